@@ -1,0 +1,90 @@
+// What the Kubernetes API says, cut down to plain data. Times are milliseconds since the epoch,
+// names are lower case with no final dot, and IPv6 addresses are in their RFC 5952 form.
+
+export type Network = 'pod' | 'host';
+
+export interface NodeInfo {
+  name: string;
+  labels: Record<string, string>;
+  /** `status.addresses`, in order. */
+  addresses: { type: string; address: string }[];
+  podCidrs: string[];
+  kubeletPort: number;
+  ready: boolean;
+  /** When it joined or last became Ready. */
+  readySince: number;
+  /** Being deleted, shut down or removed by an autoscaler. A cordon alone is not that. */
+  leaving: boolean;
+  /** Why no agent can run there, such as "a Windows node". */
+  unsupported?: string;
+}
+
+export interface Endpoint {
+  address: string;
+  ready: boolean;
+  node?: string;
+  pod?: string;
+  /** The backend's own ports, which need not be the Service's. */
+  ports: { name: string; port: number; protocol: string }[];
+}
+
+export interface ServiceInfo {
+  namespace: string;
+  name: string;
+  /** Empty for a headless or ExternalName Service. */
+  clusterIps: string[];
+  externalName?: string;
+  ports: { name: string; port: number; protocol: string }[];
+  selector: Record<string, string>;
+  /** Listed only where they are used: for a headless Service, or one with port 53. */
+  endpoints: Endpoint[];
+  readyEndpoints: number;
+  /** When what DNS should answer for it last changed. */
+  changedAt: number;
+}
+
+export interface PodInfo {
+  namespace: string;
+  name: string;
+  uid: string;
+  /** Where it runs or, for a DaemonSet's pod that is not scheduled, where it is meant to. */
+  node: string;
+  addresses: string[];
+  createdAt: number;
+  ready: boolean;
+  terminating: boolean;
+  restarts: number;
+  /** Kubernetes' own words for why it does not run, such as "ImagePullBackOff: …". Not for a normal start. */
+  problem?: string;
+  /** How its container last ended, such as "OOMKilled" or "Error, exit code 1: …". */
+  lastExit?: string;
+}
+
+export interface AgentPod extends PodInfo {
+  network: Network;
+}
+
+/** A pod in the namespace of cluster DNS that is selected by a Service with port 53. */
+export interface DnsPod extends PodInfo {
+  labels: Record<string, string>;
+  /** From the ConfigMap that it mounts. */
+  corefile?: string;
+}
+
+/** Never changed in place: a list keeps its identity until something in it changes. */
+export interface Inventory {
+  /** False until Nodes, Services, EndpointSlices and agent pods have each been listed or denied. */
+  loaded: boolean;
+  /** Set while the API server is out of reach, or a watch is broken. */
+  staleSince?: number;
+  /** What could not be read and why, such as a denied permission. */
+  gaps: { resource: string; reason: string }[];
+  namespace: string;
+  aggregatorNode: string;
+  nodes: NodeInfo[];
+  services: ServiceInfo[];
+  agentPods: AgentPod[];
+  /** Why a DaemonSet cannot create its pods, from its FailedCreate Events. */
+  daemonSetProblems: Partial<Record<Network, string>>;
+  dnsPods: DnsPod[];
+}

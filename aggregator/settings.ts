@@ -1,0 +1,18 @@
+/** What an operator may tune. Plain data, saved with the evidence. */
+export interface Settings {
+  /** How often each agent runs its basic probes and reports. All other periods scale with it. */
+  roundMs: number;
+  /** How long to wait for a reply from inside the cluster. Outside names get half as long again. */
+  timeoutMs: number;
+  /** Upstreams are tested with a random label under this name. Null in an air gap. */
+  outsideName: string | null;
+  /** How long a new node or a missing agent is given before it is a finding. */
+  nodeGraceMs: number;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  roundMs: 5000,
+  timeoutMs: 2000,
+  outsideName: 'example.com',
+  nodeGraceMs: 120_000,
+};

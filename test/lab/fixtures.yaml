@@ -1,0 +1,33 @@
+# An idle pod on every node to look from; the Challenge resource and an IngressClass, without their controllers.
+apiVersion: v1
+kind: Namespace
+metadata: { name: lab }
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: { name: client, namespace: lab }
+spec:
+  selector: { matchLabels: { app: client } }
+  template:
+    metadata: { labels: { app: client } }
+    spec:
+      terminationGracePeriodSeconds: 0
+      containers: [{ name: client, image: "localhost/pause:lab" }]
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: challenges.acme.cert-manager.io }
+spec:
+  group: acme.cert-manager.io
+  scope: Namespaced
+  names: { kind: Challenge, plural: challenges, singular: challenge }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+---
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata: { name: nginx }
+spec: { controller: k8s.io/ingress-nginx }
