@@ -1,0 +1,38 @@
+/** How patient an agent is. The demo and the tests scale these down. */
+export interface Timings {
+  /** The head start of each route over the next: enough for a healthy one to win, TLS included. */
+  routeStaggerMs: number;
+  /** For a route's handshakes and full-size exchange. Allows for one lost SYN. */
+  routeCheckMs: number;
+  /** The time between pings. With the wait below, a dead route is noticed within 5 s. */
+  keepaliveMs: number;
+  keepaliveTimeoutMs: number;
+  /** The first pause before trying again. It doubles up to the cap. */
+  backoffMinMs: number;
+  /** Low, so that an agent is back within about 10 s of a cut's end. */
+  backoffMaxMs: number;
+  /** How often an agent on a worse route tries the better ones. */
+  betterRouteMs: number;
+  /** How long a relay holds a connection while its own uplink is down. Under the caller's route check. */
+  relayWaitMs: number;
+  /** Pings cross a live pipe every few seconds, so one that is quiet for this long is dead. */
+  relayIdleMs: number;
+  /** How often a port that was taken is tried again. */
+  listenRetryMs: number;
+  /** How long a stopping agent waits for its goodbye to arrive. */
+  goodbyeMs: number;
+}
+
+export const DEFAULT_TIMINGS: Timings = {
+  routeStaggerMs: 300,
+  routeCheckMs: 3000,
+  keepaliveMs: 2500,
+  keepaliveTimeoutMs: 2500,
+  backoffMinMs: 250,
+  backoffMaxMs: 3000,
+  betterRouteMs: 30_000,
+  relayWaitMs: 2500,
+  relayIdleMs: 20_000,
+  listenRetryMs: 10_000,
+  goodbyeMs: 2000,
+};
