@@ -53,7 +53,9 @@ spec:
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
+          whenUnsatisfiable: DoNotSchedule
+          # Counting only one revision keeps the replicas on different nodes after a rollout too.
+          matchLabelKeys: [pod-template-hash]
           labelSelector: { matchLabels: { k8s-app: kube-dns } }
       containers:
         - name: coredns

@@ -1,4 +1,5 @@
-# An idle pod on every node to look from; the Challenge resource and an IngressClass, without their controllers.
+# An idle pod on every node to look from, and a Service whose name a case may break.
+# The Challenge resource and an IngressClass, without their controllers.
 apiVersion: v1
 kind: Namespace
 metadata: { name: lab }
@@ -13,6 +14,13 @@ spec:
     spec:
       terminationGracePeriodSeconds: 0
       containers: [{ name: client, image: "localhost/pause:lab" }]
+---
+apiVersion: v1
+kind: Service
+metadata: { name: web, namespace: lab }
+spec:
+  selector: { app: client }
+  ports: [{ name: http, port: 80 }]
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
