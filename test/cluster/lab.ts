@@ -1,0 +1,44 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const NODES = ['node1', 'node2', 'node3'];
+export const AGENTS = NODES.length * 2;
+
+export interface Pod {
+  metadata: { name: string; uid: string; deletionTimestamp?: string };
+  spec: { nodeName?: string };
+  status: { podIP?: string; containerStatuses?: { restartCount: number; state: { running?: object } }[] };
+}
+
+/** Runs a program in the repository's root and returns what it printed. */
+export function run(program: string, args: string[], env: Record<string, string> = {}): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const options = { cwd: ROOT, env: { ...process.env, ...env }, maxBuffer: 256 * 1024 * 1024 };
+    const child = execFile(program, args, options, (error, stdout) => {
+      if (error) reject(new Error(`${error.message}${stdout.slice(-2000)}`.trim()));
+      else resolve(stdout);
+    });
+    child.stdin?.end();
+  });
+}
+
+export const lab = (...args: string[]) => run(join(ROOT, 'test/lab/lab'), args);
+export const kubectl = (...args: string[]) => lab('kubectl', ...args);
+
+export function fault(action: 'stage' | 'heal', name: string, roles: { faulty: string; peer: string }) {
+  const env = { FAULT_NODE: roles.faulty, FAULT_PEER: roles.peer };
+  return run(join(ROOT, 'test/lab/fault'), [action, `cases/${name}.sh`], env);
+}
+
+/** The pods with that label that are not being deleted. */
+export async function pods(namespace: string, selector: string): Promise<Pod[]> {
+  const list: { items: Pod[] } = JSON.parse(
+    await kubectl('-n', namespace, 'get', 'pods', '-l', selector, '-o', 'json'),
+  );
+  return list.items.filter((pod) => !pod.metadata.deletionTimestamp);
+}
+
+export const rolledOut = (namespace: string, workload: string) =>
+  kubectl('-n', namespace, 'rollout', 'status', workload, '--timeout=120s');

@@ -1,0 +1,44 @@
+import { parseArgs } from 'node:util';
+import { SCENARIOS } from './catalogue.ts';
+import { IMAGES, type Image } from './deploy.ts';
+import type { Scenario } from './scenario.ts';
+
+export const USAGE =
+  'usage: npm run test:cluster -- [SCENARIO...] [--ci] [--list] [--record] [--reuse [--rebuild [agent|aggregator]]]';
+
+export interface Options {
+  scenarios: Scenario[];
+  list: boolean;
+  record: boolean;
+  reuse: boolean;
+  rebuild: Image[];
+}
+
+function named(name: string): Scenario {
+  const scenario = SCENARIOS.find((candidate) => candidate.name === name);
+  if (!scenario) throw new Error(`no scenario "${name}"; --list shows them`);
+  return scenario;
+}
+
+export function parseOptions(args: string[]): Options {
+  const flag = { type: 'boolean', default: false } as const;
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { ci: flag, list: flag, record: flag, reuse: flag, rebuild: flag },
+  });
+  if (values.rebuild && !values.reuse) throw new Error('--rebuild needs --reuse: a fresh lab always builds');
+
+  const images = values.rebuild ? IMAGES.filter((image) => positionals.includes(image)) : [];
+  const names = positionals.filter((name) => !images.some((image) => image === name));
+  if (values.ci && names.length > 0) throw new Error('give either --ci or names of scenarios');
+  const unnamed = SCENARIOS.filter((scenario) => (values.ci ? scenario.ci : values.list || !scenario.shortForm));
+
+  return {
+    scenarios: names.length > 0 ? names.map(named) : unnamed,
+    list: values.list,
+    record: values.record,
+    reuse: values.reuse,
+    rebuild: values.rebuild && images.length === 0 ? [...IMAGES] : images,
+  };
+}

@@ -1,0 +1,55 @@
+export type Severity = 'critical' | 'warning' | 'info';
+
+/** A finding that must open. What is left out is not compared. */
+export interface Expectation {
+  code: string;
+  /** Exactly these. In the catalogue they are roles: `faulty`, `peer` and `bystander`. */
+  nodes?: string[];
+  names?: string[];
+  /** Left out, it is any above info. */
+  severity?: Severity;
+}
+
+/** A workload to restart, so many seconds into the hold. */
+export interface Rollout {
+  atSeconds: number;
+  namespace: string;
+  workload: string;
+}
+
+export interface Scenario {
+  name: string;
+  /** A file in test/lab/cases, without `.sh`. Left out, the cluster stays healthy. */
+  fault?: string;
+  expect: Expectation[];
+  /** Whether the faulty node hosts a DNS replica. Left out, any node will do. */
+  faultyNode?: 'with-dns' | 'without-dns';
+  /** Unless this is set, the aggregator runs on another node than the faulty one. */
+  aggregatorOnFaultyNode?: boolean;
+  /** How long the findings may take to open, from the end of staging. */
+  limitSeconds?: number;
+  /** How long the verdict must then stand. Silence means something only after a wait. */
+  holdSeconds?: number;
+  rollouts?: Rollout[];
+  /** All agents must be reporting while the fault lasts. */
+  allAgentsReport?: boolean;
+  /** Sweep as soon as the fault is staged, since a sweep waits out no grace period. */
+  sweepFirst?: boolean;
+  /** Begins by removing whydns and applying the manifest, and checks that install. */
+  installs?: boolean;
+  /** Part of the share that CI runs. */
+  ci?: boolean;
+  /** Runs only in CI or by name, as the short form of another. */
+  shortForm?: boolean;
+}
+
+/** What a scenario has shown so far. It is filled in step by step, so that a failure keeps the earlier figures. */
+export interface Outcome {
+  scenario: string;
+  expected: Expectation[];
+  found: string[];
+  verdictSeconds?: number;
+  clearSeconds?: number;
+  sweepSeconds?: number;
+  failure?: string;
+}
