@@ -1,0 +1,109 @@
+import { isIP } from 'node:net';
+import { canonical } from './inventory/wire.ts';
+import type { Location } from './kube/directory.ts';
+import { type ApiConfig, SERVICE_ACCOUNT_DIRECTORY } from './kube/in-cluster.ts';
+import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
+
+const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
+const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
+const MAX_NAME_LENGTH = 253;
+/** Leaves room for the random label that goes before it. */
+const MAX_OUTSIDE_NAME_LENGTH = MAX_NAME_LENGTH - 64;
+const MAX_GRACE_SECONDS = 86_400;
+
+export interface Environment {
+  api: ApiConfig;
+  namespace: string;
+  dnsNamespace: string;
+  nodeName: string;
+  location: Location;
+  httpPort: number;
+  settings: Settings;
+  logLevel: string;
+}
+
+/** `parse` gives undefined for text that is not what is `expected`. */
+interface Format<T> {
+  expected: string;
+  parse(text: string): T | undefined;
+}
+
+const integer = (min: number, max: number): Format<number> => ({
+  expected: `a whole number from ${min} to ${max}`,
+  parse: (text) => (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined),
+});
+const port = integer(1, 65_535);
+const namespace: Format<string> = {
+  expected: 'the name of a namespace',
+  parse: (text) => (LABEL.test(text) ? text : undefined),
+};
+const nodeName: Format<string> = {
+  expected: 'the name of a node',
+  parse: (text) => (/^[a-z0-9.-]+$/.test(text) && text.length <= MAX_NAME_LENGTH ? text : undefined),
+};
+const apiHost: Format<string> = {
+  expected: "the API server's address, as Kubernetes sets it in every pod",
+  parse: (text) => (isIP(text) || isName(canonical(text), MAX_NAME_LENGTH) ? canonical(text) : undefined),
+};
+const addresses: Format<string[]> = {
+  expected: 'IP addresses with commas between them',
+  parse(text) {
+    const parts = text.split(',').map((it) => it.trim());
+    return parts.every(isIP) ? [...new Set(parts.map(canonical))] : undefined;
+  },
+};
+const outsideName: Format<string | null> = {
+  expected: `a domain name of up to ${MAX_OUTSIDE_NAME_LENGTH} characters, or "off"`,
+  parse(text) {
+    const name = canonical(text);
+    if (name === 'off') return null;
+    return isName(name, MAX_OUTSIDE_NAME_LENGTH) && !isIP(name) ? name : undefined;
+  },
+};
+const logLevel: Format<string> = {
+  expected: `one of ${LOG_LEVELS.join(', ')}`,
+  parse: (text) => LOG_LEVELS.find((it) => it === text.toLowerCase()),
+};
+
+/** Throws an error that names the variable at fault. An empty variable counts as unset. */
+export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
+  function read<T>(name: string, format: Format<T>, fallback?: T): T {
+    const text = env[name]?.trim();
+    const value = text ? format.parse(text) : fallback;
+    if (value !== undefined) return value;
+    throw new Error(`${name} must be ${format.expected}, but is ${text ? JSON.stringify(text) : 'not set'}.`);
+  }
+
+  const grpcPort = read('WHYDNS_GRPC_PORT', port, 9850);
+  const httpPort = read('WHYDNS_HTTP_PORT', port, 8080);
+  if (grpcPort === httpPort) throw new Error(`WHYDNS_GRPC_PORT and WHYDNS_HTTP_PORT must differ, but are ${grpcPort}.`);
+  const graceSeconds = integer(0, MAX_GRACE_SECONDS);
+  return {
+    api: {
+      host: read('KUBERNETES_SERVICE_HOST', apiHost),
+      port: read('KUBERNETES_SERVICE_PORT', port, 443),
+      caFile: `${SERVICE_ACCOUNT_DIRECTORY}/ca.crt`,
+      tokenFile: `${SERVICE_ACCOUNT_DIRECTORY}/token`,
+    },
+    namespace: read('WHYDNS_NAMESPACE', namespace),
+    dnsNamespace: read('WHYDNS_DNS_NAMESPACE', namespace, 'kube-system'),
+    nodeName: read('WHYDNS_NODE_NAME', nodeName),
+    location: {
+      grpcPort,
+      relayPort: read('WHYDNS_RELAY_PORT', port, 9854),
+      podAddresses: read('WHYDNS_POD_IPS', addresses),
+      hostAddresses: read('WHYDNS_HOST_IPS', addresses),
+    },
+    httpPort,
+    settings: {
+      ...DEFAULT_SETTINGS,
+      outsideName: read('WHYDNS_OUTSIDE_NAME', outsideName, DEFAULT_SETTINGS.outsideName),
+      nodeGraceMs: 1000 * read('WHYDNS_NODE_GRACE_SECONDS', graceSeconds, DEFAULT_SETTINGS.nodeGraceMs / 1000),
+    },
+    logLevel: read('WHYDNS_LOG_LEVEL', logLevel, 'info'),
+  };
+}
+
+function isName(name: string, maxLength: number): boolean {
+  return name.length <= maxLength && name.split('.').every((label) => LABEL.test(label));
+}

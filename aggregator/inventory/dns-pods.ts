@@ -1,0 +1,49 @@
+import type { V1ConfigMap, V1Pod } from '@kubernetes/client-node';
+import type { DnsPod } from './inventory.ts';
+import { cutPod } from './pods.ts';
+import { type ServiceRecord, servesDns } from './services.ts';
+import { nameOf, type Wire } from './wire.ts';
+
+/** A longer one is left out, since a part of it would mislead. */
+const MAX_COREFILE_LENGTH = 256 << 10;
+
+/** Any pod in the namespace of cluster DNS. Only the Services tell which of them serve it. */
+export interface DnsCandidate {
+  pod: DnsPod;
+  configMaps: string[];
+}
+
+export interface Corefile {
+  configMap: string;
+  text: string;
+}
+
+export function cutDnsCandidate(pod: Wire<V1Pod>): DnsCandidate | undefined {
+  // An evicted pod lingers long after its replacement runs.
+  if (pod.status?.phase === 'Failed' || pod.status?.phase === 'Succeeded') return undefined;
+  const sources = (pod.spec?.volumes ?? []).flatMap((volume) => [volume, ...(volume.projected?.sources ?? [])]);
+  return {
+    pod: { ...cutPod(pod), labels: pod.metadata?.labels ?? {} },
+    configMaps: sources.flatMap((source) => source.configMap?.name ?? []),
+  };
+}
+
+export function cutCorefile(configMap: Wire<V1ConfigMap>): Corefile | undefined {
+  const text = configMap.data?.Corefile;
+  return text && text.length <= MAX_COREFILE_LENGTH ? { configMap: nameOf(configMap), text } : undefined;
+}
+
+export function joinDnsPods(candidates: DnsCandidate[], corefiles: Corefile[], services: ServiceRecord[]): DnsPod[] {
+  const selecting = services.map((it) => it.spec).filter((it) => servesDns(it) && Object.keys(it.selector).length > 0);
+  return candidates
+    .filter(({ pod }) =>
+      selecting.some(
+        ({ namespace, selector }) =>
+          namespace === pod.namespace && Object.entries(selector).every(([key, value]) => pod.labels[key] === value),
+      ),
+    )
+    .map(({ pod, configMaps }) => ({
+      ...pod,
+      corefile: corefiles.find((it) => configMaps.includes(it.configMap))?.text,
+    }));
+}

@@ -1,0 +1,42 @@
+import type { V1Node } from '@kubernetes/client-node';
+import type { NodeInfo } from './inventory.ts';
+import { canonical, nameOf, timeOf, type Wire } from './wire.ts';
+
+const DEFAULT_KUBELET_PORT = 10250;
+
+const LEAVING_TAINTS = new Set([
+  'ToBeDeletedByClusterAutoscaler',
+  'karpenter.sh/disrupted',
+  'karpenter.sh/disruption',
+  'cloud.google.com/impending-node-termination',
+  'node.cloudprovider.kubernetes.io/shutdown',
+  'node.kubernetes.io/out-of-service',
+]);
+
+const UNSUPPORTED = [
+  { label: 'kubernetes.io/os', value: 'windows', reason: 'a Windows node' },
+  { label: 'eks.amazonaws.com/compute-type', value: 'fargate', reason: 'a Fargate node' },
+  { label: 'type', value: 'virtual-kubelet', reason: 'a virtual-kubelet node' },
+];
+
+export function cutNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
+  const { metadata, spec, status } = node;
+  const labels = metadata?.labels ?? {};
+  const condition = status?.conditions?.find((it) => it.type === 'Ready');
+  const ready = condition?.status === 'True';
+  const becameReadyAt = ready ? timeOf(condition.lastTransitionTime) : (previous?.readySince ?? 0);
+  return {
+    name: nameOf(node),
+    labels,
+    addresses: (status?.addresses ?? []).map(({ type, address }) => ({ type, address: canonical(address) })),
+    podCidrs: spec?.podCIDRs ?? (spec?.podCIDR ? [spec.podCIDR] : []),
+    kubeletPort: status?.daemonEndpoints?.kubeletEndpoint?.Port || DEFAULT_KUBELET_PORT,
+    ready,
+    readySince: Math.max(timeOf(metadata?.creationTimestamp), becameReadyAt),
+    leaving:
+      Boolean(metadata?.deletionTimestamp) ||
+      (spec?.taints ?? []).some((taint) => LEAVING_TAINTS.has(taint.key)) ||
+      (condition?.message ?? '').includes('node is shutting down'),
+    unsupported: UNSUPPORTED.find(({ label, value }) => labels[label] === value)?.reason,
+  };
+}

@@ -1,0 +1,93 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from './agent-pods.ts';
+import type { Collection, CollectionState } from './collection.ts';
+import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
+import type { Inventory, NodeInfo, ServiceInfo } from './inventory.ts';
+import { joinServices, type ServiceRecord, type SliceRecord } from './services.ts';
+
+export interface Sources {
+  nodes: Collection<NodeInfo>;
+  services: Collection<ServiceRecord>;
+  slices: Collection<SliceRecord>;
+  agents: Collection<AgentRecord>;
+  warnings: Collection<Warning>;
+  dnsCandidates: Collection<DnsCandidate>;
+  corefiles: Collection<Corefile>;
+}
+
+/** `name` is what a gap calls it. One that is not essential adds detail, and never makes the inventory stale. */
+const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
+  nodes: { name: 'nodes', essential: true },
+  services: { name: 'services', essential: true },
+  slices: { name: 'endpointslices', essential: true },
+  agents: { name: 'agent pods', essential: true },
+  warnings: { name: 'events', essential: false },
+  dnsCandidates: { name: 'DNS pods', essential: false },
+  corefiles: { name: 'DNS configmaps', essential: false },
+};
+
+/** Joins the sources when asked, so a burst of changes costs one join. */
+export function createStore(
+  sources: Sources,
+  place: Pick<Inventory, 'namespace' | 'aggregatorNode'>,
+  now: () => number = Date.now,
+): () => Inventory {
+  const { nodes, services, slices, agents, warnings, dnsCandidates, corefiles } = sources;
+  let serviceInfos: ServiceInfo[] = [];
+  let pastFirstListing = false;
+  let loaded = false;
+  let current: Inventory | undefined;
+
+  const joined = {
+    services: derive((records: ServiceRecord[], sliceRecords: SliceRecord[], bothListed: boolean) => {
+      serviceInfos = joinServices(records, sliceRecords, serviceInfos, pastFirstListing ? now() : undefined);
+      pastFirstListing = bothListed;
+      return serviceInfos;
+    }),
+    agentPods: derive(joinAgentPods),
+    daemonSetProblems: derive(daemonSetProblems),
+    dnsPods: derive(joinDnsPods),
+  };
+
+  return () => {
+    const states = (Object.keys(ROLES) as (keyof Sources)[]).map((key) => ({ ...ROLES[key], ...sources[key].state() }));
+    const essential = states.filter((it) => it.essential);
+    loaded ||= essential.every(isSettled);
+    // What was denied from the start is missing, not old.
+    const breaks = essential.flatMap((it) => (it.listed || it.gap === undefined ? (it.brokenSince ?? []) : []));
+    const gaps = states.flatMap(({ name, gap }) => (gap === undefined ? [] : [{ resource: name, reason: gap }]));
+    const next: Inventory = {
+      ...place,
+      loaded,
+      staleSince: breaks.length > 0 ? Math.min(...breaks) : undefined,
+      gaps: keepIfEqual(current?.gaps, gaps),
+      nodes: nodes.items(),
+      services: joined.services(services.items(), slices.items(), services.state().listed && isSettled(slices.state())),
+      agentPods: joined.agentPods(agents.items(), warnings.items()),
+      daemonSetProblems: joined.daemonSetProblems(agents.items(), warnings.items()),
+      dnsPods: joined.dnsPods(dnsCandidates.items(), corefiles.items(), services.items()),
+    };
+    const keys = Object.keys(next) as (keyof Inventory)[];
+    if (!current || keys.some((key) => next[key] !== current?.[key])) current = next;
+    return current;
+  };
+}
+
+function isSettled(state: CollectionState): boolean {
+  return state.listed || state.gap !== undefined;
+}
+
+/** Computes again only for other inputs, and gives another result only if it differs. */
+function derive<Inputs extends unknown[], T>(compute: (...inputs: Inputs) => T): (...inputs: Inputs) => T {
+  let last: { inputs: Inputs; result: T } | undefined;
+  return (...inputs) => {
+    if (!last || last.inputs.some((input, index) => input !== inputs[index])) {
+      last = { inputs, result: keepIfEqual(last?.result, compute(...inputs)) };
+    }
+    return last.result;
+  };
+}
+
+function keepIfEqual<T>(previous: T | undefined, next: T): T {
+  return previous !== undefined && isDeepStrictEqual(previous, next) ? previous : next;
+}

@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { V1Service } from '@kubernetes/client-node';
+import type { Logger } from 'pino';
+import type { Credentials } from '../cluster.ts';
+import { cutService } from '../inventory/services.ts';
+import type { Wire } from '../inventory/wire.ts';
+import { issueServerCertificate, type ServerCertificate } from '../trust/certificates.ts';
+import { createKeys, decodeKeys, encodeKeys, KEYS_SECRET, type Keys, UnusableKeysError } from '../trust/keys.ts';
+import type { ApiClient } from './api-client.ts';
+import { messageOf, statusCode } from './api-error.ts';
+import {
+  DIRECTORY_CONFIG_MAP,
+  DIRECTORY_KEY,
+  decodeDirectory,
+  encodeDirectory,
+  type Location,
+  nextDirectory,
+  SERVICE_NAME,
+} from './directory.ts';
+import { pause, retryDelayMs } from './retry.ts';
+import type { StoredObjects } from './stored-objects.ts';
+
+/** Agents cannot start until we have, so even a denial is retried at the pace of the first few failures. */
+const MAX_START_DOUBLINGS = 4;
+const START_FAILURES_PER_LOG_LINE = 15;
+
+export interface CredentialsOptions {
+  api: ApiClient;
+  objects: StoredObjects;
+  namespace: string;
+  location: Location;
+  log: Logger;
+  signal: AbortSignal;
+  now?: () => number;
+}
+
+export interface CredentialsKeeper {
+  current(): Credentials;
+  /** Restores what was deleted, follows what changed and renews what is due. Says whether all of it worked. */
+  recheck(): Promise<boolean>;
+}
+
+/** Resolves once the Secret and the directory are stored. Rejects only for an unusable Secret, or on abort. */
+export async function establishCredentials(options: CredentialsOptions): Promise<CredentialsKeeper> {
+  const { api, objects, namespace, location, log, signal, now = Date.now } = options;
+  let keys: Keys | undefined;
+  let server: (ServerCertificate & { issuer: string }) | undefined;
+  let credentials: Credentials | undefined;
+
+  /** The stored keys win over ours, so that an operator can replace them and two aggregators agree. */
+  async function syncKeys(): Promise<Keys> {
+    const data = await objects.update('Secret', KEYS_SECRET, async (stored) => {
+      if (stored) return {};
+      log.info(`${keys ? 'restoring' : 'creating'} the Secret ${KEYS_SECRET}`);
+      return encodeKeys(keys ?? (await createKeys()));
+    });
+    keys = decodeKeys(data);
+    return keys;
+  }
+
+  /** Undefined where that cannot be told. Agents have other routes, so it is not waited for. */
+  function readServiceAddresses(): Promise<string[] | undefined> {
+    return api
+      .json<Wire<V1Service>>({ path: `/api/v1/namespaces/${namespace}/services/${SERVICE_NAME}` })
+      .then((service) => cutService(service).spec.clusterIps)
+      .catch((error) => (statusCode(error) === 404 ? [] : undefined));
+  }
+
+  async function publish({ authority, apiToken }: Keys, addresses: string[] | undefined): Promise<Credentials> {
+    if (server?.issuer !== authority.certificate || now() >= server.renewAt) {
+      server = { ...(await issueServerCertificate(authority, now())), issuer: authority.certificate };
+    }
+    const serviceAddresses = addresses ?? credentials?.directory.serviceAddresses ?? [];
+    const content = { ...location, caPem: authority.certificate, serviceAddresses };
+    let directory = nextDirectory(content, [credentials?.directory], now());
+    await objects.update('ConfigMap', DIRECTORY_CONFIG_MAP, (stored) => {
+      directory = nextDirectory(content, [credentials?.directory, decodeDirectory(stored?.[DIRECTORY_KEY])], now());
+      return { [DIRECTORY_KEY]: encodeDirectory(directory) };
+    });
+    const next = { serverKey: server.key, serverCertificate: server.certificate, apiToken, directory };
+    if (!credentials || !isDeepStrictEqual(credentials, next)) credentials = next;
+    return credentials;
+  }
+
+  async function start(): Promise<Credentials> {
+    for (let failures = 1; ; failures += 1) {
+      try {
+        return await publish(...(await Promise.all([syncKeys(), readServiceAddresses()])));
+      } catch (error) {
+        if (error instanceof UnusableKeysError || signal.aborted) throw error;
+        if (failures % START_FAILURES_PER_LOG_LINE === 1) {
+          log.warn({ reason: messageOf(error) }, 'cannot store the keys and the directory yet, so agents must wait');
+        }
+        await pause(retryDelayMs(error, Math.min(failures, MAX_START_DOUBLINGS)), signal);
+      }
+    }
+  }
+
+  const first = await start();
+  return {
+    current: () => credentials ?? first,
+    async recheck() {
+      let worked = true;
+      const report = (error: unknown): void => {
+        worked = false;
+        if (!signal.aborted) log.warn({ reason: messageOf(error) }, 'cannot recheck the keys and the directory');
+      };
+      // A spoilt Secret must not stop the directory from following the keys in memory.
+      const [addresses] = await Promise.all([readServiceAddresses(), syncKeys().catch(report)]);
+      if (keys) await publish(keys, addresses).catch(report);
+      return worked && addresses !== undefined;
+    },
+  };
+}

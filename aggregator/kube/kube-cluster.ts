@@ -1,0 +1,98 @@
+import type { Logger } from 'pino';
+import type { Cluster } from '../cluster.ts';
+import { createStore, type Sources } from '../inventory/store.ts';
+import { createAdmission } from '../trust/admission.ts';
+import { createSigningKeys } from '../trust/signing-keys.ts';
+import { createApiClient } from './api-client.ts';
+import { messageOf } from './api-error.ts';
+import { establishCredentials } from './credentials.ts';
+import { type Location, SERVICE_NAME } from './directory.ts';
+import { type ApiAddress, type ApiConfig, readServiceAccount } from './in-cluster.ts';
+import { dialKubelet } from './kubelet-dial.ts';
+import { readHeartbeat } from './lease.ts';
+import { pause } from './retry.ts';
+import { watchSources } from './sources.ts';
+import { createStoredObjects } from './stored-objects.ts';
+
+const REPORT_CONFIG_MAP = 'whydns-report';
+/** How soon a deleted Secret or directory is back, and a withdrawn signing key is dropped. */
+const RECHECK_MS = 30_000;
+const FAILED_RECHECK_MS = 5000;
+/** How often the inventory is looked at for a change of our Service's addresses. */
+const TICK_MS = 500;
+
+export interface KubeClusterOptions {
+  api: ApiConfig;
+  namespace: string;
+  dnsNamespace: string;
+  nodeName: string;
+  location: Location;
+  log: Logger;
+  /** Stops all watches and calls. */
+  signal: AbortSignal;
+}
+
+/** Resolves once agents can start, which is before the inventory is loaded. */
+export async function connectCluster(options: KubeClusterOptions): Promise<Cluster> {
+  const { namespace, location, log, signal } = options;
+  let sources: Sources | undefined;
+  const api = createApiClient({ config: options.api, endpoints: () => (sources ? apiEndpoints(sources) : []), signal });
+  const objects = createStoredObjects(api, namespace, await readServiceAccount(options.api.tokenFile));
+
+  // Before all else: the kubelet holds every agent back until the directory exists, and looks ever less often.
+  const credentials = await establishCredentials({ api, objects, namespace, location, log, signal });
+
+  sources = watchSources(namespace, options.dnsNamespace, { api, log, signal });
+  const { services } = sources;
+  const inventory = createStore(sources, { namespace, aggregatorNode: options.nodeName });
+  const warn = (message: string, error: unknown): void => {
+    if (!signal.aborted) log.warn({ reason: messageOf(error) }, message);
+  };
+  const signingKeys = createSigningKeys(
+    () => api.json({ path: '/openid/v1/jwks' }),
+    (error) => warn("cannot read the cluster's signing keys", error),
+  );
+
+  async function keepUp(): Promise<void> {
+    let seenAddresses = credentials.current().directory.serviceAddresses.join();
+    let dueAt = performance.now() + RECHECK_MS;
+    await signingKeys.refresh();
+    while (!signal.aborted) {
+      const own = services.items().find(({ spec }) => spec.namespace === namespace && spec.name === SERVICE_NAME);
+      const addresses = services.state().listed ? (own?.spec.clusterIps.join() ?? '') : seenAddresses;
+      if (addresses !== seenAddresses || performance.now() >= dueAt) {
+        seenAddresses = addresses;
+        const [worked] = await Promise.all([credentials.recheck(), signingKeys.refresh()]);
+        dueAt = performance.now() + (worked ? RECHECK_MS : FAILED_RECHECK_MS);
+      }
+      await pause(TICK_MS, signal);
+    }
+  }
+
+  void keepUp();
+  return {
+    inventory,
+    credentials: credentials.current,
+    admit: createAdmission({ signingKeys: signingKeys.find, inventory }),
+    dialKubelet: (podName, timeoutMs) => dialKubelet(api, namespace, podName, timeoutMs),
+    readHeartbeat: (node, timeoutMs) => readHeartbeat(api, node, timeoutMs),
+    async saveReport(data) {
+      try {
+        await objects.update('ConfigMap', REPORT_CONFIG_MAP, () => data);
+        return true;
+      } catch (error) {
+        warn('cannot save the report', error);
+        return false;
+      }
+    },
+  };
+}
+
+function apiEndpoints({ slices }: Sources): ApiAddress[] {
+  return slices
+    .items()
+    .flatMap((slice) => (slice.service === 'default/kubernetes' ? slice.endpoints : []))
+    .flatMap(({ address, ports }) =>
+      ports.filter((it) => it.name === 'https').map(({ port }) => ({ host: address, port })),
+    );
+}

@@ -1,0 +1,27 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApiError } from './api-error.ts';
+
+const FIRST_DELAY_MS = 250;
+/** Trying a server that is away costs it nothing, and its return should be seen at once. */
+const UNREACHABLE_DELAY_MS = 1000;
+const SERVER_ERROR_DELAY_MS = 5000;
+/** Reached by doubling, since an API server that is starting denies everything for a moment. */
+const DENIED_DELAY_MS = 30_000;
+const MAX_RETRY_AFTER_MS = 60_000;
+
+export function isDenial(error: unknown): error is ApiError {
+  return error instanceof ApiError && (error.code === 403 || error.code === 404);
+}
+
+/** How long to wait after the same error has come `failures` times in a row. */
+export function retryDelayMs(error: unknown, failures: number): number {
+  const answered = error instanceof ApiError;
+  const limitMs = isDenial(error) ? DENIED_DELAY_MS : answered ? SERVER_ERROR_DELAY_MS : UNREACHABLE_DELAY_MS;
+  const delayMs = Math.min(limitMs, FIRST_DELAY_MS * 2 ** (failures - 1)) * (1 - Math.random() / 4);
+  return Math.max(delayMs, answered ? Math.min(error.retryAfterMs, MAX_RETRY_AFTER_MS) : 0);
+}
+
+/** Ends early, and quietly, on abort. */
+export function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return sleep(ms, undefined, { signal }).catch(() => {});
+}
