@@ -1,6 +1,14 @@
+import type { Server } from 'node:net';
 import type { Logger } from 'pino';
-import type { Dialer } from './dialer.ts';
-import type { Timings } from './timings.ts';
+import { ANY_ADDRESS, type Dialer, type Endpoint, formatEndpoint } from './dialer.ts';
+import { createFactsReader } from './facts.ts';
+import type { Close } from './listeners/accept.ts';
+import { serveTcpEcho, serveUdpEcho } from './listeners/echo-server.ts';
+import { serveHealth } from './listeners/health.ts';
+import { keepListening, type Listener } from './listeners/keep-listening.ts';
+import { createRelay } from './listeners/relay.ts';
+import { DEFAULT_TIMINGS, type Timings } from './timings.ts';
+import { startUplink } from './uplink/uplink.ts';
 
 /** Gives a file's present text, and throws or rejects where it cannot be read. */
 export type ReadFile = () => string | Promise<string>;
@@ -33,4 +41,55 @@ export interface Agent {
 }
 
 /** Resolves once every listener has tried its port, whether or not an aggregator can be reached. */
-export declare function startAgent(options: AgentOptions): Promise<Agent>;
+export async function startAgent(options: AgentOptions): Promise<Agent> {
+  const { network, dialer, echoPort, healthPort, log } = options;
+  const timings = { ...DEFAULT_TIMINGS, ...options.timings };
+
+  function listenTcp(purpose: string, local: Endpoint, serve: (server: Server) => Close): Promise<Listener> {
+    const listen = async (): Promise<Close> => serve(await dialer.listenTcp(local));
+    return keepListening(`${purpose} on TCP port ${local.port}`, listen, timings.listenRetryMs, log);
+  }
+
+  function listenUdpEcho(address: string): Promise<Listener> {
+    const local = { address, port: echoPort };
+    const listen = async (): Promise<Close> => serveUdpEcho(await dialer.listenUdp(local));
+    return keepListening(`echo on UDP ${formatEndpoint(local)}`, listen, timings.listenRetryMs, log);
+  }
+
+  // A wildcard socket replies from whichever address the route prefers, and the asker would discard that.
+  const udpAddresses = network === 'host' ? options.hostIps : [ANY_ADDRESS];
+  const echoes = await Promise.all([
+    ...udpAddresses.map(listenUdpEcho),
+    listenTcp('echo', { address: ANY_ADDRESS, port: echoPort }, serveTcpEcho),
+  ]);
+  const listeners = [...echoes];
+  const relay =
+    network === 'host' ? createRelay({ dialer, timings, maxConnections: options.maxRelayConnections }) : undefined;
+  if (relay) listeners.push(await listenTcp('relay', { address: ANY_ADDRESS, port: options.relayPort }, relay.serve));
+  if (healthPort !== undefined) {
+    const address = network === 'host' ? '127.0.0.1' : ANY_ADDRESS;
+    listeners.push(await listenTcp('health', { address, port: healthPort }, serveHealth));
+  }
+
+  const uplink = startUplink({
+    ...options,
+    timings,
+    readFacts: createFactsReader(options, () => ({
+      // Half an echo server would look like a fault of the network to its peers.
+      echoPort: echoes.some((listener) => listener.error()) ? 0 : echoPort,
+      listenErrors: listeners.flatMap((listener) => listener.error() ?? []),
+      relayFull: relay?.wasFull() ?? false,
+    })),
+    onRouteUp: (endpoint) => relay?.routeUp(endpoint),
+    onRouteDown: (endpoint) => relay?.routeDown(endpoint),
+  });
+
+  async function stop(): Promise<void> {
+    // Peers get their echoes until the aggregator knows that this agent is leaving.
+    await uplink.stop();
+    for (const listener of listeners) listener.close();
+  }
+
+  let stopped: Promise<void> | undefined;
+  return { stop: () => (stopped ??= stop()) };
+}

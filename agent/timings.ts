@@ -9,7 +9,7 @@ export interface Timings {
   keepaliveTimeoutMs: number;
   /** The first pause before trying again. It doubles up to the cap. */
   backoffMinMs: number;
-  /** Low, so that an agent is back within about 10 s of a cut's end. */
+  /** Low, so that an agent is back within about 10 s of a cut's end, even behind its host agent. */
   backoffMaxMs: number;
   /** How often an agent on a worse route tries the better ones. */
   betterRouteMs: number;
@@ -29,7 +29,7 @@ export const DEFAULT_TIMINGS: Timings = {
   keepaliveMs: 2500,
   keepaliveTimeoutMs: 2500,
   backoffMinMs: 250,
-  backoffMaxMs: 3000,
+  backoffMaxMs: 2000,
   betterRouteMs: 30_000,
   relayWaitMs: 2500,
   relayIdleMs: 20_000,

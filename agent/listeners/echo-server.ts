@@ -1,0 +1,58 @@
+import type { Socket as UdpSocket } from 'node:dgram';
+import type { Server } from 'node:net';
+import { decodeEcho, ECHO_FRAMING, encodeEcho } from '../echo-format.ts';
+import { readFrame } from '../read-frame.ts';
+import { accept, type Close, closeAfter } from './accept.ts';
+
+/** For each listener. */
+export interface EchoLimits {
+  repliesPerSecond: number;
+  maxConnections: number;
+  connectionLifetimeMs: number;
+}
+
+/** An agent has a fixed, small number of peers, so these lie far above real use, sweeps included. */
+const ECHO_LIMITS: EchoLimits = { repliesPerSecond: 1000, maxConnections: 256, connectionLifetimeMs: 5000 };
+
+/** Answers only requests, at their own size, so that it can neither amplify nor be set against another server. */
+function createResponder(repliesPerSecond: number): (request: Buffer) => Buffer | undefined {
+  let allowance = repliesPerSecond;
+  let updatedAtMs = performance.now();
+  return (request) => {
+    const echo = decodeEcho(request);
+    if (echo?.kind !== 'request') return undefined;
+    const nowMs = performance.now();
+    allowance = Math.min(repliesPerSecond, allowance + ((nowMs - updatedAtMs) / 1000) * repliesPerSecond);
+    updatedAtMs = nowMs;
+    if (allowance < 1) return undefined;
+    allowance -= 1;
+    return encodeEcho({ ...echo, kind: 'reply' });
+  };
+}
+
+export function serveUdpEcho(socket: UdpSocket, limits: EchoLimits = ECHO_LIMITS): Close {
+  const respond = createResponder(limits.repliesPerSecond);
+  // A reply that cannot be sent is for the asker to notice.
+  socket.on('error', () => {});
+  socket.on('message', (request, sender) => {
+    // Sending to port 0 throws.
+    const reply = sender.port === 0 ? undefined : respond(request);
+    if (reply) socket.send(reply, sender.port, sender.address);
+  });
+  return () => socket.close();
+}
+
+export function serveTcpEcho(server: Server, limits: EchoLimits = ECHO_LIMITS): Close {
+  const respond = createResponder(limits.repliesPerSecond);
+  return accept(server, {
+    maxConnections: limits.maxConnections,
+    onConnection(socket) {
+      closeAfter(socket, limits.connectionLifetimeMs);
+      readFrame(socket, ECHO_FRAMING, (request) => {
+        const reply = respond(request);
+        if (reply) socket.end(reply);
+        else socket.destroy();
+      });
+    },
+  });
+}

@@ -1,0 +1,55 @@
+import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { type Failure, localError } from './outcome.ts';
+
+/** A timer later than this shows that the process was paused or starved. */
+const STALL_MS = 250;
+
+/** The wait is cut into slices, so that a stall in its middle shows too. Healthy probes end within the first. */
+const SLICE_MS = 200;
+
+export interface Deadline {
+  expiry: Promise<Failure>;
+  clear(): void;
+}
+
+export function startDeadline(timeoutMs: number, signal?: AbortSignal): Deadline {
+  const endMs = performance.now() + timeoutMs;
+  let worstLateMs = 0;
+  let timer: NodeJS.Timeout;
+  let expire: (failure: Failure) => void;
+  const expiry = new Promise<Failure>((resolve) => {
+    expire = resolve;
+  });
+
+  function giveUp(): void {
+    expire(
+      worstLateMs > STALL_MS
+        ? { reason: Reason.STALLED, detail: `the agent stalled for ${Math.round(worstLateMs)} ms while it waited` }
+        : { reason: Reason.TIMEOUT, detail: `no reply in ${timeoutMs} ms` },
+    );
+  }
+
+  function waitUntil(dueMs: number): void {
+    timer = setTimeout(
+      () => {
+        const nowMs = performance.now();
+        worstLateMs = Math.max(worstLateMs, nowMs - dueMs);
+        // Immediates run after the poll for I/O, so a reply that has already arrived still wins.
+        if (nowMs >= endMs) setImmediate(giveUp);
+        else waitUntil(Math.min(endMs, nowMs + SLICE_MS));
+      },
+      Math.max(1, Math.ceil(dueMs - performance.now())),
+    );
+  }
+
+  const cancel = (): void => expire(localError('cancelled'));
+  signal?.addEventListener('abort', cancel);
+  waitUntil(Math.min(endMs, performance.now() + SLICE_MS));
+  return {
+    expiry,
+    clear() {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', cancel);
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { type DnsAnswer, type DnsProbe, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { Framing } from '../read-frame.ts';
+import { encodeQuery, isQueryType, isSendableName, type Query } from './dns-query.ts';
+import { readReply } from './dns-reply.ts';
+import { exchangeTcp, exchangeUdp } from './exchange.ts';
+import { type Failure, localError, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
+
+const NOERROR = 0;
+const NXDOMAIN = 3;
+/** Twice the search list that Kubernetes allows. */
+const MAX_FALLBACK_NAMES = 64;
+const TCP_FRAMING: Framing = { headerBytes: 2, frameBytes: (header) => 2 + header.readUInt16BE(0) };
+
+async function askOverUdp(query: Query, context: ProbeContext): Promise<DnsAnswer | Failure> {
+  const hasOurId = (datagram: Buffer): boolean => datagram.length >= 2 && datagram.readUInt16BE(0) === query.id;
+  const received = await exchangeUdp(context, encodeQuery(query), hasOurId);
+  return 'reason' in received ? received : readReply(received, query, 'udp');
+}
+
+async function askOverTcp(query: Query, context: ProbeContext): Promise<DnsAnswer | Failure> {
+  const message = encodeQuery(query);
+  const frame = Buffer.concat([Buffer.of(message.length >> 8, message.length & 0xff), message]);
+  const received = await exchangeTcp(context, frame, TCP_FRAMING);
+  return 'reason' in received ? received : readReply(received.subarray(2), query, 'tcp');
+}
+
+async function ask(query: Query, transport: Transport, context: ProbeContext): Promise<Outcome> {
+  const first = await (transport === Transport.UDP ? askOverUdp : askOverTcp)(query, context);
+  if ('reason' in first) return first;
+  if (!first.truncated) return { reason: Reason.ANSWERED, dns: first };
+  const second = await askOverTcp(query, context);
+  if ('reason' in second) return { ...second, dns: first };
+  return { reason: Reason.ANSWERED, dns: { ...second, truncated: true } };
+}
+
+function foundNothing({ reason, dns }: Outcome): boolean {
+  if (reason !== Reason.ANSWERED || !dns) return false;
+  return dns.rcode === NXDOMAIN || (dns.rcode === NOERROR && dns.answers.length === 0);
+}
+
+export const probeDns: Prober<DnsProbe> = async (spec, context) => {
+  const { transport, type } = spec;
+  if (transport !== Transport.UDP && transport !== Transport.TCP) return unsupported(`transport ${transport}`);
+  if (!isQueryType(type)) return unsupported(`the record type "${type}"`);
+  if (spec.fallbackNames.length > MAX_FALLBACK_NAMES) return localError(`over ${MAX_FALLBACK_NAMES} fallback names`);
+
+  const label = spec.randomLabel ? `whydns-${randomBytes(6).toString('hex')}` : '';
+  const labelled = (name: string): string => (label && name ? `${label}.${name}` : label || name);
+  const firstName = labelled(spec.name);
+  const fallbackNames = spec.fallbackNames.map(labelled);
+  const unsendable = [firstName, ...fallbackNames].find((name) => !isSendableName(name));
+  if (unsendable !== undefined) return localError(`not a valid DNS name: ${JSON.stringify(unsendable)}`);
+
+  const askFor = (name: string): Promise<Outcome> =>
+    ask({ id: randomInt(0x10000), name, type, recursionDesired: !spec.noRecursion }, transport, context);
+  let outcome = await askFor(firstName);
+  for (const name of fallbackNames) {
+    if (!foundNothing(outcome)) break;
+    outcome = await askFor(name);
+    if (outcome.detail) outcome = { ...outcome, detail: `${outcome.detail}, asking for ${name}` };
+  }
+  return outcome;
+};

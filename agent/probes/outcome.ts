@@ -1,0 +1,61 @@
+import { type DnsAnswer, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { Dialer, Endpoint } from '../dialer.ts';
+
+export interface Failure {
+  reason: Exclude<Reason, Reason.ANSWERED>;
+  detail: string;
+}
+
+export interface Outcome {
+  reason: Reason;
+  detail?: string;
+  dns?: DnsAnswer;
+}
+
+export interface ProbeContext {
+  target: Endpoint;
+  dialer: Dialer;
+  /** Settles when the run has to give up, with the reason. */
+  expiry: Promise<Failure>;
+}
+
+/** The shape of every probe. What goes wrong is an outcome, never an exception. */
+export type Prober<Spec> = (spec: Spec, context: ProbeContext) => Promise<Outcome>;
+
+const REASON_BY_CODE: Record<string, Failure['reason']> = {
+  ETIMEDOUT: Reason.TIMEOUT,
+  ECONNREFUSED: Reason.REFUSED,
+  ENETUNREACH: Reason.UNREACHABLE,
+  ENETDOWN: Reason.UNREACHABLE,
+  EHOSTUNREACH: Reason.UNREACHABLE,
+  EHOSTDOWN: Reason.UNREACHABLE,
+  // Linux gives these three for a local firewall rule, a `prohibit` route and a `blackhole` route.
+  EPERM: Reason.UNREACHABLE,
+  EACCES: Reason.UNREACHABLE,
+  EINVAL: Reason.UNREACHABLE,
+  ECONNRESET: Reason.CLOSED,
+  ECONNABORTED: Reason.CLOSED,
+  EPIPE: Reason.CLOSED,
+};
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** An error that is not known to come from the network is never blamed on it. */
+export function failureOf(error: unknown): Failure {
+  const code = (error as NodeJS.ErrnoException | undefined)?.code ?? '';
+  return { reason: REASON_BY_CODE[code] ?? Reason.LOCAL_ERROR, detail: messageOf(error) };
+}
+
+export function malformed(detail: string): Failure {
+  return { reason: Reason.MALFORMED, detail };
+}
+
+export function localError(detail: string): Failure {
+  return { reason: Reason.LOCAL_ERROR, detail };
+}
+
+export function unsupported(what: string): Failure {
+  return { reason: Reason.UNSUPPORTED, detail: `this agent does not know ${what}` };
+}

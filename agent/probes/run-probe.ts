@@ -1,0 +1,45 @@
+import { isIP } from 'node:net';
+import type { Probe } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { Dialer } from '../dialer.ts';
+import { probeConnect } from './connect.ts';
+import { startDeadline } from './deadline.ts';
+import { probeDns } from './dns.ts';
+import { probeEcho } from './echo.ts';
+import { localError, type Outcome, type ProbeContext, unsupported } from './outcome.ts';
+
+/** For a probe that names no timeout: that of the common stub resolvers. */
+const DEFAULT_TIMEOUT_MS = 5000;
+const MAX_TIMEOUT_MS = 60_000;
+const MAX_DETAIL_LENGTH = 200;
+
+export interface Run extends Outcome {
+  /** By `performance.now()`. */
+  startedAtMs: number;
+  /** The whole run, with any handshake and fallback. */
+  rttUs: number;
+}
+
+function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcome | Promise<Outcome> {
+  if (!kind.case) return unsupported('this kind of probe');
+  if (!isIP(address)) return localError(`not an IP address: ${JSON.stringify(address)}`);
+  if (port < 1 || port > 65_535) return localError(`not a port: ${port}`);
+  switch (kind.case) {
+    case 'dns':
+      return probeDns(kind.value, context);
+    case 'echo':
+      return probeEcho(kind.value, context);
+    case 'connect':
+      return probeConnect(kind.value, context);
+  }
+}
+
+/** Runs one probe once, with no need of an uplink. Never rejects. */
+export async function runProbe(probe: Probe, dialer: Dialer, signal?: AbortSignal): Promise<Run> {
+  const startedAtMs = performance.now();
+  const deadline = startDeadline(Math.min(probe.timeoutMs || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), signal);
+  const target = { address: probe.address, port: probe.port };
+  const { reason, detail, dns } = await dispatch(probe, { target, dialer, expiry: deadline.expiry });
+  const rttUs = Math.round((performance.now() - startedAtMs) * 1000);
+  deadline.clear();
+  return { reason, detail: detail?.slice(0, MAX_DETAIL_LENGTH), dns, startedAtMs, rttUs };
+}

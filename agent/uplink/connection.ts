@@ -1,0 +1,125 @@
+import { randomBytes } from 'node:crypto';
+import type { Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { create } from '@bufbuild/protobuf';
+import { ChannelCredentials, Client, type ClientDuplexStream, Metadata } from '@grpc/grpc-js';
+import { agentService, MAX_MESSAGE_BYTES, ROUTE_CHECK_BYTES } from '../../proto/binding.ts';
+import {
+  CheckRouteRequestSchema,
+  type Directory,
+  type ExchangeRequest,
+  type ExchangeResponse,
+} from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { type Dialer, formatEndpoint } from '../dialer.ts';
+import type { Timings } from '../timings.ts';
+import type { Candidate } from './routes.ts';
+
+export type ExchangeStream = ClientDuplexStream<ExchangeRequest, ExchangeResponse>;
+
+/** One TLS connection to the aggregator that has passed a full-size exchange. */
+export interface Connection extends Candidate {
+  openExchange(): ExchangeStream;
+  close(): void;
+}
+
+export interface ConnectOptions {
+  directory: Directory;
+  token: string;
+  dialer: Dialer;
+  timings: Timings;
+}
+
+/**
+ * Credentials that are good for one socket, and a way to destroy it. Left alone, grpc-js would reconnect on
+ * an unchecked path, and would keep a socket whose TLS handshake hangs for ever, even once its channel is
+ * closed. A path that drops large packets causes just that hang, on every attempt.
+ */
+function singleUseCredentials(caPem: string): { credentials: ChannelCredentials; destroySocket(): void } {
+  const credentials = ChannelCredentials.createSsl(Buffer.from(caPem));
+  const createConnector = credentials._createSecureConnector.bind(credentials);
+  let used: Socket | undefined;
+  let spent = false;
+  credentials._createSecureConnector = (...parameters) => {
+    const connector = createConnector(...parameters);
+    const secure = connector.connect.bind(connector);
+    connector.connect = (socket) => {
+      if (spent) return Promise.reject(new Error('the checked connection is gone'));
+      spent = true;
+      used = socket;
+      return secure(socket);
+    };
+    return connector;
+  };
+  return {
+    credentials,
+    destroySocket() {
+      spent = true;
+      used?.destroy();
+    },
+  };
+}
+
+/** Rejects, leaving nothing open, if the route fails its check or the signal comes first. */
+export async function connect(candidate: Candidate, options: ConnectOptions, signal: AbortSignal): Promise<Connection> {
+  const { directory, token, dialer, timings } = options;
+  const endpoint = dialer.grpcEndpoint(candidate.endpoint);
+  if (!endpoint) {
+    await sleep(timings.routeCheckMs, undefined, { signal });
+    throw new Error('no answer');
+  }
+
+  const metadata = new Metadata();
+  metadata.set('authorization', `Bearer ${token}`);
+  const { credentials, destroySocket } = singleUseCredentials(directory.caPem);
+  // These two schemes take literals only, and never ask DNS.
+  const target = `${endpoint.address.includes(':') ? 'ipv6' : 'ipv4'}:${formatEndpoint(endpoint)}`;
+  const client = new Client(target, credentials, {
+    'grpc.ssl_target_name_override': directory.serverName,
+    'grpc.default_authority': directory.serverName,
+    'grpc.enable_http_proxy': 0,
+    'grpc.use_local_subchannel_pool': 1,
+    'grpc.enable_retries': 0,
+    'grpc.enable_channelz': 0,
+    'grpc.keepalive_time_ms': timings.keepaliveMs,
+    'grpc.keepalive_timeout_ms': timings.keepaliveTimeoutMs,
+    'grpc.max_receive_message_length': MAX_MESSAGE_BYTES,
+    'grpc.max_send_message_length': MAX_MESSAGE_BYTES,
+  });
+  const close = (): void => {
+    client.close();
+    destroySocket();
+  };
+
+  const { checkRoute, exchange } = agentService;
+  let cancel = (): void => {};
+  try {
+    await new Promise<void>((resolve, reject) => {
+      const call = client.makeUnaryRequest(
+        checkRoute.path,
+        checkRoute.requestSerialize,
+        checkRoute.responseDeserialize,
+        create(CheckRouteRequestSchema, { padding: randomBytes(ROUTE_CHECK_BYTES) }),
+        metadata,
+        { deadline: Date.now() + timings.routeCheckMs },
+        (error, response) => {
+          if (error) reject(error);
+          else if (response?.padding.length !== ROUTE_CHECK_BYTES) reject(new Error('the reply was not full-size'));
+          else resolve();
+        },
+      );
+      cancel = () => call.cancel();
+      signal.addEventListener('abort', cancel);
+    });
+  } catch (error) {
+    close();
+    throw error;
+  } finally {
+    signal.removeEventListener('abort', cancel);
+  }
+  return {
+    ...candidate,
+    openExchange: () =>
+      client.makeBidiStreamRequest(exchange.path, exchange.requestSerialize, exchange.responseDeserialize, metadata),
+    close,
+  };
+}

@@ -1,0 +1,121 @@
+import { hash } from 'node:crypto';
+import { create, toBinary } from '@bufbuild/protobuf';
+import { MAX_MESSAGE_BYTES } from '../../proto/binding.ts';
+import {
+  type DnsRecord,
+  type Probe,
+  Reason,
+  type Report,
+  ReportSchema,
+  type Result,
+  ResultSchema,
+} from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { localError } from '../probes/outcome.ts';
+import type { Run } from '../probes/run-probe.ts';
+
+/** Encoded size. Half the limit leaves room for what is added on sending. */
+const MAX_REPORT_BYTES = MAX_MESSAGE_BYTES / 2;
+/** Encoded size of all that waits for the stream. Runs past it are counted and dropped. */
+const MAX_BUFFERED_BYTES = 2 * MAX_MESSAGE_BYTES;
+/** Three varints: the most that an unchanged run takes, or that a Result's age and framing add. */
+const ENTRY_BYTES = 15;
+const MAX_UINT32 = 0xffff_ffff;
+
+export interface Outbox {
+  /** True where the run should be sent at once, and not wait for the round. */
+  add(probe: Probe, run: Run, origin: 'plan' | 'task'): boolean;
+  forget(probeId: number): void;
+  isEmpty(): boolean;
+  /** The oldest report's worth of runs, aged as of now. Empty if there are none. */
+  take(): Report;
+}
+
+interface Batch {
+  results: { result: Result; startedAtMs: number }[];
+  unchanged: { probeId: number; rttUs: number; startedAtMs: number }[];
+  unchangedIds: Set<number>;
+  bytes: number;
+}
+
+/** Equal for answers that differ only in TTLs, order or the random label. Hashed, as one is kept for each probe. */
+function fingerprint({ kind }: Probe, { dns }: Run): string {
+  if (!dns) return '';
+  const section = (records: DnsRecord[]): string[] =>
+    records.map(({ name, type, data }) => `${name} ${type} ${data}`).sort();
+  const flags = [dns.rcode, dns.authoritative, dns.recursionAvailable, dns.truncated];
+  const text = JSON.stringify([dns.name, flags, [dns.answers, dns.authorities, dns.additionals].map(section)]);
+  const label = kind.case === 'dns' && kind.value.randomLabel ? dns.name.split('.')[0] : undefined;
+  return hash('sha256', label ? text.replaceAll(label, '') : text, 'base64');
+}
+
+function uint32(value: number): number {
+  return Math.min(Math.round(value), MAX_UINT32);
+}
+
+/** Holds runs until the stream takes them, and shortens those that say nothing new. */
+export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Outbox {
+  const lastAnswers = new Map<number, string>();
+  const batches: Batch[] = [];
+  let bufferedBytes = 0;
+  let dropped = 0;
+
+  function reserve(bytes: number, suits: (batch: Batch) => boolean): Batch | undefined {
+    if (bufferedBytes + bytes > maxBufferedBytes) {
+      dropped++;
+      return undefined;
+    }
+    let batch = batches.at(-1);
+    if (!batch || batch.bytes + bytes > MAX_REPORT_BYTES || !suits(batch)) {
+      batch = { results: [], unchanged: [], unchangedIds: new Set(), bytes: 0 };
+      batches.push(batch);
+    }
+    batch.bytes += bytes;
+    bufferedBytes += bytes;
+    return batch;
+  }
+
+  function add(probe: Probe, run: Run, origin: 'plan' | 'task'): boolean {
+    const { reason, detail, dns, startedAtMs } = run;
+    const probeId = probe.id;
+    const rttUs = uint32(run.rttUs);
+    const answer = origin === 'plan' && reason === Reason.ANSWERED ? fingerprint(probe, run) : undefined;
+    if (answer !== undefined && answer === lastAnswers.get(probeId)) {
+      const batch = reserve(ENTRY_BYTES, () => true);
+      batch?.unchanged.push({ probeId, rttUs, startedAtMs });
+      batch?.unchangedIds.add(probeId);
+      return false;
+    }
+
+    const result = create(ResultSchema, { probeId, reason, rttUs, detail, dns });
+    const bytes = toBinary(ResultSchema, result).length + ENTRY_BYTES;
+    if (bytes > MAX_REPORT_BYTES) {
+      return add(probe, { ...localError('the answer is too large to report'), startedAtMs, rttUs }, origin);
+    }
+    // Earlier unchanged runs must arrive first, or they would be taken for repeats of this Result.
+    const batch = reserve(bytes, ({ unchangedIds }) => !unchangedIds.has(probeId));
+    batch?.results.push({ result, startedAtMs });
+    if (batch && answer !== undefined) lastAnswers.set(probeId, answer);
+    else lastAnswers.delete(probeId);
+    return true;
+  }
+
+  return {
+    add,
+    forget: (probeId) => lastAnswers.delete(probeId),
+    isEmpty: () => batches.length === 0,
+    take() {
+      const { results = [], unchanged = [], bytes = 0 } = batches.shift() ?? {};
+      const nowMs = performance.now();
+      const report = create(ReportSchema, {
+        results: results.map(({ result, startedAtMs }) => ({ ...result, ageMs: uint32(nowMs - startedAtMs) })),
+        unchangedIds: unchanged.map((run) => run.probeId),
+        unchangedAgeMs: unchanged.map((run) => uint32(nowMs - run.startedAtMs)),
+        unchangedRttUs: unchanged.map((run) => run.rttUs),
+        dropped: uint32(dropped),
+      });
+      bufferedBytes -= bytes;
+      dropped = 0;
+      return report;
+    },
+  };
+}

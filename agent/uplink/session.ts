@@ -1,0 +1,164 @@
+import { create, equals, type MessageInitShape } from '@bufbuild/protobuf';
+import { type StatusObject, status } from '@grpc/grpc-js';
+import {
+  type Directory,
+  ExchangeRequestSchema,
+  type ExchangeResponse,
+  type Facts,
+  FactsSchema,
+} from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { VERSION } from '../../proto/version.ts';
+import type { Dialer } from '../dialer.ts';
+import { jitter } from '../jitter.ts';
+import { runProbe } from '../probes/run-probe.ts';
+import { boundPeriod, createSchedule } from '../schedule/schedule.ts';
+import type { Connection } from './connection.ts';
+import { watchLoopDelay } from './loop-delay.ts';
+import { createOutbox } from './outbox.ts';
+
+/** Failures come in bursts, and this lets a burst share one report. */
+const COALESCE_MS = 20;
+/** Until a plan names one. */
+const DEFAULT_ROUND_MS = 5000;
+
+export interface SessionOptions {
+  dialer: Dialer;
+  /** Never rejects. */
+  readFacts(): Promise<Facts>;
+  onDirectory(directory: Directory): void;
+}
+
+/** One Exchange stream. Its plan, its tasks and its unsent results end with it. */
+export interface Session {
+  connection: Connection;
+  /** The aggregator has sent something, so it has taken the Hello. */
+  accepted: Promise<void>;
+  /** Resolves, with the reason, once all is closed. */
+  ended: Promise<string>;
+  isOpen(): boolean;
+  /** With no goodbye. */
+  close(): void;
+  sayGoodbye(waitMs: number): Promise<void>;
+}
+
+export function openSession(connection: Connection, firstFacts: Facts, options: SessionOptions): Session {
+  const stream = connection.openExchange();
+  const outbox = createOutbox();
+  const loopDelay = watchLoopDelay();
+  let phase: 'open' | 'leaving' | 'closed' = 'open';
+  let sentFacts = firstFacts;
+  let roundMs = DEFAULT_ROUND_MS;
+  let roundTimer: NodeJS.Timeout | undefined;
+  let flushTimer: NodeJS.Timeout | undefined;
+
+  const schedule = createSchedule({
+    run: (probe, signal) => runProbe(probe, options.dialer, signal),
+    onRun(probe, run, origin) {
+      if (outbox.add(probe, run, origin)) flushTimer ??= setTimeout(flush, COALESCE_MS);
+    },
+    onRemoved: outbox.forget,
+  });
+
+  function send(message: MessageInitShape<typeof ExchangeRequestSchema>['message']): void {
+    stream.write(create(ExchangeRequestSchema, { message }));
+  }
+
+  // grpc-js queues without bound, so runs stay in the outbox while the stream is behind.
+  function canSend(): boolean {
+    return phase === 'open' && !stream.writableNeedDrain;
+  }
+
+  function sendReport(): void {
+    send({ case: 'report', value: { ...outbox.take(), loopDelayMs: loopDelay.takeMs() } });
+  }
+
+  function flush(): void {
+    clearTimeout(flushTimer);
+    flushTimer = undefined;
+    while (canSend() && !outbox.isEmpty()) sendReport();
+  }
+
+  function startRound(): void {
+    clearTimeout(roundTimer);
+    // Never late, since the aggregator counts silence in rounds.
+    roundTimer = setTimeout(endRound, jitter(roundMs, 0.9, 1));
+  }
+
+  async function endRound(): Promise<void> {
+    startRound();
+    if (canSend()) sendReport();
+    flush();
+    const facts = await options.readFacts();
+    if (!canSend() || equals(FactsSchema, facts, sentFacts)) return;
+    sentFacts = facts;
+    send({ case: 'facts', value: facts });
+  }
+
+  function receive({ message }: ExchangeResponse): void {
+    if (phase !== 'open') return;
+    switch (message.case) {
+      case 'plan':
+        schedule.update(message.value);
+        if (message.value.roundMs > 0 && boundPeriod(message.value.roundMs) !== roundMs) {
+          roundMs = boundPeriod(message.value.roundMs);
+          startRound();
+        }
+        break;
+      case 'task':
+        schedule.runTask(message.value);
+        break;
+      case 'directory':
+        options.onDirectory(message.value);
+        break;
+    }
+  }
+
+  function stopWork(): void {
+    schedule.stop();
+    loopDelay.stop();
+    clearTimeout(roundTimer);
+    clearTimeout(flushTimer);
+  }
+
+  function close(): void {
+    if (phase === 'closed') return;
+    phase = 'closed';
+    stopWork();
+    stream.cancel();
+    connection.close();
+  }
+
+  const accepted = new Promise<void>((resolve) => stream.once('data', () => resolve()));
+  const ended = new Promise<string>((resolve) => {
+    stream.on('status', ({ code, details }: StatusObject) => {
+      close();
+      resolve(`${status[code]}: ${details}`);
+    });
+  });
+  // Every error also comes as a status.
+  stream.on('error', () => {});
+  stream.on('data', receive);
+  stream.on('drain', flush);
+  send({ case: 'hello', value: { version: VERSION, route: connection.route, facts: firstFacts } });
+  startRound();
+
+  return {
+    connection,
+    accepted,
+    ended,
+    isOpen: () => phase === 'open',
+    close,
+    async sayGoodbye(waitMs) {
+      if (phase !== 'open') return;
+      flush();
+      phase = 'leaving';
+      stopWork();
+      send({ case: 'goodbye', value: {} });
+      stream.end();
+      // Only the aggregator's end of the stream proves that the goodbye arrived.
+      const timer = setTimeout(close, waitMs);
+      await ended;
+      clearTimeout(timer);
+    },
+  };
+}
