@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { cutNode } from './nodes.ts';
+
+const [JOINED, READY, LATER] = ['2026-01-01T00:00:00Z', '2026-01-02T00:00:00Z', '2026-01-03T00:00:00Z'];
+const node = ({ metadata, spec, ready } = {}) => ({
+  metadata: { name: 'n', creationTimestamp: JOINED, ...metadata },
+  spec,
+  status: {
+    addresses: [
+      { type: 'Hostname', address: 'Node.Corp.' },
+      { type: 'InternalIP', address: 'FD00:0:0::01' },
+    ],
+    daemonEndpoints: { kubeletEndpoint: { Port: 10251 } },
+    conditions: [{ type: 'Ready', status: 'True', lastTransitionTime: READY, ...ready }],
+  },
+});
+
+test('spells addresses one way, ignores heartbeats, and remembers when the node became Ready', () => {
+  const cut = cutNode(node());
+  expect(cut.addresses.map((it) => it.address)).toEqual(['node.corp', 'fd00::1']);
+  expect(cut).toMatchObject({ kubeletPort: 10251, ready: true, readySince: Date.parse(READY), leaving: false });
+  expect(cutNode(node({ ready: { lastHeartbeatTime: LATER } }))).toEqual(cut);
+  const down = node({ ready: { status: 'Unknown', lastTransitionTime: LATER } });
+  expect(cutNode(down, cut)).toMatchObject({ ready: false, readySince: Date.parse(READY) });
+  expect(cutNode(down).readySince).toBe(Date.parse(JOINED));
+});
+
+test.each([
+  [{ spec: { unschedulable: true, taints: [{ key: 'node.kubernetes.io/unschedulable' }] } }, { leaving: false }],
+  [{ spec: { taints: [{ key: 'ToBeDeletedByClusterAutoscaler' }] } }, { leaving: true }],
+  [{ metadata: { deletionTimestamp: LATER } }, { leaving: true }],
+  [{ ready: { status: 'False', message: 'node is shutting down' } }, { leaving: true }],
+  [{ metadata: { labels: { 'kubernetes.io/os': 'windows' } } }, { unsupported: 'a Windows node' }],
+  [{ metadata: { labels: { 'eks.amazonaws.com/compute-type': 'fargate' } } }, { unsupported: 'a Fargate node' }],
+])('%j gives %j', (change, expected) => {
+  expect(cutNode(node(change))).toMatchObject(expected);
+});
