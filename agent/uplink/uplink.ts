@@ -149,6 +149,8 @@ export function startUplink(options: UplinkOptions): Uplink {
       const found = await attempt(signal);
       if ('details' in found) {
         logProblem(found, 'cannot reach the aggregator');
+      } else if (signal.aborted) {
+        await sayGoodbye(found);
       } else {
         const startedAtMs = performance.now();
         await hold(found);
