@@ -1,0 +1,36 @@
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) addTo(groups, keyOf(item), item);
+  return groups;
+}
+
+export function addTo<T, Key>(groups: Map<Key, T[]>, key: Key, item: T): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
+export function distinct<T>(items: Iterable<T | undefined>): T[] {
+  return [...new Set(items)].filter((item) => item !== undefined);
+}
+
+export function commonest<T>(items: Iterable<T | undefined>): T | undefined {
+  let best: (T | undefined)[] = [];
+  for (const [value, group] of groupBy(items, (item) => item)) {
+    if (value !== undefined && group.length > best.length) best = group;
+  }
+  return best[0];
+}
+
+export function median(values: number[]): number | undefined {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+/** Like Math.min and Math.max, which overflow the stack on long lists. */
+export function least(values: number[]): number {
+  return values.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+}
+
+export function greatest(values: number[]): number {
+  return values.reduce((a, b) => Math.max(a, b), Number.NEGATIVE_INFINITY);
+}

@@ -1,0 +1,37 @@
+import type { Cause } from './cause.ts';
+import { agentMissing } from './causes/agent-missing.ts';
+import { dnsNoEndpoints } from './causes/dns-no-endpoints.ts';
+import { dnsReplicaDown } from './causes/dns-replica-down.ts';
+import { dnsUpstreamTimeout } from './causes/dns-upstream-timeout.ts';
+import { hostPortClosed } from './causes/host-port-closed.ts';
+import { ndotsOverhead } from './causes/ndots-overhead.ts';
+import { nodeNameUnresolvable } from './causes/node-name-unresolvable.ts';
+import { nodeNameWrongAddress } from './causes/node-name-wrong-address.ts';
+import { nodePathBlocked } from './causes/node-path-blocked.ts';
+import { overlayBroken } from './causes/overlay-broken.ts';
+import { probeBlocked } from './causes/probe-blocked.ts';
+import { searchDomainNodata } from './causes/search-domain-nodata.ts';
+import { searchDomainStalls } from './causes/search-domain-stalls.ts';
+import { searchDomainWildcard } from './causes/search-domain-wildcard.ts';
+import { searchListInvalid } from './causes/search-list-invalid.ts';
+import { unexplainedFailure } from './causes/unexplained-failure.ts';
+
+/** The order in which causes claim failures: lower layers first, and the specific before the general. */
+export const CAUSES: readonly Cause[] = [
+  nodePathBlocked,
+  probeBlocked,
+  overlayBroken,
+  hostPortClosed,
+  dnsNoEndpoints,
+  dnsReplicaDown,
+  dnsUpstreamTimeout,
+  searchListInvalid,
+  searchDomainStalls,
+  searchDomainWildcard,
+  searchDomainNodata,
+  ndotsOverhead,
+  nodeNameWrongAddress,
+  nodeNameUnresolvable,
+  agentMissing,
+  unexplainedFailure,
+];

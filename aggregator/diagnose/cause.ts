@@ -1,0 +1,53 @@
+import type { Failure, View } from './view.ts';
+
+export type Severity = 'critical' | 'warning' | 'info';
+
+/** What a user reads. */
+export interface Statement {
+  severity: Severity;
+  /** Tells apart findings of one code, such as two search domains. Most codes have only one. */
+  subject?: string;
+  nodes?: string[];
+  names?: string[];
+  /** Set for one team's host or Service; such a finding does not change the cluster's status. */
+  tenant?: { namespace?: string };
+  summary: string;
+  evidence: string[];
+  fix: string;
+}
+
+export interface NotChecked {
+  /** What is not known. */
+  check: string;
+  reason: string;
+  nodes: string[];
+  names: string[];
+}
+
+export type Verdict = { claims: Failure[] } & (
+  | ({ state: 'present' } & Statement)
+  // It may be this cause. The follow-ups that were looked at will tell.
+  | { state: 'pending' }
+  // Expected for now, as within a grace period. More probing would not change that.
+  | { state: 'excused'; note?: NotChecked }
+);
+
+export interface Cause {
+  code: string;
+  /** How many rounds a verdict must hold before continuous probing opens a finding. */
+  holdRounds: number;
+  /** Sees only the failures that no earlier cause has claimed. */
+  diagnose(view: View): Verdict[];
+}
+
+export function present(claims: Failure[], statement: Statement): Verdict {
+  return { state: 'present', claims, ...statement };
+}
+
+export function pending(claims: Failure[]): Verdict {
+  return { state: 'pending', claims };
+}
+
+export function excused(claims: Failure[], note?: Pick<NotChecked, 'check' | 'reason'> & Partial<NotChecked>): Verdict {
+  return { state: 'excused', claims, note: note && { nodes: [], names: [], ...note } };
+}

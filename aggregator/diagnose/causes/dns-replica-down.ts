@@ -1,0 +1,88 @@
+import { distinct, groupBy, least } from '../../collections.ts';
+import { isNoReply } from '../../evidence/series.ts';
+import { type DnsProbe, dnsProbe, echoProbe } from '../../plan/probe.ts';
+import { memberAt } from '../../plan/topology.ts';
+import { type Cause, pending, present } from '../cause.ts';
+import { gotNoReply, replicasBehind } from '../travel.ts';
+import { anyWorks, type Check, dnsFailures, type Failure, failuresOf, plannedDns, type View } from '../view.ts';
+import { faults, list, server, share, tally } from '../words.ts';
+
+const ASKERS_EXAMINED = 4;
+
+interface Suspect {
+  failures: Failure<DnsProbe>[];
+  first: Failure<DnsProbe>;
+  answersAnyone: Check;
+  nodeReachable: Check;
+}
+
+function examine(view: View, failures: Failure<DnsProbe>[], first: Failure<DnsProbe>): Suspect {
+  const replica = first.probe.server;
+  const beside = memberAt(view.topology, replica.node, 'pod');
+  // Those that still succeed come first: one of them is enough to clear the replica.
+  const askers = plannedDns(view, 'cluster')
+    .filter(({ probe }) => probe.server.address === replica.address && probe.transport === 'udp')
+    .toSorted((a, b) => a.failures - b.failures)
+    .slice(0, ASKERS_EXAMINED)
+    .map(({ probe }) => probe);
+  const { question } = view.topology.dns;
+  const probes = distinct([...askers, beside && question && dnsProbe(beside, replica, question)]);
+  const remote = failures.filter(({ probe }) => probe.node !== replica.node).slice(0, ASKERS_EXAMINED);
+  return {
+    failures,
+    first,
+    answersAnyone: anyWorks(probes.map((probe) => view.check(probe, first))),
+    nodeReachable: anyWorks(
+      remote.map((failure) => view.check(beside?.echo && echoProbe(failure.probe, beside.echo, 'udp'), failure)),
+    ),
+  };
+}
+
+export const dnsReplicaDown: Cause = {
+  code: 'dns-replica-down',
+  holdRounds: 1,
+  diagnose(view) {
+    const unanswered = dnsFailures(view, 'cluster').filter(
+      ({ probe, last }) => probe.server.role === 'replica' && probe.transport === 'udp' && isNoReply(last.fault),
+    );
+    const suspects = [...groupBy(unanswered, ({ probe }) => probe.server.address).values()]
+      .flatMap((failures) => {
+        const first = failures.find(({ series }) => series.failures > 1);
+        return first ? [examine(view, failures, first)] : [];
+      })
+      .filter(({ answersAnyone, nodeReachable }) => answersAnyone !== 'works' && nodeReachable !== 'fails');
+    if (suspects.length === 0) return [];
+
+    const replicas = suspects.map(({ first }) => first.probe.server);
+    const addresses = new Set(replicas.map(({ address }) => address));
+    const claims = failuresOf(view, 'dns').filter(
+      (failure) =>
+        gotNoReply(failure) && replicasBehind(view, failure.probe).some(({ address }) => addresses.has(address)),
+    );
+    if (suspects.some((each) => each.answersAnyone === 'unknown' || each.nodeReachable === 'unknown'))
+      return [pending(claims)];
+
+    const { service, replicas: all } = view.topology.dns;
+    const verb = replicas.length === 1 ? 'is Ready but answers' : 'are Ready but answer';
+    return [
+      present(claims, {
+        severity: 'critical',
+        nodes: distinct(replicas.map(({ node }) => node)).sort(),
+        summary: `DNS ${list(replicas.map(server))} ${verb} nobody, so ${share(replicas.length / all.length)} cluster DNS lookups fail.`,
+        evidence: suspects.flatMap(({ failures, first, nodeReachable }) => [
+          `${server(first.probe.server)}, asked from ${list(failures.map(({ probe }) => probe.node))}: ${tally(
+            failures.map(({ series }) => series),
+            least(failures.map(({ since }) => since)),
+          )} (${faults(failures)})`,
+          nodeReachable === 'works'
+            ? `another pod on ${first.probe.server.node} answers the same nodes`
+            : 'no other pod on its node could be tried from afar, so the fault may be that of the node',
+        ]),
+        fix: `Replace it: kubectl -n ${service?.namespace} delete pod ${replicas
+          .map(({ pod }) => pod ?? '')
+          .slice(0, 5)
+          .join(' ')}. If the new pod is deaf too, look for a firewall rule or NetworkPolicy on its DNS port.`,
+      }),
+    ];
+  },
+};

@@ -1,0 +1,94 @@
+import { distinct, least } from '../../collections.ts';
+import { isUnresolved } from '../../evidence/series.ts';
+import { type DnsProbe, dnsProbe } from '../../plan/probe.ts';
+import { type Cause, pending, present } from '../cause.ts';
+import { describeCost, usualCosts } from '../lookup-cost.ts';
+import { stalledNodeNames } from '../node-names.ts';
+import { replicasBehind } from '../travel.ts';
+import { upstreamsOf } from '../upstreams.ts';
+import { type Check, dnsFailures, type Failure, failuresOf, plannedDns, type View } from '../view.ts';
+import { faults, list, server, share, tally } from '../words.ts';
+
+const PATHS_EXAMINED = 12;
+
+function clusterNameOnSamePath({ topology }: View, probe: DnsProbe): DnsProbe | undefined {
+  return topology.dns.question && dnsProbe(probe, probe.server, topology.dns.question);
+}
+
+export const dnsUpstreamTimeout: Cause = {
+  code: 'dns-upstream-timeout',
+  holdRounds: 1,
+  diagnose(view) {
+    const outside = dnsFailures(view, 'outside').filter(({ last }) => isUnresolved(last.fault));
+    const examined = outside
+      .filter(({ series }) => series.failures > 1)
+      .toSorted((a, b) => b.series.failures - a.series.failures)
+      .slice(0, PATHS_EXAMINED)
+      .map((failure) => ({ failure, control: view.check(clusterNameOnSamePath(view, failure.probe), failure) }))
+      .filter(({ control }) => control !== 'fails');
+    const first = examined[0]?.failure;
+    if (!first) return [];
+
+    const direct = plannedDns(view, 'outside').filter(({ probe }) => probe.server.role === 'replica');
+    const directChecks: Check[] = direct.slice(0, PATHS_EXAMINED).map(({ probe }) => view.check(probe, first));
+    const sound = new Set(
+      direct.filter((each) => each.failures === 0 && each.lastOkAt).map(({ probe }) => probe.server.address),
+    );
+    const failing = outside.filter(({ probe }) => probe.server.role === 'replica' && !sound.has(probe.server.address));
+    const replicas = [...new Map(failing.map(({ probe }) => [probe.server.address, probe.server])).values()];
+    const addresses = new Set(replicas.map(({ address }) => address));
+    // With every replica sound, it is a cache on the node that has lost its upstream.
+    const cacheNodes = new Set(replicas.length > 0 ? [] : outside.map(({ probe }) => probe.node));
+
+    const needsUpstream = ({ probe, last }: Failure<DnsProbe>): boolean =>
+      (probe.purpose === 'outside' || probe.purpose === 'suffix') &&
+      isUnresolved(last.fault) &&
+      (cacheNodes.has(probe.node) || replicasBehind(view, probe).some(({ address }) => addresses.has(address)));
+    const claims = [...failuresOf(view, 'dns').filter(needsUpstream), ...stalledNodeNames(view, () => true)];
+    const proof = examined
+      .filter(({ failure, control }) => failure.confirmed && control === 'works')
+      .map(({ failure }) => failure);
+    if (proof.length === 0 || directChecks.includes('unknown')) return [pending(claims)];
+
+    const all = view.topology.dns.replicas;
+    const partly = replicas.length > 0 && replicas.length < all.length && sound.size > 0;
+    const upstreams = distinct(replicas.flatMap((replica) => upstreamsOf(view, replica)));
+    const upstream = upstreams.length > 0 ? `its upstream (${list(upstreams)})` : 'its upstream';
+    const someNodes = cacheNodes.size < view.topology.nodes.size ? [...cacheNodes] : [];
+    const nodes = (partly ? distinct(replicas.map(({ node }) => node)) : someNodes).sort();
+    const who = partly
+      ? `DNS ${list(replicas.map(server))}`
+      : nodes.length > 0
+        ? `DNS on ${list(nodes)}`
+        : 'Cluster DNS';
+    const lookups = partly
+      ? `${share(replicas.length / all.length)} lookups of outside names fail`
+      : 'outside names fail';
+    const costs = usualCosts(view, first.probe.node, { suffix: '', sample: first.last });
+    const serviceNamesSuffer = costs[0]?.lookups.musl.result !== 'found';
+    const since = least(proof.map((failure) => failure.since));
+    const controls = proof.map(({ probe }) => clusterNameOnSamePath(view, probe));
+    const hostsFailToo = claims.some(({ probe }) => probe.kind === 'dns' && probe.network === 'host');
+    return [
+      present(claims, {
+        severity: 'critical',
+        nodes,
+        names: upstreams,
+        summary: `${who} gets no usable answer from ${upstream}, so ${lookups}${serviceNamesSuffer ? ", and even full Service names suffer, as they are first tried under the node's search domain" : ''}.`,
+        evidence: distinct([
+          `uncached outside names via ${list(proof.map(({ probe }) => server(probe.server)))}: ${tally(
+            proof.map(({ series }) => series),
+            since,
+          )} (${faults(proof)})`,
+          `absolute cluster names, same paths: ${tally(
+            controls.map((probe) => probe && view.peek(probe)),
+            since,
+          )}`,
+          hostsFailToo ? "the hosts' own lookups of node names fail too" : undefined,
+          ...costs.map(describeCost),
+        ]),
+        fix: `Restore ${upstreams.length > 0 ? list(upstreams) : 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes.length > 0 ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, declare the air gap to whydns.`,
+      }),
+    ];
+  },
+};

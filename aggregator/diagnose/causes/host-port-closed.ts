@@ -1,0 +1,48 @@
+import { distinct, least } from '../../collections.ts';
+import { type EchoProbe, echoProbe } from '../../plan/probe.ts';
+import { memberAt } from '../../plan/topology.ts';
+import { type Cause, pending, present } from '../cause.ts';
+import { describeNodes, hostProbes } from '../cut.ts';
+import { anyWorks, type Check, type Failure, failuresOf, type View } from '../view.ts';
+import { list, tally } from '../words.ts';
+
+function otherTraffic(view: View, failure: Failure<EchoProbe>): Check {
+  const { node, peer } = failure.probe;
+  const pod = memberAt(view.topology, peer, 'pod')?.echo;
+  const pods = view.check(pod && echoProbe({ node, network: 'pod' }, pod, 'udp'), failure);
+  return pods === 'works' ? pods : anyWorks([pods, view.check(hostProbes(view, failure.probe).kubelet, failure)]);
+}
+
+export const hostPortClosed: Cause = {
+  code: 'host-port-closed',
+  holdRounds: 1,
+  diagnose(view) {
+    const checked = failuresOf(view, 'echo')
+      .filter(({ probe }) => probe.network === 'host' && memberAt(view.topology, probe.peer, 'host')?.echo)
+      .map((failure) => ({ failure, check: otherTraffic(view, failure) }));
+    const closed = checked
+      .filter(({ failure, check }) => check === 'works' && failure.confirmed)
+      .map(({ failure }) => failure);
+    const undecided = checked.filter(({ check }) => check === 'unknown').map(({ failure }) => failure);
+    if (closed.length === 0) return [pending(undecided)];
+
+    const nodes = distinct(closed.map(({ probe }) => probe.peer)).sort();
+    const ports = list(closed.map(({ probe }) => `${probe.transport.toUpperCase()} ${probe.port}`));
+    return [
+      pending(undecided),
+      present(closed, {
+        severity: 'info',
+        nodes,
+        summary: `The host agent's port does not answer on ${describeNodes(view, nodes)}. Workloads are not affected, but agents may be unable to report while the overlay is broken.`,
+        evidence: [
+          `host to host, ${ports}: ${tally(
+            closed.map(({ series }) => series),
+            least(closed.map(({ since }) => since)),
+          )}`,
+          "pod traffic or the kubelet's port is answered on the same paths",
+        ],
+        fix: "Allow the host agent's echo and relay ports between nodes, or leave them closed.",
+      }),
+    ];
+  },
+};

@@ -1,0 +1,73 @@
+import { isUnresolved } from '../../evidence/series.ts';
+import { isUnder } from '../../names.ts';
+import { type DnsProbe, dnsProbe } from '../../plan/probe.ts';
+import { outsideQuestion } from '../../plan/questions.ts';
+import { type Cause, pending, present, type Verdict } from '../cause.ts';
+import { describeCost, failsForAll, usualCosts } from '../lookup-cost.ts';
+import { stalledNodeNames } from '../node-names.ts';
+import { dropSuffixFix, failingSuffixes, whoSearches } from '../suffixes.ts';
+import { anyWorks, type View } from '../view.ts';
+import { faults, tally } from '../words.ts';
+
+/** An uncached outside name along the same path; in an air gap, a cluster name. */
+function controlFor({ settings, topology }: View, probe: DnsProbe): DnsProbe | undefined {
+  const question = settings.outsideName === null ? topology.dns.question : outsideQuestion(settings.outsideName);
+  return question && dnsProbe(probe, probe.server, question);
+}
+
+export const searchDomainStalls: Cause = {
+  code: 'search-domain-stalls',
+  holdRounds: 1,
+  diagnose(view) {
+    return failingSuffixes(view, ({ last }) => isUnresolved(last.fault)).flatMap(
+      ({ suffix, failures, first }): Verdict[] => {
+        const lasting = failures.filter(({ series }) => series.failures > 1);
+        const checks = lasting.map((failure) => {
+          const { question } = view.topology.dns;
+          // A replica that has lost the API fails its own zone, which is no fault of a search domain.
+          const inCluster = isUnder(suffix, view.topology.dns.domain ?? '');
+          const control = inCluster
+            ? question && dnsProbe(failure.probe, failure.probe.server, question)
+            : controlFor(view, failure.probe);
+          const check = view.check(control, failure);
+          return check === 'works' && !failure.confirmed ? 'unknown' : check;
+        });
+        const control = anyWorks(checks);
+        if (control === 'fails' || control === 'untested') return [];
+
+        const underSuffix = ({ candidates = [] }: DnsProbe): boolean =>
+          candidates.some((name) => isUnder(name, suffix));
+        const claims = [...failures, ...stalledNodeNames(view, underSuffix)];
+        if (control === 'unknown') return [pending(claims)];
+
+        const costs = usualCosts(view, first.probe.node, { suffix, sample: first.last });
+        const kubeletsFail = claims.some(({ probe, confirmed }) => probe.kind === 'kubelet-dial' && confirmed);
+        const controls = lasting.map(({ probe }) => controlFor(view, probe));
+        return [
+          present(claims, {
+            severity: kubeletsFail || costs.some(failsForAll) ? 'critical' : 'warning',
+            subject: suffix,
+            names: [suffix],
+            summary: `Names under the search domain ${suffix} get no usable answer (${faults(failures)}), so lookups that pass through it are slow, and fail under musl.`,
+            evidence: [
+              `a random name under ${suffix}: ${tally(
+                failures.map(({ series }) => series),
+                first.since,
+              )}`,
+              `other names, same paths: ${tally(
+                controls.map((probe) => probe && view.peek(probe)),
+                first.since,
+              )}`,
+              whoSearches(view, suffix),
+              ...costs.map(describeCost),
+              ...(kubeletsFail
+                ? ["the API server's calls to kubelets fail too, as it looks their names up there"]
+                : []),
+            ],
+            fix: `Repair the servers or the forwarding for ${suffix}, or ${dropSuffixFix(suffix)}.`,
+          }),
+        ];
+      },
+    );
+  },
+};

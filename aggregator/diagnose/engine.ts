@@ -1,0 +1,49 @@
+import type { Snapshot } from '../evidence/snapshot.ts';
+import type { Probe } from '../plan/probe.ts';
+import { buildTopology, type Topology } from '../plan/topology.ts';
+import { CAUSES } from './catalogue.ts';
+import type { Cause, NotChecked, Statement } from './cause.ts';
+import { EXCUSES } from './excuses.ts';
+import { createView, type Failure } from './view.ts';
+
+export interface Conclusion extends Statement {
+  cause: Cause;
+  /** Stays the same while the nodes that it covers change. */
+  id: string;
+  claims: Failure[];
+}
+
+export interface Diagnosis {
+  conclusions: Conclusion[];
+  /** Failures that still need a repeat or a follow-up before anything can be said. */
+  undecided: Failure[];
+  notChecked: NotChecked[];
+  wanted: Probe[];
+}
+
+/** A pure function of its snapshot. `topology` follows from that, and is passed only to save work. */
+export function diagnose(
+  snapshot: Snapshot,
+  topology: Topology = buildTopology(snapshot.inventory, snapshot.agents),
+): Diagnosis {
+  const wanted = new Map<string, Probe>();
+  let view = createView(snapshot, topology, wanted);
+  // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.
+  for (const { probe } of view.failures) view.look(probe);
+
+  const conclusions: Conclusion[] = [];
+  const undecided: Failure[][] = [];
+  const notChecked: NotChecked[] = [];
+  for (const cause of [...EXCUSES, ...CAUSES]) {
+    const claimed = new Set<Failure>();
+    for (const verdict of cause.diagnose(view)) {
+      for (const failure of verdict.claims) claimed.add(failure);
+      if (verdict.state === 'pending') undecided.push(verdict.claims);
+      else if (verdict.state === 'excused') notChecked.push(...(verdict.note ? [verdict.note] : []));
+      else
+        conclusions.push({ ...verdict, cause, id: verdict.subject ? `${cause.code}/${verdict.subject}` : cause.code });
+    }
+    if (claimed.size > 0) view = { ...view, failures: view.failures.filter((failure) => !claimed.has(failure)) };
+  }
+  return { conclusions, undecided: [...undecided.flat(), ...view.failures], notChecked, wanted: [...wanted.values()] };
+}

@@ -1,0 +1,113 @@
+// Turns a stream of diagnoses into findings that open once they have held, and clear on fresh success.
+import { least } from '../collections.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
+import { isLocal, type Probe } from '../plan/probe.ts';
+import type { Statement } from './cause.ts';
+import type { Conclusion, Diagnosis } from './engine.ts';
+
+export interface OpenFinding extends Statement {
+  id: string;
+  code: string;
+  since: number;
+  /** When a diagnosis last found it. Until fresh success it stays open, unconfirmed. */
+  confirmedAt: number;
+}
+
+export interface Changes {
+  opened: OpenFinding[];
+  cleared: OpenFinding[];
+}
+
+export interface Tracker {
+  update(diagnosis: Diagnosis, snapshot: Snapshot): Changes;
+  open(): OpenFinding[];
+  /** Conclusions above info that are waiting out their hold. */
+  waiting(): Conclusion[];
+}
+
+interface Tracked {
+  finding: OpenFinding;
+  /** The failures that it stood on. */
+  claims: Probe[];
+}
+
+// Bridges a replaced pod, whose probes start afresh, and a fault that comes and goes.
+const CLEAR_AFTER_ROUNDS = 2;
+// Enough to show that a fault has healed, however wide it was.
+const CLAIMS_KEPT = 200;
+
+export function toFinding({ cause, claims, ...statement }: Conclusion, since: number, now: number): OpenFinding {
+  return { ...statement, code: cause.code, since, confirmedAt: now };
+}
+
+export function onsetOf({ claims }: Conclusion, otherwise: number): number {
+  return Math.min(otherwise, least(claims.filter(({ confirmed }) => confirmed).map(({ since }) => since)));
+}
+
+/** The same question, whoever asks it. */
+function withoutAsker(probe: Probe): string {
+  return isLocal(probe) ? probe.id : probe.id.slice(probe.id.indexOf(' '));
+}
+
+function hasHealed({ claims, finding }: Tracked, { series }: Snapshot, takenOver: Set<string>): boolean {
+  const passes = (id: string): boolean => {
+    const { failures, lastOkAt } = series.get(id) ?? {};
+    return takenOver.has(id) || (failures === 0 && lastOkAt !== undefined && lastOkAt > finding.since);
+  };
+  if (!claims.every(({ id }) => !series.has(id) || passes(id))) return false;
+  if (claims.length === 0 || claims.some(({ id }) => series.has(id))) return true;
+  // None is planned any more. If its work went to another agent, that one must succeed.
+  const questions = new Set(claims.map(withoutAsker));
+  return [...series.values()].every(
+    ({ probe, everyMs }) => everyMs === undefined || !questions.has(withoutAsker(probe)) || passes(probe.id),
+  );
+}
+
+export function createTracker(): Tracker {
+  const open = new Map<string, Tracked>();
+  let candidates = new Map<string, { conclusion: Conclusion; firstSeenAt: number }>();
+
+  return {
+    open: () => [...open.values()].map(({ finding }) => finding),
+    waiting: () =>
+      [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
+    update({ conclusions }, snapshot) {
+      const { now, settings } = snapshot;
+      const changes: Changes = { opened: [], cleared: [] };
+      const earlier = candidates;
+      candidates = new Map();
+      const takenOver = new Set<string>();
+
+      for (const conclusion of conclusions) {
+        const { id, claims, cause } = conclusion;
+        const known = open.get(id);
+        const firstSeenAt = earlier.get(id)?.firstSeenAt ?? now;
+        // Failures left over from a fault that has just healed must not open another finding.
+        const failedAgain = claims.length === 0 || claims.some(({ last }) => last.at >= firstSeenAt);
+        if (!known && (now - firstSeenAt < cause.holdRounds * settings.roundMs || !failedAgain)) {
+          candidates.set(id, { conclusion, firstSeenAt });
+          continue;
+        }
+        const finding = toFinding(conclusion, known?.finding.since ?? onsetOf(conclusion, firstSeenAt), now);
+        const kept = claims.toSorted((a, b) => b.series.failures - a.series.failures).slice(0, CLAIMS_KEPT);
+        open.set(id, { finding, claims: kept.map(({ probe }) => probe) });
+        for (const { probe } of claims) takenOver.add(probe.id);
+        if (!known) changes.opened.push(finding);
+      }
+
+      for (const [id, tracked] of open) {
+        const absentMs = now - tracked.finding.confirmedAt;
+        const replaced = tracked.claims.length > 0 && tracked.claims.every((probe) => takenOver.has(probe.id));
+        if (absentMs === 0) continue;
+        if (
+          replaced ||
+          (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs && hasHealed(tracked, snapshot, takenOver))
+        ) {
+          open.delete(id);
+          changes.cleared.push(tracked.finding);
+        }
+      }
+      return changes;
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import type { Origin } from '../plan/probe.ts';
+
+export type RouteName = 'pod' | 'service' | 'aggregator-host' | 'own-host' | 'unknown';
+
+export interface AgentFacts {
+  resolvConf: string;
+  hostsFile: string;
+  /** 0 if it could not listen. */
+  echoPort: number;
+  listenErrors: string[];
+  relayFull: boolean;
+}
+
+/** What is known of the last agent that spoke for a node and network. Kept while the node exists. */
+export interface AgentState extends Origin {
+  podUid: string;
+  version: string;
+  route: RouteName;
+  facts: AgentFacts;
+  reporting: boolean;
+  saidGoodbye: boolean;
+  lastHeardAt: number;
+  loopDelayMs: number;
+}

@@ -1,0 +1,135 @@
+// Which agents are connected, and what each last said of itself.
+import type { Logger } from 'pino';
+import type * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { AgentIdentity } from '../cluster.ts';
+import type { Outcome } from '../evidence/series.ts';
+import type { Inventory } from '../inventory/inventory.ts';
+import { type AgentProbe, agentId } from '../plan/probe.ts';
+import type { AgentState } from './agent-state.ts';
+import { createSession, type Session } from './session.ts';
+import { clip, decodeFacts, decodeRoute } from './wire.ts';
+
+/** The transport's side of an admitted stream. */
+export interface Link {
+  write(message: pb.ExchangeResponse): void;
+  close(reason: string): void;
+}
+
+export interface LinkHandler {
+  receive(message: pb.ExchangeRequest): void;
+  closed(): void;
+}
+
+export interface Fleet {
+  accept(identity: AgentIdentity, link: Link): LinkHandler;
+  /** The same list until something other than a time or a delay changes. */
+  agents(): AgentState[];
+  state(id: string): AgentState | undefined;
+  sessions: ReadonlyMap<string, { session: Session }>;
+  /** Ends the streams of agents that have gone quiet, and forgets the nodes that have left. */
+  prune(inventory: Inventory, silentAfterMs: number): void;
+}
+
+export interface FleetOptions {
+  log: Logger;
+  now(): number;
+  onOutcome(probe: AgentProbe, outcome: Outcome): void;
+}
+
+export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
+  const states = new Map<string, AgentState>();
+  const sessions = new Map<string, { session: Session; link: Link }>();
+  let listed: AgentState[] | undefined;
+  let prunedFor: Inventory['nodes'] | undefined;
+
+  function update(id: string, change: Partial<AgentState>): void {
+    const state = states.get(id);
+    if (state) states.set(id, { ...state, ...change });
+    listed = undefined;
+  }
+
+  function drop(id: string, reason: string): void {
+    const current = sessions.get(id);
+    if (!current) return;
+    sessions.delete(id);
+    current.session.end();
+    current.link.close(reason);
+    update(id, { reporting: false });
+    log.debug({ agent: id, reason }, 'agent disconnected');
+  }
+
+  function greet({ node, network, podUid }: AgentIdentity, hello: pb.Hello, link: Link): void {
+    const id = agentId({ node, network });
+    drop(id, 'a newer stream took over');
+    sessions.set(id, { session: createSession(link.write, onOutcome), link });
+    const route = decodeRoute(hello.route);
+    states.set(id, {
+      node,
+      network,
+      podUid,
+      route,
+      version: clip(hello.version),
+      facts: decodeFacts(hello.facts),
+      reporting: true,
+      saidGoodbye: false,
+      lastHeardAt: now(),
+      loopDelayMs: 0,
+    });
+    listed = undefined;
+    log.debug({ agent: id, route }, 'agent connected');
+  }
+
+  return {
+    sessions,
+    state: (id) => states.get(id),
+    agents() {
+      listed ??= [...states.values()];
+      return listed;
+    },
+
+    accept(identity, link) {
+      const id = agentId(identity);
+      const isCurrent = (): boolean => sessions.get(id)?.link === link;
+      let greeted = false;
+      return {
+        closed() {
+          if (isCurrent()) drop(id, 'the stream ended');
+        },
+        receive({ message }) {
+          if (!greeted) {
+            greeted = true;
+            if (message.case === 'hello') greet(identity, message.value, link);
+            else link.close('the first message must be a Hello');
+            return;
+          }
+          const state = states.get(id);
+          if (!state || !isCurrent()) return;
+          state.lastHeardAt = now();
+          if (message.case === 'report') {
+            state.loopDelayMs = message.value.loopDelayMs;
+            sessions.get(id)?.session.receive(message.value, state.lastHeardAt);
+          } else if (message.case === 'facts') {
+            update(id, { facts: decodeFacts(message.value) });
+          } else if (message.case === 'goodbye') {
+            update(id, { saidGoodbye: true });
+            drop(id, 'goodbye');
+          }
+        },
+      };
+    },
+
+    prune(inventory, silentAfterMs) {
+      const heardBy = now() - silentAfterMs;
+      for (const id of sessions.keys()) if ((states.get(id)?.lastHeardAt ?? 0) < heardBy) drop(id, 'nothing was heard');
+      if (!inventory.loaded || prunedFor === inventory.nodes) return;
+      prunedFor = inventory.nodes;
+      const nodes = new Set(inventory.nodes.map(({ name }) => name));
+      for (const [id, { node }] of states) {
+        if (nodes.has(node)) continue;
+        drop(id, 'its node has left the cluster');
+        states.delete(id);
+        listed = undefined;
+      }
+    },
+  };
+}

@@ -1,0 +1,127 @@
+import { create } from '@bufbuild/protobuf';
+import * as grpc from '@grpc/grpc-js';
+import type { Logger } from 'pino';
+import { agentService, MAX_MESSAGE_BYTES } from '../../proto/binding.ts';
+import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { AgentIdentity, Cluster, Credentials } from '../cluster.ts';
+import type { Fleet } from './fleet.ts';
+
+export interface FleetServerOptions {
+  cluster: Pick<Cluster, 'admit' | 'credentials'>;
+  fleet: Fleet;
+  log: Logger;
+  address: string;
+  port: number;
+}
+
+export interface FleetServer {
+  port: number;
+  /** Serves a renewed certificate to new connections, and leaves the open ones alone. */
+  refreshCertificate(): void;
+  stop(): void;
+}
+
+type Stream = grpc.ServerDuplexStream<pb.ExchangeRequest, pb.ExchangeResponse>;
+
+// grpc-js queues without bound. An agent this far behind starts again with a fresh plan.
+const MAX_UNSENT_MESSAGES = 256;
+// A connection that opens no stream, or whose agent is gone, must not be kept for ever.
+const IDLE_CONNECTION_MS = 30_000;
+const REFUSAL_LOG_GAP_MS = 10_000;
+
+/** grpc-js takes a changing certificate only through a provider. */
+function renewableCredentials(): { credentials: grpc.ServerCredentials; use(credentials: Credentials): void } {
+  type Listener = (update: { certificate: Buffer; privateKey: Buffer } | null) => void;
+  const listeners = new Set<Listener>();
+  let current: Parameters<Listener>[0] = null;
+  const provider = {
+    addIdentityCertificateListener(listener: Listener): void {
+      listeners.add(listener);
+      process.nextTick(() => listener(current));
+    },
+    removeIdentityCertificateListener: (listener: Listener): void => void listeners.delete(listener),
+    // Agents prove themselves by token, so no client CA is ever given.
+    addCaCertificateListener: (): void => undefined,
+    removeCaCertificateListener: (): void => undefined,
+  };
+  return {
+    credentials: grpc.experimental.createCertificateProviderServerCredentials(provider, null, false),
+    use({ serverCertificate, serverKey }) {
+      if (current?.certificate.toString() === serverCertificate) return;
+      current = { certificate: Buffer.from(serverCertificate), privateKey: Buffer.from(serverKey) };
+      for (const listener of listeners) listener(current);
+    },
+  };
+}
+
+export async function startFleetServer({
+  cluster,
+  fleet,
+  log,
+  address,
+  port,
+}: FleetServerOptions): Promise<FleetServer> {
+  let refusalLoggedAt = 0;
+
+  async function admit(metadata: grpc.Metadata, peer: string): Promise<AgentIdentity | Partial<grpc.StatusObject>> {
+    const token = /^Bearer (\S+)$/.exec(String(metadata.get('authorization')[0] ?? ''))?.[1];
+    const admission = token ? await cluster.admit(token) : { refusal: 'no bearer token', retry: false };
+    if ('identity' in admission) return admission.identity;
+    if (!admission.retry && Date.now() - refusalLoggedAt > REFUSAL_LOG_GAP_MS) {
+      refusalLoggedAt = Date.now();
+      log.warn({ peer, reason: admission.refusal }, 'refused an agent');
+    }
+    return {
+      code: admission.retry ? grpc.status.UNAVAILABLE : grpc.status.UNAUTHENTICATED,
+      details: admission.refusal,
+    };
+  }
+
+  const checkRoute: grpc.handleUnaryCall<pb.CheckRouteRequest, pb.CheckRouteResponse> = async (call, reply) => {
+    const admitted = await admit(call.metadata, call.getPeer());
+    if ('node' in admitted) reply(null, create(pb.CheckRouteResponseSchema, { padding: call.request.padding }));
+    else reply(admitted);
+  };
+
+  async function exchange(stream: Stream): Promise<void> {
+    let open = true;
+    // In grpc-js, an error event is how a handler ends its stream with a status.
+    const end = (status: Partial<grpc.StatusObject>): void => {
+      if (open) stream.emit('error', status);
+      open = false;
+    };
+    const close = (details: string): void => end({ code: grpc.status.UNAVAILABLE, details });
+    const admitted = await admit(stream.metadata, stream.getPeer());
+    if (!('node' in admitted)) return end(admitted);
+    if (stream.cancelled) return;
+
+    const handler = fleet.accept(admitted, {
+      close,
+      write(message) {
+        if (stream.writableLength >= MAX_UNSENT_MESSAGES) close('the agent does not read what it is sent');
+        else if (open) stream.write(message);
+      },
+    });
+    stream.on('data', handler.receive);
+    for (const event of ['end', 'cancelled', 'error']) stream.on(event, handler.closed);
+  }
+
+  const server = new grpc.Server({
+    'grpc.max_receive_message_length': MAX_MESSAGE_BYTES,
+    'grpc.max_concurrent_streams': 4,
+    'grpc.max_connection_idle_ms': IDLE_CONNECTION_MS,
+    'grpc.enable_channelz': 0,
+  });
+  server.addService(agentService, { checkRoute, exchange });
+  const tls = renewableCredentials();
+  tls.use(cluster.credentials());
+  const boundPort = await new Promise<number>((resolve, reject) => {
+    const target = address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
+    server.bindAsync(target, tls.credentials, (error, bound) => (error ? reject(error) : resolve(bound)));
+  });
+  return {
+    port: boundPort,
+    refreshCertificate: () => tls.use(cluster.credentials()),
+    stop: () => server.forceShutdown(),
+  };
+}

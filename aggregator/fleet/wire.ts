@@ -1,0 +1,114 @@
+// Between the aggregator's plain data and the messages of the schema. All that comes up is cut to size here.
+import { create } from '@bufbuild/protobuf';
+import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { DnsAnswer, DnsRecord, Ending, Outcome } from '../evidence/series.ts';
+import { type AgentProbe, hasRandomLabel } from '../plan/probe.ts';
+import type { AgentFacts, RouteName } from './agent-state.ts';
+
+const MAX_FILE_CHARACTERS = 65_536;
+const MAX_TEXT_CHARACTERS = 600;
+const MAX_ANSWERS = 256;
+const MAX_OTHER_RECORDS = 32;
+const MAX_LISTEN_ERRORS = 4;
+
+const TRANSPORTS = { udp: pb.Transport.UDP, tcp: pb.Transport.TCP } as const;
+
+// The other reasons, and any that a newer agent adds, say nothing about the network.
+const ENDINGS: Partial<Record<pb.Reason, Ending>> = {
+  [pb.Reason.ANSWERED]: 'answered',
+  [pb.Reason.TIMEOUT]: 'timeout',
+  [pb.Reason.REFUSED]: 'refused',
+  [pb.Reason.UNREACHABLE]: 'unreachable',
+  [pb.Reason.CLOSED]: 'closed',
+  [pb.Reason.MALFORMED]: 'malformed',
+};
+
+const ROUTES: Partial<Record<pb.Route, RouteName>> = {
+  [pb.Route.POD]: 'pod',
+  [pb.Route.SERVICE]: 'service',
+  [pb.Route.AGGREGATOR_HOST]: 'aggregator-host',
+  [pb.Route.OWN_HOST]: 'own-host',
+};
+
+export interface Timing {
+  id: number;
+  timeoutMs: number;
+  everyMs?: number;
+  rotating?: boolean;
+}
+
+export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
+  const { address, port } = probe.kind === 'dns' ? probe.server : probe;
+  const common = { ...timing, address, port };
+  switch (probe.kind) {
+    case 'connect':
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'connect', value: {} } });
+    case 'echo':
+      return create(pb.ProbeSchema, {
+        ...common,
+        kind: { case: 'echo', value: { transport: TRANSPORTS[probe.transport] } },
+      });
+    case 'dns': {
+      const [name = probe.name, ...fallbackNames] = probe.candidates ?? [];
+      const value = {
+        transport: TRANSPORTS[probe.transport],
+        name,
+        fallbackNames,
+        type: probe.type,
+        randomLabel: hasRandomLabel(probe),
+      };
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'dns', value } });
+    }
+  }
+}
+
+export function clip(text: string): string {
+  return text.slice(0, MAX_TEXT_CHARACTERS);
+}
+
+function decodeRecords(records: pb.DnsRecord[], limit: number): DnsRecord[] {
+  return records
+    .slice(0, limit)
+    .map(({ name, type, ttl, data }) => ({ name: clip(name), type: clip(type), ttl, data: clip(data) }));
+}
+
+function decodeAnswer(answer: pb.DnsAnswer): DnsAnswer {
+  return {
+    name: clip(answer.name),
+    rcode: answer.rcode,
+    authoritative: answer.authoritative,
+    recursionAvailable: answer.recursionAvailable,
+    truncated: answer.truncated,
+    answers: decodeRecords(answer.answers, MAX_ANSWERS),
+    authorities: decodeRecords(answer.authorities, MAX_OTHER_RECORDS),
+    additionals: decodeRecords(answer.additionals, MAX_OTHER_RECORDS),
+  };
+}
+
+export function decodeResult(result: pb.Result, receivedAt: number): Outcome | undefined {
+  const ending = ENDINGS[result.reason];
+  return (
+    ending && {
+      at: receivedAt - result.ageMs,
+      ending,
+      rttMs: result.rttUs / 1000,
+      answer: result.dns && decodeAnswer(result.dns),
+      detail: clip(result.detail) || undefined,
+    }
+  );
+}
+
+export function decodeFacts(facts: pb.Facts | undefined): AgentFacts {
+  const { resolvConf, hostsFile, echoPort, listenErrors, relayFull } = facts ?? create(pb.FactsSchema);
+  return {
+    resolvConf: resolvConf.slice(0, MAX_FILE_CHARACTERS),
+    hostsFile: hostsFile.slice(0, MAX_FILE_CHARACTERS),
+    echoPort: echoPort <= 0xffff ? echoPort : 0,
+    listenErrors: listenErrors.slice(0, MAX_LISTEN_ERRORS).map(clip),
+    relayFull,
+  };
+}
+
+export function decodeRoute(route: pb.Route): RouteName {
+  return ROUTES[route] ?? 'unknown';
+}

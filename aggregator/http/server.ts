@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Logger } from 'pino';
+import { hasToken, isPortForward } from './access.ts';
+import { HttpError } from './http-error.ts';
+
+export interface Reply {
+  type: string;
+  body: string;
+}
+
+export interface Route {
+  method: 'GET' | 'POST';
+  path: string;
+  /** Needs no token. */
+  open?: boolean;
+  handle(request: { body: string }): Reply | Promise<Reply>;
+}
+
+export interface HttpOptions {
+  routes: Route[];
+  apiToken(): string;
+  log: Logger;
+  address: string;
+  port: number;
+}
+
+export const MAX_BODY_BYTES = 256 * 1024;
+const MAX_CONNECTIONS = 256;
+const REQUEST_TIMEOUT_MS = 10_000;
+
+export function json(value: unknown): Reply {
+  return { type: 'application/json; charset=utf-8', body: `${JSON.stringify(value)}\n` };
+}
+
+async function readBody(request: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > MAX_BODY_BYTES) throw new HttpError(413, `is over the limit of ${MAX_BODY_BYTES} bytes`, 'body');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+export async function startHttpServer(options: HttpOptions): Promise<{ port: number; stop(): void }> {
+  const { routes, apiToken, log } = options;
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
+    const path = request.url?.split('?')[0];
+    const onPath = routes.filter((route) => route.path === path);
+    const allowed =
+      hasToken(request.headers, apiToken()) || isPortForward(request.socket.remoteAddress, request.headers);
+    if (!allowed && !onPath.some(({ open }) => open)) {
+      response.setHeader('WWW-Authenticate', 'Bearer');
+      throw new HttpError(
+        401,
+        'Send the key api-token of the Secret whydns-keys as "Authorization: Bearer" or "X-Whydns-Token", or use kubectl port-forward.',
+      );
+    }
+    if (onPath.length === 0) throw new HttpError(404, 'No such path. The report is at /api/v1/report.');
+    const route = onPath.find(({ method }) => method === (request.method === 'HEAD' ? 'GET' : request.method));
+    if (!route) {
+      response.setHeader(
+        'Allow',
+        onPath.map(({ method }) => method),
+      );
+      throw new HttpError(405, `Use ${onPath[0]?.method} on this path.`);
+    }
+    return route.handle({ body: route.method === 'POST' ? await readBody(request) : '' });
+  }
+
+  function refuse(error: unknown, response: ServerResponse): Reply {
+    if (!(error instanceof HttpError)) log.error({ err: error }, 'a request failed');
+    const { status, message, field } =
+      error instanceof HttpError ? error : new HttpError(500, "Internal error; see the aggregator's log.");
+    response.statusCode = status;
+    if (status === 413) response.setHeader('Connection', 'close');
+    if (status === 429) response.setHeader('Retry-After', '5');
+    return json({ error: message, field });
+  }
+
+  const server = createServer(
+    { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS },
+    async (request, response) => {
+      const { type, body } = await answer(request, response).catch((error) => refuse(error, response));
+      response.setHeaders(
+        new Map([
+          ['Content-Type', type],
+          ['Cache-Control', 'no-store'],
+          ['X-Content-Type-Options', 'nosniff'],
+        ]),
+      );
+      response.end(body);
+    },
+  );
+  server.maxConnections = MAX_CONNECTIONS;
+  await once(server.listen(options.port, options.address), 'listening');
+  return {
+    port: (server.address() as AddressInfo).port,
+    stop() {
+      server.close();
+      server.closeAllConnections();
+    },
+  };
+}

@@ -1,0 +1,67 @@
+import { domainToASCII } from 'node:url';
+import { distinct } from '../collections.ts';
+import type { Situation } from '../loop/world.ts';
+import { isDnsName } from '../names.ts';
+import { plain } from '../outputs/text.ts';
+import { meaningsOf, type SweepRequest } from '../plan/focus.ts';
+import { HttpError } from './http-error.ts';
+
+export const MAX_SWEEP_ITEMS = 500;
+const FIELDS = ['nodes', 'names', 'namespaces'] as const;
+
+type Known = Pick<Situation, 'inventory' | 'topology'>;
+
+const quote = (text: string): string => JSON.stringify(plain(text, 80));
+
+function readList(
+  body: Record<string, unknown>,
+  field: string,
+  flawOf: (name: string) => string | undefined,
+): string[] {
+  const value = body[field] ?? [];
+  if (!Array.isArray(value)) throw new HttpError(400, 'must be a list of strings', field);
+  if (value.length > MAX_SWEEP_ITEMS)
+    throw new HttpError(400, `has ${value.length} entries; the limit is ${MAX_SWEEP_ITEMS}`, field);
+  return distinct(
+    value.map((item: unknown, index) => {
+      if (typeof item !== 'string') throw new HttpError(400, 'must be a string', `${field}[${index}]`);
+      const typed = item.trim().toLowerCase().replace(/\.$/, '');
+      const name = isDnsName(typed) || /[/:?#@\\]/.test(typed) ? typed : domainToASCII(typed);
+      const flaw = isDnsName(name) ? flawOf(name) : 'is not a valid name';
+      if (flaw) throw new HttpError(400, `${quote(item)} ${flaw}`, `${field}[${index}]`);
+      return name;
+    }),
+  );
+}
+
+function readObject(text: string): Record<string, unknown> {
+  let body: unknown;
+  try {
+    body = JSON.parse(text.trim() || '{}');
+  } catch {
+    throw new HttpError(400, 'is not valid JSON', 'body');
+  }
+  if (typeof body !== 'object' || body === null || Array.isArray(body))
+    throw new HttpError(400, 'must be a JSON object', 'body');
+  // A misspelt field would otherwise sweep everything, and look like an answer to the question.
+  const stray = Object.keys(body).find((key) => !FIELDS.some((field) => field === key));
+  if (stray !== undefined)
+    throw new HttpError(400, `is no field of a sweep; use ${FIELDS.join(', ')}`, plain(stray, 80));
+  return body as Record<string, unknown>;
+}
+
+export function parseSweepRequest(text: string, known: Known): SweepRequest {
+  const body = readObject(text);
+  const { loaded, nodes } = known.inventory;
+  return {
+    nodes: readList(body, 'nodes', (name) =>
+      !loaded || nodes.some((node) => node.name === name) ? undefined : 'is no node of this cluster',
+    ),
+    names: readList(body, 'names', (name) =>
+      !loaded || Object.values(meaningsOf(name, known)).flat().length > 0
+        ? undefined
+        : 'is no Service or node of this cluster',
+    ),
+    namespaces: readList(body, 'namespaces', (name) => (name.includes('.') ? 'is not a valid namespace' : undefined)),
+  };
+}

@@ -1,0 +1,47 @@
+import type { EvidenceStore } from '../evidence/store.ts';
+import type { Probe } from '../plan/probe.ts';
+import type { Budget, Rates } from './budget.ts';
+import type { World } from './world.ts';
+
+export interface Wish {
+  probe: Probe;
+  /** The least time since its last run began. */
+  gapMs: number;
+}
+
+/** Runs probes on the aggregator's initiative: one run of each at a time, within a budget. */
+export interface Dispatcher {
+  /** Starts those that are due, longest waiting first. */
+  dispatch(wishes: Wish[], now: number, rates: Rates): void;
+  isRunning(id: string): boolean;
+}
+
+export function createDispatcher(world: World, store: EvidenceStore, budget: Budget): Dispatcher {
+  const running = new Set<string>();
+  // Keyed by series, so that an entry goes when its series does.
+  const startedAt = new WeakMap<object, number>();
+
+  return {
+    isRunning: (id) => running.has(id),
+    dispatch(wishes, now, rates) {
+      const due = wishes
+        .filter(({ probe }) => !running.has(probe.id))
+        .map(({ probe, gapMs }) => {
+          const series = store.admit(probe);
+          const lastAt = Math.max(startedAt.get(series) ?? 0, series.samples.at(-1)?.at ?? 0);
+          return { probe, series, lastAt, gapMs };
+        })
+        .filter(({ lastAt, gapMs }) => now - lastAt >= gapMs)
+        .sort((a, b) => a.lastAt - b.lastAt);
+      for (const { probe, series } of due) {
+        if (running.has(probe.id) || !budget(probe, now, rates)) continue;
+        running.add(probe.id);
+        startedAt.set(series, now);
+        void world.run(probe).then((outcome) => {
+          running.delete(probe.id);
+          if (outcome) store.record(probe, outcome);
+        });
+      }
+    },
+  };
+}

@@ -1,0 +1,93 @@
+// Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
+import { type Diagnosis, diagnose } from '../diagnose/engine.ts';
+import { type Changes, createTracker, type OpenFinding } from '../diagnose/tracker.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
+import type { EvidenceStore } from '../evidence/store.ts';
+import type { Plan } from '../plan/plan.ts';
+import { callsApi, isLocal, type PlannedProbe } from '../plan/probe.ts';
+import type { Topology } from '../plan/topology.ts';
+import { createBudget, type Rates } from './budget.ts';
+import { createDispatcher, type Wish } from './dispatcher.ts';
+import { snapshotOf, type World } from './world.ts';
+
+/** What a report is made from. */
+export interface Assessment {
+  snapshot: Snapshot;
+  topology: Topology;
+  diagnosis: Diagnosis;
+  findings: OpenFinding[];
+  /** Something fails, and it is too early to say why. */
+  undecided: boolean;
+}
+
+export interface Monitor {
+  tick(): { assessment: Assessment; plan: Plan; changes: Changes };
+}
+
+export const TICKS_PER_ROUND = 10;
+// A follow-up runs this often a round at first, and slows to once a round as it ages.
+const FOLLOW_UPS_PER_ROUND = 5;
+const FORGET_AFTER_ROUNDS = 4;
+const BURST_ROUNDS = 0.6;
+
+/** No more than steady probing itself, so that an outage at most doubles our load. Per default round of 5 s. */
+function followUpRates(nodes: number, roundMs: number): Rates {
+  const perSecond = (perRound: number): number => (perRound * 1000) / roundMs;
+  return { cluster: perSecond(Math.max(500, nodes * 5)), upstream: perSecond(100), api: perSecond(25) };
+}
+
+export function createMonitor(world: World, store: EvidenceStore): Monitor {
+  const tracker = createTracker();
+  const { roundMs } = world.situation().settings;
+  const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
+  const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
+  const wanted = new Map<string, { firstAt: number; lastAt: number }>();
+  let currentPlan: Plan | undefined;
+  let ownProbes: PlannedProbe[] = [];
+
+  function wishesOf({ wanted: probes }: Diagnosis, now: number): Wish[] {
+    const wishes = probes.map((probe) => {
+      const firstAt = wanted.get(probe.id)?.firstAt ?? now;
+      wanted.set(probe.id, { firstAt, lastAt: now });
+      // A new failure is urgent again, however long its probe has served as a control.
+      const { failures = 0, failingSince = 0 } = store.series.get(probe.id) ?? {};
+      const ageMs = now - Math.max(firstAt, failures > 0 ? failingSince : 0);
+      const gapMs = Math.min(roundMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
+      return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs };
+    });
+    for (const [id, { lastAt }] of wanted) {
+      if (now - lastAt < FORGET_AFTER_ROUNDS * roundMs) continue;
+      wanted.delete(id);
+      store.forgetFollowUp(id);
+    }
+    return wishes;
+  }
+
+  return {
+    tick() {
+      const situation = world.situation();
+      const { now, plan, topology } = situation;
+      if (plan !== currentPlan) {
+        currentPlan = plan;
+        store.setPlan(plan.probes);
+        ownProbes = plan.probes.filter(({ probe }) => isLocal(probe));
+      }
+
+      const snapshot = snapshotOf(situation, store.series, false);
+      const diagnosis = diagnose(snapshot, topology);
+      const changes = tracker.update(diagnosis, snapshot);
+
+      const rates = followUpRates(topology.nodes.size, roundMs);
+      followUps.dispatch(wishesOf(diagnosis, now), now, rates);
+      const own = ownProbes.filter(({ probe }) => !followUps.isRunning(probe.id));
+      steady.dispatch(
+        own.map(({ probe, everyMs }) => ({ probe, gapMs: everyMs })),
+        now,
+        { ...rates, api: rates.api / 5 },
+      );
+
+      const undecided = tracker.waiting().length > 0 || diagnosis.undecided.some(({ confirmed }) => confirmed);
+      return { assessment: { snapshot, topology, diagnosis, findings: tracker.open(), undecided }, plan, changes };
+    },
+  };
+}

@@ -1,0 +1,85 @@
+// A sweep runs the plan once, now, on evidence of its own, and follows up until nothing is undecided.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { diagnose } from '../diagnose/engine.ts';
+import { onsetOf, toFinding } from '../diagnose/tracker.ts';
+import { canRun } from '../diagnose/view.ts';
+import { createEvidenceStore } from '../evidence/store.ts';
+import { focusPlan, type SweepRequest } from '../plan/focus.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { PlannedProbe } from '../plan/probe.ts';
+import type { Budget, Rates } from './budget.ts';
+import { createDispatcher } from './dispatcher.ts';
+import type { Assessment } from './monitor.ts';
+import { snapshotOf, type World } from './world.ts';
+
+// In timeouts. At the default of 2 s: a deadline of 13.5 s, a tick of 100 ms, repeats 500 ms apart.
+const DEADLINE = 6.75;
+const TICK = 0.05;
+const REPEAT_GAP = 0.25;
+// Rotating probes that the budget has not reached by then are left out, and the report says so.
+const ROTATION_DEADLINE = 1;
+// What no cause claims gets this long for one to come forward.
+const LAST_WORD = 1;
+
+export const SWEEP_BURST_SECONDS = 3;
+
+function sweepRates(nodes: number, timeoutMs: number): Rates {
+  const perSecond = (perTimeout: number): number => (perTimeout * 1000) / timeoutMs;
+  return { cluster: perSecond(Math.max(1000, nodes * 6)), upstream: perSecond(100), api: perSecond(20) };
+}
+
+export async function sweep(world: World, request: SweepRequest, budget: Budget): Promise<Assessment> {
+  const store = createEvidenceStore();
+  const dispatcher = createDispatcher(world, store, budget);
+  const { now: startedAt, settings } = world.situation();
+  const { timeoutMs } = settings;
+  let currentPlan: Plan | undefined;
+  let probes: PlannedProbe[] = [];
+  let standing = { ids: '', since: startedAt };
+
+  for (;;) {
+    const situation = world.situation();
+    const { now, topology } = situation;
+    if (situation.plan !== currentPlan) {
+      currentPlan = situation.plan;
+      probes = focusPlan(situation, request);
+      store.setPlan(probes);
+    }
+    const snapshot = snapshotOf(situation, store.series, true);
+    const diagnosis = diagnose(snapshot, topology);
+
+    const late = now - startedAt > ROTATION_DEADLINE * timeoutMs;
+    const outstanding = probes.filter(({ probe, rotating }) => {
+      if (store.series.get(probe.id)?.samples.length !== 0 || !canRun(probe, topology)) return false;
+      return dispatcher.isRunning(probe.id) || !(rotating && late);
+    });
+    const ids = diagnosis.conclusions
+      .filter(({ severity }) => severity !== 'info')
+      .map(({ id }) => id)
+      .join();
+    if (ids !== standing.ids) standing = { ids, since: now };
+    const lastWordDue =
+      diagnosis.conclusions.some(({ cause }) => cause.holdRounds > 1) && now - standing.since < LAST_WORD * timeoutMs;
+    const settled = outstanding.length === 0 && diagnosis.undecided.length === 0 && !lastWordDue;
+
+    if (settled || now - startedAt >= DEADLINE * timeoutMs) {
+      const findings = diagnosis.conclusions.map((each) => toFinding(each, onsetOf(each, startedAt), now));
+      return { snapshot, topology, diagnosis, findings, undecided: diagnosis.undecided.length > 0 };
+    }
+
+    const rates = sweepRates(topology.nodes.size, timeoutMs);
+    const gapMs = REPEAT_GAP * timeoutMs;
+    // Follow-ups go first, so that a long list of names cannot keep a failure from being confirmed.
+    dispatcher.dispatch(
+      diagnosis.wanted.map((probe) => ({ probe, gapMs })),
+      now,
+      rates,
+    );
+    dispatcher.dispatch(
+      outstanding.map(({ probe }) => ({ probe, gapMs })),
+      now,
+      rates,
+    );
+    await sleep(TICK * timeoutMs);
+  }
+}

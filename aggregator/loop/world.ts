@@ -1,0 +1,27 @@
+import type { Outcome } from '../evidence/series.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Probe } from '../plan/probe.ts';
+import type { Topology } from '../plan/topology.ts';
+
+/** What is so at one moment, evidence aside, and what follows from that. */
+export interface Situation extends Omit<Snapshot, 'series' | 'sweep'> {
+  topology: Topology;
+  /** The same object until something in it may have changed. */
+  plan: Plan;
+}
+
+/** What continuous probing and sweeps need from outside. */
+export interface World {
+  situation(): Situation;
+  /** Runs a probe once. Undefined where nothing was learnt. Never rejects. */
+  run(probe: Probe): Promise<Outcome | undefined>;
+}
+
+export function snapshotOf(
+  { topology, plan, ...situation }: Situation,
+  series: Snapshot['series'],
+  sweep: boolean,
+): Snapshot {
+  return { ...situation, series, sweep };
+}

@@ -1,0 +1,22 @@
+import ipaddr from 'ipaddr.js';
+
+export function isUnder(name: string, zone: string): boolean {
+  return name === zone || name.endsWith(`.${zone}`);
+}
+
+/** Whether it can be put in a query. Underscores pass, as resolvers let them. */
+export function isDnsName(name: string): boolean {
+  return name.length <= 253 && /^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$/.test(name);
+}
+
+export function isIpAddress(text: string): boolean {
+  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
+}
+
+export function addressType(address: string): 'A' | 'AAAA' {
+  return address.includes(':') ? 'AAAA' : 'A';
+}
+
+export function isLoopback(address: string): boolean {
+  return isIpAddress(address) && ipaddr.process(address).range() === 'loopback';
+}

@@ -1,0 +1,130 @@
+// What a report rests on, and what it leaves out.
+import { distinct, greatest, groupBy } from '../collections.ts';
+import type { NotChecked } from '../diagnose/cause.ts';
+import { canRun } from '../diagnose/view.ts';
+import { count, duration } from '../diagnose/words.ts';
+import type { Series } from '../evidence/series.ts';
+import type { NodeInfo } from '../inventory/inventory.ts';
+import type { Assessment } from '../loop/monitor.ts';
+import type { Probe } from '../plan/probe.ts';
+import { isActive, type Member } from '../plan/topology.ts';
+
+export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames';
+
+export interface Coverage {
+  planned: number;
+  /** Those with a result, from an agent that still reports. */
+  checked: number;
+  oldestSeconds: number;
+}
+
+const AREA_NAMES: Record<Area, string> = {
+  paths: 'paths between nodes',
+  clusterDns: 'cluster DNS',
+  outside: 'outside names and search domains',
+  services: 'Service names',
+  nodeNames: "node names, and the API server's calls to kubelets",
+};
+
+const DNS_AREAS = {
+  cluster: 'clusterDns',
+  outside: 'outside',
+  suffix: 'outside',
+  service: 'services',
+  'node-name': 'nodeNames',
+} as const;
+
+function areaOf(probe: Probe): Area | undefined {
+  if (probe.kind === 'dns') return DNS_AREAS[probe.purpose];
+  return probe.kind === 'echo' ? 'paths' : probe.kind === 'kubelet-dial' ? 'nodeNames' : undefined;
+}
+
+export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Coverage> {
+  const byArea = groupBy(snapshot.series.values(), ({ probe, everyMs }) =>
+    everyMs === undefined ? undefined : areaOf(probe),
+  );
+  const cover = (all: Series[] = []): Coverage => {
+    const ages = all.flatMap(({ probe, samples }) => {
+      const last = samples.at(-1);
+      return last && canRun(probe, topology) ? [snapshot.now - last.at] : [];
+    });
+    return { planned: all.length, checked: ages.length, oldestSeconds: Math.round(Math.max(0, greatest(ages)) / 1000) };
+  };
+  return {
+    paths: cover(byArea.get('paths')),
+    clusterDns: cover(byArea.get('clusterDns')),
+    outside: cover(byArea.get('outside')),
+    services: cover(byArea.get('services')),
+    nodeNames: cover(byArea.get('nodeNames')),
+  };
+}
+
+function note(check: string, reason: string, nodes: string[] = []): NotChecked {
+  return { check, reason, nodes: distinct(nodes).sort(), names: [] };
+}
+
+function whyInactive({ unsupported, leaving }: NodeInfo): string {
+  if (unsupported) return `No agent can run on ${unsupported}.`;
+  return leaving ? 'The node is being removed.' : 'The node is NotReady.';
+}
+
+function agentGap({ reporting, state }: Member): string | undefined {
+  if (!reporting || !state) return 'The agent does not report.';
+  if (state.facts.relayFull) return 'Its relay is full, so agents that need it cannot report.';
+  return state.facts.listenErrors.length > 0
+    ? `The agent cannot listen: ${state.facts.listenErrors.join('; ')}`
+    : undefined;
+}
+
+export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Coverage>): NotChecked[] {
+  const { snapshot, topology, diagnosis, undecided } = assessment;
+  const { inventory, settings, now } = snapshot;
+  if (!inventory.loaded) return [note('the cluster', 'The Kubernetes API has not been read yet.')];
+
+  const notes = inventory.gaps.map(({ resource, reason }) => note(resource, reason));
+  if (inventory.staleSince !== undefined) {
+    notes.push(
+      note(
+        'changes to the cluster',
+        `The Kubernetes API has been out of reach for ${duration(now - inventory.staleSince)}; this report rests on the last inventory.`,
+      ),
+    );
+  }
+  for (const [reason, nodes] of groupBy(
+    inventory.nodes.filter((node) => !isActive(node)),
+    whyInactive,
+  )) {
+    notes.push(
+      note(
+        'nodes',
+        reason,
+        nodes.map(({ name }) => name),
+      ),
+    );
+  }
+  for (const [network, members] of groupBy(topology.members.values(), (member) => member.network)) {
+    for (const [reason, group] of groupBy(members, agentGap)) {
+      if (reason)
+        notes.push(
+          note(
+            `the ${network} network`,
+            reason,
+            group.map(({ node }) => node),
+          ),
+        );
+    }
+  }
+  if (!topology.dns.question)
+    notes.push(note('cluster DNS', "No pod agent's search list has shown the cluster domain."));
+  else if (!topology.dns.service) notes.push(note('DNS replicas', "No Service stands behind the pods' nameserver."));
+  if (settings.outsideName === null) notes.push(note('outside names', 'Turned off, as for an air gap.'));
+  for (const [area, { planned, checked }] of Object.entries(coverage) as [Area, Coverage][]) {
+    if (checked < planned)
+      notes.push(note(AREA_NAMES[area], `No result yet for ${planned - checked} of ${count(planned, 'probe')}.`));
+  }
+  if (undecided) {
+    const nodes = diagnosis.undecided.map(({ probe }) => ('peer' in probe ? probe.peer : probe.node));
+    notes.push(note('failing probes', 'Some probes fail, and it is too early to say why.', nodes));
+  }
+  return [...notes, ...diagnosis.notChecked];
+}

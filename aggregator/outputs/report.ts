@@ -1,0 +1,96 @@
+import { VERSION } from '../../proto/version.ts';
+import type { NotChecked, Severity } from '../diagnose/cause.ts';
+import type { OpenFinding } from '../diagnose/tracker.ts';
+import type { Assessment } from '../loop/monitor.ts';
+import { type Area, type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
+import { plain } from './text.ts';
+
+export interface Finding {
+  id: string;
+  code: string;
+  severity: Severity;
+  scope: 'cluster' | 'tenant';
+  namespace?: string;
+  nodes: string[];
+  names: string[];
+  summary: string;
+  evidence: string[];
+  fix: string;
+  runbook: string;
+  since: string;
+  /** When it was last seen. A finding stays open until fresh success clears it. */
+  confirmedAt: string;
+}
+
+export type Status = 'healthy' | 'degraded' | 'unknown';
+
+export interface Report {
+  generatedAt: string;
+  version: string;
+  source: 'continuous' | 'sweep';
+  status: Status;
+  agents: { expected: number; reporting: number };
+  findings: Finding[];
+  notChecked: NotChecked[];
+  coverage: Record<Area, Coverage>;
+}
+
+export const SEVERITIES: readonly Severity[] = ['critical', 'warning', 'info'];
+const MAX_EVIDENCE_LINES = 24;
+
+const iso = (ms: number): string => new Date(ms).toISOString();
+const plainAll = (texts: string[] = []): string[] => texts.map((text) => plain(text));
+
+export function presentFinding(finding: OpenFinding): Finding {
+  return {
+    id: plain(finding.id),
+    code: finding.code,
+    severity: finding.severity,
+    scope: finding.tenant ? 'tenant' : 'cluster',
+    namespace: finding.tenant?.namespace,
+    nodes: plainAll(finding.nodes),
+    names: plainAll(finding.names),
+    summary: plain(finding.summary),
+    evidence: plainAll(finding.evidence.slice(0, MAX_EVIDENCE_LINES)),
+    fix: plain(finding.fix),
+    runbook: `docs/causes/${finding.code}.md`,
+    since: iso(finding.since),
+    confirmedAt: iso(finding.confirmedAt),
+  };
+}
+
+function byUrgency(a: Finding, b: Finding): number {
+  const rank = ({ severity, scope }: Finding): number => SEVERITIES.indexOf(severity) * 2 + +(scope === 'tenant');
+  return rank(a) - rank(b) || a.id.localeCompare(b.id);
+}
+
+function statusOf(findings: Finding[], { undecided }: Assessment, { paths, clusterDns }: Report['coverage']): Status {
+  if (findings.some(({ scope, severity }) => scope === 'cluster' && severity !== 'info')) return 'degraded';
+  const mostlySeen = clusterDns.checked * 2 > clusterDns.planned && paths.checked * 2 >= paths.planned;
+  return mostlySeen && !undecided ? 'healthy' : 'unknown';
+}
+
+export function buildReport(assessment: Assessment): Report {
+  const { snapshot, topology } = assessment;
+  const findings = assessment.findings.map(presentFinding).sort(byUrgency);
+  const coverage = coverageOf(assessment);
+  const agents = {
+    expected: topology.members.size,
+    reporting: [...topology.members.values()].filter((each) => each.reporting).length,
+  };
+  const status = statusOf(findings, assessment, coverage);
+  return {
+    generatedAt: iso(snapshot.now),
+    version: VERSION,
+    source: snapshot.sweep ? 'sweep' : 'continuous',
+    status: status === 'healthy' && agents.reporting * 2 <= agents.expected ? 'unknown' : status,
+    agents,
+    findings,
+    notChecked: notCheckedOf(assessment, coverage).map((each) => ({
+      ...each,
+      check: plain(each.check),
+      reason: plain(each.reason),
+    })),
+    coverage,
+  };
+}

@@ -1,0 +1,54 @@
+// Narrows the plan to what a sweep was asked about.
+import type { Inventory } from '../inventory/inventory.ts';
+import { isUnder } from '../names.ts';
+import type { Plan } from './plan.ts';
+import type { PlannedProbe, Probe } from './probe.ts';
+import { dialNameOf, serviceName } from './questions.ts';
+import type { Topology } from './topology.ts';
+
+/** With all three empty, everything. */
+export interface SweepRequest {
+  nodes: string[];
+  names: string[];
+  namespaces: string[];
+}
+
+interface Known {
+  inventory: Inventory;
+  topology: Topology;
+}
+
+/** The full names of the Services, and the nodes, that go by this name. */
+export function meaningsOf(name: string, { inventory, topology }: Known): { services: string[]; nodes: string[] } {
+  const { domain } = topology.dns;
+  const services = domain === undefined ? [] : inventory.services.map((service) => serviceName(service, domain));
+  return {
+    services: services.filter((full) => [name, `${name}.${domain}`, `${name}.svc.${domain}`].includes(full)),
+    nodes: inventory.nodes.filter((node) => node.name === name || dialNameOf(node) === name).map((node) => node.name),
+  };
+}
+
+function nodeAskedAfter(probe: Probe): string | undefined {
+  return probe.kind === 'dns' ? probe.owner : probe.node;
+}
+
+export function focusPlan(known: Known & { plan: Plan }, request: SweepRequest): PlannedProbe[] {
+  const { probes } = known.plan;
+  if (request.nodes.length + request.names.length + request.namespaces.length === 0) return probes;
+
+  const meanings = request.names.map((name) => meaningsOf(name, known));
+  const nodes = new Set([...request.nodes, ...meanings.flatMap((each) => each.nodes)]);
+  const services = new Set(meanings.flatMap((each) => each.services));
+  const zones = request.namespaces.map((namespace) => `${namespace}.svc.${known.topology.dns.domain}`);
+  const asked = (probe: Probe): boolean =>
+    probe.kind === 'dns' && probe.purpose === 'service'
+      ? services.has(probe.name) || zones.some((zone) => isUnder(probe.name, zone))
+      : nodes.has(nodeAskedAfter(probe) ?? '');
+
+  // Paths and cluster DNS are always swept, as a cause shows only by contrast with what works.
+  // What was asked about goes first, and no longer waits its turn.
+  return [
+    ...probes.filter(({ probe, rotating }) => rotating && asked(probe)).map((each) => ({ ...each, rotating: false })),
+    ...probes.filter(({ rotating }) => !rotating),
+  ];
+}

@@ -1,0 +1,164 @@
+import type { Network } from '../inventory/inventory.ts';
+import type { Settings } from '../settings.ts';
+
+export type Transport = 'udp' | 'tcp';
+
+/** Where a probe starts. For those that the aggregator runs itself, the agent that they are about. */
+export interface Origin {
+  node: string;
+  network: Network;
+}
+
+interface Common extends Origin {
+  /** Names the path rather than its addresses, so that it outlives a pod. */
+  id: string;
+}
+
+/** To the agent on another node, or from a host agent to the pod agent beside it. */
+export interface EchoProbe extends Common {
+  kind: 'echo';
+  peer: string;
+  address: string;
+  port: number;
+  transport: Transport;
+}
+
+export interface ConnectProbe extends Common {
+  kind: 'connect';
+  peer: string;
+  address: string;
+  port: number;
+  /** At a peer agent's address a refusal is as good as a handshake: the packets went both ways. */
+  target: 'kubelet' | 'agent' | 'unused-port';
+}
+
+export interface DnsServer {
+  /** The first of the agent's resolv.conf, cluster DNS's Service address, or one of its pods. */
+  role: 'nameserver' | 'service' | 'replica';
+  address: string;
+  port: number;
+  /** Of a replica. */
+  node?: string;
+  pod?: string;
+}
+
+export interface Question {
+  /**
+   * cluster: the API's own Service, which always exists. service: any other, checked against the API.
+   * outside: a random label under the outside name. suffix: one under a search domain.
+   */
+  purpose: 'cluster' | 'service' | 'outside' | 'suffix' | 'node-name';
+  name: string;
+  type: 'A' | 'AAAA' | 'CNAME';
+  /** What the API says the answer is. */
+  expected?: string[];
+  /** When that last changed. */
+  changedAt?: number;
+  /** The node whose name this is, and the names that a resolver would try for it, in order. */
+  owner?: string;
+  candidates?: string[];
+}
+
+export interface DnsProbe extends Common, Question {
+  kind: 'dns';
+  server: DnsServer;
+  transport: Transport;
+}
+
+/**
+ * Run by the aggregator. report: has this agent been heard from? kubelet-dial: can the API server
+ * reach this node's kubelet? heartbeat: when did that kubelet last renew its Lease?
+ */
+export interface LocalProbe extends Common {
+  kind: 'report' | 'kubelet-dial' | 'heartbeat';
+  pod?: string;
+}
+
+export type AgentProbe = EchoProbe | ConnectProbe | DnsProbe;
+export type Probe = AgentProbe | LocalProbe;
+
+export interface PlannedProbe {
+  probe: Probe;
+  everyMs: number;
+  /** Takes turns with its runner's other rotating probes, so `everyMs` is only a least period. */
+  rotating: boolean;
+}
+
+export function agentId({ node, network }: Origin): string {
+  return `${node}/${network}`;
+}
+
+export function isLocal(probe: Probe): probe is LocalProbe {
+  return probe.kind === 'report' || probe.kind === 'kubelet-dial' || probe.kind === 'heartbeat';
+}
+
+export function hasRandomLabel({ purpose }: Question): boolean {
+  return purpose === 'outside' || purpose === 'suffix';
+}
+
+/** Whether it is likely to reach an upstream resolver, which is not ours to load. */
+export function leavesCluster(probe: Probe): boolean {
+  return probe.kind === 'dns' && probe.purpose !== 'cluster' && probe.purpose !== 'service';
+}
+
+export function callsApi(probe: Probe): boolean {
+  return probe.kind === 'kubelet-dial' || probe.kind === 'heartbeat';
+}
+
+export function timeoutOf(probe: Probe, { timeoutMs }: Settings): number {
+  return leavesCluster(probe) || callsApi(probe) ? Math.round(timeoutMs * 1.5) : timeoutMs;
+}
+
+/** Whether two probes of one id ask the same thing, so that the samples of one hold for the other. */
+export function sameTarget(a: Probe, b: Probe): boolean {
+  if (a.kind === 'dns' && b.kind === 'dns') {
+    return (
+      a.server.address === b.server.address &&
+      a.server.port === b.server.port &&
+      a.changedAt === b.changedAt &&
+      a.expected?.join() === b.expected?.join() &&
+      a.candidates?.join() === b.candidates?.join()
+    );
+  }
+  return (
+    isLocal(a) || isLocal(b) || a.kind === 'dns' || b.kind === 'dns' || (a.address === b.address && a.port === b.port)
+  );
+}
+
+interface Peer extends Origin {
+  address: string;
+  port: number;
+}
+
+export function echoProbe({ node, network }: Origin, to: Peer, transport: Transport): EchoProbe {
+  const id = `${node}/${network} echo ${transport} ${agentId(to)}`;
+  return { kind: 'echo', id, node, network, peer: to.node, address: to.address, port: to.port, transport };
+}
+
+export function connectProbe({ node, network }: Origin, to: Peer, target: ConnectProbe['target']): ConnectProbe {
+  const id = `${node}/${network} connect ${target} ${to.node}`;
+  return { kind: 'connect', id, node, network, peer: to.node, address: to.address, port: to.port, target };
+}
+
+export function dnsProbe(
+  { node, network }: Origin,
+  server: DnsServer,
+  question: Question,
+  transport: Transport = 'udp',
+): DnsProbe {
+  const via = server.role === 'replica' ? server.address : server.role;
+  const id = `${node}/${network} dns ${transport} ${via} ${question.purpose} ${question.type} ${question.name}`;
+  return { kind: 'dns', id, node, network, server, transport, ...question };
+}
+
+export function reportProbe({ node, network }: Origin): LocalProbe {
+  return { kind: 'report', id: `${node}/${network} report`, node, network };
+}
+
+export function kubeletDialProbe(node: string, pod: string): LocalProbe {
+  return { kind: 'kubelet-dial', id: `${node} kubelet-dial`, node, network: 'host', pod };
+}
+
+export function heartbeatProbe(node: string): LocalProbe {
+  return { kind: 'heartbeat', id: `${node} heartbeat`, node, network: 'host' };
+}

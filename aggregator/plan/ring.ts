@@ -1,0 +1,39 @@
+/** Shares work out so that one member's coming or going moves only its neighbours' share. */
+export interface Ring<T> {
+  /** Up to `count` members that follow `key`, never the member with that key. */
+  after(key: string, count: number): T[];
+}
+
+// FNV-1a, then MurmurHash3's finaliser, since node names differ only in their last characters.
+function hash(text: string): number {
+  let value = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
+  value = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  value = Math.imul(value ^ (value >>> 13), 0xc2b2ae35);
+  return (value ^ (value >>> 16)) >>> 0;
+}
+
+export function createRing<T>(members: Iterable<T>, keyOf: (member: T) => string): Ring<T> {
+  const points = [...members]
+    .map((member) => ({ member, key: keyOf(member), position: hash(keyOf(member)) }))
+    .sort((a, b) => a.position - b.position || (a.key < b.key ? -1 : 1));
+
+  return {
+    after(key, count) {
+      const position = hash(key);
+      let low = 0;
+      let high = points.length;
+      while (low < high) {
+        const middle = (low + high) >>> 1;
+        if ((points[middle]?.position ?? 0) < position) low = middle + 1;
+        else high = middle;
+      }
+      const found: T[] = [];
+      for (let step = 0; step < points.length && found.length < count; step++) {
+        const point = points[(low + step) % points.length];
+        if (point && point.key !== key) found.push(point.member);
+      }
+      return found;
+    },
+  };
+}

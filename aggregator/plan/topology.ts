@@ -1,0 +1,101 @@
+import { groupBy } from '../collections.ts';
+import { parseResolvConf, type ResolverConfig } from '../diagnose/resolvers/resolv-conf.ts';
+import type { AgentState } from '../fleet/agent-state.ts';
+import type { AgentPod, Inventory, Network, NodeInfo } from '../inventory/inventory.ts';
+import { type ClusterDns, findClusterDns } from './cluster-dns.ts';
+import { agentId, type Origin } from './probe.ts';
+
+export const NETWORKS: readonly Network[] = ['pod', 'host'];
+
+/** An agent that should exist: what the API says of it, joined with what it said itself. */
+export interface Member extends Origin {
+  pod?: AgentPod;
+  state?: AgentState;
+  reporting: boolean;
+  /** Its resolv.conf as glibc reads it. */
+  resolver?: ResolverConfig;
+  /** Set while it can be expected to answer echoes. */
+  echo?: Origin & { address: string; port: number };
+}
+
+export interface Topology {
+  /** The nodes that are Ready, staying, and able to run an agent. */
+  nodes: Map<string, NodeInfo>;
+  members: Map<string, Member>;
+  dns: ClusterDns;
+}
+
+export function isActive(node: NodeInfo): boolean {
+  return node.ready && !node.leaving && node.unsupported === undefined;
+}
+
+export function internalAddress({ addresses }: NodeInfo): string | undefined {
+  const ofType = (wanted: string): string | undefined => addresses.find(({ type }) => type === wanted)?.address;
+  return ofType('InternalIP') ?? ofType('ExternalIP');
+}
+
+function echoTarget(pod: AgentPod | undefined, state: AgentState | undefined): Member['echo'] {
+  const address = pod?.addresses[0];
+  if (!pod || !address || pod.terminating || state?.podUid !== pod.uid) return undefined;
+  // A silent agent stays a target while its kubelet vouches for it: it may only be cut off.
+  const listens = state.facts.echoPort > 0 && !state.saidGoodbye && (state.reporting || pod.ready);
+  return listens ? { node: pod.node, network: pod.network, address, port: state.facts.echoPort } : undefined;
+}
+
+/** An agent that never got through to say its port is taken to use that of the others. */
+function presumedEchoTarget(pod: AgentPod | undefined, state: AgentState | undefined, port?: number): Member['echo'] {
+  const address = pod?.addresses[0];
+  if (!pod?.ready || !address || !port || pod.terminating || state?.podUid === pod.uid) return undefined;
+  return { node: pod.node, network: pod.network, address, port };
+}
+
+export function buildTopology(inventory: Inventory, agents: AgentState[]): Topology {
+  const nodes = new Map(inventory.nodes.filter(isActive).map((node) => [node.name, node]));
+  const pods = groupBy(inventory.agentPods, agentId);
+  const states = new Map(agents.map((state) => [agentId(state), state]));
+  // Nearly all nodes have the same file.
+  const resolvers = new Map<string, ResolverConfig>();
+  const resolverOf = (text: string): ResolverConfig => {
+    const config = resolvers.get(text) ?? parseResolvConf(text, 'glibc');
+    resolvers.set(text, config);
+    return config;
+  };
+
+  const members = new Map<string, Member>();
+  for (const network of NETWORKS) {
+    const usualPort = agents.find((state) => state.network === network && state.facts.echoPort > 0)?.facts.echoPort;
+    for (const node of nodes.keys()) {
+      const id = agentId({ node, network });
+      const state = states.get(id);
+      const pod = pods.get(id)?.toSorted((a, b) => +a.terminating - +b.terminating || b.createdAt - a.createdAt)[0];
+      members.set(id, {
+        node,
+        network,
+        pod,
+        state,
+        reporting: state?.reporting ?? false,
+        resolver: state && resolverOf(state.facts.resolvConf),
+        echo: echoTarget(pod, state) ?? presumedEchoTarget(pod, state, usualPort),
+      });
+    }
+  }
+
+  const podResolvers = [...members.values()].flatMap(({ network, resolver }) =>
+    network === 'pod' && resolver ? [resolver] : [],
+  );
+  return { nodes, members, dns: findClusterDns(inventory, podResolvers) };
+}
+
+export function memberAt({ members }: Topology, node: string | undefined, network: Network): Member | undefined {
+  return node === undefined ? undefined : members.get(agentId({ node, network }));
+}
+
+export function membersOn({ members }: Topology, network: Network): Member[] {
+  return [...members.values()].filter((member) => member.network === network);
+}
+
+/** The name of a pod on that node whose log the API server can be asked for. */
+export function dialPodOf(topology: Topology, node: string): string | undefined {
+  return NETWORKS.map((network) => memberAt(topology, node, network)?.pod).find((pod) => pod?.ready && !pod.terminating)
+    ?.name;
+}
