@@ -57,7 +57,7 @@ export const SCENARIOS: Scenario[] = [
   {
     name: 'host-ports-closed',
     fault: 'host-ports-closed',
-    expect: [],
+    expect: [{ code: 'host-port-closed', severity: 'info' }],
     holdSeconds: SILENCE_SECONDS,
     allAgentsReport: true,
   },
