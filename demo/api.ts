@@ -1,0 +1,34 @@
+// The aggregator's HTTP API, as any client on the same machine sees it.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Report } from '../aggregator/outputs/report.ts';
+import { reportText } from '../aggregator/outputs/report-text.ts';
+
+const POLL_MS = 100;
+/** Several times what any staged change takes to show. */
+const PATIENCE_MS = 25_000;
+
+async function fetchReport(url: string, init?: RequestInit): Promise<Report> {
+  const response = await fetch(url, init);
+  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
+  return (await response.json()) as Report;
+}
+
+export function readReport(url: string): Promise<Report> {
+  return fetchReport(`${url}/api/v1/report`);
+}
+
+export function sweep(url: string): Promise<Report> {
+  const headers = { 'content-type': 'application/json' };
+  return fetchReport(`${url}/api/v1/sweeps`, { method: 'POST', headers, body: '{}' });
+}
+
+/** Reads reports until one passes. Rejects with the last of them if none does. */
+export async function waitFor(read: () => Promise<Report>, passes: (report: Report) => boolean): Promise<Report> {
+  const deadlineMs = performance.now() + PATIENCE_MS;
+  for (;;) {
+    const report = await read();
+    if (passes(report)) return report;
+    if (performance.now() > deadlineMs) throw new Error(`Gave up waiting. The last ${reportText(report)}`);
+    await sleep(POLL_MS);
+  }
+}

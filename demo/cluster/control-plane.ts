@@ -1,0 +1,74 @@
+// Kubernetes in memory. The certificates, the tokens and the code that admits them are real.
+import { createLocalJWKSet, exportJWK, generateKeyPair, SignJWT } from 'jose';
+import type { Dialer } from '../../agent/dialer.ts';
+import type { Cluster } from '../../aggregator/cluster.ts';
+import type { Inventory } from '../../aggregator/inventory/inventory.ts';
+import { nextDirectory } from '../../aggregator/kube/directory.ts';
+import { AGENT_SERVICE_ACCOUNTS, createAdmission, TOKEN_AUDIENCE } from '../../aggregator/trust/admission.ts';
+import { issueServerCertificate } from '../../aggregator/trust/certificates.ts';
+import { createKeys } from '../../aggregator/trust/keys.ts';
+import { uidOf } from './inventory.ts';
+import { dialKubelet } from './kubelet-dial.ts';
+import { AGGREGATOR, hostOf, NAMESPACE, PORTS, type Pod, SERVICE_ADDRESSES } from './layout.ts';
+import { LEASE_RENEWAL_MS } from './pace.ts';
+
+/** Where a token differs from the one that the kubelet would project into an agent's pod. */
+export interface TokenOverrides {
+  audience?: string;
+  serviceAccount?: string;
+}
+
+export interface ControlPlane {
+  cluster: Cluster;
+  issueToken(pod: Pod, overrides?: TokenOverrides): Promise<string>;
+}
+
+const TOKEN_HEADER = { alg: 'ES256', kid: 'staged' };
+
+export async function createControlPlane(dialer: Dialer, inventory: () => Inventory): Promise<ControlPlane> {
+  const { publicKey, privateKey } = await generateKeyPair(TOKEN_HEADER.alg);
+  const signingKeys = createLocalJWKSet({ keys: [{ ...(await exportJWK(publicKey)), ...TOKEN_HEADER }] });
+  const { authority, apiToken } = await createKeys();
+  const server = await issueServerCertificate(authority);
+  const addresses = {
+    grpcPort: PORTS.grpc,
+    relayPort: PORTS.relay,
+    podAddresses: [AGGREGATOR.address],
+    serviceAddresses: [SERVICE_ADDRESSES.whydns],
+    hostAddresses: [hostOf(AGGREGATOR.node).address],
+  };
+  const directory = nextDirectory({ ...addresses, caPem: authority.certificate }, [], Date.now());
+  const credentials = { serverKey: server.key, serverCertificate: server.certificate, apiToken, directory };
+
+  return {
+    cluster: {
+      inventory,
+      credentials: () => credentials,
+      admit: createAdmission({ signingKeys, inventory }),
+      async dialKubelet(podName, timeoutMs) {
+        const pod = inventory().agentPods.find(({ name }) => name === podName);
+        if (!pod) return { outcome: 'unknown', message: `pods "${podName}" not found` };
+        return dialKubelet(dialer, pod.node, timeoutMs);
+      },
+      async readHeartbeat(node) {
+        if (!inventory().nodes.some(({ name }) => name === node)) return undefined;
+        return new Date(Math.floor(Date.now() / LEASE_RENEWAL_MS) * LEASE_RENEWAL_MS).toISOString();
+      },
+      // Nothing reads the ConfigMap here, so it is accepted and not kept.
+      saveReport: async () => true,
+    },
+    issueToken(pod, { audience = TOKEN_AUDIENCE, serviceAccount = AGENT_SERVICE_ACCOUNTS[pod.network] } = {}) {
+      const claims = {
+        namespace: NAMESPACE,
+        serviceaccount: { name: serviceAccount },
+        pod: { name: pod.name, uid: uidOf(pod) },
+        node: { name: pod.node },
+      };
+      return new SignJWT({ 'kubernetes.io': claims })
+        .setProtectedHeader(TOKEN_HEADER)
+        .setAudience(audience)
+        .setExpirationTime('1h')
+        .sign(privateKey);
+    },
+  };
+}

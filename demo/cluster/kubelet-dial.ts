@@ -1,0 +1,31 @@
+import { once } from 'node:events';
+import type { Dialer } from '../../agent/dialer.ts';
+import type { KubeletDial } from '../../aggregator/cluster.ts';
+import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './layout.ts';
+import { askUpstream } from './resolvers.ts';
+
+/** As an API server that prefers host names does it, and in Go's words where it fails. */
+export async function dialKubelet(dialer: Dialer, node: string, timeoutMs: number): Promise<KubeletDial> {
+  const signal = AbortSignal.timeout(timeoutMs);
+  const failed = (why: string): KubeletDial => ({
+    outcome: 'failed',
+    message: `Get "https://${node}:${PORTS.kubelet}/containerLogs": dial tcp${why}`,
+  });
+
+  const found = await askUpstream(dialer, `${node}.${SEARCH_DOMAIN}`, signal);
+  if (found === 'silence') return { outcome: 'timeout' };
+  const address = found === 'nxdomain' ? undefined : found.addresses[0];
+  if (!address) return failed(`: lookup ${node} on ${UPSTREAM.address}:${PORTS.dns}: no such host`);
+
+  const socket = dialer.connectTcp({ address, port: PORTS.kubelet });
+  try {
+    await once(socket, 'connect', { signal });
+    return { outcome: 'answered' };
+  } catch {
+    return signal.aborted
+      ? { outcome: 'timeout' }
+      : failed(` ${address}:${PORTS.kubelet}: connect: connection refused`);
+  } finally {
+    socket.destroy();
+  }
+}

@@ -1,0 +1,119 @@
+// The real aggregator and agents, around a three-node cluster on loopback.
+import { type Logger, pino } from 'pino';
+import { type Agent, startAgent } from '../../agent/agent.ts';
+import { startAggregator } from '../../aggregator/aggregator.ts';
+import type { Inventory } from '../../aggregator/inventory/inventory.ts';
+import { encodeDirectory } from '../../aggregator/kube/directory.ts';
+import { type Conditions, HEALTHY } from './conditions.ts';
+import { createControlPlane, type TokenOverrides } from './control-plane.ts';
+import { startDnsServer } from './dns-server.ts';
+import {
+  AGENTS,
+  AGGREGATOR,
+  API_SERVER,
+  hostOf,
+  NODES,
+  PORTS,
+  type Pod,
+  REPLICAS,
+  RESOLV_CONF,
+  UPSTREAM,
+} from './layout.ts';
+import { LOOPBACK, serve } from './loopback.ts';
+import { startNetwork } from './network.ts';
+import { SETTINGS, TIMINGS } from './pace.ts';
+import { clusterDns } from './resolvers.ts';
+
+export interface StagedClusterOptions {
+  log?: Logger;
+  /** By the name of the agent's pod. */
+  tokens?: Record<string, TokenOverrides>;
+}
+
+export interface StagedCluster {
+  /** Of the aggregator's HTTP API. */
+  url: string;
+  /** From now on the cluster differs from a healthy one in just this. */
+  stage(change: Partial<Conditions>): Promise<void>;
+  heal(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** Resolves once all is started, which is before the agents have reported. */
+export async function startStagedCluster(options: StagedClusterOptions = {}): Promise<StagedCluster> {
+  const { log = pino({ level: 'silent' }), tokens = {} } = options;
+  let conditions = HEALTHY;
+  const inventory = (): Inventory => conditions.inventory;
+  const network = await startNetwork(() => conditions);
+
+  const servers = await Promise.all([
+    startDnsServer(network.dialerAt(UPSTREAM), (name) => conditions.upstream(name)),
+    ...REPLICAS.map(network.dialerAt).map((dialer) => startDnsServer(dialer, clusterDns(dialer, inventory))),
+    ...NODES.map(hostOf).map(async (host) =>
+      serve(await network.dialerAt(host).listenTcp({ address: host.address, port: PORTS.kubelet })),
+    ),
+  ]);
+
+  const { cluster, issueToken } = await createControlPlane(network.dialerAt(API_SERVER), inventory);
+  const aggregator = await startAggregator({
+    cluster,
+    settings: SETTINGS,
+    log: log.child({ pod: AGGREGATOR.name }),
+    listenAddress: LOOPBACK,
+    grpcPort: 0,
+    httpPort: 0,
+  });
+  network.attach(AGGREGATOR, PORTS.grpc, aggregator.grpcPort);
+
+  const agents = new Map<Pod, Agent>();
+
+  function startAgentIn(pod: Pod): Promise<Agent> {
+    return startAgent({
+      network: pod.network,
+      hostIps: [hostOf(pod.node).address],
+      echoPort: PORTS.echo,
+      relayPort: PORTS.relay,
+      dialer: network.dialerAt(pod),
+      readDirectory: () => encodeDirectory(cluster.credentials().directory),
+      readToken: () => issueToken(pod, tokens[pod.name]),
+      readResolvConf: () => RESOLV_CONF[pod.network],
+      readHostsFile: () => '127.0.0.1 localhost\n',
+      log: log.child({ pod: pod.name }),
+      timings: TIMINGS,
+    });
+  }
+
+  /** As the kubelets would: an agent that must go is told so, and says goodbye. */
+  async function runOnly(wanted: { name: string }[]): Promise<void> {
+    await Promise.all(
+      AGENTS.map(async (pod) => {
+        const running = agents.get(pod);
+        if (wanted.some(({ name }) => name === pod.name)) {
+          agents.set(pod, running ?? (await startAgentIn(pod)));
+        } else {
+          agents.delete(pod);
+          await running?.stop();
+        }
+      }),
+    );
+  }
+
+  async function stage(change: Partial<Conditions>): Promise<void> {
+    conditions = { ...HEALTHY, ...change };
+    network.refresh();
+    await runOnly(inventory().agentPods);
+  }
+
+  await stage({});
+  return {
+    url: `http://${LOOPBACK}:${aggregator.httpPort}`,
+    stage,
+    heal: () => stage({}),
+    async stop() {
+      await runOnly([]);
+      await aggregator.stop();
+      for (const close of servers) close();
+      network.close();
+    },
+  };
+}
