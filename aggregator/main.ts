@@ -29,7 +29,6 @@ async function run(): Promise<void> {
   const aggregator = await startAggregator({ cluster, settings, log, listenAddress, grpcPort, httpPort });
   log.info({ listenAddress, grpcPort, httpPort }, 'listening');
   await stopRequested;
-  // While the API is still at hand, for a last report.
   await aggregator.stop();
 }
 

@@ -87,7 +87,7 @@ export const dnsUpstreamTimeout: Cause = {
           hostsFailToo ? "the hosts' own lookups of node names fail too" : undefined,
           ...costs.map(describeCost),
         ]),
-        fix: `Restore ${upstreams.length > 0 ? list(upstreams) : 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes.length > 0 ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, declare the air gap to whydns.`,
+        fix: `Restore ${upstreams.length > 0 ? list(upstreams) : 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes.length > 0 ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, set WHYDNS_OUTSIDE_NAME=off on the aggregator.`,
       }),
     ];
   },
