@@ -32,3 +32,11 @@ export async function waitFor(read: () => Promise<Report>, passes: (report: Repo
     await sleep(POLL_MS);
   }
 }
+
+/** On a starved machine a sweep may run out of time, and says so. Its first actual verdict is final. */
+export function sweepForVerdict(url: string): Promise<Report> {
+  return waitFor(
+    () => sweep(url),
+    ({ status }) => status !== 'unknown',
+  );
+}

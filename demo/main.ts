@@ -1,6 +1,6 @@
 // Stages faults one after another, and prints what the aggregator's API makes of each.
 import type { Report } from '../aggregator/outputs/report.ts';
-import { readReport, sweep, waitFor } from './api.ts';
+import { readReport, sweep, sweepForVerdict, waitFor } from './api.ts';
 import { SPEED_UP } from './cluster/pace.ts';
 import { type StagedCluster, startStagedCluster } from './cluster/staged-cluster.ts';
 import { FAULTS, type Fault, type FaultName } from './faults.ts';
@@ -24,7 +24,7 @@ async function show(cluster: StagedCluster, { story, change, expected }: Fault):
   printRow('Staged', story);
   const stagedAtMs = performance.now();
   await cluster.stage(change);
-  const report = await sweep(cluster.url);
+  const report = await sweepForVerdict(cluster.url);
   for (const finding of aboveInfo(report)) printFinding(finding, secondsSince(stagedAtMs));
   const right = findsExactly(report, expected);
   if (!right) printRow('WRONG', `The sweep said ${describe(report)}. Expected: ${verdictOf(expected).join('; ')}`);
@@ -36,9 +36,7 @@ async function show(cluster: StagedCluster, { story, change, expected }: Fault):
 
 const startedAtMs = performance.now();
 console.log('whydns demo: the real aggregator and six real agents, around a staged three-node cluster on 127.0.0.1.');
-console.log(
-  `Each verdict is the reply to one POST /api/v1/sweeps. Timers run ${SPEED_UP} times as fast as by default.\n`,
-);
+console.log(`Each verdict is the reply to POST /api/v1/sweeps. Timers run ${SPEED_UP} times as fast as by default.\n`);
 
 const cluster = await startStagedCluster();
 try {

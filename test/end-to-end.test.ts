@@ -1,0 +1,135 @@
+// The real aggregator and agents around the demo's staged cluster. Each test has a cluster of its own.
+import { pino } from 'pino';
+import { describe, test } from 'vitest';
+import { readReport, sweep, sweepForVerdict, waitFor } from '../demo/api.ts';
+import { INVENTORY, withoutNode } from '../demo/cluster/inventory.ts';
+import { startStagedCluster } from '../demo/cluster/staged-cluster.ts';
+import { FAULTS } from '../demo/faults.ts';
+import { aboveInfo, findsExactly, isClean, verdictOf } from '../demo/verdict.ts';
+
+const PATIENCE = { timeout: 25_000, interval: 100 };
+
+async function start({ onTestFinished }, options) {
+  const cluster = await startStagedCluster(options);
+  onTestFinished(cluster.stop);
+  return {
+    ...cluster,
+    until: (passes) => waitFor(() => readReport(cluster.url), passes),
+    metrics: async () => (await (await fetch(`${cluster.url}/metrics`)).text()).split('\n'),
+  };
+}
+
+async function startHealthy(context, options) {
+  const cluster = await start(context, options);
+  await cluster.until(isClean);
+  return cluster;
+}
+
+function recordLog() {
+  const entries = [];
+  return { entries, log: pino({}, { write: (line) => entries.push(JSON.parse(line)) }) };
+}
+
+const found = (report) => verdictOf(aboveInfo(report));
+
+describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
+  test.for(['overlay-cut', 'upstream-silent', 'node-name-missing'])(
+    'continuous probing opens one finding for %s, and clears it after healing',
+    async (name, context) => {
+      const { change, expected } = FAULTS[name];
+      const { entries, log } = recordLog();
+      const cluster = await startHealthy(context, { log });
+      await cluster.stage(change);
+      const report = await cluster.until((each) => findsExactly(each, expected));
+      context.expect(report.status).toBe('degraded');
+
+      await cluster.heal();
+      await cluster.until(isClean);
+      // The log also has a finding that came and went between two reads of the report.
+      const opened = entries.filter(({ msg }) => msg === 'finding opened').map(({ finding }) => finding);
+      context.expect(found({ findings: opened })).toEqual(verdictOf(expected));
+    },
+  );
+
+  test('an agent that says goodbye and never returns is missing in the end', async (context) => {
+    const cluster = await startHealthy(context);
+    await cluster.stage(FAULTS['agent-stopped'].change);
+    const report = await waitFor(
+      () => sweep(cluster.url),
+      (each) => found(each).length > 0,
+    );
+    context
+      .expect(found(report))
+      .toEqual(verdictOf([{ code: 'agent-missing', severity: 'warning', nodes: ['node3'] }]));
+    context.expect(report.agents).toEqual({ expected: 6, reporting: 5 });
+  });
+
+  test('with the overlay cut everywhere, all six agents report, four of them through a relay', async (context) => {
+    const { change, expected } = FAULTS['overlay-cut-everywhere'];
+    const cluster = await startHealthy(context);
+    await cluster.stage(change);
+    const relayed = async () =>
+      (await cluster.metrics()).filter((line) => /^whydns_agent_relayed.*node[23]/.test(line));
+    await context.expect.poll(relayed, PATIENCE).toHaveLength(4);
+    const report = await sweepForVerdict(cluster.url);
+    context.expect(found(report)).toEqual(verdictOf(expected));
+    context.expect(report.agents).toEqual({ expected: 6, reporting: 6 });
+  });
+
+  // The sweep starts as the fault does, while agents still sit on connections that it has killed.
+  test.for(Object.keys(FAULTS))('a sweep gives exactly the findings of %s', async (name, context) => {
+    const { change, expected } = FAULTS[name];
+    const cluster = await startHealthy(context);
+    await cluster.stage(change);
+    const report = await sweepForVerdict(cluster.url);
+    context.expect(found(report)).toEqual(verdictOf(expected));
+    context.expect(report.status).toBe(expected.length > 0 ? 'degraded' : 'healthy');
+  });
+
+  test('a sweep of a healthy cluster finds nothing, and leaves nothing unchecked', async (context) => {
+    const report = await sweepForVerdict((await startHealthy(context)).url);
+    context.expect(found(report)).toEqual([]);
+    context.expect(report).toMatchObject({ status: 'healthy', agents: { expected: 6, reporting: 6 }, notChecked: [] });
+  });
+
+  test.for([
+    ['audience', { audience: 'https://kubernetes.default.svc' }, 'not for the audience whydns'],
+    ['service account', { serviceAccount: 'default' }, "whydns/default is not an agent's"],
+  ])('an agent with a token of another %s is refused, and told why', async ([, token, reason], context) => {
+    const pod = 'whydns-agent-pod-node3';
+    const { entries, log } = recordLog();
+    const cluster = await start(context, { log, tokens: { [pod]: token } });
+    const told = () => entries.flatMap((entry) => (entry.pod === pod && entry.details) || []).join('\n');
+    await context.expect.poll(told, PATIENCE).toContain(reason);
+    await cluster.until(({ agents }) => agents.reporting === 5);
+    context.expect(await cluster.metrics()).toContain('whydns_agent_up{node="node3",network="pod"} 0');
+  });
+
+  test('a bad sweep request gets a 400 that names the field', async (context) => {
+    const { url } = await startHealthy(context);
+    for (const [body, field] of [
+      ['{"nodes": "node1"}', 'nodes'],
+      ['{"nodes": ["node1", "node9"]}', 'nodes[1]'],
+      ['{"names": ["not a name"]}', 'names[0]'],
+      ['{"namespaces": [7]}', 'namespaces[0]'],
+      ['{"node": ["node1"]}', 'node'],
+      ['{"nodes":', 'body'],
+    ]) {
+      const headers = { 'content-type': 'application/json' };
+      const response = await fetch(`${url}/api/v1/sweeps`, { method: 'POST', headers, body });
+      context.expect([response.status, (await response.json()).field], body).toEqual([400, field]);
+    }
+  });
+
+  test('a removed node leaves no metric series behind, not even its finding', async (context) => {
+    const cluster = await startHealthy(context);
+    const seriesOfNode2 = async () => (await cluster.metrics()).filter((line) => line.includes('node2')).join('\n');
+    await cluster.stage(FAULTS['replica-down'].change);
+    await context.expect.poll(seriesOfNode2, PATIENCE).toContain('whydns_finding{');
+    context.expect(await seriesOfNode2()).toMatch(/agent_up.*node_success_ratio.*replica_success_ratio/s);
+
+    await cluster.stage({ inventory: withoutNode(INVENTORY, 'node2') });
+    await context.expect.poll(seriesOfNode2, PATIENCE).toBe('');
+    context.expect((await cluster.until(isClean)).agents).toEqual({ expected: 4, reporting: 4 });
+  });
+});
