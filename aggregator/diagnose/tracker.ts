@@ -1,7 +1,8 @@
 // Turns a stream of diagnoses into findings that open once they have held, and clear on fresh success.
 import { least } from '../collections.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
-import { isLocal, type Probe } from '../plan/probe.ts';
+import { agentId, isLocal, type Probe } from '../plan/probe.ts';
+import { isActive } from '../plan/topology.ts';
 import type { Statement } from './cause.ts';
 import type { Conclusion, Diagnosis } from './engine.ts';
 
@@ -49,7 +50,14 @@ function withoutAsker(probe: Probe): string {
   return isLocal(probe) ? probe.id : probe.id.slice(probe.id.indexOf(' '));
 }
 
-function hasHealed({ claims, finding }: Tracked, { series }: Snapshot, takenOver: Set<string>): boolean {
+function someAskerIsSilent(claims: Probe[], { agents, inventory }: Snapshot): boolean {
+  const active = new Set(inventory.nodes.filter(isActive).map(({ name }) => name));
+  const askers = new Set(claims.filter(({ node }) => active.has(node)).map(agentId));
+  return agents.some((state) => !state.reporting && askers.has(agentId(state)));
+}
+
+function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, takenOver: Set<string>): boolean {
+  const { series } = snapshot;
   const passes = (id: string): boolean => {
     const { failures, lastOkAt } = series.get(id) ?? {};
     return takenOver.has(id) || (failures === 0 && lastOkAt !== undefined && lastOkAt > finding.since);
@@ -58,9 +66,11 @@ function hasHealed({ claims, finding }: Tracked, { series }: Snapshot, takenOver
   if (claims.length === 0 || claims.some(({ id }) => series.has(id))) return true;
   // None is planned any more. If its work went to another agent, that one must succeed.
   const questions = new Set(claims.map(withoutAsker));
-  return [...series.values()].every(
-    ({ probe, everyMs }) => everyMs === undefined || !questions.has(withoutAsker(probe)) || passes(probe.id),
+  const heirs = [...series.values()].filter(
+    ({ probe, everyMs }) => everyMs !== undefined && questions.has(withoutAsker(probe)),
   );
+  // Work also leaves the plan when nobody is left to do it, which is no sign of health.
+  return heirs.length > 0 ? heirs.every(({ probe }) => passes(probe.id)) : !someAskerIsSilent(claims, snapshot);
 }
 
 export function createTracker(): Tracker {
