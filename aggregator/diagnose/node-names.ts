@@ -1,5 +1,5 @@
 // What is known of each node's name, from the hosts' resolver and from the API server's own errors.
-import { isUnresolved, recordsOf } from '../evidence/series.ts';
+import { isUnresolved, recordsOf, type Sample } from '../evidence/series.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import { addressType, isIpAddress, isLoopback } from '../names.ts';
 import { type DnsProbe, kubeletDialProbe } from '../plan/probe.ts';
@@ -14,9 +14,19 @@ export interface NodeName {
   addresses?: string[];
   /** When that answer was asked for. */
   seenAt?: number;
+  samples: Sample[];
   /** The unclaimed failures of that lookup, and of the API server's call to the kubelet. */
   lookup?: Failure;
   dial?: Failure;
+}
+
+// Bounds the API calls where no node's name resolves.
+const MAX_DIALS_ASKED_FOR = 8;
+
+/** The first of the latest runs that all gave the same answer. */
+function sameSince(samples: Sample[], type: string): number | undefined {
+  const gists = samples.map(({ fault, answer }) => fault ?? recordsOf(answer, type).sort().join());
+  return samples[gists.findLastIndex((gist) => gist !== gists.at(-1)) + 1]?.at;
 }
 
 export function nodeNames(view: View): NodeName[] {
@@ -36,6 +46,7 @@ export function nodeNames(view: View): NodeName[] {
       probe,
       addresses: listed.length > 0 ? listed : resolved,
       seenAt: last?.at,
+      samples: samples ?? [],
       lookup: lookups.get(node.name),
       dial: dials.get(node.name),
     };
@@ -57,11 +68,21 @@ export function ownsAddress({ addresses }: NodeInfo, address: string): boolean {
   return addresses.some((each) => each.address === address);
 }
 
-/** Whether the API server's latest call to that kubelet is known to have worked. */
-export function dialWorks(view: View, node: string): boolean {
-  const pod = dialPodOf(view.topology, node);
-  const series = pod === undefined ? undefined : view.peek(kubeletDialProbe(node, pod));
-  return series?.lastOkAt !== undefined && series.failures === 0;
+/** Those whose kubelet the API server has reached since their name went wrong. Asks for a call to the rest. */
+export function reachedAllTheSame<Name extends NodeName>(view: View, flawed: Name[]): Name[] {
+  let asked = 0;
+  return flawed.filter(({ node, probe, samples }) => {
+    const pod = dialPodOf(view.topology, node.name);
+    if (pod === undefined) return false;
+    const dial = kubeletDialProbe(node.name, pod);
+    const { failures = 0, lastOkAt } = view.peek(dial) ?? {};
+    // A call that has never had a result, as where it is denied, is left to its turn.
+    if (failures > 0 || lastOkAt === undefined) return false;
+    // A sweep's runs are all of one moment.
+    if (view.sweep || lastOkAt >= (sameSince(samples, probe?.type ?? '') ?? 0)) return true;
+    if (asked++ < MAX_DIALS_ASKED_FOR) view.look(dial);
+    return false;
+  });
 }
 
 /** The node-name lookups that get no answer and match, with the API server's calls that fail along with them. */

@@ -1,7 +1,7 @@
 import { distinct } from '../../collections.ts';
 import { isUnresolved } from '../../evidence/series.ts';
 import { type Cause, pending, present } from '../cause.ts';
-import { dialWorks, type NodeName, nameNotFound, nodeNames } from '../node-names.ts';
+import { type NodeName, nameNotFound, nodeNames, reachedAllTheSame } from '../node-names.ts';
 import { list } from '../words.ts';
 
 const QUOTED = 3;
@@ -45,9 +45,9 @@ export const nodeNameUnresolvable: Cause = {
     }
 
     // Without an upstream the lookup is never answered, which is as harmless as no record.
-    const unused = all.filter(
-      (each) =>
-        hasNoRecord(each) && dialWorks(view, each.node.name) && (!each.lookup || view.settings.outsideName === null),
+    const unused = reachedAllTheSame(
+      view,
+      all.filter((each) => hasNoRecord(each) && (!each.lookup || view.settings.outsideName === null)),
     );
     if (unused.length === 0) return [];
     const nodes = unused.map(({ node }) => node.name).sort();

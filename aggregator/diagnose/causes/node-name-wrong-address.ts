@@ -1,6 +1,13 @@
 import { addTo, distinct } from '../../collections.ts';
 import { type Cause, pending, present, type Verdict } from '../cause.ts';
-import { addressDialled, dialWorks, type NodeName, nameNotFound, nodeNames, ownsAddress } from '../node-names.ts';
+import {
+  addressDialled,
+  type NodeName,
+  nameNotFound,
+  nodeNames,
+  ownsAddress,
+  reachedAllTheSame,
+} from '../node-names.ts';
 import type { View } from '../view.ts';
 import { list } from '../words.ts';
 
@@ -62,7 +69,7 @@ export const nodeNameWrongAddress: Cause = {
       );
     } else verdicts.push(pending(claims));
 
-    const unused = flawed.filter(({ node, dial }) => !dial && dialWorks(view, node.name));
+    const unused = reachedAllTheSame(view, flawed);
     if (unused.length > 0) {
       const nodes = unused.map(({ node }) => node.name).sort();
       verdicts.push(
