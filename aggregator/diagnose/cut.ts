@@ -36,6 +36,13 @@ function peerKernel(view: View, failure: Failure<EchoProbe>): Check {
   return view.check(connectProbe(failure.probe, peer.echo, 'agent'), failure);
 }
 
+/** Among the many pairs around a cut, one has always just done so. It must not hold up the verdict. */
+function lostOnePacket({ samples }: Series, failure: Failure): boolean {
+  const since = samples.filter(({ at }) => at >= failure.since);
+  const passed = since.filter(({ fault }) => fault === undefined);
+  return since.length - passed.length === 1 && passed.some(({ at }) => at <= failure.last.at);
+}
+
 export function findCut(view: View): Cut | undefined {
   const echoes = failuresOf(view, 'echo').filter(({ probe, last }) => probe.network === 'pod' && isNoReply(last.fault));
   const checked = echoes
@@ -59,9 +66,10 @@ export function findCut(view: View): Cut | undefined {
   const failureAt = new Map<string, Failure>();
   for (const failure of broken.slice(0, FAILURES_SETTLED))
     for (const node of pairOf(failure.probe)) failureAt.set(node, failure);
-  const neighbourChecks = others.map(({ probe }) => {
+  const undecided = others.filter((series) => {
+    const { probe } = series;
     const failure = failureAt.get(probe.node) ?? failureAt.get(probe.peer);
-    return failure && view.check(probe, failure);
+    return failure && view.check(probe, failure) === 'unknown' && !lostOnePacket(series, failure);
   });
 
   const { nodes, note } = blame(
@@ -80,7 +88,7 @@ export function findCut(view: View): Cut | undefined {
     blamed,
     since,
     note,
-    settled: !neighbourChecks.includes('unknown') && lane.every(({ kernel }) => kernel !== 'unknown'),
+    settled: undecided.length === 0 && lane.every(({ kernel }) => kernel !== 'unknown'),
     working: new Set(working.map(({ probe }) => pairKey(probe.node, probe.peer))),
   };
 }

@@ -1,3 +1,4 @@
+import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import type { Probe } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
@@ -11,9 +12,14 @@ export interface Wish {
 
 /** Runs probes on the aggregator's initiative: one run of each at a time, within a budget. */
 export interface Dispatcher {
-  /** Starts those that are due, longest waiting first. */
+  /** Starts those that are due: first the ones still in doubt, then the longest waiting. */
   dispatch(wishes: Wish[], now: number, rates: Rates): void;
   isRunning(id: string): boolean;
+}
+
+/** In a wide outage, repeats of what is already certain would use up the budget. */
+function inDoubt({ samples, failures }: Series): boolean {
+  return samples.length === 0 || (failures < FAILURES_TO_CONFIRM && samples.some(({ fault }) => fault !== undefined));
 }
 
 export function createDispatcher(world: World, store: EvidenceStore, budget: Budget): Dispatcher {
@@ -32,7 +38,7 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
           return { probe, series, lastAt, gapMs };
         })
         .filter(({ lastAt, gapMs }) => now - lastAt >= gapMs)
-        .sort((a, b) => a.lastAt - b.lastAt);
+        .sort((a, b) => +inDoubt(b.series) - +inDoubt(a.series) || a.lastAt - b.lastAt);
       for (const { probe, series } of due) {
         if (running.has(probe.id) || !budget(probe, now, rates)) continue;
         running.add(probe.id);

@@ -49,9 +49,11 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
     const wishes = probes.map((probe) => {
       const firstAt = wanted.get(probe.id)?.firstAt ?? now;
       wanted.set(probe.id, { firstAt, lastAt: now });
-      // A new failure is urgent again, however long its probe has served as a control.
-      const { failures = 0, failingSince = 0 } = store.series.get(probe.id) ?? {};
-      const ageMs = now - Math.max(firstAt, failures > 0 ? failingSince : 0);
+      // A new failure is urgent again, however long its probe has served as a control. So are the
+      // runs after it, which show that it was one lost packet.
+      const { failingSince, samples } = store.series.get(probe.id) ?? {};
+      const failedAt = failingSince ?? samples?.findLast(({ fault }) => fault !== undefined)?.at ?? 0;
+      const ageMs = now - Math.max(firstAt, failedAt);
       const gapMs = Math.min(roundMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
       return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs };
     });
