@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { echoProbe } from '../plan/probe.ts';
+import { createEvidenceStore } from './store.ts';
+
+const echo = (node, address = '10.0.0.1') =>
+  echoProbe({ node: 'n1', network: 'pod' }, { node, network: 'pod', address, port: 9053 }, 'udp');
+const planned = (...probes) => probes.map((probe) => ({ probe, everyMs: 5000, rotating: false }));
+
+function storeWith(...runs) {
+  const store = createEvidenceStore();
+  store.setPlan(planned(echo('n2')));
+  for (const [at, ending] of runs) store.record(echo('n2'), { at, ending, rttMs: 1 });
+  return { store, series: () => store.series.get(echo('n2').id) };
+}
+
+test('a run of failures outlasts the bounded window', () => {
+  const { series } = storeWith(...Array.from({ length: 100 }, (_, at) => [at, 'timeout']));
+  expect(series()).toMatchObject({ failures: 100, failingSince: 0 });
+  expect(series().samples).toHaveLength(12);
+});
+
+test('runs count in the order in which they began', () => {
+  expect(storeWith([2, 'answered'], [1, 'timeout']).series()).toMatchObject({ failures: 0, lastOkAt: 2 });
+  const lateSuccess = storeWith([1, 'timeout'], [3, 'timeout'], [2, 'answered']);
+  expect(lateSuccess.series()).toMatchObject({ failures: 1, failingSince: 3 });
+});
+
+test("a replaced pod starts afresh, and its predecessor's late timeout is ignored", () => {
+  const { store, series } = storeWith([1, 'timeout']);
+  store.setPlan(planned(echo('n2', '10.0.0.2')));
+  store.record(echo('n2'), { at: 2, ending: 'timeout' });
+  expect(series()).toMatchObject({ samples: [], failures: 0 });
+});
+
+test('a planned series goes with the plan, and a follow-up when it is forgotten', () => {
+  const { store } = storeWith();
+  store.admit(echo('n3'));
+  store.forgetFollowUp(echo('n2').id);
+  expect(store.series.size).toBe(2);
+  store.setPlan([]);
+  expect([...store.series.keys()]).toEqual([echo('n3').id]);
+  store.forgetFollowUp(echo('n3').id);
+  expect(store.series.size).toBe(0);
+});

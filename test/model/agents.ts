@@ -1,0 +1,178 @@
+// Plays the agents' streams and schedules, and keeps what the aggregator knows of each.
+
+import { groupBy } from '../../aggregator/collections.ts';
+import type { Outcome } from '../../aggregator/evidence/series.ts';
+import type { AgentState } from '../../aggregator/fleet/agent-state.ts';
+import type { Plan } from '../../aggregator/plan/plan.ts';
+import { type AgentProbe, agentId, isLocal, sameTarget, timeoutOf } from '../../aggregator/plan/probe.ts';
+import type { Settings } from '../../aggregator/settings.ts';
+import { type Agent, PORTS } from './cluster.ts';
+import { resolvConf } from './dns.ts';
+import type { Network } from './network.ts';
+import { type Result, runProbe } from './probes.ts';
+import { bestRoute, routeWorks } from './routes.ts';
+
+const DEAD_ROUTE_NOTICED_MS = 5000;
+const SILENT_AFTER_ROUNDS = 2.2;
+const TASK_SLACK_MS = 1500;
+const FIRST_RUN_WITHIN_MS = 1000;
+
+interface Job {
+  probe: AgentProbe;
+  everyMs: number;
+  rotating: boolean;
+  passed?: boolean;
+}
+
+interface Stream {
+  agent: Agent;
+  state: AgentState;
+  /** Set while nothing gets through. */
+  stalledSince?: number;
+  plan?: Plan;
+  jobs: Map<string, Job>;
+  nextTurnAt: number;
+  outbox: [AgentProbe, Outcome][];
+}
+
+export interface Agents {
+  /** The same list until something other than a time changes. */
+  states(): AgentState[];
+  /** Connects and disconnects agents, as the network now allows. */
+  connect(): void;
+  assign(plan: Plan): void;
+  run(probe: AgentProbe, done: (outcome?: Outcome) => void): void;
+}
+
+/** Calls back when the run would end. */
+export function finish(network: Network, result: Result, timeoutMs: number, done: (outcome: Outcome) => void): void {
+  const { clock } = network.cluster;
+  const { ending, answer, detail } = result;
+  const outcome = { at: clock.now(), ending, rttMs: ending === 'timeout' ? timeoutMs : 1, answer, detail };
+  clock.after(outcome.rttMs, () => done(outcome));
+}
+
+export function createAgents(
+  network: Network,
+  settings: Settings,
+  record: (probe: AgentProbe, outcome: Outcome) => void,
+): Agents {
+  const { cluster, random } = network;
+  const { clock } = cluster;
+  const states = new Map<string, AgentState>();
+  const streams = new Map<string, Stream>();
+  let listed: AgentState[] | undefined;
+  let shared: { plan: Plan; shares: Map<string, Plan['probes']> } | undefined;
+
+  const runs = ({ process, pod }: Agent): boolean =>
+    process === 'running' && cluster.machines.get(pod.node)?.downSince === undefined;
+  const isOpen = (stream: Stream): boolean => streams.get(agentId(stream.state)) === stream;
+  const carries = ({ agent, state }: Stream): boolean => runs(agent) && routeWorks(network, state, state.route);
+
+  function flush(stream: Stream): boolean {
+    if (!isOpen(stream) || !carries(stream)) return false;
+    stream.state.lastHeardAt = clock.now();
+    for (const [probe, outcome] of stream.outbox.splice(0)) record(probe, outcome);
+    return true;
+  }
+
+  function reportEachRound(stream: Stream): void {
+    flush(stream);
+    if (isOpen(stream)) clock.after(settings.roundMs, () => reportEachRound(stream));
+  }
+
+  function open(agent: Agent): void {
+    const route = bestRoute(network, agent.pod);
+    if (!route) return;
+    const { node, network: own, uid: podUid } = agent.pod;
+    const files = { resolvConf: resolvConf(network, agent.pod), hostsFile: '' };
+    const state: AgentState = {
+      ...{ node, network: own, podUid, version: 'model', route, reporting: true, saidGoodbye: false },
+      facts: { ...files, echoPort: PORTS.echo, listenErrors: [], relayFull: false },
+      lastHeardAt: clock.now(),
+      loopDelayMs: 0,
+    };
+    const stream = { agent, state, jobs: new Map(), nextTurnAt: 0, outbox: [] };
+    states.set(agentId(state), state);
+    streams.set(agentId(state), stream);
+    listed = undefined;
+    clock.after(random() * settings.roundMs, () => reportEachRound(stream));
+  }
+
+  function close({ state }: Stream, saidGoodbye: boolean): void {
+    const lastHeardAt = saidGoodbye ? clock.now() : state.lastHeardAt;
+    states.set(agentId(state), { ...state, reporting: false, saidGoodbye, lastHeardAt });
+    streams.delete(agentId(state));
+    listed = undefined;
+  }
+
+  function watch(stream: Stream, current: Agent | undefined): void {
+    const { agent, state } = stream;
+    const ended = agent !== current || agent.process === 'stopped';
+    if (ended && routeWorks(network, state, state.route)) {
+      close(stream, true);
+      return;
+    }
+    stream.stalledSince = carries(stream) ? undefined : (stream.stalledSince ?? clock.now());
+    const noticed = clock.now() - (stream.stalledSince ?? clock.now()) >= DEAD_ROUTE_NOTICED_MS;
+    if (clock.now() - state.lastHeardAt > SILENT_AFTER_ROUNDS * settings.roundMs) close(stream, false);
+    else if (noticed && current && runs(current)) open(current);
+  }
+
+  function schedule(stream: Stream, job: Job, inMs: number): void {
+    const planned = (): boolean => isOpen(stream) && stream.jobs.get(job.probe.id) === job;
+    clock.after(inMs, () => {
+      if (!planned()) return;
+      const waitMs = job.rotating ? stream.nextTurnAt - clock.now() : 0;
+      if (waitMs > 0) return schedule(stream, job, waitMs);
+      if (job.rotating) stream.nextTurnAt = clock.now() + (stream.plan?.rotationGapMs ?? 0);
+      schedule(stream, job, job.everyMs * (0.95 + 0.15 * random()));
+      if (!runs(stream.agent)) return;
+      finish(network, runProbe(network, job.probe), timeoutOf(job.probe, settings), (outcome) => {
+        // An agent that was paused meanwhile knows that its run says nothing.
+        if (!planned() || !runs(stream.agent)) return;
+        stream.outbox.push([job.probe, outcome]);
+        // A repeated success waits for the round's report.
+        const passed = outcome.ending === 'answered';
+        if (!passed || !job.passed) flush(stream);
+        job.passed = passed;
+      });
+    });
+  }
+
+  return {
+    states() {
+      listed ??= [...states.values()];
+      return listed;
+    },
+    connect() {
+      for (const [id, stream] of streams) watch(stream, cluster.agents.get(id));
+      for (const [id, agent] of cluster.agents) if (!streams.has(id) && runs(agent)) open(agent);
+    },
+    assign(plan) {
+      if (shared?.plan !== plan) shared = { plan, shares: groupBy(plan.probes, ({ probe }) => agentId(probe)) };
+      for (const [id, stream] of streams) {
+        if (stream.plan === plan || !carries(stream)) continue;
+        const held = stream.jobs;
+        stream.plan = plan;
+        stream.jobs = new Map();
+        for (const { probe, everyMs, rotating } of shared.shares.get(id) ?? []) {
+          if (isLocal(probe)) continue;
+          const old = held.get(probe.id);
+          const job = old?.everyMs === everyMs && sameTarget(old.probe, probe) ? old : { probe, everyMs, rotating };
+          stream.jobs.set(probe.id, job);
+          if (job !== old) schedule(stream, job, random() * FIRST_RUN_WITHIN_MS);
+        }
+      }
+    },
+    run(probe, done) {
+      const stream = streams.get(agentId(probe));
+      const timeoutMs = timeoutOf(probe, settings);
+      if (!stream || !carries(stream)) return clock.after(stream ? timeoutMs + TASK_SLACK_MS : 0, done);
+      // The task's way down.
+      clock.after(1, () =>
+        finish(network, runProbe(network, probe), timeoutMs, (outcome) => done(flush(stream) ? outcome : undefined)),
+      );
+    },
+  };
+}

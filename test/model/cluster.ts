@@ -1,0 +1,150 @@
+// What is really there, and what the Kubernetes API says of it.
+import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../aggregator/inventory/inventory.ts';
+import { agentId } from '../../aggregator/plan/probe.ts';
+import { NETWORKS } from '../../aggregator/plan/topology.ts';
+import type { Clock } from './clock.ts';
+import type { Reply } from './fault.ts';
+
+export const DOMAIN = 'cluster.local';
+export const SEARCH_DOMAIN = 'corp.test';
+export const DNS_SERVICE = '10.96.0.10';
+export const UPSTREAM = '192.0.2.53';
+export const PORTS = { dns: 53, echo: 9053, relay: 9054, grpc: 9443, kubelet: 10250 };
+
+const HOUR_MS = 3_600_000;
+
+/** Nodes are named n1, n2 and so on. Every fourth has the label pool=edge. */
+export interface Layout {
+  nodes: number;
+  /** By default n1. */
+  aggregator?: string;
+  /** The nodes of the DNS replicas, by default n1 and n2. */
+  replicas?: string[];
+  services?: number;
+  /** Unless this is set, the API server dials kubelets by name. */
+  dialsByAddress?: boolean;
+}
+
+export interface Machine {
+  info: NodeInfo;
+  address: string;
+  /** Set while it is off. Its Node may still be Ready. */
+  downSince?: number;
+}
+
+export interface Agent {
+  pod: AgentPod;
+  process: 'running' | 'paused' | 'stopped';
+}
+
+export interface Replica {
+  node: string;
+  pod: string;
+  address: string;
+  /** Listed as ready in the EndpointSlice. */
+  ready: boolean;
+}
+
+export type Cluster = ReturnType<typeof createCluster>;
+
+export function createCluster(layout: Layout, clock: Clock) {
+  const machines = new Map<string, Machine>();
+  const agents = new Map<string, Agent>();
+  const replicas = new Set<Replica>();
+  const services = new Map<string, ServiceInfo>();
+  /** What replicas still answer for a Service that has changed. */
+  const cached = new Map<string, Reply>();
+  const aggregatorNode = layout.aggregator ?? 'n1';
+  const longAgo = clock.now() - HOUR_MS;
+  let serial = 0;
+  let listed: Inventory | undefined;
+
+  const nextAddress = (prefix: string): string => `${prefix}.${++serial >> 8}.${serial & 255}`;
+  const changed = (): void => {
+    listed = undefined;
+  };
+
+  function machine(node: string): Machine {
+    const found = machines.get(node);
+    if (!found) throw new Error(`The model has no node ${node}.`);
+    return found;
+  }
+
+  /** Replaces the pod, if there is one. */
+  function startAgent(node: string, network: Network, problem?: string): void {
+    const address = network === 'host' ? machine(node).address : nextAddress('10.244');
+    const name = `agent-${network}-${++serial}`;
+    const pod = { namespace: 'whydns', name, uid: name, node, network, addresses: [address], createdAt: clock.now() };
+    agents.set(agentId(pod), {
+      pod: { ...pod, ready: !problem, terminating: false, restarts: 0, problem },
+      process: problem ? 'stopped' : 'running',
+    });
+    changed();
+  }
+
+  function addNode(name: string, readySince: number): void {
+    const address = nextAddress('172.16');
+    const addresses = [
+      { type: 'InternalIP', address },
+      { type: 'Hostname', address: name },
+    ];
+    const labels = { 'kubernetes.io/hostname': name, pool: machines.size % 4 === 3 ? 'edge' : 'main' };
+    const info = { name, labels, addresses, podCidrs: [], kubeletPort: PORTS.kubelet, readySince };
+    machines.set(name, { address, info: { ...info, ready: true, leaving: false } });
+    changed();
+  }
+
+  function addReplica(node: string): Replica {
+    const replica = { node, address: nextAddress('10.244'), pod: `coredns-${serial}`, ready: true };
+    replicas.add(replica);
+    changed();
+    return replica;
+  }
+
+  function setService(namespace: string, name: string, changedAt: number, address = nextAddress('10.97')): void {
+    const spec = { namespace, name, clusterIps: [address], ports: [], selector: {} };
+    services.set(`${name}.${namespace}.svc.${DOMAIN}`, { ...spec, endpoints: [], readyEndpoints: 1, changedAt });
+    changed();
+  }
+
+  const readyReplicas = (): Replica[] => [...replicas].filter(({ ready, node }) => ready && machine(node).info.ready);
+
+  function list(): Inventory {
+    const ports = [{ name: 'dns', port: PORTS.dns, protocol: 'UDP' }];
+    const endpoints = readyReplicas().map((replica) => ({ ...replica, ports }));
+    return {
+      loaded: true,
+      gaps: [],
+      namespace: 'whydns',
+      aggregatorNode,
+      nodes: [...machines.values()].map(({ info }) => ({ ...info })),
+      services: [...services.values()].map((each) => (each.name === 'kube-dns' ? { ...each, ports, endpoints } : each)),
+      agentPods: [...agents.values()].map(({ pod }) => ({ ...pod })),
+      daemonSetProblems: {},
+      dnsPods: [...replicas].map(({ pod, node, address, ready }) => ({
+        ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses: [address], createdAt: longAgo },
+        ...{ ready, terminating: false, restarts: 0, labels: {}, corefile: '.:53 {\n forward . /etc/resolv.conf\n}' },
+      })),
+    };
+  }
+
+  for (let index = 1; index <= layout.nodes; index++) {
+    addNode(`n${index}`, longAgo);
+    for (const network of NETWORKS) startAgent(`n${index}`, network);
+  }
+  for (const node of layout.replicas ?? ['n1', 'n2']) addReplica(node);
+  setService('default', 'kubernetes', longAgo, '10.96.0.1');
+  setService('kube-system', 'kube-dns', longAgo, DNS_SERVICE);
+  for (let index = 1; index <= (layout.services ?? 3); index++) setService('shop', `web${index}`, longAgo);
+
+  return {
+    ...{ layout, clock, aggregatorNode, machines, agents, replicas, services, cached },
+    ...{ machine, readyReplicas, addNode, addReplica, startAgent, setService },
+    /** Call after changing anything that the API shows. */
+    changed,
+    inventory(): Inventory {
+      listed ??= list();
+      return listed;
+    },
+  };
+}

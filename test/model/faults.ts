@@ -1,0 +1,100 @@
+import type { Network } from '../../aggregator/inventory/inventory.ts';
+import { isUnder } from '../../aggregator/names.ts';
+import { NETWORKS } from '../../aggregator/plan/topology.ts';
+import { type Cluster, PORTS, SEARCH_DOMAIN } from './cluster.ts';
+import type { Fault, Packet, Place, Reply } from './fault.ts';
+
+type Path = (packet: Packet) => boolean;
+
+export const everywhere: Path = () => true;
+
+/** Between these nodes and the other nodes. */
+export const around =
+  (...nodes: string[]): Path =>
+  ({ from, to }) =>
+    nodes.includes(from.node) !== nodes.includes(to.node) && from.role !== 'api-server' && to.role !== 'api-server';
+
+export const between =
+  (a: string, b: string): Path =>
+  ({ from, to }) =>
+    (from.node === a && to.node === b) || (from.node === b && to.node === a);
+
+export const into =
+  (node: string): Path =>
+  ({ to }) =>
+    to.node === node;
+
+export const overlayCut = (overlay: Path): Fault => ({ overlay });
+export const underlayCut = (underlay: Path): Fault => ({ underlay });
+
+export const hostPortsClosed: Fault = {
+  underlay: ({ from, to, port }) =>
+    port === PORTS.relay || (port === PORTS.echo && from.network === 'host' && to.network === 'host'),
+};
+
+export const echoPortBlocked: Fault = { overlay: ({ port }) => port === PORTS.echo };
+
+const isOurPod = ({ network, role }: Place): boolean => network === 'pod' && role === 'agent';
+
+/** On the pod agents. As with most network plugins, a pod's own node is exempt. */
+export const defaultDeny: Fault = {
+  filter: ({ from, to }) =>
+    (isOurPod(from) || isOurPod(to)) && !(from.node === to.node && (from.network === 'host' || to.network === 'host')),
+};
+
+export const replicaDeaf = (...nodes: string[]): Fault => ({
+  replica: (node) => (nodes.includes(node) ? 'silence' : undefined),
+});
+
+export const replicasAnswer = (name: string, reply: Reply): Fault => ({
+  replica: (_, asked) => (asked === name ? reply : undefined),
+});
+
+export const dnsScaledToZero: Fault = {
+  stage(cluster) {
+    const nodes = [...cluster.replicas].map(({ node }) => node);
+    cluster.replicas.clear();
+    cluster.changed();
+    return () => nodes.forEach(cluster.addReplica);
+  },
+};
+
+export const upstreamAnswers = (reply: Reply): Fault => ({ upstream: () => reply });
+
+export const upstreamCutFromReplica = (node: string): Fault => ({
+  upstream: (asker) => (asker.role === 'replica' && asker.node === node ? 'silence' : undefined),
+});
+
+/** The whole zone, the nodes' names included. */
+export const zoneAnswers = (reply: Reply, zone = SEARCH_DOMAIN): Fault => ({
+  upstream: (_, name) => (isUnder(name, zone) ? reply : undefined),
+});
+
+export const wildcard = (reply: Reply): Fault => ({
+  upstream: (_, name) => (name === `random.${SEARCH_DOMAIN}` ? reply : undefined),
+});
+
+export const nodeRecord = (reply: Reply, ...nodes: string[]): Fault => ({
+  upstream: (_, name) => (nodes.some((node) => name === `${node}.${SEARCH_DOMAIN}`) ? reply : undefined),
+});
+
+/** Pods get their search list when they start, so the agents there are replaced. */
+export function searchList(node: string, search: string[]): Fault {
+  const restart = (cluster: Cluster): void => {
+    for (const network of NETWORKS) cluster.startAgent(node, network);
+  };
+  return {
+    search: (asked) => (asked === node ? search : undefined),
+    stage(cluster) {
+      restart(cluster);
+      return () => restart(cluster);
+    },
+  };
+}
+
+export const agentCannotStart = (node: string, network: Network): Fault => ({
+  stage(cluster) {
+    cluster.startAgent(node, network, 'ImagePullBackOff: no such image');
+    return () => cluster.startAgent(node, network);
+  },
+});

@@ -1,0 +1,37 @@
+import { expect, test } from 'vitest';
+import { PORTS } from './cluster.ts';
+import * as event from './events.ts';
+import { hostPortsClosed } from './faults.ts';
+import { exactly, healthyModel, watch } from './scenario.ts';
+
+test.each([
+  ['one lost echo', 30, [event.losePackets(1, ({ port }) => port === PORTS.echo)]],
+  ['one lost query', 30, [event.losePackets(1, ({ port }) => port === PORTS.dns)]],
+  ['0.1% loss on 40 nodes', 90, [], { nodes: 40 }],
+  ['closed host ports', 45, [hostPortsClosed]],
+  ['a DNS rollout', 45, [event.dnsRollout]],
+  ['a rollout of the only replica', 45, [event.dnsRollout], { replicas: ['n2'] }],
+  ['an agent rollout', 45, [event.agentRollout]],
+  ['both rollouts on 12 nodes', 60, [event.agentRollout, event.dnsRollout], { nodes: 12 }],
+  ['a node that dies', 150, [event.nodeGoesDown('n3')]],
+  ['a node that dies with a replica', 75, [event.nodeGoesDown('n2')]],
+  ['one of two nodes that dies', 75, [event.nodeGoesDown('n2')], { nodes: 2 }],
+  ['two of 12 nodes that die', 75, [event.nodeGoesDown('n2'), event.nodeGoesDown('n7')], { nodes: 12 }],
+  ['a reboot too quick for NotReady', 75, [event.nodeGoesDown('n2', 30_000)]],
+  ['a slow reboot', 110, [event.nodeGoesDown('n2', 70_000)]],
+  ['a node that joins', 90, [event.nodeJoins('n4', 60_000)]],
+  ['a paused pod agent', 75, [event.agentPauses('n2', 'pod', 45_000)]],
+  ['a paused host agent', 75, [event.agentPauses('n1', 'host', 45_000)]],
+  ['a changed Service and a new one', 75, [event.serviceChanges('web1'), event.serviceChanges('new')]],
+])('%s raises nothing above info', async (_, seconds, events, layout = {}) => {
+  const model = await healthyModel({ nodes: 3, loss: 0.001, ...layout });
+  for (const each of events) model.stage(each);
+  await watch(model, []).hold('quiet', seconds);
+  await watch(model, []).until('healthy again', 10, exactly([]));
+});
+
+test('a healthy cluster is told only the cost of ndots, and all of it is checked', async () => {
+  const report = await watch(await healthyModel({ nodes: 3 }), []).hold('quiet', 15, exactly([]));
+  expect(report.findings.map(({ code, severity }) => [code, severity])).toEqual([['ndots-overhead', 'info']]);
+  expect(report.notChecked).toEqual([]);
+});

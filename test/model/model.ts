@@ -1,0 +1,99 @@
+// A cluster in virtual time around the real planner, evidence store, monitor and report.
+import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
+import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
+import type { Situation, World } from '../../aggregator/loop/world.ts';
+import { plan } from '../../aggregator/plan/plan.ts';
+import { agentId, isLocal, type LocalProbe, timeoutOf } from '../../aggregator/plan/probe.ts';
+import { buildTopology } from '../../aggregator/plan/topology.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../../aggregator/settings.ts';
+import { createAgents, finish } from './agents.ts';
+import { createClock } from './clock.ts';
+import { type Cluster, createCluster, type Layout } from './cluster.ts';
+import type { Fault } from './fault.ts';
+import type { Network } from './network.ts';
+import { dialKubelet, type Result, readLease } from './probes.ts';
+import { createRandom } from './random.ts';
+
+/** Set MODEL_SEED to play every scenario with other timing and other losses. */
+export const SEED = Number(process.env.MODEL_SEED ?? 1);
+
+export interface ModelOptions extends Layout {
+  seed?: number;
+  loss?: number;
+  settings?: Partial<Settings>;
+}
+
+export interface Model {
+  cluster: Cluster;
+  world: World;
+  /** Returns how to heal it. */
+  stage(fault: Fault): () => void;
+  /** Lets time pass without diagnosing, as while a sweep sleeps. */
+  advance(ms: number): Promise<void>;
+  /** One tick of continuous probing. */
+  tick(): Promise<Assessment>;
+}
+
+export function createModel(options: ModelOptions): Model {
+  const settings = { ...DEFAULT_SETTINGS, ...options.settings };
+  const startedAt = Date.UTC(2026, 0, 1);
+  const clock = createClock(startedAt);
+  const cluster = createCluster(options, clock);
+  const random = createRandom(options.seed ?? SEED);
+  const network: Network = { cluster, faults: new Set(), random, loss: options.loss ?? 0 };
+  const store = createEvidenceStore();
+  const fleet = createAgents(network, settings, store.record);
+  let last: Omit<Situation, 'now'> | undefined;
+
+  function runLocal(probe: LocalProbe): Result {
+    if (probe.kind === 'kubelet-dial') return dialKubelet(network, probe.node);
+    if (probe.kind === 'heartbeat') return readLease(network, probe.node);
+    return { ending: last?.topology.members.get(agentId(probe))?.reporting ? 'answered' : 'silent' };
+  }
+
+  const world: World = {
+    situation() {
+      const inventory = cluster.inventory();
+      const agents = fleet.states();
+      if (last?.inventory !== inventory || last.agents !== agents) {
+        const topology = buildTopology(inventory, agents);
+        last = { startedAt, settings, inventory, agents, topology, plan: plan(inventory, topology, settings) };
+      }
+      return { ...last, now: clock.now() };
+    },
+    run: (probe) =>
+      new Promise((resolve) =>
+        isLocal(probe)
+          ? finish(network, runLocal(probe), timeoutOf(probe, settings), resolve)
+          : fleet.run(probe, resolve),
+      ),
+  };
+  const monitor = createMonitor(world, store);
+
+  async function advance(ms: number): Promise<void> {
+    clock.advance(ms);
+    // Lets the dispatchers record the runs that have ended.
+    await Promise.resolve();
+    fleet.connect();
+  }
+
+  return {
+    cluster,
+    world,
+    advance,
+    stage(fault) {
+      network.faults.add(fault);
+      const undo = fault.stage?.(cluster);
+      return () => {
+        network.faults.delete(fault);
+        undo?.();
+      };
+    },
+    async tick() {
+      await advance(settings.roundMs / TICKS_PER_ROUND);
+      const ticked = monitor.tick();
+      fleet.assign(ticked.plan);
+      return ticked.assessment;
+    },
+  };
+}

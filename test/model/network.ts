@@ -1,0 +1,36 @@
+import type { Transport } from '../../aggregator/plan/probe.ts';
+import type { Cluster } from './cluster.ts';
+import { type Fault, firstOf, type Packet, type Place } from './fault.ts';
+import type { Random } from './random.ts';
+
+export interface Network {
+  cluster: Cluster;
+  faults: Set<Fault>;
+  random: Random;
+  /** The share of UDP packets that are lost anywhere. TCP sends them again in time. */
+  loss: number;
+}
+
+/** Outside the nodes, as a managed control plane is. */
+export const API_SERVER: Place = { node: 'control-plane', network: 'host', role: 'api-server' };
+
+function arrives({ cluster, faults, random, loss }: Network, packet: Packet, encapsulated: boolean): boolean {
+  const { from, to, transport } = packet;
+  if (cluster.machines.get(to.node)?.downSince !== undefined) return false;
+  if (transport === 'udp' && random() < loss) return false;
+  const remote = from.node !== to.node;
+  return !firstOf(
+    faults,
+    (fault) =>
+      fault.filter?.(packet) || (remote && (fault.underlay?.(packet) || (encapsulated && fault.overlay?.(packet)))),
+  );
+}
+
+/** Whether a request gets there and a reply gets back. */
+export function roundTrip(network: Network, from: Place, to: Place, transport: Transport, port: number): boolean {
+  const encapsulated = to.network === 'pod';
+  return (
+    arrives(network, { from, to, transport, port }, encapsulated) &&
+    arrives(network, { from: to, to: from, transport, port }, encapsulated)
+  );
+}

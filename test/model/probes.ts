@@ -1,0 +1,78 @@
+// How a probe ends if it is run now.
+import { RCODE } from '../../aggregator/evidence/judge.ts';
+import type { DnsAnswer, Outcome } from '../../aggregator/evidence/series.ts';
+import { type AgentProbe, agentId, type DnsProbe, hasRandomLabel } from '../../aggregator/plan/probe.ts';
+import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
+import { askUpstream, query } from './dns.ts';
+import type { Place } from './fault.ts';
+import { API_SERVER, type Network, roundTrip } from './network.ts';
+
+export type Result = Omit<Outcome, 'at' | 'rttMs'>;
+
+const LEASE_RENEWED_EVERY_MS = 10_000;
+const EMPTY_ANSWER: DnsAnswer = {
+  name: '',
+  rcode: RCODE.noError,
+  authoritative: false,
+  recursionAvailable: true,
+  truncated: false,
+  answers: [],
+  authorities: [],
+  additionals: [],
+};
+
+function runDns(network: Network, from: Place, probe: DnsProbe): Result {
+  const names = probe.candidates ?? [hasRandomLabel(probe) ? `random.${probe.name}` : probe.name];
+  let result: Result = { ending: 'timeout' };
+  for (const name of names) {
+    const reply = query(network, from, probe.server.address, probe.transport, name);
+    if (reply === 'silence') return { ending: 'timeout' };
+    if (reply === 'port-closed') return { ending: 'refused' };
+    const rcode = Array.isArray(reply) ? RCODE.noError : RCODE[reply];
+    const answers = Array.isArray(reply) ? reply.map((data) => ({ name, type: 'A', ttl: 30, data })) : [];
+    result = { ending: 'answered', answer: { ...EMPTY_ANSWER, name, rcode, answers } };
+    if (answers.length > 0 || reply === 'servfail' || reply === 'refused') break;
+  }
+  return result;
+}
+
+export function runProbe(network: Network, probe: AgentProbe): Result {
+  const from: Place = { node: probe.node, network: probe.network, role: 'agent' };
+  if (probe.kind === 'dns') return runDns(network, from, probe);
+
+  const { machines, agents } = network.cluster;
+  const kubelet = probe.port === PORTS.kubelet;
+  const onHost = machines.get(probe.peer)?.address === probe.address;
+  const to: Place = { node: probe.peer, network: onHost ? 'host' : 'pod', role: kubelet ? 'kubelet' : 'agent' };
+  const peer = agents.get(agentId(to));
+  const exists = onHost || peer?.pod.addresses[0] === probe.address;
+  const transport = probe.kind === 'echo' ? probe.transport : 'tcp';
+  if (!exists || !roundTrip(network, from, to, transport, probe.port)) return { ending: 'timeout' };
+  if (kubelet) return { ending: 'answered' };
+  if (probe.port !== PORTS.echo || !peer || peer.process === 'stopped') return { ending: 'refused' };
+  // A paused process's kernel still completes a handshake.
+  return { ending: peer.process === 'paused' && probe.kind === 'echo' ? 'timeout' : 'answered' };
+}
+
+export function dialKubelet(network: Network, node: string): Result {
+  const { machines, layout } = network.cluster;
+  const own = machines.get(node)?.address;
+  const failed = (error: string): Result => ({
+    ending: 'dial-error',
+    detail: `Get "https://${node}:${PORTS.kubelet}/containerLogs/whydns/agent": ${error}`,
+  });
+  const reply = layout.dialsByAddress ? [own] : askUpstream(network, API_SERVER, `${node}.${SEARCH_DOMAIN}`);
+  if (reply === 'silence') return { ending: 'timeout' };
+  if (!Array.isArray(reply) || reply.length === 0) {
+    const why = reply === 'servfail' || reply === 'refused' ? 'server misbehaving' : 'no such host';
+    return failed(`dial tcp: lookup ${node} on ${UPSTREAM}:53: ${why}`);
+  }
+  if (reply[0] !== own) return failed(`dial tcp ${reply[0]}:${PORTS.kubelet}: connect: connection refused`);
+  const kubelet: Place = { node, network: 'host', role: 'kubelet' };
+  return { ending: roundTrip(network, API_SERVER, kubelet, 'tcp', PORTS.kubelet) ? 'answered' : 'timeout' };
+}
+
+export function readLease({ cluster }: Network, node: string): Result {
+  const runningAt = cluster.machines.get(node)?.downSince ?? cluster.clock.now();
+  return { ending: 'answered', detail: String(Math.floor(runningAt / LEASE_RENEWED_EVERY_MS)) };
+}

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { createSweeps } from '../../aggregator/loop/sweeps.ts';
+import { buildReport } from '../../aggregator/outputs/report.ts';
+import { differences } from '../cluster/report.ts';
+import { nodeGoesDown } from './events.ts';
+import * as fault from './faults.ts';
+import { around, overlayCut, underlayCut } from './faults.ts';
+import { createModel } from './model.ts';
+
+vi.mock('node:timers/promises');
+
+async function sweep(faults, settleMs = 0) {
+  const model = createModel({ nodes: 3 });
+  vi.mocked(sleep).mockImplementation(model.advance);
+  await model.advance(0);
+  for (const each of faults) model.stage(each);
+  for (let ms = 0; ms < settleMs; ms += 500) await model.advance(500);
+  const start = model.cluster.clock.now();
+  const report = buildReport(await createSweeps(model.world)({ nodes: [], names: [], namespaces: [] }));
+  return { report, seconds: (model.cluster.clock.now() - start) / 1000 };
+}
+
+test('a sweep of a healthy cluster answers within 3 s', async () => {
+  const { report, seconds } = await sweep([]);
+  expect(differences(report, [], 6)).toEqual([]);
+  expect(seconds).toBeLessThanOrEqual(3);
+});
+
+test.each([
+  ['overlay-broken', overlayCut(around('n2')), ['n2']],
+  ['overlay-broken', overlayCut(fault.everywhere), ['n1', 'n2', 'n3']],
+  ['node-path-blocked', underlayCut(around('n2')), ['n2']],
+  ['probe-blocked', fault.defaultDeny, ['n1', 'n2', 'n3']],
+  ['dns-replica-down', fault.replicaDeaf('n2'), ['n2']],
+  ['dns-upstream-timeout', fault.upstreamAnswers('silence'), []],
+  ['search-domain-stalls', fault.zoneAnswers('silence'), []],
+  ['node-name-unresolvable', fault.nodeRecord('nxdomain', 'n3'), ['n3']],
+  ['agent-missing', fault.agentCannotStart('n3', 'pod'), ['n3']],
+])('a sweep finds %s within 15 s', async (code, staged, nodes) => {
+  const { report, seconds } = await sweep([staged], 15_000);
+  expect(differences(report, [{ code, nodes }])).toEqual([]);
+  expect(seconds).toBeLessThanOrEqual(15);
+});
+
+test('a sweep cannot tell just after a node has died, and says so', async () => {
+  const { report } = await sweep([nodeGoesDown('n2')], 15_000);
+  expect(report.status).toBe('unknown');
+});

@@ -1,0 +1,31 @@
+// Evidence recorded from the real cluster by `npm run test:cluster` must still give its findings.
+import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { diagnose } from '../aggregator/diagnose/engine.ts';
+import { toFinding } from '../aggregator/diagnose/tracker.ts';
+import { loadEvidence } from '../aggregator/evidence/snapshot.ts';
+import { buildReport } from '../aggregator/outputs/report.ts';
+import { buildTopology } from '../aggregator/plan/topology.ts';
+import { differences } from './cluster/report.ts';
+
+const folder = new URL('recorded/', import.meta.url);
+const recordings = readdirSync(folder).filter((file) => file.endsWith('.json.gz'));
+
+test('there are recordings', () => {
+  expect(recordings).not.toEqual([]);
+});
+
+test.each(recordings)('%s gives exactly its findings', (file) => {
+  const recording = JSON.parse(gunzipSync(readFileSync(new URL(file, folder))).toString());
+  const snapshot = loadEvidence(recording.evidence);
+  const diagnosis = diagnose(snapshot);
+  const report = buildReport({
+    snapshot,
+    diagnosis,
+    topology: buildTopology(snapshot.inventory, snapshot.agents),
+    findings: diagnosis.conclusions.map((each) => toFinding(each, snapshot.now, snapshot.now)),
+    undecided: diagnosis.undecided.some(({ confirmed }) => confirmed),
+  });
+  expect(differences(report, recording.expect)).toEqual([]);
+});
