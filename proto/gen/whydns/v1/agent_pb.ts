@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file whydns/v1/agent.proto.
  */
 export const file_whydns_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMibgoFRmFjdHMSEwoLcmVzb2x2X2NvbmYYASABKAkSEgoKaG9zdHNfZmlsZRgCIAEoCRIRCgllY2hvX3BvcnQYAyABKA0SFQoNbGlzdGVuX2Vycm9ycxgEIAMoCRISCgpyZWxheV9mdWxsGAUgASgIIgkKB0dvb2RieWUizwEKCURpcmVjdG9yeRIWCg5mb3JtYXRfdmVyc2lvbhgBIAEoDRIUCgxpc3N1ZWRfYXRfbXMYAiABKAESDgoGY2FfcGVtGAMgASgJEhMKC3NlcnZlcl9uYW1lGAQgASgJEhEKCWdycGNfcG9ydBgFIAEoDRIVCg1wb2RfYWRkcmVzc2VzGAYgAygJEhkKEXNlcnZpY2VfYWRkcmVzc2VzGAcgAygJEhYKDmhvc3RfYWRkcmVzc2VzGAggAygJEhIKCnJlbGF5X3BvcnQYCSABKA0iZgoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDSIoCgRUYXNrEiAKBnByb2JlcxgBIAMoCzIQLndoeWRucy52MS5Qcm9iZSLoAQoFUHJvYmUSCgoCaWQYASABKA0SEgoKdGltZW91dF9tcxgCIAEoDRIQCghldmVyeV9tcxgDIAEoDRIQCghyb3RhdGluZxgEIAEoCBIPCgdhZGRyZXNzGAUgASgJEgwKBHBvcnQYBiABKA0SIgoDZG5zGAcgASgLMhMud2h5ZG5zLnYxLkRuc1Byb2JlSAASJAoEZWNobxgIIAEoCzIULndoeWRucy52MS5FY2hvUHJvYmVIABIqCgdjb25uZWN0GAkgASgLMhcud2h5ZG5zLnYxLkNvbm5lY3RQcm9iZUgAQgYKBGtpbmQikwEKCERuc1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSDAoEbmFtZRgCIAEoCRIMCgR0eXBlGAMgASgJEhQKDHJhbmRvbV9sYWJlbBgEIAEoCBIWCg5mYWxsYmFja19uYW1lcxgFIAMoCRIUCgxub19yZWN1cnNpb24YBiABKAgiNAoJRWNob1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQiDgoMQ29ubmVjdFByb2JlIp8BCgZSZXBvcnQSIgoHcmVzdWx0cxgBIAMoCzIRLndoeWRucy52MS5SZXN1bHQSFQoNdW5jaGFuZ2VkX2lkcxgCIAMoDRIYChB1bmNoYW5nZWRfYWdlX21zGAMgAygNEhgKEHVuY2hhbmdlZF9ydHRfdXMYBCADKA0SFQoNbG9vcF9kZWxheV9tcxgFIAEoDRIPCgdkcm9wcGVkGAYgASgNIpABCgZSZXN1bHQSEAoIcHJvYmVfaWQYASABKA0SDgoGYWdlX21zGAIgASgNEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGcnR0X3VzGAQgASgNEg4KBmRldGFpbBgFIAEoCRIhCgNkbnMYBiABKAsyFC53aHlkbnMudjEuRG5zQW5zd2VyIuwBCglEbnNBbnN3ZXISDAoEbmFtZRgBIAEoCRINCgVyY29kZRgCIAEoDRIVCg1hdXRob3JpdGF0aXZlGAMgASgIEhsKE3JlY3Vyc2lvbl9hdmFpbGFibGUYBCABKAgSEQoJdHJ1bmNhdGVkGAUgASgIEiUKB2Fuc3dlcnMYBiADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2F1dGhvcml0aWVzGAcgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthZGRpdGlvbmFscxgIIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQiQgoJRG5zUmVjb3JkEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRILCgN0dGwYAyABKA0SDAoEZGF0YRgEIAEoCSpvCgVSb3V0ZRIVChFST1VURV9VTlNQRUNJRklFRBAAEg0KCVJPVVRFX1BPRBABEhEKDVJPVVRFX1NFUlZJQ0UQAhIZChVST1VURV9BR0dSRUdBVE9SX0hPU1QQAxISCg5ST1VURV9PV05fSE9TVBAEKkwKCVRyYW5zcG9ydBIZChVUUkFOU1BPUlRfVU5TUEVDSUZJRUQQABIRCg1UUkFOU1BPUlRfVURQEAESEQoNVFJBTlNQT1JUX1RDUBACKuIBCgZSZWFzb24SFgoSUkVBU09OX1VOU1BFQ0lGSUVEEAASEwoPUkVBU09OX0FOU1dFUkVEEAESEgoOUkVBU09OX1RJTUVPVVQQAhISCg5SRUFTT05fUkVGVVNFRBADEhYKElJFQVNPTl9VTlJFQUNIQUJMRRAEEhEKDVJFQVNPTl9DTE9TRUQQBRIUChBSRUFTT05fTUFMRk9STUVEEAYSEgoOUkVBU09OX1NUQUxMRUQQBxIWChJSRUFTT05fTE9DQUxfRVJST1IQCBIWChJSRUFTT05fVU5TVVBQT1JURUQQCTKiAQoMQWdlbnRTZXJ2aWNlEkkKCkNoZWNrUm91dGUSHC53aHlkbnMudjEuQ2hlY2tSb3V0ZVJlcXVlc3QaHS53aHlkbnMudjEuQ2hlY2tSb3V0ZVJlc3BvbnNlEkcKCEV4Y2hhbmdlEhoud2h5ZG5zLnYxLkV4Y2hhbmdlUmVxdWVzdBobLndoeWRucy52MS5FeGNoYW5nZVJlc3BvbnNlKAEwAWIGcHJvdG8z");
+  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMibgoFRmFjdHMSEwoLcmVzb2x2X2NvbmYYASABKAkSEgoKaG9zdHNfZmlsZRgCIAEoCRIRCgllY2hvX3BvcnQYAyABKA0SFQoNbGlzdGVuX2Vycm9ycxgEIAMoCRISCgpyZWxheV9mdWxsGAUgASgIIgkKB0dvb2RieWUizwEKCURpcmVjdG9yeRIWCg5mb3JtYXRfdmVyc2lvbhgBIAEoDRIUCgxpc3N1ZWRfYXRfbXMYAiABKAESDgoGY2FfcGVtGAMgASgJEhMKC3NlcnZlcl9uYW1lGAQgASgJEhEKCWdycGNfcG9ydBgFIAEoDRIVCg1wb2RfYWRkcmVzc2VzGAYgAygJEhkKEXNlcnZpY2VfYWRkcmVzc2VzGAcgAygJEhYKDmhvc3RfYWRkcmVzc2VzGAggAygJEhIKCnJlbGF5X3BvcnQYCSABKA0iZgoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDSIoCgRUYXNrEiAKBnByb2JlcxgBIAMoCzIQLndoeWRucy52MS5Qcm9iZSKOAgoFUHJvYmUSCgoCaWQYASABKA0SEgoKdGltZW91dF9tcxgCIAEoDRIQCghldmVyeV9tcxgDIAEoDRIQCghyb3RhdGluZxgEIAEoCBIPCgdhZGRyZXNzGAUgASgJEgwKBHBvcnQYBiABKA0SIgoDZG5zGAcgASgLMhMud2h5ZG5zLnYxLkRuc1Byb2JlSAASJAoEZWNobxgIIAEoCzIULndoeWRucy52MS5FY2hvUHJvYmVIABIqCgdjb25uZWN0GAkgASgLMhcud2h5ZG5zLnYxLkNvbm5lY3RQcm9iZUgAEiQKBGhvc3QYCiABKAsyFC53aHlkbnMudjEuSG9zdFByb2JlSABCBgoEa2luZCKTAQoIRG5zUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydBIMCgRuYW1lGAIgASgJEgwKBHR5cGUYAyABKAkSFAoMcmFuZG9tX2xhYmVsGAQgASgIEhYKDmZhbGxiYWNrX25hbWVzGAUgAygJEhQKDG5vX3JlY3Vyc2lvbhgGIAEoCCI0CglFY2hvUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydCIOCgxDb25uZWN0UHJvYmUinwEKBlJlcG9ydBIiCgdyZXN1bHRzGAEgAygLMhEud2h5ZG5zLnYxLlJlc3VsdBIVCg11bmNoYW5nZWRfaWRzGAIgAygNEhgKEHVuY2hhbmdlZF9hZ2VfbXMYAyADKA0SGAoQdW5jaGFuZ2VkX3J0dF91cxgEIAMoDRIVCg1sb29wX2RlbGF5X21zGAUgASgNEg8KB2Ryb3BwZWQYBiABKA0itQEKBlJlc3VsdBIQCghwcm9iZV9pZBgBIAEoDRIOCgZhZ2VfbXMYAiABKA0SIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZydHRfdXMYBCABKA0SDgoGZGV0YWlsGAUgASgJEiEKA2RucxgGIAEoCzIULndoeWRucy52MS5EbnNBbnN3ZXISIwoEaG9zdBgHIAEoCzIVLndoeWRucy52MS5Ib3N0UmVzdWx0IuwBCglEbnNBbnN3ZXISDAoEbmFtZRgBIAEoCRINCgVyY29kZRgCIAEoDRIVCg1hdXRob3JpdGF0aXZlGAMgASgIEhsKE3JlY3Vyc2lvbl9hdmFpbGFibGUYBCABKAgSEQoJdHJ1bmNhdGVkGAUgASgIEiUKB2Fuc3dlcnMYBiADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2F1dGhvcml0aWVzGAcgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthZGRpdGlvbmFscxgIIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQiQgoJRG5zUmVjb3JkEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRILCgN0dGwYAyABKA0SDAoEZGF0YRgEIAEoCSKgAgoJSG9zdFByb2JlEgwKBG5hbWUYASABKAkSFwoPc3RlcF90aW1lb3V0X21zGAIgASgNEhQKDHNlYXJjaF9uYW1lcxgDIAMoCRITCgtzdGFydF96b25lcxgEIAMoCRIsCgxjYWNoZV9wb2xpY3kYBSABKA4yFi53aHlkbnMudjEuQ2FjaGVQb2xpY3kSLAoPb3RoZXJfcmVzb2x2ZXJzGAYgAygLMhMud2h5ZG5zLnYxLlJlc29sdmVyEhEKCWNhYV9uYW1lcxgHIAMoCRIVCg1vd25fYWRkcmVzc2VzGAggAygJEgwKBHBhdGgYCSABKAkSFQoNZXhwZWN0ZWRfYm9keRgKIAEoCRIWCg5hbGxvd2VkX3JhbmdlcxgLIAMoCSIpCghSZXNvbHZlchIPCgdhZGRyZXNzGAEgASgJEgwKBHBvcnQYAiABKA0ivQEKBkxvb2t1cBIOCgZzZXJ2ZXIYASABKAkSDAoEbmFtZRgCIAEoCRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgEIAEoCRINCgVyY29kZRgFIAEoDRIRCglhZGRyZXNzZXMYBiADKAkSDQoFYWxpYXMYByABKAkSCwoDdHRsGAggASgNEhAKCHNvYV96b25lGAkgASgJEhIKCnNvYV9zZXJ2ZXIYCiABKAkidAoJQ2FhTG9va3VwEgwKBG5hbWUYASABKAkSFgoOZnJvbV9hdXRob3JpdHkYAiABKAgSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhINCgVyY29kZRgEIAEoDRIPCgdyZWNvcmRzGAUgAygJIpwBCgVGZXRjaBIPCgdhZGRyZXNzGAEgASgJEhwKBGhvcHMYAiADKAsyDi53aHlkbnMudjEuSG9wEiAKA2VuZBgDIAEoDjITLndoeWRucy52MS5GZXRjaEVuZBIjCghwb3J0XzQ0MxgEIAEoDjIRLndoeWRucy52MS5SZWFzb24SHQoVd29ya3Nfd2l0aF9wcm94eV9saW5lGAUgASgIItIBCgNIb3ASCwoDdXJsGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSEQoJY29ubmVjdGVkGAUgASgIEg4KBnN0YXR1cxgGIAEoDRIQCghsb2NhdGlvbhgHIAEoCRIdCgRib2R5GAggASgOMg8ud2h5ZG5zLnYxLkJvZHkSEgoKYm9keV9ieXRlcxgJIAEoDRISCgpsb2dpbl9mb3JtGAogASgIItIBCgpIb3N0UmVzdWx0Eh4KA3BvZBgBIAEoCzIRLndoeWRucy52MS5Mb29rdXASJAoJYXV0aG9yaXR5GAIgASgLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgZvdGhlcnMYAyADKAsyES53aHlkbnMudjEuTG9va3VwEiEKA2NhYRgEIAMoCzIULndoeWRucy52MS5DYWFMb29rdXASFQoNb3duX2FkZHJlc3NlcxgFIAMoCRIhCgdmZXRjaGVzGAYgAygLMhAud2h5ZG5zLnYxLkZldGNoKm8KBVJvdXRlEhUKEVJPVVRFX1VOU1BFQ0lGSUVEEAASDQoJUk9VVEVfUE9EEAESEQoNUk9VVEVfU0VSVklDRRACEhkKFVJPVVRFX0FHR1JFR0FUT1JfSE9TVBADEhIKDlJPVVRFX09XTl9IT1NUEAQqTAoJVHJhbnNwb3J0EhkKFVRSQU5TUE9SVF9VTlNQRUNJRklFRBAAEhEKDVRSQU5TUE9SVF9VRFAQARIRCg1UUkFOU1BPUlRfVENQEAIq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
 
 /**
  * @generated from message whydns.v1.CheckRouteRequest
@@ -399,6 +399,12 @@ export type Probe = Message<"whydns.v1.Probe"> & {
      */
     value: ConnectProbe;
     case: "connect";
+  } | {
+    /**
+     * @generated from field: whydns.v1.HostProbe host = 10;
+     */
+    value: HostProbe;
+    case: "host";
   } | { case: undefined; value?: undefined };
 };
 
@@ -585,6 +591,13 @@ export type Result = Message<"whydns.v1.Result"> & {
    * @generated from field: whydns.v1.DnsAnswer dns = 6;
    */
   dns?: DnsAnswer;
+
+  /**
+   * With REASON_ANSWERED, however its steps ended.
+   *
+   * @generated from field: whydns.v1.HostResult host = 7;
+   */
+  host?: HostResult;
 };
 
 /**
@@ -690,6 +703,399 @@ export type DnsRecord = Message<"whydns.v1.DnsRecord"> & {
  */
 export const DnsRecordSchema: GenMessage<DnsRecord> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 17);
+
+/**
+ * Follows one ingress host from its authority to its web server, and reports every step. Only pod
+ * agents run it. The Probe's address and port are the pod's resolver, called "the cache" here.
+ * Its steps run side by side where the cache policy allows.
+ *
+ * @generated from message whydns.v1.HostProbe
+ */
+export type HostProbe = Message<"whydns.v1.HostProbe"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * For each DNS query and each connection. The Probe's own timeout bounds the whole.
+   *
+   * @generated from field: uint32 step_timeout_ms = 2;
+   */
+  stepTimeoutMs: number;
+
+  /**
+   * What a pod tries before the name itself. The first that has an address is the pod's answer.
+   *
+   * @generated from field: repeated string search_names = 3;
+   */
+  searchNames: string[];
+
+  /**
+   * The walk to the authority starts at the first of these zones whose servers the cache can name.
+   *
+   * @generated from field: repeated string start_zones = 4;
+   */
+  startZones: string[];
+
+  /**
+   * @generated from field: whydns.v1.CachePolicy cache_policy = 5;
+   */
+  cachePolicy: CachePolicy;
+
+  /**
+   * Further caches, asked for the name itself whenever the pod's is.
+   *
+   * @generated from field: repeated whydns.v1.Resolver other_resolvers = 6;
+   */
+  otherResolvers: Resolver[];
+
+  /**
+   * Names whose CAA records are wanted: from the authority or, where that is out of reach, the cache.
+   *
+   * @generated from field: repeated string caa_names = 7;
+   */
+  caaNames: string[];
+
+  /**
+   * The ingress's own addresses, or names for them, which the cache resolves.
+   *
+   * @generated from field: repeated string own_addresses = 8;
+   */
+  ownAddresses: string[];
+
+  /**
+   * Fetched over port 80 at each address that was found, at most 8. Empty for no fetch.
+   *
+   * @generated from field: string path = 9;
+   */
+  path: string;
+
+  /**
+   * What the body is compared with, if anything. Bodies are never reported.
+   *
+   * @generated from field: string expected_body = 10;
+   */
+  expectedBody: string;
+
+  /**
+   * Private ranges that a redirect may lead to, beyond the host's and the ingress's own addresses.
+   *
+   * @generated from field: repeated string allowed_ranges = 11;
+   */
+  allowedRanges: string[];
+};
+
+/**
+ * Describes the message whydns.v1.HostProbe.
+ * Use `create(HostProbeSchema)` to create a new message.
+ */
+export const HostProbeSchema: GenMessage<HostProbe> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 18);
+
+/**
+ * @generated from message whydns.v1.Resolver
+ */
+export type Resolver = Message<"whydns.v1.Resolver"> & {
+  /**
+   * @generated from field: string address = 1;
+   */
+  address: string;
+
+  /**
+   * @generated from field: uint32 port = 2;
+   */
+  port: number;
+};
+
+/**
+ * Describes the message whydns.v1.Resolver.
+ * Use `create(ResolverSchema)` to create a new message.
+ */
+export const ResolverSchema: GenMessage<Resolver> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 19);
+
+/**
+ * A and AAAA for one name from one server, as one answer. Addresses of either kind make it a success.
+ *
+ * @generated from message whydns.v1.Lookup
+ */
+export type Lookup = Message<"whydns.v1.Lookup"> & {
+  /**
+   * @generated from field: string server = 1;
+   */
+  server: string;
+
+  /**
+   * The name that was answered: for the pod's lookup, maybe one of the search names.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * ANSWERED whatever the rcode. For the authority, anything else means that it was out of reach.
+   *
+   * @generated from field: whydns.v1.Reason reason = 3;
+   */
+  reason: Reason;
+
+  /**
+   * @generated from field: string detail = 4;
+   */
+  detail: string;
+
+  /**
+   * @generated from field: uint32 rcode = 5;
+   */
+  rcode: number;
+
+  /**
+   * Sorted, at most 16.
+   *
+   * @generated from field: repeated string addresses = 6;
+   */
+  addresses: string[];
+
+  /**
+   * Where its CNAMEs end, if it has any.
+   *
+   * @generated from field: string alias = 7;
+   */
+  alias: string;
+
+  /**
+   * Of the addresses, or for how long the denial may still be cached.
+   *
+   * @generated from field: uint32 ttl = 8;
+   */
+  ttl: number;
+
+  /**
+   * The SOA record that came with a denial. For the authority, that of its zone, also where it has
+   * the name and some cache denies it.
+   *
+   * @generated from field: string soa_zone = 9;
+   */
+  soaZone: string;
+
+  /**
+   * @generated from field: string soa_server = 10;
+   */
+  soaServer: string;
+};
+
+/**
+ * Describes the message whydns.v1.Lookup.
+ * Use `create(LookupSchema)` to create a new message.
+ */
+export const LookupSchema: GenMessage<Lookup> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 20);
+
+/**
+ * @generated from message whydns.v1.CaaLookup
+ */
+export type CaaLookup = Message<"whydns.v1.CaaLookup"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: bool from_authority = 2;
+   */
+  fromAuthority: boolean;
+
+  /**
+   * @generated from field: whydns.v1.Reason reason = 3;
+   */
+  reason: Reason;
+
+  /**
+   * @generated from field: uint32 rcode = 4;
+   */
+  rcode: number;
+
+  /**
+   * `FLAGS TAG VALUE`.
+   *
+   * @generated from field: repeated string records = 5;
+   */
+  records: string[];
+};
+
+/**
+ * Describes the message whydns.v1.CaaLookup.
+ * Use `create(CaaLookupSchema)` to create a new message.
+ */
+export const CaaLookupSchema: GenMessage<CaaLookup> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 21);
+
+/**
+ * One request, and the redirects after it. A redirect to the same host goes to the same address.
+ *
+ * @generated from message whydns.v1.Fetch
+ */
+export type Fetch = Message<"whydns.v1.Fetch"> & {
+  /**
+   * @generated from field: string address = 1;
+   */
+  address: string;
+
+  /**
+   * @generated from field: repeated whydns.v1.Hop hops = 2;
+   */
+  hops: Hop[];
+
+  /**
+   * @generated from field: whydns.v1.FetchEnd end = 3;
+   */
+  end: FetchEnd;
+
+  /**
+   * Tried only where port 80 took no connection: how a handshake with port 443 ended.
+   *
+   * @generated from field: whydns.v1.Reason port_443 = 4;
+   */
+  port443: Reason;
+
+  /**
+   * Tried only where port 80 took the connection and gave no valid response, or a 400: whether the
+   * same request got a response other than 400 after a PROXY protocol line.
+   *
+   * @generated from field: bool works_with_proxy_line = 5;
+   */
+  worksWithProxyLine: boolean;
+};
+
+/**
+ * Describes the message whydns.v1.Fetch.
+ * Use `create(FetchSchema)` to create a new message.
+ */
+export const FetchSchema: GenMessage<Fetch> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 22);
+
+/**
+ * @generated from message whydns.v1.Hop
+ */
+export type Hop = Message<"whydns.v1.Hop"> & {
+  /**
+   * @generated from field: string url = 1;
+   */
+  url: string;
+
+  /**
+   * @generated from field: string address = 2;
+   */
+  address: string;
+
+  /**
+   * ANSWERED with any status. A failed TLS handshake is MALFORMED; certificates are not verified.
+   *
+   * @generated from field: whydns.v1.Reason reason = 3;
+   */
+  reason: Reason;
+
+  /**
+   * @generated from field: string detail = 4;
+   */
+  detail: string;
+
+  /**
+   * The TCP handshake succeeded.
+   *
+   * @generated from field: bool connected = 5;
+   */
+  connected: boolean;
+
+  /**
+   * @generated from field: uint32 status = 6;
+   */
+  status: number;
+
+  /**
+   * Resolved against the url where it can be; at most 2,100 characters.
+   *
+   * @generated from field: string location = 7;
+   */
+  location: string;
+
+  /**
+   * @generated from field: whydns.v1.Body body = 8;
+   */
+  body: Body;
+
+  /**
+   * Counted up to the most that is read, 64 KiB.
+   *
+   * @generated from field: uint32 body_bytes = 9;
+   */
+  bodyBytes: number;
+
+  /**
+   * The body has a password field.
+   *
+   * @generated from field: bool login_form = 10;
+   */
+  loginForm: boolean;
+};
+
+/**
+ * Describes the message whydns.v1.Hop.
+ * Use `create(HopSchema)` to create a new message.
+ */
+export const HopSchema: GenMessage<Hop> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 23);
+
+/**
+ * @generated from message whydns.v1.HostResult
+ */
+export type HostResult = Message<"whydns.v1.HostResult"> & {
+  /**
+   * Unset where the cache policy kept it from being asked.
+   *
+   * @generated from field: whydns.v1.Lookup pod = 1;
+   */
+  pod?: Lookup;
+
+  /**
+   * Unset where the probe names no start zones.
+   *
+   * @generated from field: whydns.v1.Lookup authority = 2;
+   */
+  authority?: Lookup;
+
+  /**
+   * In the order of the probe's other_resolvers, or empty.
+   *
+   * @generated from field: repeated whydns.v1.Lookup others = 3;
+   */
+  others: Lookup[];
+
+  /**
+   * @generated from field: repeated whydns.v1.CaaLookup caa = 4;
+   */
+  caa: CaaLookup[];
+
+  /**
+   * The probe's own_addresses, resolved.
+   *
+   * @generated from field: repeated string own_addresses = 5;
+   */
+  ownAddresses: string[];
+
+  /**
+   * @generated from field: repeated whydns.v1.Fetch fetches = 6;
+   */
+  fetches: Fetch[];
+};
+
+/**
+ * Describes the message whydns.v1.HostResult.
+ * Use `create(HostResultSchema)` to create a new message.
+ */
+export const HostResultSchema: GenMessage<HostResult> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 24);
 
 /**
  * How the agent reached the aggregator, in order of preference.
@@ -836,6 +1242,160 @@ export enum Reason {
  */
 export const ReasonSchema: GenEnum<Reason> = /*@__PURE__*/
   enumDesc(file_whydns_v1_agent, 2);
+
+/**
+ * Asking a cache for a name that does not exist yet makes it remember the denial.
+ *
+ * @generated from enum whydns.v1.CachePolicy
+ */
+export enum CachePolicy {
+  /**
+   * @generated from enum value: CACHE_POLICY_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: CACHE_POLICY_ALWAYS = 1;
+   */
+  ALWAYS = 1,
+
+  /**
+   * Not where the authority denies the name, unless the cache sees another zone there: it answers
+   * a random sibling of the name with an address, or with another SOA than the authority's.
+   *
+   * @generated from enum value: CACHE_POLICY_UNLESS_DENIED = 2;
+   */
+  UNLESS_DENIED = 2,
+
+  /**
+   * The same, and not where the authority gave no answer either.
+   *
+   * @generated from enum value: CACHE_POLICY_IF_KNOWN = 3;
+   */
+  IF_KNOWN = 3,
+}
+
+/**
+ * Describes the enum whydns.v1.CachePolicy.
+ */
+export const CachePolicySchema: GenEnum<CachePolicy> = /*@__PURE__*/
+  enumDesc(file_whydns_v1_agent, 3);
+
+/**
+ * @generated from enum whydns.v1.FetchEnd
+ */
+export enum FetchEnd {
+  /**
+   * @generated from enum value: FETCH_END_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * The last hop has a response that is no redirect to follow.
+   *
+   * @generated from enum value: FETCH_END_RESPONSE = 1;
+   */
+  RESPONSE = 1,
+
+  /**
+   * The last hop got no response: see its reason.
+   *
+   * @generated from enum value: FETCH_END_NO_RESPONSE = 2;
+   */
+  NO_RESPONSE = 2,
+
+  /**
+   * The rest concern the last hop's location, which was not followed.
+   * It had been asked for before.
+   *
+   * @generated from enum value: FETCH_END_LOOP = 3;
+   */
+  LOOP = 3,
+
+  /**
+   * Twelve redirects have been followed, which is more than any CA follows.
+   *
+   * @generated from enum value: FETCH_END_TOO_MANY = 4;
+   */
+  TOO_MANY = 4,
+
+  /**
+   * It is no http or https URL, or is missing.
+   *
+   * @generated from enum value: FETCH_END_INVALID_LOCATION = 5;
+   */
+  INVALID_LOCATION = 5,
+
+  /**
+   * Its port is neither 80 nor 443.
+   *
+   * @generated from enum value: FETCH_END_OTHER_PORT = 6;
+   */
+  OTHER_PORT = 6,
+
+  /**
+   * Its name has no address.
+   *
+   * @generated from enum value: FETCH_END_NO_SUCH_HOST = 7;
+   */
+  NO_SUCH_HOST = 7,
+
+  /**
+   * The cache gave no usable answer for its name.
+   *
+   * @generated from enum value: FETCH_END_LOOKUP_FAILED = 8;
+   */
+  LOOKUP_FAILED = 8,
+
+  /**
+   * It is a loopback, link-local, multicast or cloud metadata address. Also where the Fetch's own
+   * address is one; there are no hops then.
+   *
+   * @generated from enum value: FETCH_END_FORBIDDEN_ADDRESS = 9;
+   */
+  FORBIDDEN_ADDRESS = 9,
+
+  /**
+   * It is a private address that is not allowed.
+   *
+   * @generated from enum value: FETCH_END_PRIVATE_ADDRESS = 10;
+   */
+  PRIVATE_ADDRESS = 10,
+}
+
+/**
+ * Describes the enum whydns.v1.FetchEnd.
+ */
+export const FetchEndSchema: GenEnum<FetchEnd> = /*@__PURE__*/
+  enumDesc(file_whydns_v1_agent, 4);
+
+/**
+ * @generated from enum whydns.v1.Body
+ */
+export enum Body {
+  /**
+   * Nothing to compare with, or something else.
+   *
+   * @generated from enum value: BODY_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * @generated from enum value: BODY_EXACT = 1;
+   */
+  EXACT = 1,
+
+  /**
+   * @generated from enum value: BODY_TRAILING_WHITESPACE = 2;
+   */
+  TRAILING_WHITESPACE = 2,
+}
+
+/**
+ * Describes the enum whydns.v1.Body.
+ */
+export const BodySchema: GenEnum<Body> = /*@__PURE__*/
+  enumDesc(file_whydns_v1_agent, 5);
 
 /**
  * What an agent and the aggregator say to each other. Fields are only ever added, and each side

@@ -1,0 +1,55 @@
+// An ingress host, gathered from every object that names it.
+
+export interface ObjectRef {
+  kind: string;
+  apiVersion: string;
+  namespace: string;
+  name: string;
+  uid: string;
+}
+
+/** An Ingress, HTTPRoute, Gateway or Route that serves the host. */
+export interface HostSource extends ObjectRef {
+  /** From its status, or its Gateway's: IP addresses or names. */
+  addresses: string[];
+  /** external-dns's target annotation, which takes their place in DNS. */
+  targets: string[];
+  tlsSecret?: string;
+  /** The controller's own words, newest first: Warning Events and false conditions, at most three. */
+  warnings: string[];
+}
+
+export interface ChallengeInfo extends ObjectRef {
+  token: string;
+  key: string;
+  presented: boolean;
+  /** Its status.reason, often the self check's last error. */
+  reason?: string;
+  /** Unset where no solver Service of its own can be found. */
+  solver?: { service: string; readyEndpoints: number };
+}
+
+/** How the host gets its certificate, where cert-manager is asked for one from an ACME or an unknown issuer. */
+export interface AcmeInfo {
+  /** The issuer's directory URL, or a Challenge's own URL. Unset where neither can be found. */
+  server?: string;
+  /** Unset where the issuer cannot be found. */
+  method?: 'HTTP-01' | 'DNS-01';
+  certificate?: ObjectRef & { secretName: string; ready: boolean };
+  /** An HTTP-01 Challenge that is not in a final state. */
+  challenge?: ChallengeInfo;
+  /** What the CA said of the last Challenge or Order that failed, while no certificate has come since. */
+  caError?: string;
+}
+
+export interface HostInfo {
+  /** A valid name, or `*.` before one. */
+  name: string;
+  /** That of its Challenge, or else of its first source. Empty for a name that is in no object. */
+  namespace: string;
+  /** Empty for a name that only an HTTP-01 Certificate or Challenge asks for. At most eight. */
+  sources: HostSource[];
+  acme?: AcmeInfo;
+  /** When a source or Challenge was made, or last changed its hosts or addresses. */
+  changedAt: number;
+}
