@@ -9,9 +9,26 @@ import { aboveInfo, findsExactly, isClean, verdictOf } from '../demo/verdict.ts'
 
 const PATIENCE = { timeout: 25_000, interval: 100 };
 
-async function start({ onTestFinished }, options) {
-  const cluster = await startStagedCluster(options);
-  onTestFinished(cluster.stop);
+let lastStart = Promise.resolve();
+
+/** One cluster connects at a time. When thirty agents on one slow thread race their routes, none finishes. */
+function startInTurn({ onTestFinished }, options = {}) {
+  const admitted = 6 - Object.keys(options.tokens ?? {}).length;
+  const started = lastStart.then(async () => {
+    const cluster = await startStagedCluster(options);
+    onTestFinished(cluster.stop);
+    await waitFor(
+      () => readReport(cluster.url),
+      ({ agents }) => agents.reporting >= admitted,
+    );
+    return cluster;
+  });
+  lastStart = started.catch(() => {});
+  return started;
+}
+
+async function start(context, options) {
+  const cluster = await startInTurn(context, options);
   return {
     ...cluster,
     until: (passes) => waitFor(() => readReport(cluster.url), passes),
@@ -101,7 +118,7 @@ describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
     const cluster = await start(context, { log, tokens: { [pod]: token } });
     const told = () => entries.flatMap((entry) => (entry.pod === pod && entry.details) || []).join('\n');
     await context.expect.poll(told, PATIENCE).toContain(reason);
-    await cluster.until(({ agents }) => agents.reporting === 5);
+    context.expect((await readReport(cluster.url)).agents).toEqual({ expected: 6, reporting: 5 });
     context.expect(await cluster.metrics()).toContain('whydns_agent_up{node="node3",network="pod"} 0');
   });
 
