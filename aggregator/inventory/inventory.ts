@@ -1,6 +1,8 @@
 // What the Kubernetes API says, cut down to plain data. Times are milliseconds since the epoch,
 // names are lower case with no final dot, and IPv6 addresses are in their RFC 5952 form.
 
+import type { HostInfo } from './host-info.ts';
+
 export type Network = 'pod' | 'host';
 
 export interface NodeInfo {
@@ -87,4 +89,6 @@ export interface Inventory {
   /** Why a DaemonSet cannot create its pods, from its FailedCreate Events. */
   daemonSetProblems: Partial<Record<Network, string>>;
   dnsPods: DnsPod[];
+  /** Ingress hosts, by name. */
+  hosts: HostInfo[];
 }

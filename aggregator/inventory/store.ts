@@ -66,6 +66,7 @@ export function createStore(
       agentPods: joined.agentPods(agents.items(), warnings.items()),
       daemonSetProblems: joined.daemonSetProblems(agents.items(), warnings.items()),
       dnsPods: joined.dnsPods(dnsCandidates.items(), corefiles.items(), services.items()),
+      hosts: current?.hosts ?? [],
     };
     const keys = Object.keys(next) as (keyof Inventory)[];
     if (!current || keys.some((key) => next[key] !== current?.[key])) current = next;

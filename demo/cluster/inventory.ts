@@ -76,6 +76,7 @@ export const INVENTORY: Inventory = {
   ],
   agentPods: AGENTS.map((pod) => ({ ...podInfo(NAMESPACE, pod), network: pod.network })),
   daemonSetProblems: {},
+  hosts: [],
   dnsPods: REPLICAS.map((pod) => ({ ...podInfo('kube-system', pod), labels: DNS_LABELS, corefile: COREFILE })),
 };
 

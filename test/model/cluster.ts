@@ -121,6 +121,7 @@ export function createCluster(layout: Layout, clock: Clock) {
       services: [...services.values()].map((each) => (each.name === 'kube-dns' ? { ...each, ports, endpoints } : each)),
       agentPods: [...agents.values()].map(({ pod }) => ({ ...pod })),
       daemonSetProblems: {},
+      hosts: [],
       dnsPods: [...replicas].map(({ pod, node, address, ready }) => ({
         ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses: [address], createdAt: longAgo },
         ...{ ready, terminating: false, restarts: 0, labels: {}, corefile: '.:53 {\n forward . /etc/resolv.conf\n}' },
