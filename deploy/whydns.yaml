@@ -67,6 +67,13 @@ rules:
   # What DNS ought to answer, and where to probe.
   - { apiGroups: [""], resources: [nodes, services], verbs: [list, watch] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+  # Which hosts are served, how they get certificates, and what their controllers complain of.
+  - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, httproutes], verbs: [list, watch] }
+  - { apiGroups: [route.openshift.io], resources: [routes], verbs: [list, watch] }
+  - { apiGroups: [cert-manager.io], resources: [certificates, issuers, clusterissuers], verbs: [list, watch] }
+  - { apiGroups: [acme.cert-manager.io], resources: [orders, challenges], verbs: [list, watch] }
+  - { apiGroups: [""], resources: [events], verbs: [list, watch] }
   # The keys that verify agents' tokens while the API server is out of reach.
   - { nonResourceURLs: [/openid/v1/jwks], verbs: [get] }
 ---

@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { V1EndpointSlice, V1Service } from '@kubernetes/client-node';
+import { cutSolverMarks, type SolverMarks } from './hosts/solvers.ts';
 import type { Endpoint, ServiceInfo } from './inventory.ts';
 import { canonical, ipAddresses, nameOf, type Wire, writtenAt } from './wire.ts';
 
 export interface ServiceRecord {
   spec: Omit<ServiceInfo, 'endpoints' | 'readyEndpoints' | 'changedAt'>;
   writtenAt: number;
+  /** Set where it may be one of cert-manager's solvers. */
+  solver?: SolverMarks;
 }
 
 export interface SliceRecord {
@@ -27,6 +30,7 @@ export function cutService(service: Wire<V1Service>): ServiceRecord {
       selector: spec?.selector ?? {},
     },
     writtenAt: writtenAt(metadata),
+    solver: cutSolverMarks(metadata),
   };
 }
 

@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from './agent-pods.ts';
-import type { Collection, CollectionState } from './collection.ts';
+import { type Collection, type CollectionState, NOT_INSTALLED } from './collection.ts';
 import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
+import { createHostStore, type HostCollections } from './hosts/host-store.ts';
+import { solverServices } from './hosts/solvers.ts';
 import type { Inventory, NodeInfo, ServiceInfo } from './inventory.ts';
 import { joinServices, type ServiceRecord, type SliceRecord } from './services.ts';
 
-export interface Sources {
+export interface Sources extends HostCollections {
   nodes: Collection<NodeInfo>;
   services: Collection<ServiceRecord>;
   slices: Collection<SliceRecord>;
@@ -24,6 +26,16 @@ const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
   warnings: { name: 'events', essential: false },
   dnsCandidates: { name: 'DNS pods', essential: false },
   corefiles: { name: 'DNS configmaps', essential: false },
+  ingresses: { name: 'ingresses', essential: false },
+  gateways: { name: 'gateways', essential: false },
+  httpRoutes: { name: 'httproutes', essential: false },
+  routes: { name: 'OpenShift routes', essential: false },
+  certificates: { name: 'certificates', essential: false },
+  orders: { name: 'orders', essential: false },
+  challenges: { name: 'challenges', essential: false },
+  issuers: { name: 'issuers', essential: false },
+  clusterIssuers: { name: 'clusterissuers', essential: false },
+  hostEvents: { name: 'ingress events', essential: false },
 };
 
 /** Joins the sources when asked, so a burst of changes costs one join. */
@@ -47,6 +59,8 @@ export function createStore(
     agentPods: derive(joinAgentPods),
     daemonSetProblems: derive(daemonSetProblems),
     dnsPods: derive(joinDnsPods),
+    solvers: derive(solverServices),
+    hosts: createHostStore(sources, now),
   };
 
   return () => {
@@ -55,18 +69,24 @@ export function createStore(
     loaded ||= essential.every(isSettled);
     // What was denied from the start is missing, not old.
     const breaks = essential.flatMap((it) => (it.listed || it.gap === undefined ? (it.brokenSince ?? []) : []));
-    const gaps = states.flatMap(({ name, gap }) => (gap === undefined ? [] : [{ resource: name, reason: gap }]));
+    const gaps = states.flatMap(({ name, gap, essential }) =>
+      gap === undefined || (gap === NOT_INSTALLED && !essential) ? [] : [{ resource: name, reason: gap }],
+    );
+    const bothListed = services.state().listed && isSettled(slices.state());
+    const joinedServices = joined.services(services.items(), slices.items(), bothListed);
+    const { hosts, gap } = joined.hosts(joined.solvers(services.items(), joinedServices));
+    if (gap !== undefined) gaps.push({ resource: 'hosts', reason: gap });
     const next: Inventory = {
       ...place,
       loaded,
       staleSince: breaks.length > 0 ? Math.min(...breaks) : undefined,
       gaps: keepIfEqual(current?.gaps, gaps),
       nodes: nodes.items(),
-      services: joined.services(services.items(), slices.items(), services.state().listed && isSettled(slices.state())),
+      services: joinedServices,
       agentPods: joined.agentPods(agents.items(), warnings.items()),
       daemonSetProblems: joined.daemonSetProblems(agents.items(), warnings.items()),
       dnsPods: joined.dnsPods(dnsCandidates.items(), corefiles.items(), services.items()),
-      hosts: current?.hosts ?? [],
+      hosts,
     };
     const keys = Object.keys(next) as (keyof Inventory)[];
     if (!current || keys.some((key) => next[key] !== current?.[key])) current = next;

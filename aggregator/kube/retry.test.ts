@@ -10,6 +10,7 @@ test('obeys Retry-After, slows down for a denial, and keeps trying a server that
   expect(retryDelayMs(await errorOf('/throttled'), 1)).toBe(7000);
   expect(retryDelayMs(await errorOf('/denied'), 1)).toBeLessThan(1000);
   expect(retryDelayMs(await errorOf('/denied'), 20)).toBeGreaterThan(20_000);
+  expect(retryDelayMs(await errorOf('/not-installed'), 20)).toBeLessThan(10_000);
   fake.stop();
   expect(retryDelayMs(await errorOf('/'), 5000)).toBeLessThanOrEqual(1000);
 });

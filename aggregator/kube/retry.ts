@@ -7,6 +7,8 @@ const UNREACHABLE_DELAY_MS = 1000;
 const SERVER_ERROR_DELAY_MS = 5000;
 /** Reached by doubling, since an API server that is starting denies everything for a moment. */
 const DENIED_DELAY_MS = 30_000;
+/** A type that is not installed may be at any moment, and its first objects follow at once. */
+const NOT_FOUND_DELAY_MS = 8000;
 const MAX_RETRY_AFTER_MS = 60_000;
 
 export function isDenial(error: unknown): error is ApiError {
@@ -16,7 +18,8 @@ export function isDenial(error: unknown): error is ApiError {
 /** How long to wait after the same error has come `failures` times in a row. */
 export function retryDelayMs(error: unknown, failures: number): number {
   const answered = error instanceof ApiError;
-  const limitMs = isDenial(error) ? DENIED_DELAY_MS : answered ? SERVER_ERROR_DELAY_MS : UNREACHABLE_DELAY_MS;
+  const deniedMs = answered && error.code === 404 ? NOT_FOUND_DELAY_MS : DENIED_DELAY_MS;
+  const limitMs = isDenial(error) ? deniedMs : answered ? SERVER_ERROR_DELAY_MS : UNREACHABLE_DELAY_MS;
   const delayMs = Math.min(limitMs, FIRST_DELAY_MS * 2 ** (failures - 1)) * (1 - Math.random() / 4);
   return Math.max(delayMs, answered ? Math.min(error.retryAfterMs, MAX_RETRY_AFTER_MS) : 0);
 }

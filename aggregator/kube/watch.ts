@@ -132,7 +132,8 @@ export function watch<Raw extends ApiObject, T>(resource: Resource<Raw, T>, cont
 
   function recordFailure(error: unknown, failures: number): void {
     state.brokenSince ??= Date.now();
-    if (failures === 1) log[isExpired(error) ? 'debug' : 'warn']({ reason: messageOf(error) }, 'cannot watch');
+    const isNormal = isExpired(error) || statusCode(error) === 404;
+    if (failures === 1) log[isNormal ? 'debug' : 'warn']({ reason: messageOf(error) }, 'cannot watch');
     if (isExpired(error)) version = undefined;
     if (!isDenial(error) || failures < DENIALS_FOR_GAP) return;
     version = undefined;

@@ -1,0 +1,49 @@
+// What an object asks of external-dns and cert-manager.
+import { addressesOf, hostNames, type Metadata, textOf } from './objects.ts';
+
+const EXTERNAL_DNS_PREFIXES = ['external-dns.kubernetes.io/', 'external-dns.alpha.kubernetes.io/'];
+
+export interface IssuerRef {
+  name?: string;
+  kind?: string;
+  group?: string;
+}
+
+/** A wish for a certificate. */
+export interface IssuerChoice {
+  /** The issuer's key. Unset for cert-manager's default, which only its flags name. */
+  issuer?: string;
+  /** An issuer's solvers may select by them. */
+  labels: Record<string, string>;
+}
+
+export function externalDnsHosts(metadata: Metadata | undefined): string[] {
+  if (externalDns(metadata, 'ingress-hostname-source').includes('defined-hosts-only')) return [];
+  return hostNames(externalDns(metadata, 'hostname'));
+}
+
+export function externalDnsTargets(metadata: Metadata | undefined): string[] {
+  return addressesOf(externalDns(metadata, 'target'));
+}
+
+function externalDns(metadata: Metadata | undefined, name: string): string[] {
+  return EXTERNAL_DNS_PREFIXES.flatMap((prefix) => metadata?.annotations?.[prefix + name]?.split(',') ?? []);
+}
+
+/** Undefined for an external issuer, whose challenges, if it has any, are not cert-manager's. */
+export function issuerChoice(ref: IssuerRef | undefined, metadata: Metadata | undefined): IssuerChoice | undefined {
+  if (ref?.group && ref.group !== 'cert-manager.io') return undefined;
+  const kind = textOf(ref?.kind) ?? 'Issuer';
+  const namespace = kind === 'ClusterIssuer' ? '' : (metadata?.namespace ?? '');
+  return { issuer: `${kind}/${namespace}/${textOf(ref?.name)}`, labels: metadata?.labels ?? {} };
+}
+
+export function annotatedIssuer(metadata: Metadata | undefined): IssuerChoice | undefined {
+  const read = (name: string): string | undefined => metadata?.annotations?.[`cert-manager.io/${name}`];
+  const clusterIssuer = read('cluster-issuer');
+  if (clusterIssuer) return issuerChoice({ name: clusterIssuer, kind: 'ClusterIssuer' }, metadata);
+  // The controller for OpenShift Routes says issuer-name.
+  const name = read('issuer') ?? read('issuer-name');
+  if (name) return issuerChoice({ name, kind: read('issuer-kind'), group: read('issuer-group') }, metadata);
+  return metadata?.annotations?.['kubernetes.io/tls-acme'] === 'true' ? { labels: metadata.labels ?? {} } : undefined;
+}
