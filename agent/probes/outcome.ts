@@ -1,5 +1,7 @@
-import { type DnsAnswer, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { type DnsAnswer, type HostResult, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Dialer, Endpoint } from '../dialer.ts';
+
+const MAX_DETAIL_LENGTH = 200;
 
 export interface Failure {
   reason: Exclude<Reason, Reason.ANSWERED>;
@@ -10,6 +12,7 @@ export interface Outcome {
   reason: Reason;
   detail?: string;
   dns?: DnsAnswer;
+  host?: HostResult;
 }
 
 export interface ProbeContext {
@@ -37,6 +40,10 @@ const REASON_BY_CODE: Record<string, Failure['reason']> = {
   ECONNABORTED: Reason.CLOSED,
   EPIPE: Reason.CLOSED,
 };
+
+export function cutDetail(detail: string | undefined): string | undefined {
+  return detail?.slice(0, MAX_DETAIL_LENGTH);
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -5,12 +5,12 @@ import { probeConnect } from './connect.ts';
 import { startDeadline } from './deadline.ts';
 import { probeDns } from './dns.ts';
 import { probeEcho } from './echo.ts';
-import { localError, type Outcome, type ProbeContext, unsupported } from './outcome.ts';
+import { probeHost } from './host/host.ts';
+import { cutDetail, localError, type Outcome, type ProbeContext, unsupported } from './outcome.ts';
 
 /** For a probe that names no timeout: that of the common stub resolvers. */
 const DEFAULT_TIMEOUT_MS = 5000;
 const MAX_TIMEOUT_MS = 60_000;
-const MAX_DETAIL_LENGTH = 200;
 
 export interface Run extends Outcome {
   /** By `performance.now()`. */
@@ -30,6 +30,8 @@ function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcom
       return probeEcho(kind.value, context);
     case 'connect':
       return probeConnect(kind.value, context);
+    case 'host':
+      return probeHost(kind.value, context);
   }
 }
 
@@ -38,8 +40,8 @@ export async function runProbe(probe: Probe, dialer: Dialer, signal?: AbortSigna
   const startedAtMs = performance.now();
   const deadline = startDeadline(Math.min(probe.timeoutMs || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), signal);
   const target = { address: probe.address, port: probe.port };
-  const { reason, detail, dns } = await dispatch(probe, { target, dialer, expiry: deadline.expiry });
+  const { reason, detail, dns, host } = await dispatch(probe, { target, dialer, expiry: deadline.expiry });
   const rttUs = Math.round((performance.now() - startedAtMs) * 1000);
   deadline.clear();
-  return { reason, detail: detail?.slice(0, MAX_DETAIL_LENGTH), dns, startedAtMs, rttUs };
+  return { reason, detail: cutDetail(detail), dns, host, startedAtMs, rttUs };
 }

@@ -75,10 +75,11 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
   }
 
   function add(probe: Probe, run: Run, origin: 'plan' | 'task'): boolean {
-    const { reason, detail, dns, startedAtMs } = run;
+    const { reason, detail, dns, host, startedAtMs } = run;
     const probeId = probe.id;
     const rttUs = uint32(run.rttUs);
-    const answer = origin === 'plan' && reason === Reason.ANSWERED ? fingerprint(probe, run) : undefined;
+    // A host's steps may have failed though the run was answered, so it is always sent in full.
+    const answer = origin === 'plan' && reason === Reason.ANSWERED && !host ? fingerprint(probe, run) : undefined;
     if (answer !== undefined && answer === lastAnswers.get(probeId)) {
       const batch = reserve(ENTRY_BYTES, () => true);
       batch?.unchanged.push({ probeId, rttUs, startedAtMs });
@@ -86,7 +87,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
       return false;
     }
 
-    const result = create(ResultSchema, { probeId, reason, rttUs, detail, dns });
+    const result = create(ResultSchema, { probeId, reason, rttUs, detail, dns, host });
     const bytes = toBinary(ResultSchema, result).length + ENTRY_BYTES;
     if (bytes > MAX_REPORT_BYTES) {
       return add(probe, { ...localError('the answer is too large to report'), startedAtMs, rttUs }, origin);

@@ -6,11 +6,13 @@ import {
   type ExchangeResponse,
   type Facts,
   FactsSchema,
+  type Probe,
+  Reason,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { VERSION } from '../../proto/version.ts';
 import type { Dialer } from '../dialer.ts';
 import { jitter } from '../jitter.ts';
-import { runProbe } from '../probes/run-probe.ts';
+import { type Run, runProbe } from '../probes/run-probe.ts';
 import { boundPeriod, createSchedule } from '../schedule/schedule.ts';
 import type { Connection } from './connection.ts';
 import { watchLoopDelay } from './loop-delay.ts';
@@ -22,6 +24,7 @@ const COALESCE_MS = 20;
 const DEFAULT_ROUND_MS = 5000;
 
 export interface SessionOptions {
+  network: 'pod' | 'host';
   dialer: Dialer;
   /** Never rejects. */
   readFacts(): Promise<Facts>;
@@ -41,6 +44,17 @@ export interface Session {
   sayGoodbye(waitMs: number): Promise<void>;
 }
 
+/** Hosts and their redirects are tenants' input, which must not steer requests from the node's own network. */
+async function runIfAllowed(probe: Probe, { network, dialer }: SessionOptions, signal: AbortSignal): Promise<Run> {
+  if (network === 'pod' || probe.kind.case !== 'host') return runProbe(probe, dialer, signal);
+  return {
+    reason: Reason.UNSUPPORTED,
+    detail: 'only pod agents probe hosts',
+    startedAtMs: performance.now(),
+    rttUs: 0,
+  };
+}
+
 export function openSession(connection: Connection, firstFacts: Facts, options: SessionOptions): Session {
   const stream = connection.openExchange();
   const outbox = createOutbox();
@@ -52,7 +66,7 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
   let flushTimer: NodeJS.Timeout | undefined;
 
   const schedule = createSchedule({
-    run: (probe, signal) => runProbe(probe, options.dialer, signal),
+    run: (probe, signal) => runIfAllowed(probe, options, signal),
     onRun(probe, run, origin) {
       if (outbox.add(probe, run, origin)) flushTimer ??= setTimeout(flush, COALESCE_MS);
     },

@@ -80,7 +80,12 @@ export function startUplink(options: UplinkOptions): Uplink {
         signal,
       );
       if ('winner' in result)
-        return openSession(result.winner, facts, { dialer, readFacts, onDirectory: directories.offer });
+        return openSession(result.winner, facts, {
+          network: options.network,
+          dialer,
+          readFacts,
+          onDirectory: directories.offer,
+        });
       const codes = result.failures.map(({ error }) => (error as { code?: unknown }).code);
       return {
         kind: [...new Set(codes)].sort().join(),

@@ -1,0 +1,33 @@
+import { isIP } from 'node:net';
+import { CachePolicy, type HostProbe } from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { isSendableName } from '../dns-query.ts';
+import { type Failure, localError, unsupported } from '../outcome.ts';
+import { plainName } from './names.ts';
+import { MAX_URL_LENGTH } from './request.ts';
+
+const POLICIES: readonly CachePolicy[] = [CachePolicy.ALWAYS, CachePolicy.UNLESS_DENIED, CachePolicy.IF_KNOWN];
+const MAX_ENTRIES = [
+  ['searchNames', 32],
+  ['startZones', 32],
+  ['otherResolvers', 16],
+  ['caaNames', 32],
+  ['ownAddresses', 64],
+  ['allowedRanges', 256],
+] as const;
+
+/** Why the probe cannot be run, if it cannot. */
+export function checkSpec(spec: HostProbe): Failure | undefined {
+  const { name, path } = spec;
+  if (!POLICIES.includes(spec.cachePolicy)) return unsupported(`cache policy ${spec.cachePolicy}`);
+  const host = plainName(name);
+  if (!host || !isSendableName(host)) return localError(`not a valid DNS name: ${JSON.stringify(name)}`);
+  for (const [list, limit] of MAX_ENTRIES) if (spec[list].length > limit) return localError(`over ${limit} ${list}`);
+  const resolver = spec.otherResolvers.find(({ address, port }) => !isIP(address) || port < 1 || port > 65_535);
+  if (resolver) return localError(`not a resolver: ${JSON.stringify(resolver.address)}, port ${resolver.port}`);
+  if (!path) return undefined;
+  // A name that holds `@`, `/` or `:` would make the URL say something else.
+  const url = `http://${host}${path}`;
+  const valid =
+    path.startsWith('/') && url.length <= MAX_URL_LENGTH && URL.canParse(url) && new URL(url).hostname === host;
+  return valid ? undefined : localError(`not a valid URL: ${JSON.stringify(url)}`);
+}

@@ -1,0 +1,139 @@
+import { isIP } from 'node:net';
+import { create } from '@bufbuild/protobuf';
+import {
+  type Fetch,
+  type HostProbe,
+  type HostResult,
+  HostResultSchema,
+  type Lookup,
+  Reason,
+} from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import type { Dialer } from '../../dialer.ts';
+import { type Failure, failureOf, type Prober } from '../outcome.ts';
+import { askAuthority, withSoa } from './authority.ts';
+import { lookUpCaa } from './caa.ts';
+import { mayAskCache } from './cache-policy.ts';
+import { checkSpec } from './check-spec.ts';
+import { type HostContext, OUT_OF_TIME } from './context.ts';
+import { fetchAll } from './fetch-all.ts';
+import { canonical } from './guard.ts';
+import { isDenial, lookUp, lookUpAsPod } from './lookup.ts';
+import { plainName } from './names.ts';
+import { createRateLimit } from './rate-limit.ts';
+import { type FetchPlan, fetchAt } from './redirects.ts';
+import { loadUndici } from './response.ts';
+import { createZoneCache } from './zone-cache.ts';
+
+const DEFAULT_STEP_TIMEOUT_MS = 2000;
+const MAX_OWN_ADDRESSES = 64;
+
+type Shared = Pick<HostContext, 'zones' | 'rateLimit'>;
+
+/** An agent has one dialer, so this lasts across its sessions and is not shared with other agents in the process. */
+const sharedByDialer = new WeakMap<Dialer, Shared>();
+
+function sharedFor(dialer: Dialer): Shared {
+  const shared = sharedByDialer.get(dialer) ?? { zones: createZoneCache(), rateLimit: createRateLimit() };
+  sharedByDialer.set(dialer, shared);
+  return shared;
+}
+
+async function resolveOwn(context: HostContext, entries: string[], mayAsk: Promise<boolean>): Promise<string[]> {
+  const resolve = async (entry: string): Promise<string[]> => {
+    if (isIP(entry)) return [entry];
+    if (plainName(entry) === context.host && !(await mayAsk)) return [];
+    return (await lookUp(context, plainName(entry))).addresses;
+  };
+  const addresses = (await Promise.all(entries.map(resolve))).flat().map(canonical);
+  return [...new Set(addresses)].slice(0, MAX_OWN_ADDRESSES);
+}
+
+async function fetchEverywhere(context: HostContext, spec: HostProbe, sources: Promise<string[]>[]): Promise<Fetch[]> {
+  if (!spec.path) return [];
+  // Bounded by the number of hops.
+  const lookups = new Map<string, Promise<Lookup>>();
+  const plan: FetchPlan = {
+    url: new URL(`http://${context.host}${spec.path}`),
+    expectedBody: spec.expectedBody,
+    allowedRanges: spec.allowedRanges,
+    knownAddresses: Promise.all(sources).then((lists) => lists.flat()),
+    resolve(name) {
+      const lookup = lookups.get(name) ?? lookUp(context, name);
+      lookups.set(name, lookup);
+      return lookup;
+    },
+  };
+  return fetchAll(sources, (address) => fetchAt(context, plan, address));
+}
+
+/** Each step waits only for what it needs. */
+async function follow(context: HostContext, spec: HostProbe): Promise<HostResult> {
+  const startZones = spec.startZones.map(plainName);
+  const authority = startZones.length > 0 ? askAuthority(context, startZones) : Promise.resolve(undefined);
+  const mayAsk = mayAskCache(context, spec.cachePolicy, authority);
+  const pod = mayAsk.then((may) => (may ? lookUpAsPod(context, spec.searchNames.map(plainName)) : undefined));
+  const others = Promise.all(
+    spec.otherResolvers.map(async (cache) => ((await mayAsk) ? lookUp(context, context.host, cache) : [])),
+  ).then((lookups) => lookups.flat());
+  const own = resolveOwn(context, spec.ownAddresses, mayAsk);
+  const caa = authority.then((found) => {
+    const sources = { startZones, authority: found, mayAskCache: mayAsk };
+    return Promise.all(spec.caaNames.map((name) => lookUpCaa(context, plainName(name), sources)));
+  });
+  const authorityLookup = Promise.all([authority, pod, others]).then(([found, podLookup, otherLookups]) => {
+    const denied = [podLookup, ...otherLookups].some((lookup) => lookup && isDenial(lookup));
+    return found?.lookup.addresses.length && denied ? withSoa(context, found) : found?.lookup;
+  });
+  const addressesOf = (...lookups: (Lookup | undefined)[]): string[] =>
+    lookups.flatMap((lookup) => lookup?.addresses ?? []).map(canonical);
+  const fetches = fetchEverywhere(context, spec, [
+    pod.then(addressesOf),
+    authority.then((found) => addressesOf(found?.lookup)),
+    own,
+    others.then((lookups) => addressesOf(...lookups)),
+  ]);
+  await Promise.all([authorityLookup, caa, own, fetches]);
+  return create(HostResultSchema, {
+    pod: await pod,
+    authority: await authorityLookup,
+    others: await others,
+    caa: await caa,
+    ownAddresses: await own,
+    fetches: await fetches,
+  });
+}
+
+export const probeHost: Prober<HostProbe> = async (spec, { target, dialer, expiry }) => {
+  const problem = checkSpec(spec);
+  if (problem) return problem;
+  let end = (): void => {};
+  const context: HostContext = {
+    ...sharedFor(dialer),
+    host: plainName(spec.name),
+    cache: target,
+    dialer,
+    stepTimeoutMs: spec.stepTimeoutMs || DEFAULT_STEP_TIMEOUT_MS,
+    expiry: new Promise((resolve) => {
+      end = () => {
+        context.ended = OUT_OF_TIME;
+        resolve(OUT_OF_TIME);
+      };
+    }),
+  };
+  // After a plain timeout, the steps that did finish are still worth reporting.
+  let interruption: Failure | undefined;
+  expiry.then((failure) => {
+    if (failure.reason !== Reason.TIMEOUT) interruption = failure;
+    end();
+  });
+  try {
+    // Loading blocks the event loop, which a step under way would take for a stall.
+    if (spec.path) await loadUndici();
+    const host = await follow(context, spec);
+    return interruption ?? context.stall ?? { reason: Reason.ANSWERED, host };
+  } catch (error) {
+    return failureOf(error);
+  } finally {
+    end();
+  }
+};
