@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { expect, onTestFinished, test } from 'vitest';
-import { Reason, Route, Transport } from '../proto/gen/whydns/v1/agent_pb.ts';
+import { CachePolicy, Reason, Route, Transport } from '../proto/gen/whydns/v1/agent_pb.ts';
 import { startAgent } from './agent.ts';
 import { createDialer } from './dialer.ts';
 import { fakeAggregator, SERVER_NAME, selfSigned } from './testing/fake-aggregator.ts';
@@ -194,4 +194,16 @@ test('reports a port that is taken, and takes it once it is free', async () => {
   });
   squatter.close();
   await eventually(() => expect(said(stream, 'facts')).toMatchObject([{ echoPort: ECHO, listenErrors: [] }]));
+});
+
+test.each([
+  ['pod', { reason: Reason.ANSWERED, host: { ownAddresses: [PEER] } }],
+  ['host', { reason: Reason.UNSUPPORTED }],
+])('only a pod agent probes hosts: %s', async (network, expected) => {
+  const aggregator = await fakeAggregator();
+  await start(aggregator, { [POD]: aggregator.endpoint }, { network });
+  const stream = await streamOn(aggregator, Route.POD);
+  const value = { name: 'www.example.com', cachePolicy: CachePolicy.IF_KNOWN, ownAddresses: [PEER] };
+  stream.send({ case: 'task', value: { probes: [{ id: 1, address: PEER, port: 53, kind: { case: 'host', value } }] } });
+  await eventually(() => expect(results(stream)).toMatchObject([expected]));
 });
