@@ -92,7 +92,7 @@ export function indexAcme(objects: AcmeObjects, eventsOf: EventFinder): AcmeInde
     const challenge = live.findLast((it) => it.presented) ?? live.at(-1) ?? own.at(-1);
     const certifiedName = challenge || certificates.has(name) ? name : wildcardOver(name);
     const record = pickCertificate(certifiedName, servings, challenge?.ref.namespace);
-    const certificate = record && { ...record.ref, secretName: record.secretName, ready: record.ready };
+    const certificate = record && { secretName: record.secretName, ready: record.ready, ...record.ref };
     if (challenge) {
       const acme: AcmeInfo = {
         server: issuers.get(challenge.issuer ?? '')?.acme?.server ?? challenge.url,

@@ -68,7 +68,7 @@ export function keyOf({ kind, namespace, name }: Pick<ObjectRef, 'kind' | 'names
 
 /** The same order whichever way the objects arrived. */
 export function oldestFirst<T extends ObjectRecord>(records: T[]): T[] {
-  return records.toSorted((a, b) => a.createdAt - b.createdAt || (keyOf(a.ref) < keyOf(b.ref) ? -1 : 1));
+  return records.toSorted((a, b) => a.createdAt - b.createdAt || (a.ref.uid < b.ref.uid ? -1 : 1));
 }
 
 export function textOf(value: unknown): string | undefined {
