@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
 import { canonical } from './inventory/wire.ts';
 import type { Location } from './kube/directory.ts';
 import { type ApiConfig, SERVICE_ACCOUNT_DIRECTORY } from './kube/in-cluster.ts';
@@ -9,6 +10,7 @@ const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 const MAX_NAME_LENGTH = 253;
 /** Leaves room for the random label that goes before it. */
 const MAX_OUTSIDE_NAME_LENGTH = MAX_NAME_LENGTH - 64;
+const MAX_PUBLIC_RESOLVERS = 4;
 const MAX_GRACE_SECONDS = 86_400;
 
 export interface Environment {
@@ -50,6 +52,17 @@ const addresses: Format<string[]> = {
   parse(text) {
     const parts = text.split(',').map((it) => it.trim());
     return parts.every(isIP) ? [...new Set(parts.map(canonical))] : undefined;
+  },
+};
+const resolvers: Format<string[]> = {
+  expected: `up to ${MAX_PUBLIC_RESOLVERS} ${addresses.expected}`,
+  parse: (text) => (text.split(',').length <= MAX_PUBLIC_RESOLVERS ? addresses.parse(text) : undefined),
+};
+const ranges: Format<string[]> = {
+  expected: 'address ranges such as 10.0.0.0/8, with commas between them',
+  parse(text) {
+    const parts = text.split(',').map((it) => it.trim());
+    return parts.every((part) => isIP(part.split('/')[0] ?? '') && ipaddr.isValidCIDR(part)) ? parts : undefined;
   },
 };
 const outsideName: Format<string | null> = {
@@ -99,6 +112,9 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
       ...DEFAULT_SETTINGS,
       outsideName: read('WHYDNS_OUTSIDE_NAME', outsideName, DEFAULT_SETTINGS.outsideName),
       nodeGraceMs: 1000 * read('WHYDNS_NODE_GRACE_SECONDS', graceSeconds, DEFAULT_SETTINGS.nodeGraceMs / 1000),
+      hostGraceMs: 1000 * read('WHYDNS_HOST_GRACE_SECONDS', graceSeconds, DEFAULT_SETTINGS.hostGraceMs / 1000),
+      publicResolvers: read('WHYDNS_PUBLIC_RESOLVERS', resolvers, []),
+      allowedRedirectRanges: read('WHYDNS_ALLOWED_REDIRECT_RANGES', ranges, []),
     },
     logLevel: read('WHYDNS_LOG_LEVEL', logLevel, 'info'),
   };

@@ -8,6 +8,12 @@ export interface Settings {
   outsideName: string | null;
   /** How long a new node or a missing agent is given before it is a finding. */
   nodeGraceMs: number;
+  /** The same for a new or changed Ingress or Challenge. */
+  hostGraceMs: number;
+  /** Addresses of resolvers outside the cluster that are asked about ingress hosts too. */
+  publicResolvers: string[];
+  /** Private ranges that a redirect of the challenge path may lead to. */
+  allowedRedirectRanges: string[];
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -15,4 +21,7 @@ export const DEFAULT_SETTINGS: Settings = {
   timeoutMs: 2000,
   outsideName: 'example.com',
   nodeGraceMs: 120_000,
+  hostGraceMs: 300_000,
+  publicResolvers: [],
+  allowedRedirectRanges: [],
 };

@@ -8,6 +8,8 @@ export interface Blame {
   nodes: string[];
   /** What the pairs show beyond the nodes, or cannot show. */
   note?: string;
+  /** Both ends of some pair are named, for want of a third node. */
+  tied?: boolean;
 }
 
 function neighbours(pairs: Pair[]): Map<string, string[]> {
@@ -74,7 +76,7 @@ function cover(broken: Pair[]): Blame {
     if (top === 1)
       note = `the evidence cannot say which end is at fault: ${list(left.map((pair) => pair.toSorted().join(' – ')))}`;
   }
-  return { nodes: [...nodes], note };
+  return { nodes: [...nodes], note, tied: note !== undefined };
 }
 
 export function blame(broken: Pair[], working: Pair[], labels: Map<string, Record<string, string>>): Blame {
@@ -82,8 +84,9 @@ export function blame(broken: Pair[], working: Pair[], labels: Map<string, Recor
   if (labelled) return labelled;
 
   if (working.length === 0) {
-    const { nodes, note } = cover(broken);
-    if (note) return { nodes, note };
+    const covered = cover(broken);
+    const { nodes } = covered;
+    if (covered.tied) return covered;
     if (nodes.length > 1) return { nodes: distinct(broken.flat()) };
     return { nodes, note: `no pair without ${nodes[0]} could be tested, so the fault may be wider` };
   }
@@ -91,5 +94,5 @@ export function blame(broken: Pair[], working: Pair[], labels: Map<string, Recor
   const cutOff = outsideLargestGroup(broken, working) ?? { nodes: [] };
   const explained = new Set(cutOff.nodes);
   const rest = cover(broken.filter(([a, b]) => !explained.has(a) && !explained.has(b)));
-  return { nodes: [...cutOff.nodes, ...rest.nodes], note: cutOff.note ?? rest.note };
+  return { nodes: [...cutOff.nodes, ...rest.nodes], note: cutOff.note ?? rest.note, tied: rest.tied };
 }

@@ -1,8 +1,10 @@
+import { LINKS } from '../hosts/inspect.ts';
 import type { Cause } from './cause.ts';
 import { agentMissing } from './causes/agent-missing.ts';
 import { dnsNoEndpoints } from './causes/dns-no-endpoints.ts';
 import { dnsReplicaDown } from './causes/dns-replica-down.ts';
 import { dnsUpstreamTimeout } from './causes/dns-upstream-timeout.ts';
+import { hostLookupFails } from './causes/host-lookup-fails.ts';
 import { hostPortClosed } from './causes/host-port-closed.ts';
 import { ndotsOverhead } from './causes/ndots-overhead.ts';
 import { nodeNameUnresolvable } from './causes/node-name-unresolvable.ts';
@@ -15,6 +17,7 @@ import { searchDomainStalls } from './causes/search-domain-stalls.ts';
 import { searchDomainWildcard } from './causes/search-domain-wildcard.ts';
 import { searchListInvalid } from './causes/search-list-invalid.ts';
 import { unexplainedFailure } from './causes/unexplained-failure.ts';
+import { hostCause } from './host-cause.ts';
 
 /** The order in which causes claim failures: lower layers first, and the specific before the general. */
 export const CAUSES: readonly Cause[] = [
@@ -32,6 +35,8 @@ export const CAUSES: readonly Cause[] = [
   ndotsOverhead,
   nodeNameWrongAddress,
   nodeNameUnresolvable,
+  ...LINKS.map(hostCause),
+  hostLookupFails,
   agentMissing,
   unexplainedFailure,
 ];

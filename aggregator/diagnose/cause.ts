@@ -1,3 +1,4 @@
+import type { ObjectRef } from '../inventory/host-info.ts';
 import type { Failure, View } from './view.ts';
 
 export type Severity = 'critical' | 'warning' | 'info';
@@ -9,8 +10,10 @@ export interface Statement {
   subject?: string;
   nodes?: string[];
   names?: string[];
+  /** The evidence points at these nodes equally, so an earlier and narrower blame among them stands. */
+  tied?: boolean;
   /** Set for one team's host or Service; such a finding does not change the cluster's status. */
-  tenant?: { namespace?: string };
+  tenant?: { namespace?: string; objects?: ObjectRef[] };
   summary: string;
   evidence: string[];
   fix: string;
@@ -36,6 +39,8 @@ export interface Cause {
   code: string;
   /** How many rounds a verdict must hold before continuous probing opens a finding. */
   holdRounds: number;
+  /** Stands on no evidence of its own, only on what the others left. So it waits until they are done. */
+  lastResort?: boolean;
   /** Sees only the failures that no earlier cause has claimed. */
   diagnose(view: View): Verdict[];
 }

@@ -5,7 +5,7 @@ import { isNoReply, type Series } from '../evidence/series.ts';
 import { connectProbe, type EchoProbe, echoProbe, type Probe, type Transport } from '../plan/probe.ts';
 import { internalAddress, memberAt } from '../plan/topology.ts';
 import { blame, type Pair } from './blame.ts';
-import { farEnds, gotNoReply } from './travel.ts';
+import { farEnds, gotNoReply, lostBehindIngress } from './travel.ts';
 import { type Check, canRun, type Failure, failuresOf, type View } from './view.ts';
 import { list, share, tally } from './words.ts';
 
@@ -18,12 +18,15 @@ export interface Cut {
   since: number;
   working: Set<string>;
   note?: string;
+  tied?: boolean;
 }
 
 // However many nodes are cut off, follow-ups go to this many, and this many pairs of each.
 const NODES_EXAMINED = 12;
 const PAIRS_EXAMINED = 3;
 const FAILURES_SETTLED = 64;
+// What failed longer than this before the cut was seen has a cause of its own.
+const ONSET_ROUNDS = 3;
 
 const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
 const pairOf = ({ node, peer }: EchoProbe): Pair => [node, peer];
@@ -72,7 +75,7 @@ export function findCut(view: View): Cut | undefined {
     return failure && view.check(probe, failure) === 'unknown' && !lostOnePacket(series, failure);
   });
 
-  const { nodes, note } = blame(
+  const { nodes, note, tied } = blame(
     broken.map(({ probe }) => pairOf(probe)),
     working.map(({ probe }) => pairOf(probe)),
     new Map([...view.topology.nodes].map(([name, { labels }]) => [name, labels])),
@@ -88,6 +91,7 @@ export function findCut(view: View): Cut | undefined {
     blamed,
     since,
     note,
+    tied,
     settled: undecided.length === 0 && lane.every(({ kernel }) => kernel !== 'unknown'),
     working: new Set(working.map(({ probe }) => pairKey(probe.node, probe.peer))),
   };
@@ -125,6 +129,7 @@ export function crossing(view: View, cut: Cut, nodes: string[], layer: 'overlay'
   return view.failures.filter((failure) => {
     const { probe } = failure;
     if (own.has(failure)) return true;
+    if (lostBehindIngress(failure)) return failure.since >= cut.since - ONSET_ROUNDS * view.settings.roundMs;
     if (probe.kind === 'kubelet-dial') return layer === 'underlay' && nodes.includes(probe.node);
     if (probe.kind === 'report') {
       const pod = memberAt(view.topology, probe.node, probe.network)?.pod;

@@ -35,6 +35,10 @@ export function diagnose(
   const undecided: Failure[][] = [];
   const notChecked: NotChecked[] = [];
   for (const cause of [...EXCUSES, ...CAUSES]) {
+    // It may get these too, so its follow-ups start now and not after another's have ended.
+    const held = undecided.flat();
+    if (held.length > 0 && !cause.lastResort) cause.diagnose({ ...view, failures: [...view.failures, ...held] });
+
     const claimed = new Set<Failure>();
     for (const verdict of cause.diagnose(view)) {
       for (const failure of verdict.claims) claimed.add(failure);

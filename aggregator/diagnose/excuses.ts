@@ -1,8 +1,10 @@
 // Failures that a healthy cluster has too. These run before the causes, and never give a finding.
+
 import { distinct, greatest, groupBy } from '../collections.ts';
-import { heartbeatProbe, kubeletDialProbe } from '../plan/probe.ts';
+import { heartbeatProbe, isLookup, kubeletDialProbe } from '../plan/probe.ts';
 import { dialPodOf, memberAt, NETWORKS } from '../plan/topology.ts';
 import { type Cause, excused, pending } from './cause.ts';
+import { hostBlindSpots, hostIsNew } from './host-excuses.ts';
 import { farEnds, gotNoReply } from './travel.ts';
 import { dnsFailures, type Failure, plannedDns, type View } from './view.ts';
 
@@ -67,7 +69,7 @@ const replicaLeaving: Cause = {
     const nodes = distinct(view.topology.dns.replicas.map(({ node }) => node)).filter((node) => going.has(node));
     const claims = view.failures.filter(
       (failure) =>
-        failure.probe.kind === 'dns' && gotNoReply(failure) && farEnds(view, failure).some((node) => going.has(node)),
+        isLookup(failure.probe) && gotNoReply(failure) && farEnds(view, failure).some((node) => going.has(node)),
     );
     const reason = 'A replica is still listed as ready on a node that is NotReady or being removed.';
     return claims.length > 0 ? [excused(claims, { check: 'cluster DNS through its Service', reason, nodes })] : [];
@@ -131,4 +133,11 @@ const answerMayBeCached: Cause = {
   },
 };
 
-export const EXCUSES: readonly Cause[] = [replicaLeaving, nodeIsNew, nodeMayBeDown, answerMayBeCached];
+export const EXCUSES: readonly Cause[] = [
+  hostIsNew,
+  hostBlindSpots,
+  replicaLeaving,
+  nodeIsNew,
+  nodeMayBeDown,
+  answerMayBeCached,
+];

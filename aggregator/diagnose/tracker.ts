@@ -98,7 +98,14 @@ export function createTracker(): Tracker {
           candidates.set(id, { conclusion, firstSeenAt });
           continue;
         }
-        const finding = toFinding(conclusion, known?.finding.since ?? onsetOf(conclusion, firstSeenAt), now);
+        const narrower =
+          conclusion.tied &&
+          known &&
+          !known.finding.tied &&
+          known.finding.nodes?.every((node) => conclusion.nodes?.includes(node));
+        const finding = narrower
+          ? { ...known.finding, confirmedAt: now }
+          : toFinding(conclusion, known?.finding.since ?? onsetOf(conclusion, firstSeenAt), now);
         const kept = claims.toSorted((a, b) => b.series.failures - a.series.failures).slice(0, CLAIMS_KEPT);
         open.set(id, { finding, claims: kept.map(({ probe }) => probe) });
         for (const { probe } of claims) takenOver.add(probe.id);

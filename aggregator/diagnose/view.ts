@@ -1,7 +1,16 @@
 import { groupBy } from '../collections.ts';
 import { FAILURES_TO_CONFIRM, type Fault, type Sample, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
-import { agentId, type DnsProbe, isLocal, type Probe, type Question, sameTarget } from '../plan/probe.ts';
+import {
+  agentId,
+  type DnsProbe,
+  isLocal,
+  isLookup,
+  type LookupProbe,
+  type Probe,
+  type Question,
+  sameTarget,
+} from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
 
 /** A planned probe whose latest run failed. */
@@ -46,7 +55,8 @@ export function failureOf(series: Series, snapshot: Snapshot, topology: Topology
   const last = series.samples.at(-1);
   if (last?.fault === undefined) return undefined;
   if (snapshot.now - last.at > everyMs + STALE_AFTER_ROUNDS * snapshot.settings.roundMs) return undefined;
-  const confirmed = series.failures >= FAILURES_TO_CONFIRM;
+  // A host's probe takes several timeouts, and a sweep has time for only one repeat.
+  const confirmed = series.failures >= (snapshot.sweep && probe.kind === 'host' ? 2 : FAILURES_TO_CONFIRM);
   return { probe, series, since: failingSince, last: { ...last, fault: last.fault }, confirmed };
 }
 
@@ -98,6 +108,10 @@ export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<s
 
 export function failuresOf<Kind extends Probe['kind']>({ failures }: View, kind: Kind): Failure<ProbeOf<Kind>>[] {
   return failures.filter((failure): failure is Failure<ProbeOf<Kind>> => failure.probe.kind === kind);
+}
+
+export function lookupFailures({ failures }: View): Failure<LookupProbe>[] {
+  return failures.filter((failure): failure is Failure<LookupProbe> => isLookup(failure.probe));
 }
 
 export function dnsFailures(view: View, purpose: Question['purpose']): Failure<DnsProbe>[] {

@@ -51,6 +51,7 @@ const FAULTS: Record<Fault, string> = {
   nxdomain: 'NXDOMAIN',
   nodata: 'empty answer',
   'wrong-answer': 'wrong answer',
+  'broken-link': 'not served',
 };
 
 export function faults(failures: Failure[]): string {
@@ -73,6 +74,8 @@ export function describeProbe(probe: Probe): string {
       const name = hasRandomLabel(probe) ? `a random name under ${probe.name}` : probe.name;
       return `${name} (${probe.type}, ${probe.transport.toUpperCase()}) from ${from} via ${server(probe.server)}`;
     }
+    case 'host':
+      return `the host ${probe.host.name}, from ${from}`;
     case 'report':
       return `reports of the ${probe.network} agent on ${probe.node}`;
     case 'kubelet-dial':

@@ -1,7 +1,7 @@
-import { type DnsProbe, hasRandomLabel, type Probe } from '../plan/probe.ts';
-import { type DnsAnswer, type Fault, type Outcome, recordsOf } from './series.ts';
-
-export const RCODE = { noError: 0, servfail: 2, nxdomain: 3, refused: 5 } as const;
+import { inspect } from '../hosts/inspect.ts';
+import type { HostObservation } from '../hosts/observation.ts';
+import { type DnsProbe, type HostProbe, hasRandomLabel, type Probe } from '../plan/probe.ts';
+import { type DnsAnswer, type Fault, type Outcome, RCODE, recordsOf } from './series.ts';
 
 /** An empty reply that neither knows the zone nor recurses. glibc and Go treat it as REFUSED. */
 function isLame(answer: DnsAnswer): boolean {
@@ -9,13 +9,27 @@ function isLame(answer: DnsAnswer): boolean {
   return empty && answer.rcode === RCODE.noError && !answer.authoritative && !answer.recursionAvailable;
 }
 
+function judgeRcode(rcode: number): Fault | undefined {
+  if (rcode === RCODE.servfail) return 'servfail';
+  if (rcode === RCODE.refused) return 'dns-refused';
+  return rcode === RCODE.noError || rcode === RCODE.nxdomain ? undefined : 'dns-error';
+}
+
+/** A lookup that fails outright is left to the causes of cluster DNS first. */
+function judgeHost(probe: HostProbe, seen: HostObservation): Fault | undefined {
+  const { ending = 'answered', rcode = RCODE.noError } = seen.pod ?? {};
+  const unresolved = ending === 'answered' ? judgeRcode(rcode) : ending;
+  if (unresolved) return unresolved;
+  const { broken } = inspect(probe, seen);
+  return broken && !broken.info ? 'broken-link' : undefined;
+}
+
 function judgeAnswer(probe: DnsProbe, answer: DnsAnswer): Fault | undefined {
-  if (answer.rcode === RCODE.servfail) return 'servfail';
-  if (answer.rcode === RCODE.refused) return 'dns-refused';
-  if (answer.rcode !== RCODE.noError && answer.rcode !== RCODE.nxdomain) return 'dns-error';
+  const error = judgeRcode(answer.rcode);
+  if (error) return error;
   // Any word on the name shows that the upstream lives, and many nodes' names rightly have no record.
   if (probe.purpose === 'outside') return isLame(answer) ? 'dns-refused' : undefined;
-  if (probe.purpose === 'node-name') return undefined;
+  if (probe.purpose === 'node-name' || probe.purpose === 'host') return undefined;
 
   const found = recordsOf(answer, probe.type);
   if (hasRandomLabel(probe)) {
@@ -30,9 +44,11 @@ function judgeAnswer(probe: DnsProbe, answer: DnsAnswer): Fault | undefined {
 }
 
 /** What is wrong with an outcome, if anything. */
-export function judge(probe: Probe, { ending, answer }: Outcome): Fault | undefined {
-  if (ending === 'refused' && probe.kind === 'connect' && probe.target !== 'kubelet') return undefined;
+export function judge(probe: Probe, { ending, answer, host }: Outcome): Fault | undefined {
+  const kernelIsEnough = probe.kind === 'connect' && (probe.target === 'agent' || probe.target === 'unused-port');
+  if (ending === 'refused' && kernelIsEnough) return undefined;
   if (ending !== 'answered') return ending;
+  if (probe.kind === 'host') return host ? judgeHost(probe, host) : 'malformed';
   if (probe.kind !== 'dns') return undefined;
   return answer ? judgeAnswer(probe, answer) : 'malformed';
 }

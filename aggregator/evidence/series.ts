@@ -1,3 +1,4 @@
+import type { HostObservation } from '../hosts/observation.ts';
 import type { Probe } from '../plan/probe.ts';
 
 export interface DnsRecord {
@@ -18,6 +19,8 @@ export interface DnsAnswer {
   additionals: DnsRecord[];
 }
 
+export const RCODE = { noError: 0, servfail: 2, nxdomain: 3, refused: 5 } as const;
+
 export const NO_REPLY = ['timeout', 'refused', 'unreachable', 'closed'] as const;
 
 /** How a run ended, before anyone has asked whether the answer is right. */
@@ -29,11 +32,19 @@ export interface Outcome {
   ending: Ending;
   rttMs: number;
   answer?: DnsAnswer;
+  host?: HostObservation;
   detail?: string;
 }
 
 export type Fault =
-  Exclude<Ending, 'answered'> | 'servfail' | 'dns-refused' | 'dns-error' | 'nxdomain' | 'nodata' | 'wrong-answer';
+  | Exclude<Ending, 'answered'>
+  | 'servfail'
+  | 'dns-refused'
+  | 'dns-error'
+  | 'nxdomain'
+  | 'nodata'
+  | 'wrong-answer'
+  | 'broken-link';
 
 export interface Sample extends Omit<Outcome, 'ending'> {
   /** Absent on success. */

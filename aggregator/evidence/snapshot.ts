@@ -1,6 +1,6 @@
 import type { AgentState } from '../fleet/agent-state.ts';
 import type { Inventory } from '../inventory/inventory.ts';
-import type { Settings } from '../settings.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../settings.ts';
 import type { Series } from './series.ts';
 
 /** Everything that a diagnosis depends on. */
@@ -31,5 +31,8 @@ export function loadEvidence({ formatVersion, ...saved }: SavedEvidence): Snapsh
   if (formatVersion !== EVIDENCE_FORMAT_VERSION) {
     throw new Error(`This evidence has format version ${formatVersion}; this whydns reads ${EVIDENCE_FORMAT_VERSION}.`);
   }
-  return { ...saved, series: new Map(saved.series.map((series) => [series.probe.id, series])) };
+  // Fields are only ever added to a format version, so what is missing takes its default.
+  const settings = { ...DEFAULT_SETTINGS, ...saved.settings };
+  const inventory = { ...saved.inventory, hosts: saved.inventory.hosts ?? [] };
+  return { ...saved, settings, inventory, series: new Map(saved.series.map((series) => [series.probe.id, series])) };
 }

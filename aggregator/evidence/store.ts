@@ -4,6 +4,8 @@ import type { Outcome, Sample, Series } from './series.ts';
 
 /** A minute of steady rounds. */
 const SAMPLES_KEPT = 12;
+/** Enough to confirm a failure; these are large. */
+const HOST_SAMPLES_KEPT = 3;
 
 /** Holds one series for each probe that is planned or wanted, and so is bounded as they are. */
 export interface EvidenceStore {
@@ -20,7 +22,7 @@ export function addSample(series: Series, sample: Sample): void {
   const { samples } = series;
   // A timeout is known later than the success of a run that began after it.
   samples.splice(samples.findLastIndex(({ at }) => at <= sample.at) + 1, 0, sample);
-  if (samples.length > SAMPLES_KEPT) samples.shift();
+  if (samples.length > (series.probe.kind === 'host' ? HOST_SAMPLES_KEPT : SAMPLES_KEPT)) samples.shift();
 
   if (sample.fault === undefined) {
     series.lastOkAt = Math.max(series.lastOkAt ?? sample.at, sample.at);
@@ -61,8 +63,8 @@ export function createEvidenceStore(): EvidenceStore {
     record(probe, outcome) {
       const series = all.get(probe.id);
       if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return undefined;
-      const { at, rttMs, answer, detail } = outcome;
-      const sample = { at, rttMs, answer, detail, fault: judge(probe, outcome) };
+      const { at, rttMs, answer, host, detail } = outcome;
+      const sample = { at, rttMs, answer, host, detail, fault: judge(probe, outcome) };
       addSample(series, sample);
       return sample;
     },

@@ -2,7 +2,7 @@ import type { Directory } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { groupBy } from '../collections.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Plan } from '../plan/plan.ts';
-import { agentId, isLocal } from '../plan/probe.ts';
+import { agentId, isPacedCentrally } from '../plan/probe.ts';
 import type { Fleet } from './fleet.ts';
 import type { Assignment, Session } from './session.ts';
 
@@ -15,7 +15,7 @@ export function createDistributor(fleet: Fleet): (plan: Plan, snapshot: Snapshot
 
   return (plan, { settings, series }, directory) => {
     if (shared?.plan !== plan) {
-      const forAgents = plan.probes.filter((each): each is Share[number] => !isLocal(each.probe));
+      const forAgents = plan.probes.filter((each): each is Share[number] => !isPacedCentrally(each.probe));
       shared = { plan, shares: groupBy(forAgents, ({ probe }) => agentId(probe)) };
     }
     const lastRunAt = ({ probe }: Share[number]): number => series.get(probe.id)?.samples.at(-1)?.at ?? 0;

@@ -7,7 +7,8 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { type AgentProbe, agentId } from '../plan/probe.ts';
 import type { AgentState } from './agent-state.ts';
 import { createSession, type Session } from './session.ts';
-import { clip, decodeFacts, decodeRoute } from './wire.ts';
+import { decodeFacts, decodeRoute } from './wire.ts';
+import { clip } from './wire-basics.ts';
 
 /** The transport's side of an admitted stream. */
 export interface Link {

@@ -1,27 +1,19 @@
 // Between the aggregator's plain data and the messages of the schema. All that comes up is cut to size here.
+
 import { create } from '@bufbuild/protobuf';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { DnsAnswer, DnsRecord, Ending, Outcome } from '../evidence/series.ts';
+import type { DnsAnswer, DnsRecord, Outcome } from '../evidence/series.ts';
 import { type AgentProbe, hasRandomLabel } from '../plan/probe.ts';
 import type { AgentFacts, RouteName } from './agent-state.ts';
+import { decodeHostResult, encodeHostProbe } from './host-wire.ts';
+import { clip, ENDINGS } from './wire-basics.ts';
 
 const MAX_FILE_CHARACTERS = 65_536;
-const MAX_TEXT_CHARACTERS = 600;
 const MAX_ANSWERS = 256;
 const MAX_OTHER_RECORDS = 32;
 const MAX_LISTEN_ERRORS = 4;
 
 const TRANSPORTS = { udp: pb.Transport.UDP, tcp: pb.Transport.TCP } as const;
-
-// The other reasons, and any that a newer agent adds, say nothing about the network.
-const ENDINGS: Partial<Record<pb.Reason, Ending>> = {
-  [pb.Reason.ANSWERED]: 'answered',
-  [pb.Reason.TIMEOUT]: 'timeout',
-  [pb.Reason.REFUSED]: 'refused',
-  [pb.Reason.UNREACHABLE]: 'unreachable',
-  [pb.Reason.CLOSED]: 'closed',
-  [pb.Reason.MALFORMED]: 'malformed',
-};
 
 const ROUTES: Partial<Record<pb.Route, RouteName>> = {
   [pb.Route.POD]: 'pod',
@@ -38,9 +30,11 @@ export interface Timing {
 }
 
 export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
-  const { address, port } = probe.kind === 'dns' ? probe.server : probe;
+  const { address, port } = 'server' in probe ? probe.server : probe;
   const common = { ...timing, address, port };
   switch (probe.kind) {
+    case 'host':
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'host', value: encodeHostProbe(probe) } });
     case 'connect':
       return create(pb.ProbeSchema, { ...common, kind: { case: 'connect', value: {} } });
     case 'echo':
@@ -60,10 +54,6 @@ export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
       return create(pb.ProbeSchema, { ...common, kind: { case: 'dns', value } });
     }
   }
-}
-
-export function clip(text: string): string {
-  return text.slice(0, MAX_TEXT_CHARACTERS);
 }
 
 function decodeRecords(records: pb.DnsRecord[], limit: number): DnsRecord[] {
@@ -93,6 +83,7 @@ export function decodeResult(result: pb.Result, receivedAt: number): Outcome | u
       ending,
       rttMs: result.rttUs / 1000,
       answer: result.dns && decodeAnswer(result.dns),
+      host: result.host && decodeHostResult(result.host),
       detail: clip(result.detail) || undefined,
     }
   );

@@ -19,7 +19,7 @@ export interface Sources {
 const ok = (): Reply => ({ type: 'text/plain; charset=utf-8', body: 'ok\n' });
 
 export function createRoutes({ world, metrics, startSweep, assessment, report }: Sources): Route[] {
-  async function sweep({ body }: { body: string }): Promise<Reply> {
+  async function sweep({ body, query }: Parameters<Route['handle']>[0]): Promise<Reply> {
     const running = startSweep(parseSweepRequest(body, world.situation()));
     if (!running)
       throw new HttpError(429, `${MAX_CONCURRENT_SWEEPS} sweeps are running already; try again in a few seconds.`);
@@ -27,7 +27,8 @@ export function createRoutes({ world, metrics, startSweep, assessment, report }:
     // What continuous probing already knows of began before the sweep did.
     const known = new Map(assessment().findings.map(({ id, since }) => [id, since]));
     const findings = swept.findings.map((finding) => ({ ...finding, since: known.get(finding.id) ?? finding.since }));
-    return json(buildReport({ ...swept, findings }));
+    const evidence = query.get('evidence') === 'true' ? saveEvidence(swept.snapshot) : undefined;
+    return json({ ...buildReport({ ...swept, findings }), evidence });
   }
 
   return [

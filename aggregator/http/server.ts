@@ -15,7 +15,7 @@ export interface Route {
   path: string;
   /** Needs no token. */
   open?: boolean;
-  handle(request: { body: string }): Reply | Promise<Reply>;
+  handle(request: { body: string; query: URLSearchParams }): Reply | Promise<Reply>;
 }
 
 export interface HttpOptions {
@@ -49,7 +49,7 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
   const { routes, apiToken, log } = options;
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
-    const path = request.url?.split('?')[0];
+    const [path, query] = (request.url ?? '').split('?');
     const onPath = routes.filter((route) => route.path === path);
     const allowed =
       hasToken(request.headers, apiToken()) || isPortForward(request.socket.remoteAddress, request.headers);
@@ -69,7 +69,10 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
       );
       throw new HttpError(405, `Use ${onPath[0]?.method} on this path.`);
     }
-    return route.handle({ body: route.method === 'POST' ? await readBody(request) : '' });
+    return route.handle({
+      body: route.method === 'POST' ? await readBody(request) : '',
+      query: new URLSearchParams(query),
+    });
   }
 
   function refuse(error: unknown, response: ServerResponse): Reply {

@@ -1,7 +1,7 @@
 import { domainToASCII } from 'node:url';
 import { distinct } from '../collections.ts';
 import type { Situation } from '../loop/world.ts';
-import { isDnsName } from '../names.ts';
+import { isDnsName, isIpAddress, isUnder } from '../names.ts';
 import { plain } from '../outputs/text.ts';
 import { meaningsOf, type SweepRequest } from '../plan/focus.ts';
 import { HttpError } from './http-error.ts';
@@ -50,6 +50,20 @@ function readObject(text: string): Record<string, unknown> {
   return body as Record<string, unknown>;
 }
 
+/** What is neither a Service nor a node is taken for a host, if it can be one. */
+function nameFlaw(name: string, known: Known): string | undefined {
+  if (Object.values(meaningsOf(name, known)).flat().length > 0) return undefined;
+  if (isIpAddress(name)) return 'is an address; give a name';
+  const inCluster = !name.includes('.') || name.endsWith('.svc') || isUnder(name, known.topology.dns.domain ?? '');
+  return inCluster ? 'is no Service or node of this cluster' : undefined;
+}
+
+/** A misspelt namespace must not come back healthy. */
+function namespaceFlaw(name: string, { inventory }: Known): string | undefined {
+  const used = [...inventory.services, ...inventory.hosts].some(({ namespace }) => namespace === name);
+  return used ? undefined : 'has no Service or ingress host in this cluster';
+}
+
 export function parseSweepRequest(text: string, known: Known): SweepRequest {
   const body = readObject(text);
   const { loaded, nodes } = known.inventory;
@@ -57,11 +71,7 @@ export function parseSweepRequest(text: string, known: Known): SweepRequest {
     nodes: readList(body, 'nodes', (name) =>
       !loaded || nodes.some((node) => node.name === name) ? undefined : 'is no node of this cluster',
     ),
-    names: readList(body, 'names', (name) =>
-      !loaded || Object.values(meaningsOf(name, known)).flat().length > 0
-        ? undefined
-        : 'is no Service or node of this cluster',
-    ),
-    namespaces: readList(body, 'namespaces', (name) => (name.includes('.') ? 'is not a valid namespace' : undefined)),
+    names: readList(body, 'names', (name) => (loaded ? nameFlaw(name, known) : undefined)),
+    namespaces: readList(body, 'namespaces', (name) => (loaded ? namespaceFlaw(name, known) : undefined)),
   };
 }

@@ -1,25 +1,50 @@
-import { callsApi, leavesCluster, type Probe } from '../plan/probe.ts';
+import { callsApi, concernsTenant, leavesCluster, type Probe } from '../plan/probe.ts';
 
 /** Probes a second, cluster-wide. The API server and the upstream have limits of their own. */
 export interface Rates {
   cluster: number;
   upstream: number;
   api: number;
+  /** Of ingress hosts and their follow-ups: in all, and behind any one address. */
+  hosts: number;
+  hostsPerAddress: number;
 }
 
 /** Says whether one more probe may start now, and if so counts it. */
 export type Budget = (probe: Probe, now: number, rates: Rates) => boolean;
 
+// An address's bucket is soon full again, so forgetting them all costs one burst.
+const MAX_BUCKETS = 10_000;
+
+function bucketsOf(probe: Probe, rates: Rates): [key: string, rate: number][] {
+  if (probe.kind === 'host') {
+    const address = probe.host.sources.find(({ addresses }) => addresses.length > 0)?.addresses[0] ?? '';
+    return [
+      ['hosts', rates.hosts],
+      [`address ${address}`, rates.hostsPerAddress],
+    ];
+  }
+  const kind = concernsTenant(probe)
+    ? 'hosts'
+    : callsApi(probe)
+      ? 'api'
+      : leavesCluster(probe)
+        ? 'upstream'
+        : 'cluster';
+  return probe.kind === 'report' ? [] : [[kind, rates[kind]]];
+}
+
 /** Each rate may be saved up for `burstSeconds`. */
 export function createBudget(burstSeconds: number): Budget {
-  const buckets = new Map<keyof Rates, { tokens: number; at: number }>();
+  const buckets = new Map<string, { tokens: number; at: number }>();
   return (probe, now, rates) => {
-    if (probe.kind === 'report') return true;
-    const kind = callsApi(probe) ? 'api' : leavesCluster(probe) ? 'upstream' : 'cluster';
-    const capacity = rates[kind] * burstSeconds;
-    const bucket = buckets.get(kind) ?? { tokens: capacity, at: now };
-    const tokens = Math.min(capacity, bucket.tokens + (Math.max(0, now - bucket.at) / 1000) * rates[kind]);
-    buckets.set(kind, { tokens: tokens >= 1 ? tokens - 1 : tokens, at: now });
-    return tokens >= 1;
+    const filled = bucketsOf(probe, rates).map(([key, rate]) => {
+      const { tokens, at } = buckets.get(key) ?? { tokens: Number.POSITIVE_INFINITY, at: now };
+      return { key, tokens: Math.min(rate * burstSeconds, tokens + (Math.max(0, now - at) / 1000) * rate) };
+    });
+    if (filled.some(({ tokens }) => tokens < 1)) return false;
+    if (buckets.size >= MAX_BUCKETS) buckets.clear();
+    for (const { key, tokens } of filled) buckets.set(key, { tokens: tokens - 1, at: now });
+    return true;
   };
 }

@@ -1,7 +1,7 @@
 import type { Cluster } from '../cluster.ts';
 import type { Outcome } from '../evidence/series.ts';
 import type { Fleet } from '../fleet/fleet.ts';
-import { clip } from '../fleet/wire.ts';
+import { clip } from '../fleet/wire-basics.ts';
 import { plan } from '../plan/plan.ts';
 import { agentId, isLocal, type LocalProbe, timeoutOf } from '../plan/probe.ts';
 import { buildTopology } from '../plan/topology.ts';
@@ -38,7 +38,7 @@ export function createLiveWorld({ cluster, fleet, settings, now }: LiveWorldOpti
     situation() {
       const inventory = cluster.inventory();
       const agents = fleet.agents();
-      if (last?.inventory !== inventory || last.agents !== agents) {
+      if (last?.inventory !== inventory || last.agents !== agents || now() >= last.plan.validUntil) {
         const topology = buildTopology(inventory, agents);
         last = {
           now: now(),
@@ -47,7 +47,7 @@ export function createLiveWorld({ cluster, fleet, settings, now }: LiveWorldOpti
           inventory,
           agents,
           topology,
-          plan: plan(inventory, topology, settings),
+          plan: plan(inventory, topology, settings, now()),
         };
       }
       return { ...last, now: now() };

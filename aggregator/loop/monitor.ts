@@ -1,10 +1,12 @@
 // Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
+
 import { type Diagnosis, diagnose } from '../diagnose/engine.ts';
 import { type Changes, createTracker, type OpenFinding } from '../diagnose/tracker.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
+import { HOSTS_PER_ROUND } from '../plan/hosts.ts';
 import type { Plan } from '../plan/plan.ts';
-import { callsApi, isLocal, type PlannedProbe } from '../plan/probe.ts';
+import { callsApi, concernsTenant, isPacedCentrally, type PlannedProbe } from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
@@ -16,7 +18,7 @@ export interface Assessment {
   topology: Topology;
   diagnosis: Diagnosis;
   findings: OpenFinding[];
-  /** Something fails, and it is too early to say why. */
+  /** Something of the cluster's fails, and it is too early to say why. */
   undecided: boolean;
 }
 
@@ -27,13 +29,21 @@ export interface Monitor {
 export const TICKS_PER_ROUND = 10;
 // A follow-up runs this often a round at first, and slows to once a round as it ages.
 const FOLLOW_UPS_PER_ROUND = 5;
+// An abandoned host may fail for months. This still clears it within a minute of its healing.
+const TENANT_REPEAT_ROUNDS = 4;
 const FORGET_AFTER_ROUNDS = 4;
 const BURST_ROUNDS = 0.6;
 
-/** No more than steady probing itself, so that an outage at most doubles our load. Per default round of 5 s. */
+/** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
 function followUpRates(nodes: number, roundMs: number): Rates {
   const perSecond = (perRound: number): number => (perRound * 1000) / roundMs;
-  return { cluster: perSecond(Math.max(500, nodes * 5)), upstream: perSecond(100), api: perSecond(25) };
+  return {
+    cluster: perSecond(Math.max(500, nodes * 5)),
+    upstream: perSecond(100),
+    api: perSecond(25),
+    hosts: perSecond(HOSTS_PER_ROUND),
+    hostsPerAddress: perSecond(HOSTS_PER_ROUND),
+  };
 }
 
 export function createMonitor(world: World, store: EvidenceStore): Monitor {
@@ -54,7 +64,8 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
       const { failingSince, samples } = store.series.get(probe.id) ?? {};
       const failedAt = failingSince ?? samples?.findLast(({ fault }) => fault !== undefined)?.at ?? 0;
       const ageMs = now - Math.max(firstAt, failedAt);
-      const gapMs = Math.min(roundMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
+      const slowestMs = roundMs * (concernsTenant(probe) ? TENANT_REPEAT_ROUNDS : 1);
+      const gapMs = Math.min(slowestMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
       return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs };
     });
     for (const [id, { lastAt }] of wanted) {
@@ -72,7 +83,7 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
       if (plan !== currentPlan) {
         currentPlan = plan;
         store.setPlan(plan.probes);
-        ownProbes = plan.probes.filter(({ probe }) => isLocal(probe));
+        ownProbes = plan.probes.filter(({ probe }) => isPacedCentrally(probe));
       }
 
       const snapshot = snapshotOf(situation, store.series, false);
@@ -88,7 +99,9 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
         { ...rates, api: rates.api / 5 },
       );
 
-      const undecided = tracker.waiting().length > 0 || diagnosis.undecided.some(({ confirmed }) => confirmed);
+      const undecided =
+        tracker.waiting().some(({ tenant }) => !tenant) ||
+        diagnosis.undecided.some(({ confirmed, probe }) => confirmed && !concernsTenant(probe));
       return { assessment: { snapshot, topology, diagnosis, findings: tracker.open(), undecided }, plan, changes };
     },
   };

@@ -6,7 +6,7 @@ import { canRun } from '../diagnose/view.ts';
 import { createEvidenceStore } from '../evidence/store.ts';
 import { focusPlan, type SweepRequest } from '../plan/focus.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { PlannedProbe } from '../plan/probe.ts';
+import { concernsTenant, type PlannedProbe } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import { createDispatcher } from './dispatcher.ts';
 import type { Assessment } from './monitor.ts';
@@ -25,7 +25,13 @@ export const SWEEP_BURST_SECONDS = 3;
 
 function sweepRates(nodes: number, timeoutMs: number): Rates {
   const perSecond = (perTimeout: number): number => (perTimeout * 1000) / timeoutMs;
-  return { cluster: perSecond(Math.max(1000, nodes * 6)), upstream: perSecond(100), api: perSecond(20) };
+  return {
+    cluster: perSecond(Math.max(1000, nodes * 6)),
+    upstream: perSecond(100),
+    api: perSecond(20),
+    hosts: perSecond(50),
+    hostsPerAddress: perSecond(20),
+  };
 }
 
 export async function sweep(world: World, request: SweepRequest, budget: Budget): Promise<Assessment> {
@@ -59,12 +65,21 @@ export async function sweep(world: World, request: SweepRequest, budget: Budget)
       .join();
     if (ids !== standing.ids) standing = { ids, since: now };
     const lastWordDue =
-      diagnosis.conclusions.some(({ cause }) => cause.holdRounds > 1) && now - standing.since < LAST_WORD * timeoutMs;
+      diagnosis.conclusions.some(({ cause }) => cause.lastResort) && now - standing.since < LAST_WORD * timeoutMs;
     const settled = outstanding.length === 0 && diagnosis.undecided.length === 0 && !lastWordDue;
 
     if (settled || now - startedAt >= DEADLINE * timeoutMs) {
-      const findings = diagnosis.conclusions.map((each) => toFinding(each, onsetOf(each, startedAt), now));
-      return { snapshot, topology, diagnosis, findings, undecided: diagnosis.undecided.length > 0 };
+      const undecided = diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
+      const findings = diagnosis.conclusions
+        .filter(({ cause }) => !(undecided && cause.lastResort))
+        .map((each) => toFinding(each, onsetOf(each, startedAt), now));
+      return {
+        snapshot,
+        topology,
+        diagnosis,
+        findings,
+        undecided: diagnosis.undecided.some(({ probe }) => !concernsTenant(probe)),
+      };
     }
 
     const rates = sweepRates(topology.nodes.size, timeoutMs);

@@ -9,7 +9,7 @@ import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../plan/probe.ts';
 import { isActive, type Member } from '../plan/topology.ts';
 
-export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames';
+export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames' | 'hosts';
 
 export interface Coverage {
   planned: number;
@@ -23,6 +23,7 @@ const AREA_NAMES: Record<Area, string> = {
   clusterDns: 'cluster DNS',
   outside: 'outside names and search domains',
   services: 'Service names',
+  hosts: 'ingress hosts',
   nodeNames: "node names, and the API server's calls to kubelets",
 };
 
@@ -32,10 +33,12 @@ const DNS_AREAS = {
   suffix: 'outside',
   service: 'services',
   'node-name': 'nodeNames',
+  host: 'hosts',
 } as const;
 
 function areaOf(probe: Probe): Area | undefined {
   if (probe.kind === 'dns') return DNS_AREAS[probe.purpose];
+  if (probe.kind === 'host') return 'hosts';
   return probe.kind === 'echo' ? 'paths' : probe.kind === 'kubelet-dial' ? 'nodeNames' : undefined;
 }
 
@@ -56,6 +59,7 @@ export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Cov
     outside: cover(byArea.get('outside')),
     services: cover(byArea.get('services')),
     nodeNames: cover(byArea.get('nodeNames')),
+    hosts: cover(byArea.get('hosts')),
   };
 }
 
@@ -123,8 +127,12 @@ export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Cove
       notes.push(note(AREA_NAMES[area], `No result yet for ${planned - checked} of ${count(planned, 'probe')}.`));
   }
   if (undecided) {
-    const nodes = diagnosis.undecided.map(({ probe }) => ('peer' in probe ? probe.peer : probe.node));
+    const nodes = diagnosis.undecided
+      .filter(({ probe }) => probe.kind !== 'host')
+      .map(({ probe }) => ('peer' in probe ? probe.peer : probe.node));
     notes.push(note('failing probes', 'Some probes fail, and it is too early to say why.', nodes));
   }
+  const names = diagnosis.undecided.flatMap(({ probe }) => (probe.kind === 'host' ? [probe.host.name] : []));
+  if (names.length > 0) notes.push({ ...note('failing hosts', 'It is too early to say why they fail.'), names });
   return [...notes, ...diagnosis.notChecked];
 }

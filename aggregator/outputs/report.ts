@@ -1,6 +1,7 @@
 import { VERSION } from '../../proto/version.ts';
 import type { NotChecked, Severity } from '../diagnose/cause.ts';
 import type { OpenFinding } from '../diagnose/tracker.ts';
+import type { ObjectRef } from '../inventory/host-info.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import { type Area, type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
 import { plain } from './text.ts';
@@ -11,6 +12,8 @@ export interface Finding {
   severity: Severity;
   scope: 'cluster' | 'tenant';
   namespace?: string;
+  /** The Kubernetes objects involved, for a host. */
+  objects?: ObjectRef[];
   nodes: string[];
   names: string[];
   summary: string;
@@ -36,7 +39,7 @@ export interface Report {
 }
 
 export const SEVERITIES: readonly Severity[] = ['critical', 'warning', 'info'];
-const MAX_EVIDENCE_LINES = 24;
+const MAX_EVIDENCE_LINES = 32;
 
 const iso = (ms: number): string => new Date(ms).toISOString();
 const plainAll = (texts: string[] = []): string[] => texts.map((text) => plain(text));
@@ -48,6 +51,7 @@ export function presentFinding(finding: OpenFinding): Finding {
     severity: finding.severity,
     scope: finding.tenant ? 'tenant' : 'cluster',
     namespace: finding.tenant?.namespace,
+    objects: finding.tenant?.objects,
     nodes: plainAll(finding.nodes),
     names: plainAll(finding.names),
     summary: plain(finding.summary),

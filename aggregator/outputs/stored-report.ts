@@ -25,6 +25,18 @@ export function fitReport(report: Report): Report {
     return bytes <= MAX_JSON_BYTES;
   });
   const leftOut = report.findings.length - findings.length;
+  if (
+    [...report.findings, ...report.notChecked].some(
+      ({ nodes, names }) => Math.max(nodes.length, names.length) > MAX_LISTED,
+    )
+  ) {
+    notChecked.push({
+      check: 'long lists',
+      reason: `This copy holds only their first ${MAX_LISTED} entries.`,
+      nodes: [],
+      names: [],
+    });
+  }
   if (leftOut > 0) {
     notChecked.push({
       check: 'further findings',

@@ -1,6 +1,10 @@
 // Narrows the plan to what a sweep was asked about.
+
+import { bareHost } from '../hosts/targets.ts';
+import type { HostInfo } from '../inventory/host-info.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { isUnder } from '../names.ts';
+import { type HostPlanning, planHosts } from './hosts.ts';
 import type { Plan } from './plan.ts';
 import type { PlannedProbe, Probe } from './probe.ts';
 import { dialNameOf, serviceName } from './questions.ts';
@@ -32,9 +36,19 @@ function nodeAskedAfter(probe: Probe): string | undefined {
   return probe.kind === 'dns' ? probe.owner : probe.node;
 }
 
-export function focusPlan(known: Known & { plan: Plan }, request: SweepRequest): PlannedProbe[] {
-  const { probes } = known.plan;
-  if (request.nodes.length + request.names.length + request.namespaces.length === 0) return probes;
+function hostsAskedAbout(known: Known, { names, namespaces }: SweepRequest): HostInfo[] {
+  const { hosts } = known.inventory;
+  const listed = hosts.filter(({ name, namespace }) => names.includes(name) || namespaces.includes(namespace));
+  const isKnown = (name: string): boolean =>
+    listed.some((host) => host.name === name) || Object.values(meaningsOf(name, known)).flat().length > 0;
+  return [...names.filter((name) => !isKnown(name)).map(bareHost), ...listed];
+}
+
+export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): PlannedProbe[] {
+  const probes = known.plan.probes.filter(({ probe }) => probe.kind !== 'host');
+  if (request.nodes.length + request.names.length + request.namespaces.length === 0) {
+    return [...probes, ...planHosts(known.inventory.hosts, known, true)];
+  }
 
   const meanings = request.names.map((name) => meaningsOf(name, known));
   const nodes = new Set([...request.nodes, ...meanings.flatMap((each) => each.nodes)]);
@@ -47,8 +61,9 @@ export function focusPlan(known: Known & { plan: Plan }, request: SweepRequest):
 
   // Paths and cluster DNS are always swept, as a cause shows only by contrast with what works.
   // What was asked about goes first, and no longer waits its turn.
-  return [
-    ...probes.filter(({ probe, rotating }) => rotating && asked(probe)).map((each) => ({ ...each, rotating: false })),
-    ...probes.filter(({ rotating }) => !rotating),
+  const first = [
+    ...planHosts(hostsAskedAbout(known, request), known, true),
+    ...probes.filter(({ probe, rotating }) => rotating && asked(probe)),
   ];
+  return [...first.map((each) => ({ ...each, rotating: false })), ...probes.filter(({ rotating }) => !rotating)];
 }

@@ -3,6 +3,7 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { isUnder } from '../names.ts';
 import type { Settings } from '../settings.ts';
 import { nameserverOf } from './cluster-dns.ts';
+import { nextGraceEnd, planHosts } from './hosts.ts';
 import {
   type DnsServer,
   dnsProbe,
@@ -20,6 +21,8 @@ export interface Plan {
   probes: PlannedProbe[];
   /** The least time between two rotating probes of one agent. */
   rotationGapMs: number;
+  /** When it must be made again, even if nothing changes. */
+  validUntil: number;
 }
 
 // With three, each node has six neighbours: enough to tell the node at fault from those that complain.
@@ -168,7 +171,7 @@ function planNodeNames({ topology, settings, rings }: Context): PlannedProbe[] {
 }
 
 /** What is probed steadily. Its size grows with nodes plus names, never their product. */
-export function plan(inventory: Inventory, topology: Topology, settings: Settings): Plan {
+export function plan(inventory: Inventory, topology: Topology, settings: Settings, now: number): Plan {
   const askersOn = (network: 'pod' | 'host'): Asker[] =>
     membersOn(topology, network).filter((member): member is Asker => member.resolver !== undefined);
   const ringOf = (group: Asker[]): Ring<Asker> =>
@@ -191,7 +194,9 @@ export function plan(inventory: Inventory, topology: Topology, settings: Setting
       ...[planPaths, planClusterName, planOutsideName, planSuffixes, planServices, planNodeNames].map((part) =>
         part(context),
       ),
+      planHosts(inventory.hosts, { inventory, topology, settings, now }),
     ].flat(),
+    validUntil: nextGraceEnd({ inventory, topology, settings, now }),
     rotationGapMs: Math.round(settings.roundMs * (topology.nodes.size < LARGE_CLUSTER_NODES ? 0.1 : 2)),
   };
 }

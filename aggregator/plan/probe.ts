@@ -1,3 +1,4 @@
+import type { HostInfo } from '../inventory/host-info.ts';
 import type { Network } from '../inventory/inventory.ts';
 import type { Settings } from '../settings.ts';
 
@@ -29,7 +30,7 @@ export interface ConnectProbe extends Common {
   address: string;
   port: number;
   /** At a peer agent's address a refusal is as good as a handshake: the packets went both ways. */
-  target: 'kubelet' | 'agent' | 'unused-port';
+  target: 'kubelet' | 'agent' | 'unused-port' | 'ingress';
 }
 
 export interface DnsServer {
@@ -46,8 +47,9 @@ export interface Question {
   /**
    * cluster: the API's own Service, which always exists. service: any other, checked against the API.
    * outside: a random label under the outside name. suffix: one under a search domain.
+   * host: an ingress host, as the node resolves it.
    */
-  purpose: 'cluster' | 'service' | 'outside' | 'suffix' | 'node-name';
+  purpose: 'cluster' | 'service' | 'outside' | 'suffix' | 'node-name' | 'host';
   name: string;
   type: 'A' | 'AAAA' | 'CNAME';
   /** What the API says the answer is. */
@@ -74,7 +76,25 @@ export interface LocalProbe extends Common {
   pod?: string;
 }
 
-export type AgentProbe = EchoProbe | ConnectProbe | DnsProbe;
+/** One ingress host, from its authority to its web server. The schema documents the fields. */
+export interface HostProbe extends Common {
+  kind: 'host';
+  host: HostInfo;
+  /** The pod's resolver. */
+  server: DnsServer;
+  others: (DnsServer | { role: 'public'; address: string; port: number })[];
+  searchNames: string[];
+  cachePolicy: 'always' | 'unless-denied' | 'if-known';
+  fetches: boolean;
+  /** Of the addresses that the asker has itself. */
+  families: ('A' | 'AAAA')[];
+  allowedRanges: string[];
+  stepTimeoutMs: number;
+}
+
+/** Those that ask a resolver. */
+export type LookupProbe = DnsProbe | HostProbe;
+export type AgentProbe = EchoProbe | ConnectProbe | LookupProbe;
 export type Probe = AgentProbe | LocalProbe;
 
 export interface PlannedProbe {
@@ -84,12 +104,30 @@ export interface PlannedProbe {
   rotating: boolean;
 }
 
+// The authority, the cache, a connection and a slow response, one after the other.
+const HOST_STEPS = 6;
+
 export function agentId({ node, network }: Origin): string {
   return `${node}/${network}`;
 }
 
 export function isLocal(probe: Probe): probe is LocalProbe {
   return probe.kind === 'report' || probe.kind === 'kubelet-dial' || probe.kind === 'heartbeat';
+}
+
+export function isLookup(probe: Probe): probe is LookupProbe {
+  return probe.kind === 'dns' || probe.kind === 'host';
+}
+
+/** The aggregator starts each run of these, which is how it keeps all agents' requests to one address in check. */
+export function isPacedCentrally(probe: Probe): boolean {
+  return isLocal(probe) || probe.kind === 'host';
+}
+
+/** Whether it goes to a tenant's servers or names, which are owed restraint. */
+export function concernsTenant(probe: Probe): boolean {
+  if (probe.kind === 'dns') return probe.purpose === 'host';
+  return probe.kind === 'host' || (probe.kind === 'connect' && probe.target === 'ingress');
 }
 
 export function hasRandomLabel({ purpose }: Question): boolean {
@@ -106,6 +144,7 @@ export function callsApi(probe: Probe): boolean {
 }
 
 export function timeoutOf(probe: Probe, { timeoutMs }: Settings): number {
+  if (probe.kind === 'host') return probe.stepTimeoutMs * HOST_STEPS;
   return leavesCluster(probe) || callsApi(probe) ? Math.round(timeoutMs * 1.5) : timeoutMs;
 }
 
@@ -120,9 +159,12 @@ export function sameTarget(a: Probe, b: Probe): boolean {
       a.candidates?.join() === b.candidates?.join()
     );
   }
-  return (
-    isLocal(a) || isLocal(b) || a.kind === 'dns' || b.kind === 'dns' || (a.address === b.address && a.port === b.port)
-  );
+  if (a.kind === 'host' && b.kind === 'host') {
+    const [one, other] = [a.host.acme?.challenge, b.host.acme?.challenge];
+    const sameChallenge = one?.token === other?.token && one?.presented === other?.presented;
+    return a.cachePolicy === b.cachePolicy && a.host.changedAt === b.host.changedAt && sameChallenge;
+  }
+  return !('address' in a && 'address' in b) || (a.address === b.address && a.port === b.port);
 }
 
 interface Peer extends Origin {

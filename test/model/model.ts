@@ -57,7 +57,7 @@ export function createModel(options: ModelOptions): Model {
       const agents = fleet.states();
       if (last?.inventory !== inventory || last.agents !== agents) {
         const topology = buildTopology(inventory, agents);
-        last = { startedAt, settings, inventory, agents, topology, plan: plan(inventory, topology, settings) };
+        last = { startedAt, settings, inventory, agents, topology, plan: plan(inventory, topology, settings, now) };
       }
       return { ...last, now: clock.now() };
     },

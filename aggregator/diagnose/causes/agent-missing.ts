@@ -38,6 +38,7 @@ function withinGrace(view: View, member: Member): boolean {
 export const agentMissing: Cause = {
   code: 'agent-missing',
   holdRounds: 1,
+  lastResort: true,
   diagnose(view) {
     const echoesTo = groupBy(failuresOf(view, 'echo'), ({ probe }) =>
       agentId({ node: probe.peer, network: probe.network }),

@@ -1,7 +1,7 @@
 import type { DnsPod, ServiceInfo } from '../../inventory/inventory.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { gotNoReply } from '../travel.ts';
-import { failuresOf } from '../view.ts';
+import { lookupFailures } from '../view.ts';
 import { faults, list } from '../words.ts';
 
 interface Why {
@@ -36,9 +36,9 @@ export const dnsNoEndpoints: Cause = {
     const { service, replicas } = view.topology.dns;
     const unread = view.inventory.gaps.map(({ resource }) => resource);
     if (!service || replicas.length > 0 || unread.includes('endpointslices')) return [];
-    const claims = failuresOf(view, 'dns').filter((failure) => failure.probe.network === 'pod' && gotNoReply(failure));
+    const claims = lookupFailures(view).filter((failure) => failure.probe.network === 'pod' && gotNoReply(failure));
     // Some platforms leave an empty Service behind while a resolver on the node does the work.
-    const proof = claims.filter(({ probe }) => probe.purpose === 'cluster');
+    const proof = claims.filter(({ probe }) => probe.kind === 'dns' && probe.purpose === 'cluster');
     if (proof.length === 0) return [];
     if (!proof.some(({ confirmed }) => confirmed)) return [pending(claims)];
 

@@ -4,7 +4,7 @@ import { type DnsProbe, dnsProbe, echoProbe } from '../../plan/probe.ts';
 import { memberAt } from '../../plan/topology.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { gotNoReply, replicasBehind } from '../travel.ts';
-import { anyWorks, type Check, dnsFailures, type Failure, failuresOf, plannedDns, type View } from '../view.ts';
+import { anyWorks, type Check, dnsFailures, type Failure, lookupFailures, plannedDns, type View } from '../view.ts';
 import { faults, list, server, share, tally } from '../words.ts';
 
 const ASKERS_EXAMINED = 4;
@@ -55,7 +55,7 @@ export const dnsReplicaDown: Cause = {
 
     const replicas = suspects.map(({ first }) => first.probe.server);
     const addresses = new Set(replicas.map(({ address }) => address));
-    const claims = failuresOf(view, 'dns').filter(
+    const claims = lookupFailures(view).filter(
       (failure) =>
         gotNoReply(failure) && replicasBehind(view, failure.probe).some(({ address }) => addresses.has(address)),
     );

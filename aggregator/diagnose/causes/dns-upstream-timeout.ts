@@ -1,12 +1,12 @@
 import { distinct, least } from '../../collections.ts';
 import { isUnresolved } from '../../evidence/series.ts';
-import { type DnsProbe, dnsProbe } from '../../plan/probe.ts';
+import { type DnsProbe, dnsProbe, type LookupProbe } from '../../plan/probe.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { describeCost, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
 import { replicasBehind } from '../travel.ts';
 import { upstreamsOf } from '../upstreams.ts';
-import { type Check, dnsFailures, type Failure, failuresOf, plannedDns, type View } from '../view.ts';
+import { type Check, dnsFailures, type Failure, lookupFailures, plannedDns, type View } from '../view.ts';
 import { faults, list, server, share, tally } from '../words.ts';
 
 const PATHS_EXAMINED = 12;
@@ -40,11 +40,11 @@ export const dnsUpstreamTimeout: Cause = {
     // With every replica sound, it is a cache on the node that has lost its upstream.
     const cacheNodes = new Set(replicas.length > 0 ? [] : outside.map(({ probe }) => probe.node));
 
-    const needsUpstream = ({ probe, last }: Failure<DnsProbe>): boolean =>
-      (probe.purpose === 'outside' || probe.purpose === 'suffix') &&
+    const needsUpstream = ({ probe, last }: Failure<LookupProbe>): boolean =>
+      (probe.kind === 'host' || probe.purpose === 'outside' || probe.purpose === 'suffix') &&
       isUnresolved(last.fault) &&
       (cacheNodes.has(probe.node) || replicasBehind(view, probe).some(({ address }) => addresses.has(address)));
-    const claims = [...failuresOf(view, 'dns').filter(needsUpstream), ...stalledNodeNames(view, () => true)];
+    const claims = [...lookupFailures(view).filter(needsUpstream), ...stalledNodeNames(view, () => true)];
     const proof = examined
       .filter(({ failure, control }) => failure.confirmed && control === 'works')
       .map(({ failure }) => failure);

@@ -36,6 +36,7 @@ export const nodePathBlocked: Cause = {
       present(crossing(view, cut, nodes, 'underlay'), {
         severity: 'critical',
         nodes,
+        tied: cut.tied,
         summary: `Neither host nor pod traffic passes between ${where} and other Ready nodes${dnsImpact(view, cut, nodes)}.`,
         evidence: cutEvidence(view, cut, nodes),
         fix: `Open the network between ${where} and the other nodes: check security groups, host firewalls, network ACLs and routes between their subnets.`,

@@ -27,11 +27,12 @@ export const overlayBroken: Cause = {
 
     const where = describeNodes(view, nodes);
     const queries = claims.filter(({ probe }) => probe.kind === 'dns' && probe.server.role === 'replica');
-    const others = nodes.length === 2 && cut.note ? 'each other' : 'pods on other nodes';
+    const others = nodes.length === 2 && cut.tied ? 'each other' : 'pods on other nodes';
     return [
       present(claims, {
         severity: 'critical',
         nodes,
+        tied: cut.tied,
         summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(view, cut, nodes)}.`,
         evidence: distinct([
           ...cutEvidence(view, cut, nodes),

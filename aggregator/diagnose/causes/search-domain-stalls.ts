@@ -1,19 +1,13 @@
 import { isUnresolved } from '../../evidence/series.ts';
 import { isUnder } from '../../names.ts';
 import { type DnsProbe, dnsProbe } from '../../plan/probe.ts';
-import { outsideQuestion } from '../../plan/questions.ts';
 import { type Cause, pending, present, type Verdict } from '../cause.ts';
 import { describeCost, failsForAll, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
 import { dropSuffixFix, failingSuffixes, whoSearches } from '../suffixes.ts';
-import { anyWorks, type View } from '../view.ts';
+import { otherNameOnSamePath } from '../travel.ts';
+import { anyWorks, failuresOf } from '../view.ts';
 import { faults, tally } from '../words.ts';
-
-/** An uncached outside name along the same path; in an air gap, a cluster name. */
-function controlFor({ settings, topology }: View, probe: DnsProbe): DnsProbe | undefined {
-  const question = settings.outsideName === null ? topology.dns.question : outsideQuestion(settings.outsideName);
-  return question && dnsProbe(probe, probe.server, question);
-}
 
 export const searchDomainStalls: Cause = {
   code: 'search-domain-stalls',
@@ -28,7 +22,7 @@ export const searchDomainStalls: Cause = {
           const inCluster = isUnder(suffix, view.topology.dns.domain ?? '');
           const control = inCluster
             ? question && dnsProbe(failure.probe, failure.probe.server, question)
-            : controlFor(view, failure.probe);
+            : otherNameOnSamePath(view, failure.probe);
           const check = view.check(control, failure);
           return check === 'works' && !failure.confirmed ? 'unknown' : check;
         });
@@ -37,12 +31,15 @@ export const searchDomainStalls: Cause = {
 
         const underSuffix = ({ candidates = [] }: DnsProbe): boolean =>
           candidates.some((name) => isUnder(name, suffix));
-        const claims = [...failures, ...stalledNodeNames(view, underSuffix)];
+        const hosts = failuresOf(view, 'host').filter(
+          ({ probe, last }) => isUnder(probe.host.name, suffix) && isUnresolved(last.fault),
+        );
+        const claims = [...failures, ...hosts, ...stalledNodeNames(view, underSuffix)];
         if (control === 'unknown') return [pending(claims)];
 
         const costs = usualCosts(view, first.probe.node, { suffix, sample: first.last });
         const kubeletsFail = claims.some(({ probe, confirmed }) => probe.kind === 'kubelet-dial' && confirmed);
-        const controls = lasting.map(({ probe }) => controlFor(view, probe));
+        const controls = lasting.map(({ probe }) => otherNameOnSamePath(view, probe));
         return [
           present(claims, {
             severity: kubeletsFail || costs.some(failsForAll) ? 'critical' : 'warning',

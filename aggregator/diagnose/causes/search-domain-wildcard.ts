@@ -2,6 +2,7 @@ import { recordsOf } from '../../evidence/series.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { describeCost, usualCosts } from '../lookup-cost.ts';
 import { dropSuffixFix, failingSuffixes, whoSearches } from '../suffixes.ts';
+import { failuresOf } from '../view.ts';
 import { list } from '../words.ts';
 
 export const searchDomainWildcard: Cause = {
@@ -9,9 +10,13 @@ export const searchDomainWildcard: Cause = {
   holdRounds: 1,
   diagnose(view) {
     return failingSuffixes(view, ({ last }) => last.fault === 'wrong-answer').map(({ suffix, failures, first }) => {
-      if (!first.confirmed) return pending(failures);
+      const misled = failuresOf(view, 'host').filter(
+        ({ probe, last }) => last.host?.pod?.name === `${probe.host.name}.${suffix}`,
+      );
+      const claims = [...failures, ...misled];
+      if (!first.confirmed) return pending(claims);
       const addresses = list(recordsOf(first.last.answer, first.probe.type));
-      return present(failures, {
+      return present(claims, {
         severity: 'critical',
         subject: suffix,
         names: [suffix],

@@ -38,6 +38,7 @@ export const unexplainedFailure: Cause = {
   code: 'unexplained-failure',
   // Longer than the rest, so that a cause that is still gathering evidence gets there first.
   holdRounds: 2,
+  lastResort: true,
   diagnose(view) {
     const failures = view.failures.filter(({ confirmed }) => confirmed);
     const [first] = failures;

@@ -1,0 +1,32 @@
+import { distinct } from '../../collections.ts';
+import { denialOf } from '../../hosts/denial.ts';
+import { lookupLines } from '../../hosts/describe.ts';
+import type { Link } from '../../hosts/link.ts';
+import { list } from '../words.ts';
+
+export const hostRecordMissing: Link = {
+  code: 'host-record-missing',
+  inspect(chain) {
+    const denial = denialOf(chain);
+    if (!denial) return undefined;
+    const { host, seen, publicCa } = chain;
+    const certain = denial === seen.authority;
+    const zone = denial.soaZone ? ` in the zone ${denial.soaZone}` : '';
+    const targets = distinct(
+      host.sources.flatMap(({ targets, addresses }) => (targets.length > 0 ? targets : addresses)),
+    );
+    const onlyOutside = (seen.pod?.addresses.length ?? 0) > 0;
+    const what = denial.alias ? `is an alias of ${denial.alias}, which has no address` : `has no address record${zone}`;
+    return {
+      askNode: seen.pod && 'resolve',
+      summary: certain
+        ? `${host.name} ${what}${onlyOutside ? `, though pods resolve it` : ''}.`
+        : `The record of ${host.name} is missing or cached as missing; its authority is out of reach, so whydns cannot tell which.`,
+      evidence: distinct([
+        ...lookupLines(chain),
+        onlyOutside ? `cert-manager's self check can pass, but ${publicCa?.name} looks from outside` : undefined,
+      ]),
+      fix: `Add a record for ${host.name}${targets.length > 0 ? ` that leads to ${list(targets)}` : ''}; if external-dns should, read its log and check its domain filter.${certain ? '' : ` If the record exists, wait ${denial.ttl} s for the cache.`}`,
+    };
+  },
+};

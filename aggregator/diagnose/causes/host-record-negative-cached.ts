@@ -1,0 +1,23 @@
+import { distinct, greatest } from '../../collections.ts';
+import { isDefinite } from '../../hosts/chain.ts';
+import { isCachedDenial } from '../../hosts/denial.ts';
+import { lookupLines } from '../../hosts/describe.ts';
+import type { Link } from '../../hosts/link.ts';
+import { duration, list } from '../words.ts';
+
+export const hostRecordNegativeCached: Link = {
+  code: 'host-record-negative-cached',
+  inspect(chain) {
+    const { authority, pod, others } = chain.seen;
+    if (!isDefinite(authority) || authority.addresses.length === 0) return undefined;
+    const stale = distinct([pod, ...others]).filter((lookup) => isCachedDenial(lookup, authority));
+    if (stale.length === 0) return undefined;
+    const left = duration(greatest(stale.map(({ ttl }) => ttl)) * 1000);
+    return {
+      askNode: 'resolve',
+      summary: `${chain.host.name} has its record now, but a resolver still denies it from its cache, for up to ${left} more.`,
+      evidence: [...lookupLines(chain), `the denial is cached at or behind ${list(stale.map(({ server }) => server))}`],
+      fix: `Wait ${left}, or flush the cache that holds it: restart cluster DNS if the node resolves the host, else flush the upstream too. To spare the next host, lower the denial TTL of CoreDNS's cache or of the zone's SOA.`,
+    };
+  },
+};

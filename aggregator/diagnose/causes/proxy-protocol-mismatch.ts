@@ -1,0 +1,17 @@
+import { failedWith } from '../../hosts/chain.ts';
+import { attemptLines } from '../../hosts/describe.ts';
+import type { Link } from '../../hosts/link.ts';
+
+export const proxyProtocolMismatch: Link = {
+  code: 'proxy-protocol-mismatch',
+  inspect(chain) {
+    const attempt = failedWith(chain, 'proxy-protocol');
+    return (
+      attempt && {
+        summary: `${chain.host.name} answers pods at ${attempt.fetch.address} only after a PROXY protocol line, which neither they nor cert-manager's self check send.`,
+        evidence: [...attemptLines(chain, attempt), 'the same request after a PROXY line gets a response'],
+        fix: 'Send pods through the load balancer that adds the line (have its Service report a host name or ipMode: Proxy, so that kube-proxy takes no shortcut), or turn the PROXY protocol on or off on both sides alike.',
+      }
+    );
+  },
+};

@@ -1,0 +1,31 @@
+import { denies, fails, passes } from '../../hosts/chain.ts';
+import { attemptLines, lookupLines } from '../../hosts/describe.ts';
+import type { Link } from '../../hosts/link.ts';
+import { list } from '../words.ts';
+
+export const splitHorizon: Link = {
+  code: 'split-horizon',
+  inspect(chain) {
+    const { host, outside, seen } = chain;
+    if (!outside?.addresses.length || !seen.pod) return undefined;
+    const inside = chain.attempts.find(
+      (attempt) => fails(attempt) && !outside.addresses.includes(attempt.fetch.address),
+    );
+    if (!inside && !denies(seen.pod)) return undefined;
+
+    // Where both fail alike, as behind a CDN that answers each asker differently, the difference is not the cause.
+    const tried = outside.addresses.flatMap((address) => chain.attemptAt(address) ?? []);
+    const failsAlike = tried.some(({ verdict }) => verdict.result === inside?.verdict.result);
+    const isOwn = seen.ownAddresses.includes(inside?.fetch.address ?? '');
+    if (inside && !tried.some(passes) && (failsAlike || isOwn)) return undefined;
+
+    return {
+      askNode: 'resolve',
+      summary: inside
+        ? `Inside the cluster ${host.name} resolves to ${inside.fetch.address}, which does not serve it; in public it is ${list(outside.addresses)}.`
+        : `${host.name} exists in public, but the cluster's resolver sees another zone, which lacks it.`,
+      evidence: [...lookupLines(chain), ...(inside ? attemptLines(chain, inside) : [])],
+      fix: `Correct the inside answer: look for a private zone, or a hosts, rewrite or template rule in the Corefile.${inside ? ` If the record has just changed, the old one leaves the cache within ${seen.pod.ttl} s.` : ''}`,
+    };
+  },
+};

@@ -1,0 +1,121 @@
+// Makes a cause of a link: one finding for each host whose chain breaks there first.
+import { distinct } from '../collections.ts';
+import { recordsOf } from '../evidence/series.ts';
+import { contextLines, describeRcode, objectsOf } from '../hosts/describe.ts';
+import { inspect } from '../hosts/inspect.ts';
+import type { Break, Link } from '../hosts/link.ts';
+import type { HostInfo } from '../inventory/host-info.ts';
+import { nameserverOf } from '../plan/cluster-dns.ts';
+import { connectProbe, dnsProbe, type HostProbe, type Probe } from '../plan/probe.ts';
+import { memberAt } from '../plan/topology.ts';
+import { type Cause, pending, present, type Statement, type Verdict } from './cause.ts';
+import { type Failure, failuresOf, type View } from './view.ts';
+import { count, list } from './words.ts';
+
+// However many hosts fail in one way, the node is asked about this many.
+const HOSTS_FOLLOWED_UP = 10;
+
+export function hostStatement(host: HostInfo, { summary, evidence, fix }: Break): Statement {
+  return {
+    severity: 'warning',
+    subject: host.name,
+    names: [host.name],
+    tenant: { namespace: host.namespace || undefined, objects: objectsOf(host) },
+    summary,
+    evidence: [...evidence, ...contextLines(host)],
+    fix,
+  };
+}
+
+/** The node's own view, as a line of evidence. `waiting` while it has been asked and has not answered. */
+export function askNode(
+  view: View,
+  probe: HostProbe,
+  question: Break['askNode'],
+): { line?: string; waiting?: boolean } {
+  const node = memberAt(view.topology, probe.node, 'host');
+  if (!question || !node?.reporting || !node.resolver) return {};
+  const server = nameserverOf(node.resolver);
+  const probes: Probe[] =
+    question === 'resolve'
+      ? (['A', 'AAAA'] as const).map((type) => dnsProbe(node, server, { purpose: 'host', name: probe.host.name, type }))
+      : [
+          connectProbe(
+            node,
+            { node: question.connect, network: 'host', address: question.connect, port: 80 },
+            'ingress',
+          ),
+        ];
+  const samples = distinct(probes.map((each) => view.look(each)?.samples.at(-1)));
+  const [first] = samples;
+  if (!first || samples.length < probes.length) return { waiting: true };
+  if (question !== 'resolve') {
+    const verdict = first.fault
+      ? 'cannot connect there either'
+      : "connects there, so the port is open, and it is the pods' way that fails";
+    return { line: `the node ${probe.node} itself ${verdict}` };
+  }
+  const addresses = samples.flatMap(({ answer }) => [...recordsOf(answer, 'A'), ...recordsOf(answer, 'AAAA')]);
+  const otherwise = first.answer
+    ? first.answer.rcode
+      ? describeRcode(first.answer.rcode)
+      : 'no address'
+    : 'no answer';
+  return { line: `as the node ${probe.node} resolves it: ${list(addresses) || otherwise}` };
+}
+
+function breaksAt(code: string, probe: HostProbe, { host }: Failure['series']['samples'][number]): Break | undefined {
+  const broken = host && inspect(probe, host).broken;
+  return broken?.code === code ? broken : undefined;
+}
+
+function judgeHost(view: View, code: string, failure: Failure<HostProbe>, broken: Break, followUp: boolean): Verdict {
+  const { probe, series } = failure;
+  const before = series.samples.at(-2);
+  const { line, waiting } = followUp ? askNode(view, probe, broken.askNode) : {};
+  if (!failure.confirmed || !before || !breaksAt(code, probe, before) || waiting) return pending([failure]);
+  return present([failure], hostStatement(probe.host, { ...broken, evidence: distinct([...broken.evidence, line]) }));
+}
+
+/** A remark often holds for all of a controller's hosts, so they share one finding. */
+function remarks(view: View, code: string): Verdict[] {
+  const remarked = view.planned('host').flatMap(({ probe, samples }) => {
+    const last = samples.at(-1);
+    const broken = last && !last.fault ? breaksAt(code, probe, last) : undefined;
+    return broken?.info ? [{ host: probe.host, broken }] : [];
+  });
+  const [first] = remarked;
+  if (!first) return [];
+  const statement = hostStatement(first.host, first.broken);
+  const oneNamespace = remarked.every(({ host }) => host.namespace === first.host.namespace);
+  return [
+    present([], {
+      ...statement,
+      severity: 'info',
+      subject: 'harmless',
+      names: remarked.map(({ host }) => host.name).sort(),
+      tenant: oneNamespace ? statement.tenant : {},
+      summary:
+        statement.summary +
+        (remarked.length > 1 ? ` The same goes for ${count(remarked.length - 1, 'more host')}.` : ''),
+    }),
+  ];
+}
+
+export function hostCause({ code }: Link): Cause {
+  return {
+    code,
+    // A host has had its grace period by now.
+    holdRounds: 0,
+    diagnose(view) {
+      const broken = failuresOf(view, 'host').flatMap((failure) => {
+        const found = failure.last.fault === 'broken-link' && breaksAt(code, failure.probe, failure.last);
+        return found && !found.info ? [{ failure, found }] : [];
+      });
+      return [
+        ...broken.map(({ failure, found }, index) => judgeHost(view, code, failure, found, index < HOSTS_FOLLOWED_UP)),
+        ...remarks(view, code),
+      ];
+    },
+  };
+}

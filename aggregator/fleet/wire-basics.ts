@@ -1,0 +1,18 @@
+import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { Ending } from '../evidence/series.ts';
+
+const MAX_TEXT_CHARACTERS = 600;
+
+/** The other reasons, and any that a newer agent adds, say nothing about the network. */
+export const ENDINGS: Partial<Record<Reason, Ending>> = {
+  [Reason.ANSWERED]: 'answered',
+  [Reason.TIMEOUT]: 'timeout',
+  [Reason.REFUSED]: 'refused',
+  [Reason.UNREACHABLE]: 'unreachable',
+  [Reason.CLOSED]: 'closed',
+  [Reason.MALFORMED]: 'malformed',
+};
+
+export function clip(text: string): string {
+  return text.slice(0, MAX_TEXT_CHARACTERS);
+}
