@@ -30,5 +30,8 @@ async function request(path: string, ...curlArgs: string[]): Promise<unknown> {
 
 export const readReport = () => request('/api/v1/report', '-m', '10') as Promise<Report>;
 export const readEvidence = () => request('/api/v1/evidence', '-m', '20');
-export const sweep = () =>
-  request('/api/v1/sweeps', '-m', '60', '-H', 'Content-Type: application/json', '-d', '{}') as Promise<Report>;
+
+export function sweep({ names, evidence }: { names?: string[]; evidence?: boolean } = {}): Promise<Report> {
+  const body = ['-H', 'Content-Type: application/json', '-d', JSON.stringify({ names })];
+  return request(`/api/v1/sweeps${evidence ? '?evidence=true' : ''}`, '-m', '60', ...body) as Promise<Report>;
+}

@@ -38,3 +38,11 @@ export async function restart(image: Image): Promise<void> {
   await kubectl('-n', 'whydns', 'delete', 'pods', '-l', PODS[image]);
   forgetAggregator();
 }
+
+/** Restarts the aggregator with this grace period for hosts, or with its default. */
+export async function setHostGrace(seconds?: number): Promise<void> {
+  const setting = `WHYDNS_HOST_GRACE_SECONDS${seconds === undefined ? '-' : `=${seconds}`}`;
+  await kubectl('-n', 'whydns', 'set', 'env', 'deployment/whydns-aggregator', setting);
+  await rolledOut('whydns', 'deployment/whydns-aggregator');
+  forgetAggregator();
+}

@@ -9,8 +9,8 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 
 /** A report that is not as expected. */
 export class WrongReport extends Error {
-  /** Asked for at once, while it still holds what led to the report. */
-  readonly evidence = readEvidence().catch(messageOf);
+  /** A sweep's own, or else asked for at once, while it still holds what led to the report. */
+  readonly evidence: Promise<unknown>;
 
   constructor(
     message: string,
@@ -18,6 +18,7 @@ export class WrongReport extends Error {
     readonly offending: Finding[],
   ) {
     super(message);
+    this.evidence = report.evidence ? Promise.resolve(report.evidence) : readEvidence().catch(messageOf);
   }
 }
 
@@ -28,7 +29,7 @@ export async function explainFailure(scenario: string, error: unknown): Promise<
   const logs = (selector: string) => kubectl('-n', 'whydns', 'logs', '-l', selector, '--prefix', '--tail=500');
   const files = {
     'evidence.json': (wrong?.evidence ?? readEvidence()).then(json),
-    ...(wrong && { 'report.json': Promise.resolve(json(wrong.report)) }),
+    ...(wrong && { 'report.json': Promise.resolve(json({ ...wrong.report, evidence: undefined })) }),
     'pods.txt': kubectl('get', 'pods', '-A', '-o', 'wide'),
     'aggregator.log': logs(AGGREGATOR),
     'agents.log': logs('app.kubernetes.io/component in (agent-pod, agent-host)'),

@@ -27,7 +27,8 @@ export function run(program: string, args: string[], env: Record<string, string>
 export const lab = (...args: string[]) => run(join(ROOT, 'test/lab/lab'), args);
 export const kubectl = (...args: string[]) => lab('kubectl', ...args);
 
-export function fault(action: 'stage' | 'heal', name: string, roles: { faulty: string; peer: string }) {
+/** The action is `stage`, `heal` or another function of the case. */
+export function fault(action: string, name: string, roles: { faulty: string; peer: string }) {
   const env = { FAULT_NODE: roles.faulty, FAULT_PEER: roles.peer };
   return run(join(ROOT, 'test/lab/fault'), [action, `cases/${name}.sh`], env);
 }

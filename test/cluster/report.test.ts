@@ -36,6 +36,10 @@ test('one fault may not give the same finding twice', () => {
   expect(differences(degraded(cut, { ...cut }), CUT)).toEqual(['unexpected critical overlay-broken(b a)']);
 });
 
+test("a tenant's finding may not be raised to the cluster", () => {
+  expect(differences(degraded(cut), [{ code: 'overlay-broken', scope: 'tenant' }])).not.toEqual([]);
+});
+
 test('a silent agent and an unknown status are differences', () => {
   expect(differences({ ...degraded(), status: 'unknown' }, [], 6)).toEqual([
     'status is unknown',

@@ -13,6 +13,8 @@ export interface Report {
   status: 'healthy' | 'degraded' | 'unknown';
   agents: { expected: number; reporting: number };
   findings: Finding[];
+  /** Only in a sweep that was asked for it. */
+  evidence?: unknown;
 }
 
 const within = (actual: string[], allowed?: string[]) => !allowed || actual.every((item) => allowed.includes(item));
@@ -24,6 +26,7 @@ function meets(finding: Finding, expectation: Expectation): boolean {
   return (
     finding.code === expectation.code &&
     (expectation.severity ? finding.severity === expectation.severity : isAboveInfo(finding)) &&
+    (!expectation.scope || finding.scope === expectation.scope) &&
     same(finding.nodes, expectation.nodes) &&
     same(finding.names, expectation.names)
   );

@@ -8,6 +8,7 @@ export interface Expectation {
   names?: string[];
   /** Left out, it is any above info. */
   severity?: Severity;
+  scope?: 'cluster' | 'tenant';
 }
 
 /** A workload to restart, so many seconds into the hold. */
@@ -15,6 +16,14 @@ export interface Rollout {
   atSeconds: number;
   namespace: string;
   workload: string;
+}
+
+/** A function of the case to run once it is staged. Continuous probing must stay quiet throughout. */
+export interface Step {
+  run: string;
+  holdSeconds: number;
+  /** What a sweep must give after the hold. Left out, there is no sweep. */
+  sweep?: Expectation[];
 }
 
 export interface Scenario {
@@ -35,6 +44,20 @@ export interface Scenario {
   allAgentsReport?: boolean;
   /** Sweep as soon as the fault is staged, since a sweep waits out no grace period. */
   sweepFirst?: boolean;
+  /** Only a sweep may give the findings: continuous probing is still in its grace period, and must stay quiet. */
+  bySweep?: {
+    /** What the sweep asks about. Left out, everything. */
+    names?: string[];
+    /** How long sweeps may miss the fault, where whydns has first to discover a resource type. */
+    discoverySeconds?: number;
+    steps?: Step[];
+  };
+  /** The case's `repair` must clear the findings, while its objects are still there. */
+  repairs?: boolean;
+  /** Restarts the aggregator with this grace period for hosts, and afterwards without. */
+  hostGraceSeconds?: number;
+  /** How long nothing may open, from the end of staging. */
+  silentSeconds?: number;
   /** Begins by removing whydns and applying the manifest, and checks that install. */
   installs?: boolean;
   /** Part of the share that CI runs. */

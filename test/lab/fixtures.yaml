@@ -1,5 +1,5 @@
 # An idle pod on every node to look from, and a Service whose name a case may break.
-# The Challenge resource and an IngressClass, without their controllers.
+# The Challenge and Issuer resources and an IngressClass, without their controllers.
 apiVersion: v1
 kind: Namespace
 metadata: { name: lab }
@@ -29,6 +29,19 @@ spec:
   group: acme.cert-manager.io
   scope: Namespaced
   names: { kind: Challenge, plural: challenges, singular: challenge }
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema: { openAPIV3Schema: { type: object, x-kubernetes-preserve-unknown-fields: true } }
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: { name: issuers.cert-manager.io }
+spec:
+  group: cert-manager.io
+  scope: Namespaced
+  names: { kind: Issuer, plural: issuers, singular: issuer }
   versions:
     - name: v1
       served: true

@@ -1,0 +1,10 @@
+# The record still points to the load balancer of before a move, which no longer knows the host.
+code=host-record-wrong-target subject=moved.example.com
+OLD_LB=192.168.77.3
+stage() {
+  world_address "$OLD_LB"; record "moved A $OLD_LB"
+  sites <<<"server { listen $LB:80; $SOLVER } server { listen $OLD_LB:80; return 404; }"
+  issuing "$subject"
+}
+repair() { edit_records "s/^moved A .*/moved A $LB/"; }
+symptom() { ends_with 404 "$subject" && challenge_passes "$subject" --resolve "$subject:80:$LB"; }
