@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { judge, RCODE } from './judge.ts';
+import { judge } from './judge.ts';
+import { RCODE } from './series.ts';
 
 const { noError, nxdomain, servfail, refused } = RCODE;
 

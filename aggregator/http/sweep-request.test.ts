@@ -19,6 +19,10 @@ test('names are taken as people type them', () => {
   });
 });
 
+test('a name that is in no object is taken for a host', () => {
+  expect(parseSweepRequest('{"names": ["Bücher.example."]}', known).names).toEqual(['xn--bcher-kva.example']);
+});
+
 test.each([
   ['body', '{'],
   ['body', '[]'],
@@ -27,7 +31,8 @@ test.each([
   ['nodes', JSON.stringify({ nodes: Array(MAX_SWEEP_ITEMS + 1).fill('n1') })],
   ['nodes[1]', '{"nodes": ["n1", 2]}'],
   ['nodes[0]', '{"nodes": ["n9"]}'],
-  ['names[0]', '{"names": ["web.other"]}'],
+  ['names[0]', '{"names": ["web.other.svc"]}'],
+  ['names[0]', '{"names": ["10.0.0.1"]}'],
   ['names[0]', '{"names": ["web.shop/path"]}'],
   ['namespaces[0]', '{"namespaces": [""]}'],
   ['namespaces[0]', '{"namespaces": ["shop.svc"]}'],

@@ -58,12 +58,6 @@ function nameFlaw(name: string, known: Known): string | undefined {
   return inCluster ? 'is no Service or node of this cluster' : undefined;
 }
 
-/** A misspelt namespace must not come back healthy. */
-function namespaceFlaw(name: string, { inventory }: Known): string | undefined {
-  const used = [...inventory.services, ...inventory.hosts].some(({ namespace }) => namespace === name);
-  return used ? undefined : 'has no Service or ingress host in this cluster';
-}
-
 export function parseSweepRequest(text: string, known: Known): SweepRequest {
   const body = readObject(text);
   const { loaded, nodes } = known.inventory;
@@ -72,6 +66,6 @@ export function parseSweepRequest(text: string, known: Known): SweepRequest {
       !loaded || nodes.some((node) => node.name === name) ? undefined : 'is no node of this cluster',
     ),
     names: readList(body, 'names', (name) => (loaded ? nameFlaw(name, known) : undefined)),
-    namespaces: readList(body, 'namespaces', (name) => (loaded ? namespaceFlaw(name, known) : undefined)),
+    namespaces: readList(body, 'namespaces', (name) => (name.includes('.') ? 'is not a valid namespace' : undefined)),
   };
 }

@@ -4,7 +4,7 @@ import { diagnose } from '../diagnose/engine.ts';
 import { onsetOf, toFinding } from '../diagnose/tracker.ts';
 import { canRun } from '../diagnose/view.ts';
 import { createEvidenceStore } from '../evidence/store.ts';
-import { focusPlan, type SweepRequest } from '../plan/focus.ts';
+import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
 import type { Plan } from '../plan/plan.ts';
 import { concernsTenant, type PlannedProbe } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
@@ -73,12 +73,16 @@ export async function sweep(world: World, request: SweepRequest, budget: Budget)
       const findings = diagnosis.conclusions
         .filter(({ cause }) => !(undecided && cause.lastResort))
         .map((each) => toFinding(each, onsetOf(each, startedAt), now));
+      for (const namespace of emptyNamespaces(situation.inventory, request)) {
+        const reason = 'It has no Service and no ingress host.';
+        diagnosis.notChecked.push({ check: `namespace ${namespace}`, reason, nodes: [], names: [] });
+      }
       return {
         snapshot,
         topology,
         diagnosis,
         findings,
-        undecided: diagnosis.undecided.some(({ probe }) => !concernsTenant(probe)),
+        undecided,
       };
     }
 

@@ -67,3 +67,9 @@ export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRe
   ];
   return [...first.map((each) => ({ ...each, rotating: false })), ...probes.filter(({ rotating }) => !rotating)];
 }
+
+/** Those of the namespaces asked about that hold nothing to probe, as a misspelt one does. */
+export function emptyNamespaces({ services, hosts }: Inventory, { namespaces }: SweepRequest): string[] {
+  const used = new Set([...services, ...hosts].map(({ namespace }) => namespace));
+  return namespaces.filter((namespace) => !used.has(namespace));
+}

@@ -57,7 +57,14 @@ export function createModel(options: ModelOptions): Model {
       const agents = fleet.states();
       if (last?.inventory !== inventory || last.agents !== agents) {
         const topology = buildTopology(inventory, agents);
-        last = { startedAt, settings, inventory, agents, topology, plan: plan(inventory, topology, settings, now) };
+        last = {
+          startedAt,
+          settings,
+          inventory,
+          agents,
+          topology,
+          plan: plan(inventory, topology, settings, clock.now()),
+        };
       }
       return { ...last, now: clock.now() };
     },

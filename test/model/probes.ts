@@ -1,6 +1,7 @@
 // How a probe ends if it is run now.
-import { RCODE } from '../../aggregator/evidence/judge.ts';
+
 import type { DnsAnswer, Outcome } from '../../aggregator/evidence/series.ts';
+import { RCODE } from '../../aggregator/evidence/series.ts';
 import { type AgentProbe, agentId, type DnsProbe, hasRandomLabel } from '../../aggregator/plan/probe.ts';
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
 import { askUpstream, query } from './dns.ts';
