@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Report } from '../aggregator/outputs/report.ts';
 import { reportText } from '../aggregator/outputs/report-text.ts';
+import type { SweepRequest } from '../aggregator/plan/focus.ts';
 
 const POLL_MS = 100;
 /** Several times what any staged change takes to show. */
@@ -17,9 +18,9 @@ export function readReport(url: string): Promise<Report> {
   return fetchReport(`${url}/api/v1/report`);
 }
 
-export function sweep(url: string): Promise<Report> {
+export function sweep(url: string, request: Partial<SweepRequest> = {}): Promise<Report> {
   const headers = { 'content-type': 'application/json' };
-  return fetchReport(`${url}/api/v1/sweeps`, { method: 'POST', headers, body: '{}' });
+  return fetchReport(`${url}/api/v1/sweeps`, { method: 'POST', headers, body: JSON.stringify(request) });
 }
 
 /** Reads reports until one passes. Rejects with the last of them if none does. */
@@ -34,9 +35,9 @@ export async function waitFor(read: () => Promise<Report>, passes: (report: Repo
 }
 
 /** On a starved machine a sweep may run out of time, and says so. Its first actual verdict is final. */
-export function sweepForVerdict(url: string): Promise<Report> {
+export function sweepForVerdict(url: string, request?: Partial<SweepRequest>): Promise<Report> {
   return waitFor(
-    () => sweep(url),
+    () => sweep(url, request),
     ({ status }) => status !== 'unknown',
   );
 }

@@ -87,5 +87,3 @@ export const FAULTS = {
     expected: [],
   },
 } satisfies Record<string, Fault>;
-
-export type FaultName = keyof typeof FAULTS;

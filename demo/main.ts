@@ -3,16 +3,24 @@ import type { Report } from '../aggregator/outputs/report.ts';
 import { readReport, sweep, sweepForVerdict, waitFor } from './api.ts';
 import { SPEED_UP } from './cluster/pace.ts';
 import { type StagedCluster, startStagedCluster } from './cluster/staged-cluster.ts';
-import { FAULTS, type Fault, type FaultName } from './faults.ts';
+import { FAULTS, type Fault } from './faults.ts';
+import { HOST_FAULTS } from './host-faults.ts';
 import { printFinding, printRow } from './print.ts';
 import { aboveInfo, findsExactly, isClean, verdictOf } from './verdict.ts';
 
-const SHOWN: FaultName[] = [
+const STAGEABLE = { ...FAULTS, ...HOST_FAULTS };
+const SHOWN: (keyof typeof STAGEABLE)[] = [
   'overlay-cut',
   'upstream-silent',
   'search-domain-wildcard',
   'node-name-missing',
   'replica-down',
+  'domain-unregistered',
+  'record-missing',
+  'denial-cached',
+  'empty-secret-deadlock',
+  'redirect-away',
+  'redirect-loop',
 ];
 
 const secondsSince = (startMs: number): string => `${((performance.now() - startMs) / 1000).toFixed(1)} s`;
@@ -44,7 +52,7 @@ try {
   let rightCount = 0;
   for (const [index, name] of SHOWN.entries()) {
     console.log(`\n[${index + 1}/${SHOWN.length}] ${name}`);
-    if (await show(cluster, FAULTS[name])) rightCount++;
+    if (await show(cluster, STAGEABLE[name])) rightCount++;
   }
   console.log(`\n${rightCount} of ${SHOWN.length} faults named correctly, in ${secondsSince(startedAtMs)}.`);
   if (rightCount < SHOWN.length) process.exitCode = 1;

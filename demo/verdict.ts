@@ -21,6 +21,8 @@ export function findsExactly(report: Report, expected: Expected[]): boolean {
   return isDeepStrictEqual(verdictOf(aboveInfo(report)), verdictOf(expected));
 }
 
-export function isClean({ status, agents }: Report): boolean {
-  return status === 'healthy' && agents.reporting === agents.expected;
+/** A host's finding leaves the status healthy, so the status alone does not tell. */
+export function isClean(report: Report): boolean {
+  const { status, agents } = report;
+  return status === 'healthy' && agents.reporting === agents.expected && aboveInfo(report).length === 0;
 }

@@ -3,8 +3,10 @@ import { pino } from 'pino';
 import { describe, test } from 'vitest';
 import { readReport, sweep, sweepForVerdict, waitFor } from '../demo/api.ts';
 import { INVENTORY, withoutNode } from '../demo/cluster/inventory.ts';
+import { HEALTHY_HOST } from '../demo/cluster/layout.ts';
 import { startStagedCluster } from '../demo/cluster/staged-cluster.ts';
 import { FAULTS } from '../demo/faults.ts';
+import { HOST_FAULTS, ISSUING, NEW_HOST } from '../demo/host-faults.ts';
 import { aboveInfo, findsExactly, isClean, verdictOf } from '../demo/verdict.ts';
 
 const PATIENCE = { timeout: 25_000, interval: 100 };
@@ -48,6 +50,16 @@ function recordLog() {
 }
 
 const found = (report) => verdictOf(aboveInfo(report));
+
+/** What tells each staging from the others that have its code, or a code near it. */
+const HOST_EVIDENCE = {
+  'domain-unregistered': /NXDOMAIN, from zone dev/,
+  'record-missing': /at its authority .*NXDOMAIN, from zone example\.com/,
+  'denial-cached': /at its authority .*203\.0\.113\.10\nas a pod resolves it: NXDOMAIN/,
+  'empty-secret-deadlock': /the SHA-256 of nothing/,
+  'redirect-away': /GET http:.*301 to https:.*\nGET https:.*: 404/,
+  'redirect-loop': /GET http:.*301 to https:.*\nGET https:.*301 to https:/,
+};
 
 describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
   test.for(['overlay-cut', 'upstream-silent', 'node-name-missing'])(
@@ -101,6 +113,48 @@ describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
     const report = await sweepForVerdict(cluster.url);
     context.expect(found(report)).toEqual(verdictOf(expected));
     context.expect(report.status).toBe(expected.length > 0 ? 'degraded' : 'healthy');
+  });
+
+  test.for(Object.keys(HOST_FAULTS))('a sweep blames one host and its objects for %s', async (name, context) => {
+    const { change, expected } = HOST_FAULTS[name];
+    const cluster = await startHealthy(context);
+    await cluster.stage(change);
+    const report = await sweepForVerdict(cluster.url);
+    context.expect(found(report)).toEqual(verdictOf(expected));
+    const [{ scope, namespace, objects, evidence }] = aboveInfo(report);
+    context.expect([report.status, scope, namespace]).toEqual(['healthy', 'tenant', 'default']);
+    context.expect(objects.map(({ kind }) => kind)).toEqual(['Ingress', 'Certificate', 'Challenge']);
+    context.expect(evidence.join('\n')).toMatch(HOST_EVIDENCE[name]);
+  });
+
+  test('a challenge that gets its key gives no finding, and no promise', async (context) => {
+    const cluster = await startHealthy(context);
+    await cluster.stage(ISSUING);
+    const report = await sweepForVerdict(cluster.url);
+    context.expect(found(report)).toEqual([]);
+    context
+      .expect(report.notChecked)
+      .toMatchObject([{ names: [NEW_HOST], reason: context.expect.stringContaining('cannot show that it will pass') }]);
+  });
+
+  test('a silent upstream gives one finding, and none for the hosts that fail through it', async (context) => {
+    const { change, expected } = FAULTS['upstream-silent'];
+    const cluster = await startHealthy(context);
+    await cluster.stage({ ...ISSUING, ...change });
+    const report = await sweepForVerdict(cluster.url, { names: [HEALTHY_HOST, NEW_HOST] });
+    context.expect(found(report)).toEqual(verdictOf(expected));
+    context.expect(report.coverage.hosts).toMatchObject({ planned: 2, checked: 2 });
+  });
+
+  test('a sweep takes a name that is in no object', async (context) => {
+    const { url } = await startHealthy(context);
+    const report = await sweepForVerdict(url, { names: [NEW_HOST] });
+    context
+      .expect(found(report))
+      .toEqual(verdictOf([{ code: 'host-record-missing', severity: 'warning', names: [NEW_HOST] }]));
+    const [{ namespace, objects, evidence }] = aboveInfo(report);
+    context.expect([namespace, objects]).toEqual([undefined, []]);
+    context.expect(evidence.join('\n')).toContain("the pods' resolver was not asked");
   });
 
   test('a sweep of a healthy cluster finds nothing, and leaves nothing unchecked', async (context) => {

@@ -1,7 +1,8 @@
 import type { Protocol } from '../../agent/dialer.ts';
+import { CHALLENGE_PREFIX } from '../../aggregator/hosts/targets.ts';
 import type { Inventory } from '../../aggregator/inventory/inventory.ts';
 import { INVENTORY } from './inventory.ts';
-import { hostOf, NODES, type Place, SEARCH_DOMAIN } from './layout.ts';
+import { HEALTHY_HOST, hostOf, LOAD_BALANCER, NODES, type Place, SEARCH_DOMAIN } from './layout.ts';
 
 /** Traffic as it is once a Service address has given way to a backend's. */
 export interface Flow {
@@ -14,13 +15,26 @@ export interface Flow {
 /** How a staged DNS server treats a name. With no addresses, it exists and has none. */
 export type Treatment = { addresses: string[] } | 'nxdomain' | 'silence';
 
-/** All that a fault can change. The network, the DNS servers and the API read it anew for each request. */
+export interface WebResponse {
+  status: number;
+  location?: string;
+  body?: string;
+}
+
+/** All that a fault can change. The network, the servers and the API read it anew for each request. */
 export interface Conditions {
   /** An agent runs while its pod is listed here. */
   inventory: Inventory;
   /** Whether the network loses that traffic, with no word to either end. */
   drops(flow: Flow): boolean;
+  /** What the upstream resolver knows itself. For `nxdomain` it goes on to the public zones. */
   upstream(name: string): Treatment;
+  /** The A records of the registered domain, by name. */
+  records: Record<string, string>;
+  /** Names that the upstream denies from its cache, whatever their zone now says. */
+  cachedDenials: string[];
+  /** What the load balancer answers. */
+  web(url: URL, inventory: Inventory): WebResponse;
 }
 
 export const HEALTHY: Conditions = {
@@ -29,5 +43,12 @@ export const HEALTHY: Conditions = {
   upstream(name) {
     const node = NODES.find((each) => name === `${each}.${SEARCH_DOMAIN}`);
     return node ? { addresses: [hostOf(node).address] } : 'nxdomain';
+  },
+  records: { [HEALTHY_HOST]: LOAD_BALANCER.address },
+  cachedDenials: [],
+  web({ hostname, pathname }, { hosts }) {
+    const challenge = hosts.find(({ name }) => name === hostname)?.acme?.challenge;
+    const solved = challenge && pathname === CHALLENGE_PREFIX + challenge.token;
+    return solved ? { status: 200, body: challenge.key } : { status: 404 };
   },
 };

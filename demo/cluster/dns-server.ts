@@ -1,15 +1,22 @@
-import { decode, encode, type Packet, RECURSION_AVAILABLE, RECURSION_DESIRED, streamEncode } from 'dns-packet';
+import {
+  AUTHORITATIVE_ANSWER,
+  decode,
+  encode,
+  type Packet,
+  RECURSION_AVAILABLE,
+  RECURSION_DESIRED,
+  streamEncode,
+} from 'dns-packet';
 import { ANY_ADDRESS, type Dialer } from '../../agent/dialer.ts';
 import { readFrame } from '../../agent/read-frame.ts';
-import type { Treatment } from './conditions.ts';
+import type { Question, Reply } from './dns-reply.ts';
 import { PORTS } from './layout.ts';
 import { type Close, serve } from './loopback.ts';
 
-export const NXDOMAIN = 3;
-const TTL_S = 30;
 const TCP_FRAMING = { headerBytes: 2, frameBytes: (header: Buffer): number => 2 + header.readUInt16BE(0) };
 
-export type Resolve = (name: string) => Treatment | Promise<Treatment>;
+/** Undefined for silence. */
+export type Resolve = (question: Question) => Reply | undefined | Promise<Reply | undefined>;
 
 function readQuery(message: Buffer): Packet | undefined {
   try {
@@ -24,16 +31,11 @@ async function replyTo(message: Buffer, resolve: Resolve): Promise<Packet | unde
   const query = readQuery(message);
   const question = query?.questions?.[0];
   if (!query || !question) return undefined;
-  const treatment = await resolve(question.name.toLowerCase());
-  if (treatment === 'silence') return undefined;
-  const addresses = treatment !== 'nxdomain' && question.type === 'A' ? treatment.addresses : [];
-  return {
-    type: 'response',
-    id: query.id,
-    flags: RECURSION_DESIRED | RECURSION_AVAILABLE | (treatment === 'nxdomain' ? NXDOMAIN : 0),
-    questions: [question],
-    answers: addresses.map((data) => ({ type: 'A', name: question.name, ttl: TTL_S, data })),
-  };
+  const reply = await resolve({ name: question.name.toLowerCase(), type: question.type });
+  if (!reply) return undefined;
+  const { rcode = 0, authoritative, ...sections } = reply;
+  const flags = rcode | (authoritative ? AUTHORITATIVE_ANSWER : RECURSION_DESIRED | RECURSION_AVAILABLE);
+  return { type: 'response', id: query.id, flags, questions: [question], ...sections };
 }
 
 /** Answers on UDP and TCP port 53 of the dialer's place. */

@@ -1,9 +1,12 @@
 // What the Kubernetes API would say of the staged cluster.
 import type { Inventory, NodeInfo, PodInfo, ServiceInfo } from '../../aggregator/inventory/inventory.ts';
+import { ingressHost } from './hosts.ts';
 import {
   AGENTS,
   AGGREGATOR,
   CLUSTER_DOMAIN,
+  CREATED_AT,
+  HEALTHY_HOST,
   hostOf,
   NAMESPACE,
   NODES,
@@ -14,8 +17,6 @@ import {
   SERVICE_ADDRESSES,
 } from './layout.ts';
 
-/** Old enough that nothing is excused as new. */
-const CREATED_AT = Date.UTC(2024, 0, 1);
 const DNS_LABELS = { 'k8s-app': 'kube-dns' };
 const COREFILE = `.:53 {\n  kubernetes ${CLUSTER_DOMAIN}\n  forward . /etc/resolv.conf\n}\n`;
 
@@ -76,7 +77,7 @@ export const INVENTORY: Inventory = {
   ],
   agentPods: AGENTS.map((pod) => ({ ...podInfo(NAMESPACE, pod), network: pod.network })),
   daemonSetProblems: {},
-  hosts: [],
+  hosts: [ingressHost(HEALTHY_HOST)],
   dnsPods: REPLICAS.map((pod) => ({ ...podInfo('kube-system', pod), labels: DNS_LABELS, corefile: COREFILE })),
 };
 

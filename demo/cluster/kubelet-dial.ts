@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { StringAnswer } from 'dns-packet';
 import type { Dialer } from '../../agent/dialer.ts';
 import type { KubeletDial } from '../../aggregator/cluster.ts';
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './layout.ts';
@@ -12,9 +13,9 @@ export async function dialKubelet(dialer: Dialer, node: string, timeoutMs: numbe
     message: `Get "https://${node}:${PORTS.kubelet}/containerLogs": dial tcp${why}`,
   });
 
-  const found = await askUpstream(dialer, `${node}.${SEARCH_DOMAIN}`, signal);
-  if (found === 'silence') return { outcome: 'timeout' };
-  const address = found === 'nxdomain' ? undefined : found.addresses[0];
+  const found = await askUpstream(dialer, { name: `${node}.${SEARCH_DOMAIN}`, type: 'A' }, signal);
+  if (!found) return { outcome: 'timeout' };
+  const address = found.answers?.find((answer): answer is StringAnswer => answer.type === 'A')?.data;
   if (!address) return failed(`: lookup ${node} on ${UPSTREAM.address}:${PORTS.dns}: no such host`);
 
   const socket = dialer.connectTcp({ address, port: PORTS.kubelet });

@@ -19,7 +19,11 @@ export interface Pod extends NodePlace {
 export const NAMESPACE = 'whydns';
 export const CLUSTER_DOMAIN = 'cluster.local';
 export const SEARCH_DOMAIN = 'corp.test';
-export const PORTS = { dns: 53, grpc: 9550, echo: 9551, relay: 9552, kubelet: 10_250 } as const;
+export const DOMAIN = 'example.com';
+export const HEALTHY_HOST = `shop.${DOMAIN}`;
+/** Old enough that nothing is excused as new. */
+export const CREATED_AT = Date.UTC(2024, 0, 1);
+export const PORTS = { dns: 53, http: 80, https: 443, grpc: 9550, echo: 9551, relay: 9552, kubelet: 10_250 } as const;
 export const SERVICE_ADDRESSES = { api: '10.96.0.1', dns: '10.96.0.10', whydns: '10.96.0.20', shop: '10.96.0.30' };
 
 export const NODES = ['node1', 'node2', 'node3'];
@@ -44,8 +48,20 @@ export const REPLICAS = [podOn('node1', 'coredns-a', 3), podOn('node2', 'coredns
 export const AGGREGATOR = podOn('node1', 'whydns-aggregator', 4);
 export const API_SERVER: Place = { network: 'host', address: '192.0.2.2' };
 export const UPSTREAM: Place = { network: 'host', address: '192.0.2.53' };
+export const REGISTRY: Place = { network: 'host', address: '198.51.100.1' };
+export const AUTHORITY: Place = { network: 'host', address: '198.51.100.2' };
+export const LOAD_BALANCER: Place = { network: 'host', address: '203.0.113.10' };
 
-export const PLACES: Place[] = [...AGENTS, ...REPLICAS, AGGREGATOR, API_SERVER, UPSTREAM];
+export const PLACES: Place[] = [
+  ...AGENTS,
+  ...REPLICAS,
+  AGGREGATOR,
+  API_SERVER,
+  UPSTREAM,
+  REGISTRY,
+  AUTHORITY,
+  LOAD_BALANCER,
+];
 
 export const RESOLV_CONF: Record<Network, string> = {
   pod: [

@@ -12,6 +12,7 @@ export const SETTINGS: Settings = {
   roundMs: scaled(DEFAULT_SETTINGS.roundMs),
   timeoutMs: scaled(DEFAULT_SETTINGS.timeoutMs),
   nodeGraceMs: scaled(DEFAULT_SETTINGS.nodeGraceMs),
+  hostGraceMs: scaled(DEFAULT_SETTINGS.hostGraceMs),
 };
 
 /** The limits on a handshake stay whole. TLS costs as much here, and one thread does it for every agent. */

@@ -11,18 +11,23 @@ import {
   AGENTS,
   AGGREGATOR,
   API_SERVER,
+  AUTHORITY,
   hostOf,
+  LOAD_BALANCER,
   NODES,
   PORTS,
   type Pod,
+  REGISTRY,
   REPLICAS,
   RESOLV_CONF,
   UPSTREAM,
 } from './layout.ts';
+import { startLoadBalancer } from './load-balancer.ts';
 import { LOOPBACK, serve } from './loopback.ts';
 import { startNetwork } from './network.ts';
 import { SETTINGS, TIMINGS } from './pace.ts';
-import { clusterDns } from './resolvers.ts';
+import { clusterDns, upstreamResolver } from './resolvers.ts';
+import { askAuthority, askRegistry } from './zones.ts';
 
 export interface StagedClusterOptions {
   log?: Logger;
@@ -47,7 +52,13 @@ export async function startStagedCluster(options: StagedClusterOptions = {}): Pr
   const network = await startNetwork(() => conditions);
 
   const servers = await Promise.all([
-    startDnsServer(network.dialerAt(UPSTREAM), (name) => conditions.upstream(name)),
+    startDnsServer(
+      network.dialerAt(UPSTREAM),
+      upstreamResolver(() => conditions),
+    ),
+    startDnsServer(network.dialerAt(REGISTRY), askRegistry),
+    startDnsServer(network.dialerAt(AUTHORITY), (question) => askAuthority(question, conditions)),
+    startLoadBalancer(network.dialerAt(LOAD_BALANCER), () => conditions),
     ...REPLICAS.map(network.dialerAt).map((dialer) => startDnsServer(dialer, clusterDns(dialer, inventory))),
     ...NODES.map(hostOf).map(async (host) =>
       serve(await network.dialerAt(host).listenTcp({ address: host.address, port: PORTS.kubelet })),
