@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { CAUSES } from '../aggregator/diagnose/catalogue.ts';
+import { LINKS } from '../aggregator/hosts/inspect.ts';
 import { SCENARIOS } from './cluster/catalogue.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -42,7 +43,8 @@ describe.each(CAUSES)('$code', (cause) => {
 
   it('is exported by the file of its name', async () => {
     const exported = await import(join(ROOT, `aggregator/diagnose/causes/${code}.ts`));
-    expect(Object.values(exported)).toContain(cause);
+    // A link of a host's chain becomes a cause only in the catalogue.
+    expect(Object.values(exported)).toContain(LINKS.find((link) => link.code === code) ?? cause);
   });
 
   it('has a runbook with the usual sections, and commands to confirm it', () => {
