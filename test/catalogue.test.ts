@@ -44,7 +44,9 @@ describe.each(CAUSES)('$code', (cause) => {
   it('is exported by the file of its name', async () => {
     const exported = await import(join(ROOT, `aggregator/diagnose/causes/${code}.ts`));
     // A link of a host's chain becomes a cause only in the catalogue.
-    expect(Object.values(exported)).toContain(LINKS.find((link) => link.code === code) ?? cause);
+    const own = LINKS.find((link) => link.code === code) ?? cause;
+    // Not toContain, which would call a link's `inspect` to print it.
+    expect(Object.values(exported).includes(own)).toBe(true);
   });
 
   it('has a runbook with the usual sections, and commands to confirm it', () => {
