@@ -67,6 +67,14 @@ function withoutChallenge({ acme }: HostInfo, fetch: Fetch, validation: Validati
   }
 }
 
+/** Many dual-stack pods have an IPv6 address and no route out. Every client then falls back to IPv4. */
+function usableFamilies({ families }: HostProbe, { fetches }: HostObservation): HostProbe['families'] {
+  const noRoute = fetches.every(
+    ({ address, hops }) => addressType(address) === 'A' || hops[0]?.ending === 'unreachable',
+  );
+  return noRoute && families.includes('A') ? ['A'] : families;
+}
+
 export function buildChain(probe: HostProbe, seen: HostObservation): Chain {
   const { host } = probe;
   const publicCa = publicCaOf(host);
@@ -76,8 +84,9 @@ export function buildChain(probe: HostProbe, seen: HostObservation): Chain {
   const outside = [seen.authority, ...publicAnswers].find(isDefinite);
 
   // A pod without IPv6 learns nothing from failing to reach an IPv6 address.
+  const families = usableFamilies(probe, seen);
   const reachable = seen.fetches.filter(
-    ({ address, hops }) => hops[0]?.connected || probe.families.includes(addressType(address)),
+    ({ address, hops }) => hops[0]?.connected || families.includes(addressType(address)),
   );
   const all = new Map(
     reachable.map((fetch): [string, Attempt] => {

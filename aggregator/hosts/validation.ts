@@ -22,7 +22,7 @@ export const SELF_CHECK: Validator = {
   maxBodyBytes: Number.POSITIVE_INFINITY,
 };
 
-/** As Pebble does it. */
+/** As Pebble does it, except that Pebble trims no spaces. RFC 8555 has a CA trim all whitespace. */
 export const PRIVATE_CA: Validator = { ...SELF_CHECK, name: "the CA's validation", trimsBody: true };
 
 /** As Let's Encrypt does it. */
@@ -69,6 +69,12 @@ function refusedByPublicCa(location: string): string | undefined {
   if (isIpAddress(host) ? !isPublicAddress(host) : !registryOf(host.replace(/\.$/, '')))
     return `${host}, which is not public`;
   return url.pathname.length > MAX_PUBLIC_PATH_BYTES ? `a path of over ${MAX_PUBLIC_PATH_BYTES} bytes` : undefined;
+}
+
+/** A hop to another name that is private in the pods' view. What it is in public was not asked. */
+function privateDetour({ hops }: Fetch): Hop | undefined {
+  const host = parseUrl(hops[0]?.url ?? '')?.hostname;
+  return hops.find(({ url, address }) => parseUrl(url)?.hostname !== host && !isPublicAddress(address));
 }
 
 export function describeSilence({ ending, connected, detail }: Hop): string {
@@ -154,5 +160,10 @@ export function validate(fetch: Fetch, validator: Validator): Validation {
     const refused = validator.publicOnly && refusedByPublicCa(location);
     if (refused) return { result: 'redirect', why: `is redirected to ${refused}, where a public CA does not follow` };
   }
-  return end;
+  const inside = validator.publicOnly && end.result === 'passes' && privateDetour(fetch);
+  if (!inside) return end;
+  return {
+    result: 'unknown',
+    why: `is redirected to ${inside.url}, which pods find at the private address ${inside.address}; a public CA needs a public one`,
+  };
 }

@@ -1,8 +1,9 @@
 import { RCODE } from '../../evidence/series.ts';
-import type { Chain } from '../../hosts/chain.ts';
+import { type Chain, isDefinite } from '../../hosts/chain.ts';
 import { describeRcode, lookupLines } from '../../hosts/describe.ts';
 import type { Link } from '../../hosts/link.ts';
-import { caaForbids, isPublicAddress, nameFlaw, type PublicCa } from '../../hosts/public-ca.ts';
+import { caaForbids, isPublicAddress, nameFlaw, type PublicCa, registryOf } from '../../hosts/public-ca.ts';
+import { isUnder } from '../../names.ts';
 import { list } from '../words.ts';
 
 interface Refusal {
@@ -35,8 +36,17 @@ function caaRefusal({ seen }: Chain, ca: PublicCa): Refusal | undefined {
   return undefined;
 }
 
+/** The agent follows an alias into another domain through the pods' resolver, which may have a private view of it. */
+function publicAddressesOf({ host, probe, seen, outside }: Chain): string[] {
+  const leavesDomain = outside?.alias && !isUnder(outside.alias, registryOf(host.name)?.domain ?? host.name);
+  const answer = leavesDomain
+    ? seen.others.find((lookup, index) => probe.others[index]?.role === 'public' && isDefinite(lookup))
+    : outside;
+  return answer?.addresses ?? [];
+}
+
 function refusalOf(chain: Chain, ca: PublicCa): Refusal | undefined {
-  const { host, outside, seenFromOutside } = chain;
+  const { host, seenFromOutside } = chain;
   const flaw = nameFlaw(host.name);
   if (flaw) return { why: flaw, fix: 'Use a name under a registered public domain, or a private CA.' };
   if (!seenFromOutside) return undefined;
@@ -46,9 +56,10 @@ function refusalOf(chain: Chain, ca: PublicCa): Refusal | undefined {
       fix: 'Give the issuer a DNS-01 solver, or list the hosts one by one.',
     };
   }
-  if (outside?.addresses.length && !outside.addresses.some(isPublicAddress)) {
+  const addresses = publicAddressesOf(chain);
+  if (addresses.length > 0 && !addresses.some(isPublicAddress)) {
     return {
-      why: `it resolves only to reserved addresses (${list(outside.addresses)})`,
+      why: `it resolves only to reserved addresses (${list(addresses)})`,
       evidence: lookupLines(chain),
       fix: 'Publish an address that the internet can reach, or switch to DNS-01 or a private CA.',
     };

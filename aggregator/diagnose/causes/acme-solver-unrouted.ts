@@ -1,4 +1,4 @@
-import { failedWith, solverIsDown } from '../../hosts/chain.ts';
+import { failedWith, passes, solverIsDown } from '../../hosts/chain.ts';
 import { attemptLines, nameObject } from '../../hosts/describe.ts';
 import type { Link } from '../../hosts/link.ts';
 
@@ -17,17 +17,19 @@ export const acmeSolverUnrouted: Link = {
       };
     }
     const attempt = failedWith(chain, 'unrouted', 'redirect');
-    if (!attempt) return undefined;
-    if (solverIsDown(chain)) {
+    // The API says so, even where the request shows nothing.
+    if (solverIsDown(chain) && (attempt || !chain.attempts.some(passes))) {
+      const shown = attempt ?? chain.attempts[0];
       return {
         summary: `${subject}: its solver has no ready pod.`,
         evidence: [
           `Service ${challenge.namespace}/${challenge.solver?.service} has no ready endpoint`,
-          ...attemptLines(chain, attempt),
+          ...(shown ? attemptLines(chain, shown) : []),
         ],
         fix: `See why with: kubectl -n ${challenge.namespace} describe pod -l acme.cert-manager.io/http01-solver=true.`,
       };
     }
+    if (!attempt) return undefined;
     return {
       summary: `${subject}: the request ${attempt.why}, so it does not reach cert-manager's solver.`,
       evidence: attemptLines(chain, attempt),

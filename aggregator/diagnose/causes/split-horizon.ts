@@ -1,4 +1,4 @@
-import { denies, fails, passes } from '../../hosts/chain.ts';
+import { denies, fails, isDefinite, passes } from '../../hosts/chain.ts';
 import { attemptLines, lookupLines } from '../../hosts/describe.ts';
 import type { Link } from '../../hosts/link.ts';
 import { list } from '../words.ts';
@@ -19,13 +19,25 @@ export const splitHorizon: Link = {
     const isOwn = seen.ownAddresses.includes(inside?.fetch.address ?? '');
     if (inside && !tried.some(passes) && (failsAlike || isOwn)) return undefined;
 
+    // Only the authority's SOA tells a cached denial from another zone's.
+    const maybeCached = !inside && !isDefinite(seen.authority) && seen.pod.soaServer !== '';
+    const correct = 'look for a private zone, or a hosts, rewrite or template rule in the Corefile';
+    if (maybeCached) {
+      return {
+        askNode: 'resolve',
+        summary: `${host.name} exists in public, but the cluster's resolver either has a denial cached or sees another zone; its authority is out of reach, so whydns cannot tell which.`,
+        evidence: lookupLines(chain),
+        fix: `Wait ${seen.pod.ttl} s for the cache. If the denial stays, ${correct}.`,
+      };
+    }
+
     return {
       askNode: 'resolve',
       summary: inside
         ? `Inside the cluster ${host.name} resolves to ${inside.fetch.address}, which does not serve it; in public it is ${list(outside.addresses)}.`
         : `${host.name} exists in public, but the cluster's resolver sees another zone, which lacks it.`,
       evidence: [...lookupLines(chain), ...(inside ? attemptLines(chain, inside) : [])],
-      fix: `Correct the inside answer: look for a private zone, or a hosts, rewrite or template rule in the Corefile.${inside ? ` If the record has just changed, the old one leaves the cache within ${seen.pod.ttl} s.` : ''}`,
+      fix: `Correct the inside answer: ${correct}.${inside ? ` If the record has just changed, the old one leaves the cache within ${seen.pod.ttl} s.` : ''}`,
     };
   },
 };
