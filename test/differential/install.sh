@@ -5,7 +5,7 @@ set -eu
 go_prefix=/var/tmp/whydns-go
 
 missing=
-for package in gcc libc6-dev musl-tools iproute2 util-linux mount hostname; do
+for package in gcc libc6-dev musl-tools iproute2 util-linux mount hostname openssl pebble nginx-light; do
   dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing="$missing $package"
 done
 if [ -n "$missing" ]; then
