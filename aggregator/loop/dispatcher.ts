@@ -8,11 +8,13 @@ export interface Wish {
   probe: Probe;
   /** The least time since its last run began. */
   gapMs: number;
+  /** Higher goes first. By default 0. */
+  rank?: number;
 }
 
 /** Runs probes on the aggregator's initiative: one run of each at a time, within a budget. */
 export interface Dispatcher {
-  /** Starts those that are due: first the ones still in doubt, then the longest waiting. */
+  /** Starts those that are due: by rank, then the ones still in doubt, then the longest waiting. */
   dispatch(wishes: Wish[], now: number, rates: Rates): void;
   isRunning(id: string): boolean;
 }
@@ -32,13 +34,13 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
     dispatch(wishes, now, rates) {
       const due = wishes
         .filter(({ probe }) => !running.has(probe.id))
-        .map(({ probe, gapMs }) => {
+        .map(({ probe, gapMs, rank = 0 }) => {
           const series = store.admit(probe);
           const lastAt = Math.max(startedAt.get(series) ?? 0, series.samples.at(-1)?.at ?? 0);
-          return { probe, series, lastAt, gapMs };
+          return { probe, series, lastAt, gapMs, rank };
         })
         .filter(({ lastAt, gapMs }) => now - lastAt >= gapMs)
-        .sort((a, b) => +inDoubt(b.series) - +inDoubt(a.series) || a.lastAt - b.lastAt);
+        .sort((a, b) => b.rank - a.rank || +inDoubt(b.series) - +inDoubt(a.series) || a.lastAt - b.lastAt);
       for (const { probe, series } of due) {
         if (running.has(probe.id) || !budget(probe, now, rates)) continue;
         running.add(probe.id);

@@ -2,11 +2,12 @@
 
 import { type Diagnosis, diagnose } from '../diagnose/engine.ts';
 import { type Changes, createTracker, type OpenFinding } from '../diagnose/tracker.ts';
+import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { HOSTS_PER_ROUND } from '../plan/hosts.ts';
 import type { Plan } from '../plan/plan.ts';
-import { callsApi, concernsTenant, isPacedCentrally, type PlannedProbe } from '../plan/probe.ts';
+import { callsApi, concernsTenant, isPacedCentrally, type PlannedProbe, type Probe } from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
@@ -46,6 +47,16 @@ function followUpRates(nodes: number, roundMs: number): Rates {
   };
 }
 
+/**
+ * Failing hosts can turn up faster than they are repeated, so those nearest to a finding are finished first.
+ * That takes the node's view, and one more failure after those that confirm it.
+ */
+function rankOf(probe: Probe, series: Series | undefined): number {
+  if (!concernsTenant(probe)) return 0;
+  if (!series?.samples.length) return FAILURES_TO_CONFIRM + 1;
+  return probe.kind === 'host' && series.failures <= FAILURES_TO_CONFIRM ? series.failures : 0;
+}
+
 export function createMonitor(world: World, store: EvidenceStore): Monitor {
   const tracker = createTracker();
   const { roundMs } = world.situation().settings;
@@ -61,12 +72,13 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
       wanted.set(probe.id, { firstAt, lastAt: now });
       // A new failure is urgent again, however long its probe has served as a control. So are the
       // runs after it, which show that it was one lost packet.
-      const { failingSince, samples } = store.series.get(probe.id) ?? {};
+      const series = store.series.get(probe.id);
+      const { failingSince, samples } = series ?? {};
       const failedAt = failingSince ?? samples?.findLast(({ fault }) => fault !== undefined)?.at ?? 0;
       const ageMs = now - Math.max(firstAt, failedAt);
       const slowestMs = roundMs * (concernsTenant(probe) ? TENANT_REPEAT_ROUNDS : 1);
       const gapMs = Math.min(slowestMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
-      return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs };
+      return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs, rank: rankOf(probe, series) };
     });
     for (const [id, { lastAt }] of wanted) {
       if (now - lastAt < FORGET_AFTER_ROUNDS * roundMs) continue;

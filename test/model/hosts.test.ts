@@ -1,0 +1,142 @@
+import { expect, test } from 'vitest';
+import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
+import { denied, fetched, found, ingress, observation } from '../../aggregator/hosts/test-observations.ts';
+import type { HostInfo } from '../../aggregator/inventory/host-info.ts';
+import { createBudget } from '../../aggregator/loop/budget.ts';
+import { createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
+import type { Situation, World } from '../../aggregator/loop/world.ts';
+import { plan } from '../../aggregator/plan/plan.ts';
+import { concernsTenant, type HostProbe, type Probe } from '../../aggregator/plan/probe.ts';
+import { createModel } from './model.ts';
+
+const GRACE_SECONDS = 20;
+// Steady probing and follow-ups each have two a second, and save up ten and six.
+const STEADY = { perSecond: 2, burst: 10 };
+const IN_ALL = { perSecond: 4, burst: 16 };
+
+const hostOf = (name: string, address = '11.0.0.1', changedAt = 0): HostInfo => ({
+  name: `${name}.example.com`,
+  namespace: 'shop',
+  sources: [ingress({ addresses: [address] })],
+  changedAt,
+});
+const manyHosts = (addresses: number) =>
+  Array.from({ length: 5000 }, (_, index) => hostOf(`h${index}`, `11.0.0.${1 + (index % addresses)}`));
+
+/** The real monitor over the model's cluster, with hosts whose record is there or not. */
+async function monitorHosts(hosts: HostInfo[], isMissing: (name: string) => boolean = () => false) {
+  const model = createModel({ nodes: 3, settings: { hostGraceMs: GRACE_SECONDS * 1000 } });
+  await model.advance(0);
+  const { clock } = model.cluster;
+  const runs: { probe: Probe; at: number }[] = [];
+  let last: Situation | undefined;
+
+  function see({ host, cachePolicy }: HostProbe) {
+    if (isMissing(host.name))
+      return observation({ authority: denied(), pod: cachePolicy === 'always' ? denied() : undefined });
+    const address = host.sources[0]?.addresses[0] ?? '';
+    const fetches = [fetched(address, [{ status: 404 }])];
+    return observation({ authority: found(address), pod: found(address), ownAddresses: [address], fetches });
+  }
+
+  const world: World = {
+    situation() {
+      const now = clock.now();
+      if (!last || now >= last.plan.validUntil) {
+        const base = model.world.situation();
+        const inventory = { ...base.inventory, hosts };
+        last = { ...base, inventory, plan: plan(inventory, base.topology, base.settings, now) };
+      }
+      return { ...last, now };
+    },
+    async run(probe) {
+      const at = clock.now();
+      if (concernsTenant(probe)) runs.push({ probe, at });
+      return probe.kind === 'host' ? { at, ending: 'answered', rttMs: 1, host: see(probe) } : model.world.run(probe);
+    },
+  };
+  const monitor = createMonitor(world, createEvidenceStore());
+  const tickMs = world.situation().settings.roundMs / TICKS_PER_ROUND;
+
+  return {
+    runs,
+    hostProbes: () => runs.flatMap(({ probe }) => (probe.kind === 'host' ? [probe] : [])),
+    add(name: string) {
+      hosts.push(hostOf(name, undefined, clock.now()));
+      last = undefined;
+    },
+    /** Resolves to the findings about hosts that were open at any tick. */
+    async pass(seconds: number) {
+      const open = new Set<string>();
+      for (let ms = 0; ms < seconds * 1000; ms += tickMs) {
+        for (const { id, tenant } of monitor.tick().assessment.findings) if (tenant) open.add(id);
+        await model.advance(tickMs);
+        await model.advance(0);
+      }
+      return [...open];
+    },
+  };
+}
+
+/** The most by which any stretch of time exceeds the rate. */
+function worstBurst(runs: { at: number }[], perSecond: number) {
+  return Math.max(
+    ...runs.flatMap((first, index) =>
+      runs.slice(index).map(({ at }, more) => more + 1 - ((at - first.at) / 1000) * perSecond),
+    ),
+  );
+}
+
+test('5,000 healthy hosts take turns within the budget, shared among the nodes', async () => {
+  const { pass, runs, hostProbes } = await monitorHosts(manyHosts(50));
+  expect(await pass(30)).toEqual([]);
+  expect(worstBurst(runs, STEADY.perSecond)).toBeLessThanOrEqual(STEADY.burst);
+  expect(runs.length).toBeGreaterThanOrEqual(30 * STEADY.perSecond);
+  expect(new Set(hostProbes().map(({ host }) => host.name)).size).toBe(runs.length);
+  expect(new Set(hostProbes().map(({ node }) => node)).size).toBe(3);
+});
+
+test('5,000 failing hosts behind one address stay within the budget, and are still reported', async () => {
+  const { pass, runs } = await monitorHosts(manyHosts(1), () => true);
+  expect((await pass(40)).length).toBeGreaterThan(5);
+  expect(worstBurst(runs, IN_ALL.perSecond)).toBeLessThanOrEqual(IN_ALL.burst);
+});
+
+test('a new host goes before thousands that were never probed', async () => {
+  const { pass, add, runs, hostProbes } = await monitorHosts(manyHosts(50));
+  await pass(5);
+  runs.length = 0;
+  add('new');
+  await pass(1);
+  expect(hostProbes()[0]?.host.name).toBe('new.example.com');
+});
+
+test('a failing host is confirmed and cleared while thousands wait their turn', async () => {
+  let missing = 'h3.example.com';
+  const { pass } = await monitorHosts(manyHosts(50), (name) => name === missing);
+  expect(await pass(10)).toEqual(['host-record-missing/h3.example.com']);
+  missing = '';
+  await pass(40);
+  expect(await pass(1)).toEqual([]);
+});
+
+test('no cache hears of a new host without a record, and nothing is reported, until its grace ends', async () => {
+  const { pass, add, runs } = await monitorHosts([], () => true);
+  add('new');
+  expect(await pass(GRACE_SECONDS)).toEqual([]);
+  const asked = () => new Set(runs.map(({ probe }) => (probe.kind === 'host' ? probe.cachePolicy : probe.kind)));
+  expect(asked()).toEqual(new Set(['if-known']));
+  runs.length = 0;
+  expect(await pass(10)).toEqual(['host-record-missing/new.example.com']);
+  expect(asked()).toEqual(new Set(['always', 'dns']));
+});
+
+test('a crowded address is held to its own rate, and leaves the rest to others', () => {
+  const budget = createBudget(1);
+  const rates = { cluster: 0, upstream: 0, api: 0, hosts: 10, hostsPerAddress: 4 };
+  const started = (address: string, now: number) =>
+    manyHosts(1).filter(({ name }) => budget({ kind: 'host', host: hostOf(name, address) } as HostProbe, now, rates))
+      .length;
+  expect(['11.0.0.1', '11.0.0.2', '11.0.0.3'].map((address) => started(address, 0))).toEqual([4, 4, 2]);
+  expect(started('11.0.0.1', 500)).toBe(2);
+});
