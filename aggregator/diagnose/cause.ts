@@ -12,6 +12,8 @@ export interface Statement {
   names?: string[];
   /** The evidence points at these nodes equally, so an earlier and narrower blame among them stands. */
   tied?: boolean;
+  /** It may stand only on a cached answer, which has this long to live. */
+  cachedForMs?: number;
   /** Set for one team's host or Service; such a finding does not change the cluster's status. */
   tenant?: { namespace?: string; objects?: ObjectRef[] };
   summary: string;

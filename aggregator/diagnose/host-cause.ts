@@ -15,7 +15,7 @@ import { count, list } from './words.ts';
 // However many hosts fail in one way, the node is asked about this many.
 const HOSTS_FOLLOWED_UP = 10;
 
-export function hostStatement(host: HostInfo, { summary, evidence, fix }: Break): Statement {
+export function hostStatement(host: HostInfo, { summary, evidence, fix, cachedForMs }: Break): Statement {
   return {
     severity: 'warning',
     subject: host.name,
@@ -24,6 +24,7 @@ export function hostStatement(host: HostInfo, { summary, evidence, fix }: Break)
     summary,
     evidence: [...evidence, ...contextLines(host)],
     fix,
+    cachedForMs,
   };
 }
 

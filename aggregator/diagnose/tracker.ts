@@ -36,6 +36,8 @@ interface Tracked {
 const CLEAR_AFTER_ROUNDS = 2;
 // Enough to show that a fault has healed, however wide it was.
 const CLAIMS_KEPT = 200;
+// A cached answer that expires this soon is waited out, and a finding can still open within 30 s.
+const OUTWAIT_CACHE_MS = 15_000;
 
 export function toFinding({ cause, claims, ...statement }: Conclusion, since: number, now: number): OpenFinding {
   return { ...statement, code: cause.code, since, confirmedAt: now };
@@ -75,7 +77,7 @@ function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, takenOver: 
 
 export function createTracker(): Tracker {
   const open = new Map<string, Tracked>();
-  let candidates = new Map<string, { conclusion: Conclusion; firstSeenAt: number }>();
+  let candidates = new Map<string, { conclusion: Conclusion; firstSeenAt: number; leftoversEndAt: number }>();
 
   return {
     open: () => [...open.values()].map(({ finding }) => finding),
@@ -89,13 +91,15 @@ export function createTracker(): Tracker {
       const takenOver = new Set<string>();
 
       for (const conclusion of conclusions) {
-        const { id, claims, cause } = conclusion;
+        const { id, claims, cause, cachedForMs = 0 } = conclusion;
         const known = open.get(id);
         const firstSeenAt = earlier.get(id)?.firstSeenAt ?? now;
         // Failures left over from a fault that has just healed must not open another finding.
-        const failedAgain = claims.length === 0 || claims.some(({ last }) => last.at >= firstSeenAt);
+        const leftoversEndAt =
+          earlier.get(id)?.leftoversEndAt ?? now + (cachedForMs <= OUTWAIT_CACHE_MS ? cachedForMs : 0);
+        const failedAgain = claims.length === 0 || claims.some(({ last }) => last.at >= leftoversEndAt);
         if (!known && (now - firstSeenAt < cause.holdRounds * settings.roundMs || !failedAgain)) {
-          candidates.set(id, { conclusion, firstSeenAt });
+          candidates.set(id, { conclusion, firstSeenAt, leftoversEndAt });
           continue;
         }
         const narrower =

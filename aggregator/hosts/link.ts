@@ -2,7 +2,7 @@ import type { Statement } from '../diagnose/cause.ts';
 import type { Chain } from './chain.ts';
 
 /** What is wrong at one link. Above info, it hides the links after it. */
-export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix'> {
+export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 'cachedForMs'> {
   info?: boolean;
   /** Also show how the node resolves the host, or whether it can connect to this address. */
   askNode?: 'resolve' | { connect: string };

@@ -24,7 +24,11 @@ const manyHosts = (addresses: number) =>
   Array.from({ length: 5000 }, (_, index) => hostOf(`h${index}`, `11.0.0.${1 + (index % addresses)}`));
 
 /** The real monitor over the model's cluster, with hosts whose record is there or not. */
-async function monitorHosts(hosts: HostInfo[], isMissing: (name: string) => boolean = () => false) {
+async function monitorHosts(
+  hosts: HostInfo[],
+  isMissing: (name: string) => boolean = () => false,
+  denialTtl: (now: number) => number = () => 0,
+) {
   const model = createModel({ nodes: 3, settings: { hostGraceMs: GRACE_SECONDS * 1000 } });
   await model.advance(0);
   const { clock } = model.cluster;
@@ -36,6 +40,11 @@ async function monitorHosts(hosts: HostInfo[], isMissing: (name: string) => bool
       return observation({ authority: denied(), pod: cachePolicy === 'always' ? denied() : undefined });
     const address = host.sources[0]?.addresses[0] ?? '';
     const fetches = [fetched(address, [{ status: 404 }])];
+    const ttl = denialTtl(clock.now());
+    if (ttl > 0) {
+      const { soaZone, soaServer } = denied();
+      return observation({ authority: { ...found(address), soaZone, soaServer }, pod: { ...denied(), ttl } });
+    }
     return observation({ authority: found(address), pod: found(address), ownAddresses: [address], fetches });
   }
 
@@ -129,6 +138,21 @@ test('no cache hears of a new host without a record, and nothing is reported, un
   runs.length = 0;
   expect(await pass(10)).toEqual(['host-record-missing/new.example.com']);
   expect(asked()).toEqual(new Set(['always', 'dns']));
+});
+
+test('a cached denial with seconds to live opens no finding', async () => {
+  let expiresAt: number | undefined;
+  const ttl = (now: number) => {
+    expiresAt ??= now + 12_000;
+    return Math.ceil((expiresAt - now) / 1000);
+  };
+  const { pass } = await monitorHosts([hostOf('late')], undefined, ttl);
+  expect(await pass(40)).toEqual([]);
+});
+
+test.each([5, 15, 600])('a denial that outlives its TTL of %i s, or has long to live, is reported', async (ttl) => {
+  const { pass } = await monitorHosts([hostOf('late')], undefined, () => ttl);
+  expect(await pass(30)).toEqual(['host-record-negative-cached/late.example.com']);
 });
 
 test('a crowded address is held to its own rate, and leaves the rest to others', () => {

@@ -12,9 +12,11 @@ export const hostRecordNegativeCached: Link = {
     if (!isDefinite(authority) || authority.addresses.length === 0) return undefined;
     const stale = distinct([pod, ...others]).filter((lookup) => isCachedDenial(lookup, authority));
     if (stale.length === 0) return undefined;
-    const left = duration(greatest(stale.map(({ ttl }) => ttl)) * 1000);
+    const cachedForMs = greatest(stale.map(({ ttl }) => ttl)) * 1000;
+    const left = duration(cachedForMs);
     return {
       askNode: 'resolve',
+      cachedForMs,
       summary: `${chain.host.name} has its record now, but a resolver still denies it from its cache, for up to ${left} more.`,
       evidence: [...lookupLines(chain), `the denial is cached at or behind ${list(stale.map(({ server }) => server))}`],
       fix: `Wait ${left}, or flush the cache that holds it: restart cluster DNS if the node resolves the host, else flush the upstream too. To spare the next host, lower the denial TTL of CoreDNS's cache or of the zone's SOA.`,

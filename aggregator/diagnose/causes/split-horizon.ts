@@ -33,6 +33,7 @@ export const splitHorizon: Link = {
 
     return {
       askNode: 'resolve',
+      cachedForMs: seen.pod.ttl * 1000,
       summary: inside
         ? `Inside the cluster ${host.name} resolves to ${inside.fetch.address}, which does not serve it; in public it is ${list(outside.addresses)}.`
         : `${host.name} exists in public, but the cluster's resolver sees another zone, which lacks it.`,
