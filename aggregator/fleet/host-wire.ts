@@ -12,6 +12,7 @@ const MAX_URL_CHARACTERS = 2100;
 
 const POLICIES = {
   always: pb.CachePolicy.ALWAYS,
+  once: pb.CachePolicy.ALWAYS,
   'unless-denied': pb.CachePolicy.UNLESS_DENIED,
   'if-known': pb.CachePolicy.IF_KNOWN,
 } as const;

@@ -1,5 +1,6 @@
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
+import { sparingCache } from '../plan/hosts.ts';
 import type { Probe } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import type { World } from './world.ts';
@@ -45,7 +46,7 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
         if (running.has(probe.id) || !budget(probe, now, rates)) continue;
         running.add(probe.id);
         startedAt.set(series, now);
-        void world.run(probe).then((outcome) => {
+        void world.run(sparingCache(probe, series)).then((outcome) => {
           running.delete(probe.id);
           if (outcome) store.record(probe, outcome);
         });

@@ -1,10 +1,12 @@
+import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
+import { denies } from '../hosts/chain.ts';
 import { publicCaOf, registryOf } from '../hosts/public-ca.ts';
 import type { HostInfo } from '../inventory/host-info.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { addressType, isDnsName, isUnder } from '../names.ts';
 import type { Settings } from '../settings.ts';
 import { nameserverOf } from './cluster-dns.ts';
-import type { HostProbe, PlannedProbe } from './probe.ts';
+import type { HostProbe, PlannedProbe, Probe } from './probe.ts';
 import { askableSuffixes } from './questions.ts';
 import { createRing } from './ring.ts';
 import { membersOn, type Topology } from './topology.ts';
@@ -53,7 +55,7 @@ export function planHosts(hosts: HostInfo[], planning: HostPlanning, sweep = fal
       if (!asker?.resolver) return [];
       const { node, resolver } = asker;
       const isNew = now < host.changedAt + settings.hostGraceMs;
-      const spared = (isNew || host.namespace === '') && !isInCorefile(planning, host.name);
+      const sparing = isNew || host.namespace === '' ? (sweep ? 'unless-denied' : 'if-known') : 'once';
       const urgent = isNew || host.acme?.challenge !== undefined;
       const searched = host.name.split('.').length <= resolver.ndots ? askableSuffixes(resolver) : [];
       const replicas =
@@ -70,7 +72,7 @@ export function planHosts(hosts: HostInfo[], planning: HostPlanning, sweep = fal
           .filter((suffix) => !isUnder(suffix, topology.dns.domain ?? ''))
           .map((suffix) => `${host.name}.${suffix}`)
           .filter(isDnsName),
-        cachePolicy: spared ? (sweep ? 'unless-denied' : 'if-known') : 'always',
+        cachePolicy: isInCorefile(planning, host.name) ? 'always' : sparing,
         fetches: true,
         families: (asker.pod?.addresses ?? [nameserverOf(resolver).address]).map(addressType),
         allowedRanges: settings.allowedRedirectRanges,
@@ -87,4 +89,13 @@ export function nextGraceEnd({ inventory, settings, now }: HostPlanning): number
   return inventory.hosts
     .map(({ changedAt }) => changedAt + settings.hostGraceMs)
     .reduce((next, end) => (end > now ? Math.min(next, end) : next), Number.POSITIVE_INFINITY);
+}
+
+/** Repeating a missing host's probe must not keep its denial alive in the cache, for the day its record comes. */
+export function sparingCache(probe: Probe, { samples, failures }: Series): Probe {
+  const seen = failures >= FAILURES_TO_CONFIRM ? samples.at(-1)?.host : undefined;
+  const knownMissing = seen && denies(seen.authority) && (!seen.pod || denies(seen.pod));
+  return probe.kind === 'host' && probe.cachePolicy === 'once' && knownMissing
+    ? { ...probe, cachePolicy: 'unless-denied' }
+    : probe;
 }

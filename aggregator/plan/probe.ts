@@ -84,7 +84,8 @@ export interface HostProbe extends Common {
   server: DnsServer;
   others: (DnsServer | { role: 'public'; address: string; port: number })[];
   searchNames: string[];
-  cachePolicy: 'always' | 'unless-denied' | 'if-known';
+  /** `once`: always, until cache and authority have both denied the name; from then on unless-denied. */
+  cachePolicy: 'always' | 'once' | 'unless-denied' | 'if-known';
   fetches: boolean;
   /** Of the addresses that the asker has itself. */
   families: ('A' | 'AAAA')[];

@@ -37,7 +37,7 @@ async function monitorHosts(
 
   function see({ host, cachePolicy }: HostProbe) {
     if (isMissing(host.name))
-      return observation({ authority: denied(), pod: cachePolicy === 'always' ? denied() : undefined });
+      return observation({ authority: denied(), pod: cachePolicy === 'once' ? denied() : undefined });
     const address = host.sources[0]?.addresses[0] ?? '';
     const fetches = [fetched(address, [{ status: 404 }])];
     const ttl = denialTtl(clock.now());
@@ -137,7 +137,12 @@ test('no cache hears of a new host without a record, and nothing is reported, un
   expect(asked()).toEqual(new Set(['if-known']));
   runs.length = 0;
   expect(await pass(10)).toEqual(['host-record-missing/new.example.com']);
-  expect(asked()).toEqual(new Set(['always', 'dns']));
+  expect(asked()).toContain('once');
+  // Once that is confirmed, the denial is left to age out of the cache.
+  await pass(30);
+  runs.length = 0;
+  expect(await pass(30)).toHaveLength(1);
+  expect(asked()).toEqual(new Set(['unless-denied']));
 });
 
 test('a cached denial with seconds to live opens no finding', async () => {
