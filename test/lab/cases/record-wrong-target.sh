@@ -6,5 +6,11 @@ stage() {
   sites <<<"server { listen $LB:80; $SOLVER } server { listen $OLD_LB:80; return 404; }"
   issuing "$subject"
 }
-repair() { edit_records "s/^moved A .*/moved A $LB/"; }
+has_new_address() { [[ $(ask node1 +short "@$1" "$subject") == "$LB" ]]; }
+# Until the old record leaves the caches, inside and public answers do differ, which is split-horizon.
+repair() {
+  local replica
+  edit_records "s/^moved A .*/moved A $LB/"
+  for replica in $(dns_replicas); do within 10 has_new_address "$replica"; done
+}
 symptom() { ends_with 404 "$subject" && challenge_passes "$subject" --resolve "$subject:80:$LB"; }
