@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import type { Cluster } from './cluster.ts';
+import { createLiveSettings } from './config/live-settings.ts';
 import { createEvidenceStore } from './evidence/store.ts';
 import { createDistributor } from './fleet/distribute.ts';
 import { createFleet } from './fleet/fleet.ts';
@@ -10,18 +11,21 @@ import { createLiveWorld } from './loop/live-world.ts';
 import { createMonitor, TICKS_PER_ROUND } from './loop/monitor.ts';
 import { createSweeps } from './loop/sweeps.ts';
 import { createMetrics } from './outputs/metrics.ts';
-import { buildReport, presentFinding, type Report } from './outputs/report.ts';
-import { createReportSaver } from './outputs/stored-report.ts';
+import { createPublisher } from './outputs/publisher.ts';
+import { buildReport, type Report } from './outputs/report.ts';
 import type { Settings } from './settings.ts';
 
 export interface AggregatorOptions {
   cluster: Cluster;
+  /** What holds where the config is silent. */
   settings: Settings;
   log: Logger;
   /** Where to listen. Port 0 takes a free one. */
   listenAddress: string;
   grpcPort: number;
   httpPort: number;
+  /** Then anything on the node can reach it over loopback, so that no longer stands for a port-forward. */
+  onHostNetwork?: boolean;
 }
 
 export interface Aggregator {
@@ -32,25 +36,22 @@ export interface Aggregator {
 
 // An agent reports once a round, so this allows one report to be lost or late.
 const SILENT_AFTER_ROUNDS = 2.2;
+// However long the round, a new config, agent or follow-up waits no longer than this.
+const MAX_TICK_MS = 500;
+
+/** Wall time that never steps back, so that a corrected clock cannot reorder the evidence. */
+const now = (): number => Math.round(performance.timeOrigin + performance.now());
 
 export async function startAggregator(options: AggregatorOptions): Promise<Aggregator> {
-  const { cluster, settings, log, listenAddress: address } = options;
-  // Wall time that never steps back, so that a corrected clock cannot reorder the evidence.
-  const now = (): number => Math.round(performance.timeOrigin + performance.now());
-  const store = createEvidenceStore();
+  const { cluster, log, listenAddress: address } = options;
+  const publisher = createPublisher(cluster, log);
+  const settings = createLiveSettings(options.settings, cluster.config, publisher.restored.config, log);
   const metrics = createMetrics();
-  const fleet = createFleet({
-    log,
-    now,
-    onOutcome(probe, outcome) {
-      const sample = store.record(probe, outcome);
-      if (sample) metrics.observe(probe, sample);
-    },
-  });
-  const world = createLiveWorld({ cluster, fleet, settings, now });
-  const monitor = createMonitor(world, store);
+  const store = createEvidenceStore(metrics.observe);
+  const fleet = createFleet({ log, now, onOutcome: store.record });
+  const world = createLiveWorld({ cluster, fleet, settings: settings.current, now });
+  const monitor = createMonitor(world, store, publisher.restored.open);
   const distribute = createDistributor(fleet);
-  const saveReport = createReportSaver(cluster);
   const grpc = await startFleetServer({ cluster, fleet, log, address, port: options.grpcPort });
 
   let { assessment } = monitor.tick();
@@ -60,41 +61,52 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     return built;
   };
 
+  const http = await startHttpServer({
+    routes: createRoutes({
+      world,
+      metrics,
+      report,
+      assessment: () => assessment,
+      recent: publisher.recent,
+      sweeps: createSweeps(world),
+    }),
+    apiToken: () => cluster.credentials().apiToken,
+    trustsLoopback: !options.onHostNetwork,
+    log,
+    address,
+    port: options.httpPort,
+  }).catch((error) => {
+    grpc.stop();
+    throw error;
+  });
+
+  let { roundMs } = settings.current();
+  let patientUntil = 0;
   function tick(): void {
-    // After a pause of our own, reports are waiting to be read: nobody has gone quiet.
-    const wasPaused = now() - assessment.snapshot.now > settings.roundMs;
-    if (!wasPaused) fleet.prune(cluster.inventory(), SILENT_AFTER_ROUNDS * settings.roundMs);
+    // After a pause of our own, reports are waiting to be read. After a change of round, agents are still on the old one.
+    const upset = now() - assessment.snapshot.now > roundMs || roundMs !== settings.current().roundMs;
+    if (upset) patientUntil = now() + roundMs;
+    roundMs = settings.current().roundMs;
+    if (now() >= patientUntil) fleet.prune(cluster.inventory(), SILENT_AFTER_ROUNDS * roundMs);
+
     const { plan, changes, ...ticked } = monitor.tick();
     assessment = ticked.assessment;
     built = undefined;
     distribute(plan, assessment.snapshot, cluster.credentials().directory);
     grpc.refreshCertificate();
-    for (const finding of changes.opened) log.info({ finding: presentFinding(finding) }, 'finding opened');
-    for (const finding of changes.cleared) log.info({ id: presentFinding(finding).id }, 'finding cleared');
-    saveReport(report, now());
+    publisher.publish({ assessment, changes, report, open: monitor.tracked, config: settings.lastGood() });
+    timer = setTimeout(tick, Math.min(MAX_TICK_MS, roundMs / TICKS_PER_ROUND));
   }
-
-  const routes = createRoutes({
-    world,
-    metrics,
-    report,
-    assessment: () => assessment,
-    startSweep: createSweeps(world),
-  });
-  const apiToken = (): string => cluster.credentials().apiToken;
-  const http = await startHttpServer({ routes, apiToken, log, address, port: options.httpPort }).catch((error) => {
-    grpc.stop();
-    throw error;
-  });
-  const timer = setInterval(tick, settings.roundMs / TICKS_PER_ROUND);
+  let timer = setTimeout(tick, 0);
 
   return {
     grpcPort: grpc.port,
     httpPort: http.port,
     async stop() {
-      clearInterval(timer);
+      clearTimeout(timer);
       grpc.stop();
       http.stop();
+      await publisher.flush();
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Directory } from '../proto/gen/whydns/v1/agent_pb.ts';
+import type { ObjectRef } from './inventory/host-info.ts';
 import type { Inventory, Network } from './inventory/inventory.ts';
 
 /** Whom a token speaks for. */
@@ -29,6 +30,13 @@ export interface Credentials {
   directory: Directory;
 }
 
+export interface ClusterEvent {
+  regarding: ObjectRef;
+  type: 'Normal' | 'Warning';
+  reason: string;
+  note: string;
+}
+
 /** All that the aggregator needs from Kubernetes. No promise here rejects. */
 export interface Cluster {
   /** Cheap, and the same object until something changes. */
@@ -41,4 +49,9 @@ export interface Cluster {
   readHeartbeat(node: string, timeoutMs: number): Promise<string | undefined>;
   /** Writes these keys to the ConfigMap `whydns-report`, and says whether that worked. */
   saveReport(data: Record<string, string>): Promise<boolean>;
+  /** What that ConfigMap held when we started. */
+  savedAtStart: Record<string, string>;
+  /** The key config.yaml of the ConfigMap `whydns-config`: empty if there is none, undefined until that is known. */
+  config(): string | undefined;
+  recordEvent(event: ClusterEvent): Promise<void>;
 }

@@ -26,7 +26,16 @@ async function run(): Promise<void> {
 
   const { grpcPort } = place.location;
   const listenAddress = hasIpv6() ? '::' : '0.0.0.0';
-  const aggregator = await startAggregator({ cluster, settings, log, listenAddress, grpcPort, httpPort });
+  const onHostNetwork = place.location.podAddresses.some((address) => place.location.hostAddresses.includes(address));
+  const aggregator = await startAggregator({
+    cluster,
+    settings,
+    log,
+    listenAddress,
+    grpcPort,
+    httpPort,
+    onHostNetwork,
+  });
   log.info({ listenAddress, grpcPort, httpPort }, 'listening');
   await stopRequested;
   await aggregator.stop();

@@ -1,3 +1,4 @@
+import { domainToASCII } from 'node:url';
 import ipaddr from 'ipaddr.js';
 
 export function isUnder(name: string, zone: string): boolean {
@@ -19,4 +20,13 @@ export function addressType(address: string): 'A' | 'AAAA' {
 
 export function isLoopback(address: string): boolean {
   return isIpAddress(address) && ipaddr.process(address).range() === 'loopback';
+}
+
+/** A name as people type it, in any case or script and with or without its final dot. Undefined if it is none. */
+export function normalizeName(text: string, allowWildcard = false): string | undefined {
+  const typed = text.trim().toLowerCase().replace(/\.$/, '');
+  if (allowWildcard && typed.startsWith('*.')) return normalizeName(typed.slice(2))?.replace(/^/, '*.');
+  // The URL parser would take these as the end of the name, and drop the rest.
+  const name = isDnsName(typed) || /[/:?#@\\%\s]/.test(typed) ? typed : domainToASCII(typed).replace(/\.$/, '');
+  return isDnsName(name) ? name : undefined;
 }

@@ -1,3 +1,32 @@
+export type RecordType = 'A' | 'AAAA' | 'CNAME' | 'SRV' | 'PTR' | 'TXT';
+
+export interface ExtraName {
+  name: string;
+  type: RecordType;
+  /** Left out, any record will do. */
+  expected?: string[];
+}
+
+export interface Target {
+  /** HOST:PORT, or the URL. */
+  label: string;
+  host: string;
+  port: number;
+  url?: string;
+  /** Left out, any below 400 will do. */
+  status?: number;
+}
+
+/** What is left out matches everything. */
+export interface Mute {
+  code?: string;
+  node?: string;
+  name?: string;
+  namespace?: string;
+  reason: string;
+  until?: number;
+}
+
 /** What an operator may tune. Plain data, saved with the evidence. */
 export interface Settings {
   /** How often each agent runs its basic probes and reports. All other periods scale with it. */
@@ -14,6 +43,16 @@ export interface Settings {
   publicResolvers: string[];
   /** Private ranges that a redirect of the challenge path may lead to. */
   allowedRedirectRanges: string[];
+  /** No probe is sent, and no finding opens or clears. */
+  paused: boolean;
+  excludedNamespaces: string[];
+  /** Nodes that differ in one of these labels are not meant to reach each other. */
+  poolLabels: string[];
+  names: ExtraName[];
+  targets: Target[];
+  mutes: Mute[];
+  /** Why the latest config is not the one in force. */
+  configProblems: string[];
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -24,4 +63,11 @@ export const DEFAULT_SETTINGS: Settings = {
   hostGraceMs: 300_000,
   publicResolvers: [],
   allowedRedirectRanges: [],
+  paused: false,
+  excludedNamespaces: [],
+  poolLabels: [],
+  names: [],
+  targets: [],
+  mutes: [],
+  configProblems: [],
 };

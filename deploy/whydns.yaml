@@ -74,6 +74,7 @@ rules:
   - { apiGroups: [cert-manager.io], resources: [certificates, issuers, clusterissuers], verbs: [list, watch] }
   - { apiGroups: [acme.cert-manager.io], resources: [orders, challenges], verbs: [list, watch] }
   - { apiGroups: [""], resources: [events], verbs: [list, watch] }
+  - { apiGroups: [events.k8s.io], resources: [events], verbs: [create] }
   # The keys that verify agents' tokens while the API server is out of reach.
   - { nonResourceURLs: [/openid/v1/jwks], verbs: [get] }
 ---
@@ -99,6 +100,7 @@ rules:
   - { apiGroups: [""], resources: [secrets, configmaps], verbs: [create] }
   - { apiGroups: [""], resources: [secrets], resourceNames: [whydns-keys], verbs: [get, update] }
   - { apiGroups: [""], resources: [configmaps], resourceNames: [whydns-directory, whydns-report], verbs: [get, update] }
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [whydns-config], verbs: [list, watch] }
   # Which agents should report, and why one cannot start.
   - { apiGroups: [""], resources: [pods, events], verbs: [list, watch] }
   # One byte of an agent's log shows whether the API server can dial that node.

@@ -7,6 +7,7 @@ import { probeDns } from './dns.ts';
 import { probeEcho } from './echo.ts';
 import { probeHost } from './host/host.ts';
 import { cutDetail, localError, type Outcome, type ProbeContext, unsupported } from './outcome.ts';
+import { probeTarget } from './target.ts';
 
 /** For a probe that names no timeout: that of the common stub resolvers. */
 const DEFAULT_TIMEOUT_MS = 5000;
@@ -30,6 +31,8 @@ function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcom
       return probeEcho(kind.value, context);
     case 'connect':
       return probeConnect(kind.value, context);
+    case 'target':
+      return probeTarget(kind.value, context);
     case 'host':
       return probeHost(kind.value, context);
   }

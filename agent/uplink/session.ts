@@ -46,7 +46,8 @@ export interface Session {
 
 /** Hosts and their redirects are tenants' input, which must not steer requests from the node's own network. */
 async function runIfAllowed(probe: Probe, { network, dialer }: SessionOptions, signal: AbortSignal): Promise<Run> {
-  if (network === 'pod' || probe.kind.case !== 'host') return runProbe(probe, dialer, signal);
+  if (network === 'pod' || (probe.kind.case !== 'host' && probe.kind.case !== 'target'))
+    return runProbe(probe, dialer, signal);
   return {
     reason: Reason.UNSUPPORTED,
     detail: 'only pod agents probe hosts',

@@ -1,11 +1,13 @@
 import { LINKS } from '../hosts/inspect.ts';
 import type { Cause } from './cause.ts';
 import { agentMissing } from './causes/agent-missing.ts';
+import { configInvalid } from './causes/config-invalid.ts';
 import { dnsNoEndpoints } from './causes/dns-no-endpoints.ts';
 import { dnsReplicaDown } from './causes/dns-replica-down.ts';
 import { dnsUpstreamTimeout } from './causes/dns-upstream-timeout.ts';
 import { hostLookupFails } from './causes/host-lookup-fails.ts';
 import { hostPortClosed } from './causes/host-port-closed.ts';
+import { nameCheckFailed } from './causes/name-check-failed.ts';
 import { ndotsOverhead } from './causes/ndots-overhead.ts';
 import { nodeNameUnresolvable } from './causes/node-name-unresolvable.ts';
 import { nodeNameWrongAddress } from './causes/node-name-wrong-address.ts';
@@ -16,6 +18,7 @@ import { searchDomainNodata } from './causes/search-domain-nodata.ts';
 import { searchDomainStalls } from './causes/search-domain-stalls.ts';
 import { searchDomainWildcard } from './causes/search-domain-wildcard.ts';
 import { searchListInvalid } from './causes/search-list-invalid.ts';
+import { targetUnreachable } from './causes/target-unreachable.ts';
 import { unexplainedFailure } from './causes/unexplained-failure.ts';
 import { hostCause } from './host-cause.ts';
 
@@ -37,6 +40,9 @@ export const CAUSES: readonly Cause[] = [
   nodeNameUnresolvable,
   ...LINKS.map(hostCause),
   hostLookupFails,
+  nameCheckFailed,
+  targetUnreachable,
+  configInvalid,
   agentMissing,
   unexplainedFailure,
 ];

@@ -3,7 +3,7 @@
 import { addTo, commonest, distinct, least } from '../collections.ts';
 import { isNoReply, type Series } from '../evidence/series.ts';
 import { connectProbe, type EchoProbe, echoProbe, type Probe, type Transport } from '../plan/probe.ts';
-import { internalAddress, memberAt } from '../plan/topology.ts';
+import { internalAddress, memberAt, poolOf } from '../plan/topology.ts';
 import { blame, type Pair } from './blame.ts';
 import { farEnds, gotNoReply, lostBehindIngress } from './travel.ts';
 import { type Check, canRun, type Failure, failuresOf, type View } from './view.ts';
@@ -75,10 +75,13 @@ export function findCut(view: View): Cut | undefined {
     return failure && view.check(probe, failure) === 'unknown' && !lostOnePacket(series, failure);
   });
 
+  // That the pools do not talk is no sign against any of them.
+  const pools = new Set(broken.map(({ probe }) => poolOf(view.topology, view.settings, probe.node)));
+  const inPools = (node: string): boolean => pools.has(poolOf(view.topology, view.settings, node));
   const { nodes, note, tied } = blame(
     broken.map(({ probe }) => pairOf(probe)),
-    working.map(({ probe }) => pairOf(probe)),
-    new Map([...view.topology.nodes].map(([name, { labels }]) => [name, labels])),
+    working.filter(({ probe }) => inPools(probe.node)).map(({ probe }) => pairOf(probe)),
+    new Map([...view.topology.nodes].filter(([name]) => inPools(name)).map(([name, { labels }]) => [name, labels])),
   );
   const isBlamed = new Set(nodes);
   const blamed = new Map<string, Failure<EchoProbe>[]>(nodes.toSorted().map((node) => [node, []]));

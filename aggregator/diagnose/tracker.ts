@@ -21,19 +21,22 @@ export interface Changes {
 
 export interface Tracker {
   update(diagnosis: Diagnosis, snapshot: Snapshot): Changes;
-  open(): OpenFinding[];
+  tracked(): Tracked[];
   /** Conclusions above info that are waiting out their hold. */
   waiting(): Conclusion[];
 }
 
-interface Tracked {
+type Claim = Pick<Probe, 'id' | 'kind' | 'node' | 'network'>;
+
+export interface Tracked {
   finding: OpenFinding;
   /** The failures that it stood on. */
-  claims: Probe[];
+  claims: Claim[];
 }
 
 // Bridges a replaced pod, whose probes start afresh, and a fault that comes and goes.
 const CLEAR_AFTER_ROUNDS = 2;
+const RESTART_ROUNDS = 4;
 // Enough to show that a fault has healed, however wide it was.
 const CLAIMS_KEPT = 200;
 // A cached answer that expires this soon is waited out, and a finding can still open within 30 s.
@@ -48,14 +51,15 @@ export function onsetOf({ claims }: Conclusion, otherwise: number): number {
 }
 
 /** The same question, whoever asks it. */
-function withoutAsker(probe: Probe): string {
+function withoutAsker(probe: Claim): string {
   return isLocal(probe) ? probe.id : probe.id.slice(probe.id.indexOf(' '));
 }
 
-function someAskerIsSilent(claims: Probe[], { agents, inventory }: Snapshot): boolean {
+function someAskerIsSilent(claims: Claim[], { agents, inventory }: Snapshot): boolean {
   const active = new Set(inventory.nodes.filter(isActive).map(({ name }) => name));
   const askers = new Set(claims.filter(({ node }) => active.has(node)).map(agentId));
-  return agents.some((state) => !state.reporting && askers.has(agentId(state)));
+  const reporting = new Set(agents.filter((state) => state.reporting).map(agentId));
+  return [...askers].some((id) => !reporting.has(id));
 }
 
 function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, takenOver: Set<string>): boolean {
@@ -75,12 +79,12 @@ function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, takenOver: 
   return heirs.length > 0 ? heirs.every(({ probe }) => passes(probe.id)) : !someAskerIsSilent(claims, snapshot);
 }
 
-export function createTracker(): Tracker {
-  const open = new Map<string, Tracked>();
+export function createTracker(restored: Tracked[] = []): Tracker {
+  const open = new Map(restored.map((each) => [each.finding.id, each]));
   let candidates = new Map<string, { conclusion: Conclusion; firstSeenAt: number; leftoversEndAt: number }>();
 
   return {
-    open: () => [...open.values()].map(({ finding }) => finding),
+    tracked: () => [...open.values()],
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
     update({ conclusions }, snapshot) {
@@ -117,9 +121,13 @@ export function createTracker(): Tracker {
       }
 
       for (const [id, tracked] of open) {
-        const absentMs = now - tracked.finding.confirmedAt;
+        // After a restart, a cause needs time to gather its evidence again.
+        const lookedSince =
+          snapshot.startedAt +
+          (tracked.finding.confirmedAt < snapshot.startedAt ? RESTART_ROUNDS * settings.roundMs : 0);
+        const absentMs = now - Math.max(tracked.finding.confirmedAt, lookedSince);
         const replaced = tracked.claims.length > 0 && tracked.claims.every((probe) => takenOver.has(probe.id));
-        if (absentMs === 0) continue;
+        if (tracked.finding.confirmedAt === now || !snapshot.inventory.loaded) continue;
         if (
           replaced ||
           (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs && hasHealed(tracked, snapshot, takenOver))

@@ -26,6 +26,7 @@ export function farEnds(view: View, { probe }: Failure): string[] {
       return [probe.peer];
     case 'dns':
     case 'host':
+    case 'target':
       return replicasBehind(view, probe).flatMap(({ node }) => node ?? []);
     case 'report':
       return [view.inventory.aggregatorNode];
@@ -42,8 +43,10 @@ export function otherNameOnSamePath({ settings, topology }: View, probe: LookupP
 
 /** A request that got lost behind the load balancer, whose way to the ingress's pods may cross any pair of nodes. */
 export function lostBehindIngress({ probe, last }: Failure): boolean {
-  if (probe.kind !== 'host' || !last.host || last.fault !== 'broken-link') return false;
-  return inspect(probe, last.host).chain.attempts.some(({ fetch }) => {
+  if (!last.host || last.fault !== 'broken-link') return false;
+  const fetches =
+    probe.kind === 'host' ? inspect(probe, last.host).chain.attempts.map(({ fetch }) => fetch) : last.host.fetches;
+  return fetches.some((fetch) => {
     const hop = fetch.hops.at(-1);
     return hop?.ending === 'timeout' || [502, 503, 504].includes(hop?.status ?? 0);
   });

@@ -76,6 +76,8 @@ export function describeProbe(probe: Probe): string {
     }
     case 'host':
       return `the host ${probe.host.name}, from ${from}`;
+    case 'target':
+      return `${probe.target.label}, from ${from}`;
     case 'report':
       return `reports of the ${probe.network} agent on ${probe.node}`;
     case 'kubelet-dial':

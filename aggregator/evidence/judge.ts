@@ -1,7 +1,8 @@
 import { inspect } from '../hosts/inspect.ts';
 import type { HostObservation } from '../hosts/observation.ts';
-import { type DnsProbe, type HostProbe, hasRandomLabel, type Probe } from '../plan/probe.ts';
+import { type DnsProbe, type HostProbe, hasRandomLabel, type Probe, type TargetProbe } from '../plan/probe.ts';
 import { type DnsAnswer, type Fault, type Outcome, RCODE, recordsOf } from './series.ts';
+import { targetFlaw } from './targets.ts';
 
 /** An empty reply that neither knows the zone nor recurses. glibc and Go treat it as REFUSED. */
 function isLame(answer: DnsAnswer): boolean {
@@ -16,10 +17,11 @@ function judgeRcode(rcode: number): Fault | undefined {
 }
 
 /** A lookup that fails outright is left to the causes of cluster DNS first. */
-function judgeHost(probe: HostProbe, seen: HostObservation): Fault | undefined {
+function judgeHost(probe: HostProbe | TargetProbe, seen: HostObservation): Fault | undefined {
   const { ending = 'answered', rcode = RCODE.noError } = seen.pod ?? {};
   const unresolved = ending === 'answered' ? judgeRcode(rcode) : ending;
   if (unresolved) return unresolved;
+  if (probe.kind === 'target') return targetFlaw(probe.target, seen) ? 'broken-link' : undefined;
   const { broken } = inspect(probe, seen);
   return broken && !broken.info ? 'broken-link' : undefined;
 }
@@ -48,7 +50,7 @@ export function judge(probe: Probe, { ending, answer, host }: Outcome): Fault | 
   const kernelIsEnough = probe.kind === 'connect' && (probe.target === 'agent' || probe.target === 'unused-port');
   if (ending === 'refused' && kernelIsEnough) return undefined;
   if (ending !== 'answered') return ending;
-  if (probe.kind === 'host') return host ? judgeHost(probe, host) : 'malformed';
+  if (probe.kind === 'host' || probe.kind === 'target') return host ? judgeHost(probe, host) : 'malformed';
   if (probe.kind !== 'dns') return undefined;
   return answer ? judgeAnswer(probe, answer) : 'malformed';
 }

@@ -1,4 +1,5 @@
 import type { AgentState } from '../fleet/agent-state.ts';
+import type { HostInfo } from '../inventory/host-info.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../settings.ts';
 import type { Series } from './series.ts';
@@ -23,8 +24,39 @@ export interface SavedEvidence extends Omit<Snapshot, 'series'> {
   series: Series[];
 }
 
-export function saveEvidence(snapshot: Snapshot): SavedEvidence {
-  return { formatVersion: EVIDENCE_FORMAT_VERSION, ...snapshot, series: [...snapshot.series.values()] };
+// The directives that diagnosis reads. Others, such as route53 and etcd, may hold credentials.
+const HARMLESS_DIRECTIVE = /^\s*(forward|cache|success|denial|serve_stale|kubernetes|ttl|autopath)\b/;
+
+/** Keeps the blocks, and of the lines inside them only the harmless ones. */
+function outline(corefile: string): string {
+  let depth = 0;
+  const lines = corefile.split('\n').map((raw) => {
+    const line = raw.replace(/#.*/, '');
+    const braces = line.split(/\s+/).filter((word) => word === '{' || word === '}');
+    const kept = depth === 0 || HARMLESS_DIRECTIVE.test(line) ? line : braces.join(' ');
+    for (const brace of braces) depth += brace === '{' ? 1 : -1;
+    return kept;
+  });
+  return lines.filter((line) => line.trim() !== '').join('\n');
+}
+
+/** Diagnosis needs only how the body compared with the key. */
+function withoutKey(host: HostInfo): HostInfo {
+  const { acme } = host;
+  return acme?.challenge ? { ...host, acme: { ...acme, challenge: { ...acme.challenge, key: '' } } } : host;
+}
+
+/** Fit to be passed around: it holds no credentials. */
+export function saveEvidence({ inventory, series, ...rest }: Snapshot): SavedEvidence {
+  const dnsPods = inventory.dnsPods.map((pod) => ({ ...pod, corefile: pod.corefile && outline(pod.corefile) }));
+  return {
+    formatVersion: EVIDENCE_FORMAT_VERSION,
+    ...rest,
+    inventory: { ...inventory, dnsPods, hosts: inventory.hosts.map(withoutKey) },
+    series: [...series.values()].map((each) =>
+      each.probe.kind === 'host' ? { ...each, probe: { ...each.probe, host: withoutKey(each.probe.host) } } : each,
+    ),
+  };
 }
 
 export function loadEvidence({ formatVersion, ...saved }: SavedEvidence): Snapshot {

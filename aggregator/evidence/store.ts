@@ -35,7 +35,8 @@ export function addSample(series: Series, sample: Sample): void {
   }
 }
 
-export function createEvidenceStore(): EvidenceStore {
+/** `onSample` hears of each run of a planned probe. */
+export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) => void): EvidenceStore {
   const all = new Map<string, Series>();
 
   function admit(probe: Probe): Series {
@@ -66,6 +67,7 @@ export function createEvidenceStore(): EvidenceStore {
       const { at, rttMs, answer, host, detail } = outcome;
       const sample = { at, rttMs, answer, host, detail, fault: judge(probe, outcome) };
       addSample(series, sample);
+      if (series.everyMs !== undefined && probe.kind !== 'report') onSample?.(probe, sample);
       return sample;
     },
   };

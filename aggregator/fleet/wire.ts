@@ -35,6 +35,11 @@ export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
   switch (probe.kind) {
     case 'host':
       return create(pb.ProbeSchema, { ...common, kind: { case: 'host', value: encodeHostProbe(probe) } });
+    case 'target': {
+      const { host, port, url } = probe.target;
+      const value = { host, port, url, stepTimeoutMs: probe.stepTimeoutMs };
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'target', value } });
+    }
     case 'connect':
       return create(pb.ProbeSchema, { ...common, kind: { case: 'connect', value: {} } });
     case 'echo':

@@ -1,26 +1,24 @@
 import { saveEvidence } from '../evidence/snapshot.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import { MAX_CONCURRENT_SWEEPS, type StartSweep } from '../loop/sweeps.ts';
-import type { World } from '../loop/world.ts';
-import type { Metrics } from '../outputs/metrics.ts';
-import { buildReport, type Report } from '../outputs/report.ts';
+import { explainRoutes } from '../explain/routes.ts';
+import { MAX_CONCURRENT_SWEEPS } from '../loop/sweeps.ts';
+import { buildReport } from '../outputs/report.ts';
+import { plain } from '../outputs/text.ts';
+import { pageRoutes } from '../page/routes.ts';
 import { HttpError } from './http-error.ts';
 import { json, type Reply, type Route } from './server.ts';
+import type { Sources } from './sources.ts';
 import { parseSweepRequest } from './sweep-request.ts';
-
-export interface Sources {
-  world: World;
-  metrics: Metrics;
-  startSweep: StartSweep;
-  assessment(): Assessment;
-  report(): Report;
-}
 
 const ok = (): Reply => ({ type: 'text/plain; charset=utf-8', body: 'ok\n' });
 
-export function createRoutes({ world, metrics, startSweep, assessment, report }: Sources): Route[] {
+export function createRoutes(sources: Sources): Route[] {
+  const { world, metrics, sweeps, assessment, report, recent } = sources;
+
   async function sweep({ body, query }: Parameters<Route['handle']>[0]): Promise<Reply> {
-    const running = startSweep(parseSweepRequest(body, world.situation()));
+    const situation = world.situation();
+    if (situation.settings.paused)
+      throw new HttpError(409, "All probing is paused. Set paused: false in whydns's config to sweep.");
+    const running = sweeps.start(parseSweepRequest(body, situation), plain(query.get('id') ?? '', 64));
     if (!running)
       throw new HttpError(429, `${MAX_CONCURRENT_SWEEPS} sweeps are running already; try again in a few seconds.`);
     const swept = await running;
@@ -48,5 +46,9 @@ export function createRoutes({ world, metrics, startSweep, assessment, report }:
       handle: () => json(saveEvidence({ ...assessment().snapshot, now: world.situation().now })),
     },
     { method: 'POST', path: '/api/v1/sweeps', handle: sweep },
+    { method: 'GET', path: '/api/v1/sweeps', handle: () => json({ running: sweeps.running() }) },
+    { method: 'GET', path: '/api/v1/history', handle: () => json({ findings: recent() }) },
+    ...explainRoutes(sources),
+    ...pageRoutes(sources),
   ];
 }

@@ -8,6 +8,7 @@ import { HttpError } from './http-error.ts';
 export interface Reply {
   type: string;
   body: string;
+  headers?: Record<string, string>;
 }
 
 export interface Route {
@@ -21,6 +22,8 @@ export interface Route {
 export interface HttpOptions {
   routes: Route[];
   apiToken(): string;
+  /** Whether only a port-forward can arrive from loopback. */
+  trustsLoopback: boolean;
   log: Logger;
   address: string;
   port: number;
@@ -52,7 +55,8 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
     const [path, query] = (request.url ?? '').split('?');
     const onPath = routes.filter((route) => route.path === path);
     const allowed =
-      hasToken(request.headers, apiToken()) || isPortForward(request.socket.remoteAddress, request.headers);
+      hasToken(request.headers, apiToken()) ||
+      (options.trustsLoopback && isPortForward(request.socket.remoteAddress, request.headers));
     if (!allowed && !onPath.some(({ open }) => open)) {
       response.setHeader('WWW-Authenticate', 'Bearer');
       throw new HttpError(
@@ -67,7 +71,7 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
         'Allow',
         onPath.map(({ method }) => method),
       );
-      throw new HttpError(405, `Use ${onPath[0]?.method} on this path.`);
+      throw new HttpError(405, `Use ${onPath.map(({ method }) => method).join(' or ')} on this path.`);
     }
     return route.handle({
       body: route.method === 'POST' ? await readBody(request) : '',
@@ -88,12 +92,13 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
   const server = createServer(
     { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS },
     async (request, response) => {
-      const { type, body } = await answer(request, response).catch((error) => refuse(error, response));
+      const { type, body, headers = {} } = await answer(request, response).catch((error) => refuse(error, response));
       response.setHeaders(
         new Map([
           ['Content-Type', type],
           ['Cache-Control', 'no-store'],
           ['X-Content-Type-Options', 'nosniff'],
+          ...Object.entries(headers),
         ]),
       );
       response.end(body);

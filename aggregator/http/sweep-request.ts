@@ -1,7 +1,6 @@
-import { domainToASCII } from 'node:url';
 import { distinct } from '../collections.ts';
 import type { Situation } from '../loop/world.ts';
-import { isDnsName, isIpAddress, isUnder } from '../names.ts';
+import { isIpAddress, isUnder, normalizeName } from '../names.ts';
 import { plain } from '../outputs/text.ts';
 import { meaningsOf, type SweepRequest } from '../plan/focus.ts';
 import { HttpError } from './http-error.ts';
@@ -25,16 +24,15 @@ function readList(
   return distinct(
     value.map((item: unknown, index) => {
       if (typeof item !== 'string') throw new HttpError(400, 'must be a string', `${field}[${index}]`);
-      const typed = item.trim().toLowerCase().replace(/\.$/, '');
-      const name = isDnsName(typed) || /[/:?#@\\]/.test(typed) ? typed : domainToASCII(typed);
-      const flaw = isDnsName(name) ? flawOf(name) : 'is not a valid name';
-      if (flaw) throw new HttpError(400, `${quote(item)} ${flaw}`, `${field}[${index}]`);
+      const name = normalizeName(item);
+      const flaw = name === undefined ? 'is not a valid name' : flawOf(name);
+      if (name === undefined || flaw) throw new HttpError(400, `${quote(item)} ${flaw}`, `${field}[${index}]`);
       return name;
     }),
   );
 }
 
-function readObject(text: string): Record<string, unknown> {
+export function readObject(text: string, fields: readonly string[]): Record<string, unknown> {
   let body: unknown;
   try {
     body = JSON.parse(text.trim() || '{}');
@@ -44,9 +42,9 @@ function readObject(text: string): Record<string, unknown> {
   if (typeof body !== 'object' || body === null || Array.isArray(body))
     throw new HttpError(400, 'must be a JSON object', 'body');
   // A misspelt field would otherwise sweep everything, and look like an answer to the question.
-  const stray = Object.keys(body).find((key) => !FIELDS.some((field) => field === key));
+  const stray = Object.keys(body).find((key) => !fields.includes(key));
   if (stray !== undefined)
-    throw new HttpError(400, `is no field of a sweep; use ${FIELDS.join(', ')}`, plain(stray, 80));
+    throw new HttpError(400, `is no field of this request; use ${fields.join(', ')}`, plain(stray, 80));
   return body as Record<string, unknown>;
 }
 
@@ -59,7 +57,7 @@ function nameFlaw(name: string, known: Known): string | undefined {
 }
 
 export function parseSweepRequest(text: string, known: Known): SweepRequest {
-  const body = readObject(text);
+  const body = readObject(text, FIELDS);
   const { loaded, nodes } = known.inventory;
   return {
     nodes: readList(body, 'nodes', (name) =>

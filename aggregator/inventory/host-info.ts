@@ -17,6 +17,8 @@ export interface HostSource extends ObjectRef {
   tlsSecret?: string;
   /** The controller's own words, newest first: Warning Events and false conditions, at most three. */
   warnings: string[];
+  /** From the annotations whydns/mute and whydns/mute-until. */
+  mute?: { reason: string; until?: number };
 }
 
 export interface ChallengeInfo extends ObjectRef {

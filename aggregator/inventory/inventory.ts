@@ -33,6 +33,7 @@ export interface Endpoint {
 export interface ServiceInfo {
   namespace: string;
   name: string;
+  uid?: string;
   /** Empty for a headless or ExternalName Service. */
   clusterIps: string[];
   externalName?: string;

@@ -24,6 +24,7 @@ export function cutService(service: Wire<V1Service>): ServiceRecord {
     spec: {
       namespace: metadata?.namespace ?? '',
       name: nameOf(service),
+      uid: metadata?.uid,
       clusterIps: ipAddresses(spec?.clusterIPs ?? [spec?.clusterIP]),
       externalName: spec?.type === 'ExternalName' ? canonical(spec.externalName ?? '') : undefined,
       ports: cutPorts(spec?.ports),

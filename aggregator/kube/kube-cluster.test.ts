@@ -32,7 +32,11 @@ test('stores the directory before it lists, admits an agent, and goes on doing s
     .sign(privateKey);
 
   const cluster = await connect(fake);
-  expect(fake.requests.at(-1)).toMatchObject({ method: 'POST', url: { pathname: `${OWN}/configmaps` } });
+  const stored = fake.requests.findIndex(
+    ({ method, url }) => method === 'POST' && url.pathname === `${OWN}/configmaps`,
+  );
+  expect(stored).toBeGreaterThan(0);
+  expect(fake.requests.slice(0, stored).filter(({ url }) => url.searchParams.has('limit'))).toEqual([]);
   await until(() => expect(cluster.inventory().loaded).toBe(true));
   expect(await cluster.admit(token)).toMatchObject({ identity: { node: 'node2', network: 'host' } });
 

@@ -4,9 +4,11 @@ import { createStore, type Sources } from '../inventory/store.ts';
 import { createAdmission } from '../trust/admission.ts';
 import { createSigningKeys } from '../trust/signing-keys.ts';
 import { createApiClient } from './api-client.ts';
-import { messageOf } from './api-error.ts';
+import { messageOf, statusCode } from './api-error.ts';
+import { watchConfig } from './config-map.ts';
 import { establishCredentials } from './credentials.ts';
 import { type Location, SERVICE_NAME } from './directory.ts';
+import { createEvent } from './events.ts';
 import { type ApiAddress, type ApiConfig, readServiceAccount } from './in-cluster.ts';
 import { dialKubelet } from './kubelet-dial.ts';
 import { readHeartbeat } from './lease.ts';
@@ -69,8 +71,27 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     }
   }
 
+  // Starting without it would overwrite the history, so this waits out an API server that is away.
+  async function readSaved(): Promise<Record<string, string>> {
+    while (!signal.aborted) {
+      try {
+        const path = `/api/v1/namespaces/${namespace}/configmaps/${REPORT_CONFIG_MAP}`;
+        return (await api.json<{ data?: Record<string, string> }>({ path })).data ?? {};
+      } catch (error) {
+        if (statusCode(error) === 404 || statusCode(error) === 403) break;
+        warn('cannot read the stored state', error);
+        await pause(TICK_MS, signal);
+      }
+    }
+    return {};
+  }
+
   void keepUp();
   return {
+    config: watchConfig(namespace, { api, log, signal }),
+    savedAtStart: await readSaved(),
+    recordEvent: (event) =>
+      createEvent(api, options.nodeName, event).catch((error) => warn('cannot create an Event', error)),
     inventory,
     credentials: credentials.current,
     admit: createAdmission({ signingKeys: signingKeys.find, inventory }),

@@ -15,6 +15,8 @@ export type Budget = (probe: Probe, now: number, rates: Rates) => boolean;
 
 // An address's bucket is soon full again, so forgetting them all costs one burst.
 const MAX_BUCKETS = 10_000;
+// However long the round, and so however low the rate.
+const LEAST_BURST = 5;
 
 function bucketsOf(probe: Probe, rates: Rates): [key: string, rate: number][] {
   if (probe.kind === 'host') {
@@ -40,7 +42,10 @@ export function createBudget(burstSeconds: number): Budget {
   return (probe, now, rates) => {
     const filled = bucketsOf(probe, rates).map(([key, rate]) => {
       const { tokens, at } = buckets.get(key) ?? { tokens: Number.POSITIVE_INFINITY, at: now };
-      return { key, tokens: Math.min(rate * burstSeconds, tokens + (Math.max(0, now - at) / 1000) * rate) };
+      return {
+        key,
+        tokens: Math.min(Math.max(LEAST_BURST, rate * burstSeconds), tokens + (Math.max(0, now - at) / 1000) * rate),
+      };
     });
     if (filled.some(({ tokens }) => tokens < 1)) return false;
     if (buckets.size >= MAX_BUCKETS) buckets.clear();

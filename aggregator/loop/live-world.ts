@@ -11,19 +11,19 @@ import type { Situation, World } from './world.ts';
 export interface LiveWorldOptions {
   cluster: Cluster;
   fleet: Fleet;
-  settings: Settings;
+  settings(): Settings;
   now(): number;
 }
 
 /** The world of a running aggregator: the cluster's API, and the agents that are connected. */
-export function createLiveWorld({ cluster, fleet, settings, now }: LiveWorldOptions): World {
+export function createLiveWorld({ cluster, fleet, settings: currentSettings, now }: LiveWorldOptions): World {
   const startedAt = now();
   let last: Situation | undefined;
 
   async function runLocal(probe: LocalProbe): Promise<Outcome | undefined> {
     const at = now();
     const ended = (ending: Outcome['ending'], detail?: string): Outcome => ({ at, ending, rttMs: now() - at, detail });
-    const timeoutMs = timeoutOf(probe, settings);
+    const timeoutMs = timeoutOf(probe, currentSettings());
     if (probe.kind === 'report') return ended(fleet.state(agentId(probe))?.reporting ? 'answered' : 'silent');
     if (probe.kind === 'heartbeat') {
       const renewedAt = await cluster.readHeartbeat(probe.node, timeoutMs);
@@ -38,7 +38,13 @@ export function createLiveWorld({ cluster, fleet, settings, now }: LiveWorldOpti
     situation() {
       const inventory = cluster.inventory();
       const agents = fleet.agents();
-      if (last?.inventory !== inventory || last.agents !== agents || now() >= last.plan.validUntil) {
+      const settings = currentSettings();
+      if (
+        last?.inventory !== inventory ||
+        last.settings !== settings ||
+        last.agents !== agents ||
+        now() >= last.plan.validUntil
+      ) {
         const topology = buildTopology(inventory, agents);
         last = {
           now: now(),
@@ -53,8 +59,9 @@ export function createLiveWorld({ cluster, fleet, settings, now }: LiveWorldOpti
       return { ...last, now: now() };
     },
     async run(probe) {
+      if (currentSettings().paused) return undefined;
       if (isLocal(probe)) return runLocal(probe);
-      return fleet.sessions.get(agentId(probe))?.session.run(probe, timeoutOf(probe, settings));
+      return fleet.sessions.get(agentId(probe))?.session.run(probe, timeoutOf(probe, currentSettings()));
     },
   };
 }

@@ -1,7 +1,7 @@
 // Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
 
 import { type Diagnosis, diagnose } from '../diagnose/engine.ts';
-import { type Changes, createTracker, type OpenFinding } from '../diagnose/tracker.ts';
+import { type Changes, createTracker, type OpenFinding, type Tracked } from '../diagnose/tracker.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
@@ -25,6 +25,7 @@ export interface Assessment {
 
 export interface Monitor {
   tick(): { assessment: Assessment; plan: Plan; changes: Changes };
+  tracked(): Tracked[];
 }
 
 export const TICKS_PER_ROUND = 10;
@@ -57,9 +58,9 @@ function rankOf(probe: Probe, series: Series | undefined): number {
   return probe.kind === 'host' && series.failures <= FAILURES_TO_CONFIRM ? series.failures : 0;
 }
 
-export function createMonitor(world: World, store: EvidenceStore): Monitor {
-  const tracker = createTracker();
-  const { roundMs } = world.situation().settings;
+export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = []): Monitor {
+  const tracker = createTracker(restored);
+  let { roundMs } = world.situation().settings;
   const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
   const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
   const wanted = new Map<string, { firstAt: number; lastAt: number }>();
@@ -89,9 +90,12 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
   }
 
   return {
+    tracked: tracker.tracked,
     tick() {
       const situation = world.situation();
       const { now, plan, topology } = situation;
+      const { paused } = situation.settings;
+      roundMs = situation.settings.roundMs;
       if (plan !== currentPlan) {
         currentPlan = plan;
         store.setPlan(plan.probes);
@@ -100,7 +104,8 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
 
       const snapshot = snapshotOf(situation, store.series, false);
       const diagnosis = diagnose(snapshot, topology);
-      const changes = tracker.update(diagnosis, snapshot);
+      // With nothing planned, every finding would seem to have lost its subject.
+      const changes = paused ? { opened: [], cleared: [] } : tracker.update(diagnosis, snapshot);
 
       const rates = followUpRates(topology.nodes.size, roundMs);
       followUps.dispatch(wishesOf(diagnosis, now), now, rates);
@@ -114,7 +119,17 @@ export function createMonitor(world: World, store: EvidenceStore): Monitor {
       const undecided =
         tracker.waiting().some(({ tenant }) => !tenant) ||
         diagnosis.undecided.some(({ confirmed, probe }) => confirmed && !concernsTenant(probe));
-      return { assessment: { snapshot, topology, diagnosis, findings: tracker.open(), undecided }, plan, changes };
+      return {
+        assessment: {
+          snapshot,
+          topology,
+          diagnosis,
+          findings: tracker.tracked().map(({ finding }) => finding),
+          undecided,
+        },
+        plan,
+        changes,
+      };
     },
   };
 }

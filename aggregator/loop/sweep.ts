@@ -34,7 +34,19 @@ function sweepRates(nodes: number, timeoutMs: number): Rates {
   };
 }
 
-export async function sweep(world: World, request: SweepRequest, budget: Budget): Promise<Assessment> {
+export interface Progress {
+  planned: number;
+  done: number;
+  /** Failures that are being repeated or followed up. */
+  undecided: number;
+}
+
+export async function sweep(
+  world: World,
+  request: SweepRequest,
+  budget: Budget,
+  onProgress?: (progress: Progress) => void,
+): Promise<Assessment> {
   const store = createEvidenceStore();
   const dispatcher = createDispatcher(world, store, budget);
   const { now: startedAt, settings } = world.situation();
@@ -59,6 +71,11 @@ export async function sweep(world: World, request: SweepRequest, budget: Budget)
       if (store.series.get(probe.id)?.samples.length !== 0 || !canRun(probe, topology)) return false;
       return dispatcher.isRunning(probe.id) || !(rotating && late);
     });
+    onProgress?.({
+      planned: probes.length,
+      done: probes.length - outstanding.length,
+      undecided: diagnosis.undecided.length,
+    });
     const ids = diagnosis.conclusions
       .filter(({ severity }) => severity !== 'info')
       .map(({ id }) => id)
@@ -73,8 +90,8 @@ export async function sweep(world: World, request: SweepRequest, budget: Budget)
       const findings = diagnosis.conclusions
         .filter(({ cause }) => !(undecided && cause.lastResort))
         .map((each) => toFinding(each, onsetOf(each, startedAt), now));
-      for (const namespace of emptyNamespaces(situation.inventory, request)) {
-        const reason = 'It has no Service and no ingress host.';
+      for (const namespace of emptyNamespaces(situation, request)) {
+        const reason = 'It has no Service and no ingress host, or the config excludes it.';
         diagnosis.notChecked.push({ check: `namespace ${namespace}`, reason, nodes: [], names: [] });
       }
       return {

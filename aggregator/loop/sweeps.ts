@@ -1,21 +1,36 @@
 import type { SweepRequest } from '../plan/focus.ts';
 import { createBudget } from './budget.ts';
 import type { Assessment } from './monitor.ts';
-import { SWEEP_BURST_SECONDS, sweep } from './sweep.ts';
+import { type Progress, SWEEP_BURST_SECONDS, sweep } from './sweep.ts';
 import type { World } from './world.ts';
 
 export const MAX_CONCURRENT_SWEEPS = 4;
 
-/** Undefined while the most sweeps that may run at once are running. */
-export type StartSweep = (request: SweepRequest) => Promise<Assessment> | undefined;
+export interface RunningSweep extends Progress {
+  /** Whatever its caller chose, to find it again. */
+  id: string;
+  startedAt: string;
+}
+
+export interface Sweeps {
+  /** Undefined while the most sweeps that may run at once are running. */
+  start(request: SweepRequest, id: string): Promise<Assessment> | undefined;
+  running(): RunningSweep[];
+}
 
 /** All sweeps draw on one budget, so that a crowd of worried people cannot deepen an outage. */
-export function createSweeps(world: World): StartSweep {
+export function createSweeps(world: World): Sweeps {
   const budget = createBudget(SWEEP_BURST_SECONDS);
-  let running = 0;
-  return (request) => {
-    if (running >= MAX_CONCURRENT_SWEEPS) return undefined;
-    running++;
-    return sweep(world, request, budget).finally(() => running--);
+  const running = new Set<RunningSweep>();
+  return {
+    running: () => [...running],
+    start(request, id) {
+      if (running.size >= MAX_CONCURRENT_SWEEPS) return undefined;
+      const entry = { id, startedAt: new Date(world.situation().now).toISOString(), planned: 0, done: 0, undecided: 0 };
+      running.add(entry);
+      return sweep(world, request, budget, (progress) => Object.assign(entry, progress)).finally(() =>
+        running.delete(entry),
+      );
+    },
   };
 }

@@ -2,14 +2,14 @@
 import { distinct, greatest, groupBy } from '../collections.ts';
 import type { NotChecked } from '../diagnose/cause.ts';
 import { canRun } from '../diagnose/view.ts';
-import { count, duration } from '../diagnose/words.ts';
+import { count, duration, list } from '../diagnose/words.ts';
 import type { Series } from '../evidence/series.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../plan/probe.ts';
 import { isActive, type Member } from '../plan/topology.ts';
 
-export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames' | 'hosts';
+export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames' | 'hosts' | 'configured';
 
 export interface Coverage {
   planned: number;
@@ -24,6 +24,7 @@ const AREA_NAMES: Record<Area, string> = {
   outside: 'outside names and search domains',
   services: 'Service names',
   hosts: 'ingress hosts',
+  configured: 'names and targets from the config',
   nodeNames: "node names, and the API server's calls to kubelets",
 };
 
@@ -34,11 +35,13 @@ const DNS_AREAS = {
   service: 'services',
   'node-name': 'nodeNames',
   host: 'hosts',
+  extra: 'configured',
 } as const;
 
 function areaOf(probe: Probe): Area | undefined {
   if (probe.kind === 'dns') return DNS_AREAS[probe.purpose];
   if (probe.kind === 'host') return 'hosts';
+  if (probe.kind === 'target') return 'configured';
   return probe.kind === 'echo' ? 'paths' : probe.kind === 'kubelet-dial' ? 'nodeNames' : undefined;
 }
 
@@ -60,6 +63,7 @@ export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Cov
     services: cover(byArea.get('services')),
     nodeNames: cover(byArea.get('nodeNames')),
     hosts: cover(byArea.get('hosts')),
+    configured: cover(byArea.get('configured')),
   };
 }
 
@@ -84,6 +88,7 @@ export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Cove
   const { snapshot, topology, diagnosis, undecided } = assessment;
   const { inventory, settings, now } = snapshot;
   if (!inventory.loaded) return [note('the cluster', 'The Kubernetes API has not been read yet.')];
+  if (settings.paused) return [note('everything', 'All probing is paused by the config. Findings stand as they were.')];
 
   const notes = inventory.gaps.map(({ resource, reason }) => note(resource, reason));
   if (inventory.staleSince !== undefined) {
@@ -122,6 +127,10 @@ export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Cove
     notes.push(note('cluster DNS', "No pod agent's search list has shown the cluster domain."));
   else if (!topology.dns.service) notes.push(note('DNS replicas', "No Service stands behind the pods' nameserver."));
   if (settings.outsideName === null) notes.push(note('outside names', 'Turned off, as for an air gap.'));
+  if (settings.poolLabels.length > 0)
+    notes.push(note('paths between node pools', `The config separates nodes by ${list(settings.poolLabels)}.`));
+  if (settings.excludedNamespaces.length > 0)
+    notes.push(note('namespaces', `The config excludes ${list(settings.excludedNamespaces)}.`));
   for (const [area, { planned, checked }] of Object.entries(coverage) as [Area, Coverage][]) {
     if (checked < planned)
       notes.push(note(AREA_NAMES[area], `No result yet for ${planned - checked} of ${count(planned, 'probe')}.`));

@@ -6,6 +6,9 @@ export function findingLines(finding: Finding): string[] {
   return [
     `${finding.severity.toUpperCase()} ${finding.code}${blamed ? `: ${blamed}` : ''} (since ${finding.since})`,
     `  ${finding.summary}`,
+    ...(finding.muted
+      ? [`  Muted${finding.muted.until ? ` until ${finding.muted.until}` : ''}: ${finding.muted.reason}`]
+      : []),
     ...finding.evidence.map((line) => `  - ${line}`),
     `  Fix: ${finding.fix}`,
   ];

@@ -1,15 +1,19 @@
 import { VERSION } from '../../proto/version.ts';
 import type { NotChecked, Severity } from '../diagnose/cause.ts';
 import type { OpenFinding } from '../diagnose/tracker.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
 import type { ObjectRef } from '../inventory/host-info.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import { type Area, type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
+import { muteOf } from './mutes.ts';
 import { plain } from './text.ts';
 
 export interface Finding {
   id: string;
   code: string;
   severity: Severity;
+  /** A muted finding counts as info. This holds the severity that it would have. */
+  muted?: { reason: string; until?: string; severity: Severity };
   scope: 'cluster' | 'tenant';
   namespace?: string;
   /** The Kubernetes objects involved, for a host. */
@@ -44,11 +48,17 @@ const MAX_EVIDENCE_LINES = 32;
 const iso = (ms: number): string => new Date(ms).toISOString();
 const plainAll = (texts: string[] = []): string[] => texts.map((text) => plain(text));
 
-export function presentFinding(finding: OpenFinding): Finding {
+export function presentFinding(finding: OpenFinding, snapshot: Snapshot): Finding {
+  const mute = muteOf(finding, snapshot);
   return {
     id: plain(finding.id),
     code: finding.code,
-    severity: finding.severity,
+    severity: mute ? 'info' : finding.severity,
+    muted: mute && {
+      reason: plain(mute.reason),
+      until: mute.until ? iso(mute.until) : undefined,
+      severity: finding.severity,
+    },
     scope: finding.tenant ? 'tenant' : 'cluster',
     namespace: finding.tenant?.namespace,
     objects: finding.tenant?.objects,
@@ -76,7 +86,7 @@ function statusOf(findings: Finding[], { undecided }: Assessment, { paths, clust
 
 export function buildReport(assessment: Assessment): Report {
   const { snapshot, topology } = assessment;
-  const findings = assessment.findings.map(presentFinding).sort(byUrgency);
+  const findings = assessment.findings.map((finding) => presentFinding(finding, snapshot)).sort(byUrgency);
   const coverage = coverageOf(assessment);
   const agents = {
     expected: topology.members.size,

@@ -36,12 +36,13 @@ function nodeAskedAfter(probe: Probe): string | undefined {
   return probe.kind === 'dns' ? probe.owner : probe.node;
 }
 
-function hostsAskedAbout(known: Known, { names, namespaces }: SweepRequest): HostInfo[] {
+function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepRequest): HostInfo[] {
   const { hosts } = known.inventory;
   const listed = hosts.filter(({ name, namespace }) => names.includes(name) || namespaces.includes(namespace));
   const isKnown = (name: string): boolean =>
     listed.some((host) => host.name === name) || Object.values(meaningsOf(name, known)).flat().length > 0;
-  return [...names.filter((name) => !isKnown(name)).map(bareHost), ...listed];
+  const isExtra = (name: string): boolean => known.settings.names.some((each) => each.name === name);
+  return [...names.filter((name) => !isKnown(name) && !isExtra(name)).map(bareHost), ...listed];
 }
 
 export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): PlannedProbe[] {
@@ -69,7 +70,10 @@ export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRe
 }
 
 /** Those of the namespaces asked about that hold nothing to probe, as a misspelt one does. */
-export function emptyNamespaces({ services, hosts }: Inventory, { namespaces }: SweepRequest): string[] {
+export function emptyNamespaces(
+  { inventory: { services, hosts }, settings }: HostPlanning,
+  { namespaces }: SweepRequest,
+): string[] {
   const used = new Set([...services, ...hosts].map(({ namespace }) => namespace));
-  return namespaces.filter((namespace) => !used.has(namespace));
+  return namespaces.filter((namespace) => !used.has(namespace) || settings.excludedNamespaces.includes(namespace));
 }

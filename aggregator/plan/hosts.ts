@@ -48,7 +48,7 @@ export function planHosts(hosts: HostInfo[], planning: HostPlanning, sweep = fal
   const publicResolvers = settings.publicResolvers.map((address) => ({ role: 'public', address, port: 53 }) as const);
 
   return hosts
-    .filter(isProbed)
+    .filter((host) => isProbed(host) && !settings.excludedNamespaces.includes(host.namespace))
     .sort((a, b) => b.changedAt - a.changedAt)
     .flatMap((host) => {
       const [asker] = askers.after(host.name, 1);

@@ -1,8 +1,9 @@
-import { addTo, distinct } from '../collections.ts';
+import { addTo, distinct, groupBy } from '../collections.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { isUnder } from '../names.ts';
 import type { Settings } from '../settings.ts';
 import { nameserverOf } from './cluster-dns.ts';
+import { extraProbes } from './extras.ts';
 import { nextGraceEnd, planHosts } from './hosts.ts';
 import {
   type DnsServer,
@@ -15,7 +16,7 @@ import {
 } from './probe.ts';
 import { askableSuffixes, nodeNameQuestion, outsideQuestion, serviceQuestions, suffixQuestion } from './questions.ts';
 import { createRing, type Ring } from './ring.ts';
-import { dialPodOf, type Member, memberAt, membersOn, NETWORKS, type Topology } from './topology.ts';
+import { type Asker, dialPodOf, type Member, memberAt, membersOn, poolOf, type Topology } from './topology.ts';
 
 export interface Plan {
   probes: PlannedProbe[];
@@ -36,9 +37,7 @@ const ROTATING_EVERY_ROUNDS = 2;
 // From this size on, the DNS load stays under one query a second a node.
 const LARGE_CLUSTER_NODES = 100;
 // Cluster-wide, per round. At the default round the uncached ones add up to 18 queries a second.
-const BUDGET = { outsideByNode: 20, outsideByReplica: 30, suffixes: 20, nodeNames: 10, kubeletDials: 5 };
-
-type Asker = Member & Required<Pick<Member, 'resolver'>>;
+const BUDGET = { outsideByNode: 20, outsideByReplica: 30, suffixes: 20, nodeNames: 10, kubeletDials: 5, extras: 10 };
 
 interface Context {
   inventory: Inventory;
@@ -63,8 +62,11 @@ function within(perRound: number, probes: Probe[], settings: Settings): PlannedP
 }
 
 function planPaths({ topology, settings }: Context): PlannedProbe[] {
-  return NETWORKS.flatMap((network) => {
-    const members = membersOn(topology, network);
+  const pools = groupBy(
+    topology.members.values(),
+    ({ node, network }) => `${network} ${poolOf(topology, settings, node)}`,
+  );
+  return [...pools.values()].flatMap((members) => {
     const ring = createRing(distinct(members.map(({ echo }) => echo)), ({ node }) => node);
     return members.flatMap((member) =>
       (member.state ? ring.after(member.node, SUCCESSORS) : []).flatMap((peer) => [
@@ -76,9 +78,15 @@ function planPaths({ topology, settings }: Context): PlannedProbe[] {
 }
 
 /** The agent beside a replica and one elsewhere, so that each replica is seen from near and far. */
-function watchersOf(replica: DnsServer, { topology, rings }: Context): Member[] {
+function watchersOf(replica: DnsServer, { topology, settings, rings }: Context): Member[] {
   const beside = memberAt(topology, replica.node, 'pod');
-  return distinct([beside?.resolver && beside, ...rings.pod.after(replica.node ?? replica.address, 1)]);
+  const pool = poolOf(topology, settings, replica.node);
+  const elsewhere = rings.pod.after(
+    replica.node ?? replica.address,
+    1,
+    ({ node }) => poolOf(topology, settings, node) === pool,
+  );
+  return distinct([beside?.resolver && beside, ...elsewhere]);
 }
 
 /** A replica on a node that is going away is expected to fall silent. */
@@ -92,13 +100,18 @@ function planClusterName(context: Context): PlannedProbe[] {
   const { question, serviceServer } = topology.dns;
   if (!question) return [];
   const replicas = steadyReplicas(context);
-  const ring = createRing(replicas, ({ address }) => address);
+  // A pool that has replicas of its own need not reach the others'.
+  const ringOf = (group: DnsServer[]): Ring<DnsServer> => createRing(group, ({ address }) => address);
+  const byPool = groupBy(replicas, ({ node }) => poolOf(topology, settings, node));
+  const rings = new Map([...byPool].map(([pool, group]) => [pool, ringOf(group)]));
+  const anyReplica = ringOf(replicas);
   const watched = new Map<string, DnsServer[]>();
   for (const replica of replicas) for (const { node } of watchersOf(replica, context)) addTo(watched, node, replica);
 
   return askers.pod.flatMap((asker) => {
     const nameserver = nameserverOf(asker.resolver);
     const bypassed = replicas.length > 0 && serviceServer?.address !== nameserver.address ? serviceServer : undefined;
+    const ring = rings.get(poolOf(topology, settings, asker.node)) ?? anyReplica;
     const sample = distinct([...ring.after(asker.node, SAMPLED_REPLICAS), ...(watched.get(asker.node) ?? [])]);
     const udp = distinct([nameserver, bypassed, ...sample]).map((server) => dnsProbe(asker, server, question));
     const tcp = dnsProbe(asker, nameserver, question, 'tcp');
@@ -129,7 +142,10 @@ function planSuffixes(context: Context): PlannedProbe[] {
       .after(suffix, ASKERS_PER_SUFFIX)
       .flatMap((asker, index) => {
         // Asking a replica too keeps this visible while the way through the Service is lossy.
-        const replica = replicas.find(({ node }) => node === asker.node) ?? replicas[index % replicas.length];
+        const near = replicas.filter(
+          ({ node }) => poolOf(topology, settings, node) === poolOf(topology, settings, asker.node),
+        );
+        const replica = near.find(({ node }) => node === asker.node) ?? near[index % near.length];
         const direct = isUnder(suffix, topology.dns.domain ?? '') ? undefined : replica;
         return distinct([nameserverOf(asker.resolver), direct]).map((server) =>
           dnsProbe(asker, server, suffixQuestion(suffix)),
@@ -143,6 +159,7 @@ function planServices({ inventory, topology, settings, rings }: Context): Planne
   const { domain, question: clusterQuestion } = topology.dns;
   if (domain === undefined) return [];
   const probes = inventory.services
+    .filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace))
     .flatMap((service) => serviceQuestions(service, domain))
     .filter(({ name }) => name !== clusterQuestion?.name)
     .flatMap((question) =>
@@ -170,8 +187,14 @@ function planNodeNames({ topology, settings, rings }: Context): PlannedProbe[] {
   ];
 }
 
+function planExtras({ settings, rings }: Context): PlannedProbe[] {
+  const probes = extraProbes(settings, rings.pod);
+  return every(Math.max(ROTATING_EVERY_ROUNDS, roundsWithin(BUDGET.extras, probes.length)), probes, settings);
+}
+
 /** What is probed steadily. Its size grows with nodes plus names, never their product. */
 export function plan(inventory: Inventory, topology: Topology, settings: Settings, now: number): Plan {
+  if (settings.paused) return { probes: [], rotationGapMs: settings.roundMs, validUntil: Number.POSITIVE_INFINITY };
   const askersOn = (network: 'pod' | 'host'): Asker[] =>
     membersOn(topology, network).filter((member): member is Asker => member.resolver !== undefined);
   const ringOf = (group: Asker[]): Ring<Asker> =>
@@ -191,8 +214,8 @@ export function plan(inventory: Inventory, topology: Topology, settings: Setting
   return {
     probes: [
       every(1, [...topology.members.values()].map(reportProbe), settings),
-      ...[planPaths, planClusterName, planOutsideName, planSuffixes, planServices, planNodeNames].map((part) =>
-        part(context),
+      ...[planPaths, planClusterName, planOutsideName, planSuffixes, planServices, planNodeNames, planExtras].map(
+        (part) => part(context),
       ),
       planHosts(inventory.hosts, { inventory, topology, settings, now }),
     ].flat(),

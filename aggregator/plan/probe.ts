@@ -1,6 +1,6 @@
 import type { HostInfo } from '../inventory/host-info.ts';
 import type { Network } from '../inventory/inventory.ts';
-import type { Settings } from '../settings.ts';
+import type { RecordType, Settings, Target } from '../settings.ts';
 
 export type Transport = 'udp' | 'tcp';
 
@@ -47,11 +47,11 @@ export interface Question {
   /**
    * cluster: the API's own Service, which always exists. service: any other, checked against the API.
    * outside: a random label under the outside name. suffix: one under a search domain.
-   * host: an ingress host, as the node resolves it.
+   * host: an ingress host, as the node resolves it. extra: a name from the config.
    */
-  purpose: 'cluster' | 'service' | 'outside' | 'suffix' | 'node-name' | 'host';
+  purpose: 'cluster' | 'service' | 'outside' | 'suffix' | 'node-name' | 'host' | 'extra';
   name: string;
-  type: 'A' | 'AAAA' | 'CNAME';
+  type: RecordType;
   /** What the API says the answer is. */
   expected?: string[];
   /** When that last changed. */
@@ -93,8 +93,15 @@ export interface HostProbe extends Common {
   stepTimeoutMs: number;
 }
 
+export interface TargetProbe extends Common {
+  kind: 'target';
+  target: Target;
+  server: DnsServer;
+  stepTimeoutMs: number;
+}
+
 /** Those that ask a resolver. */
-export type LookupProbe = DnsProbe | HostProbe;
+export type LookupProbe = DnsProbe | HostProbe | TargetProbe;
 export type AgentProbe = EchoProbe | ConnectProbe | LookupProbe;
 export type Probe = AgentProbe | LocalProbe;
 
@@ -112,17 +119,17 @@ export function agentId({ node, network }: Origin): string {
   return `${node}/${network}`;
 }
 
-export function isLocal(probe: Probe): probe is LocalProbe {
+export function isLocal(probe: Pick<Probe, 'kind'>): probe is LocalProbe {
   return probe.kind === 'report' || probe.kind === 'kubelet-dial' || probe.kind === 'heartbeat';
 }
 
 export function isLookup(probe: Probe): probe is LookupProbe {
-  return probe.kind === 'dns' || probe.kind === 'host';
+  return 'server' in probe;
 }
 
 /** The aggregator starts each run of these, which is how it keeps all agents' requests to one address in check. */
 export function isPacedCentrally(probe: Probe): boolean {
-  return isLocal(probe) || probe.kind === 'host';
+  return isLocal(probe) || 'stepTimeoutMs' in probe;
 }
 
 /** Whether it goes to a tenant's servers or names, which are owed restraint. */
@@ -145,7 +152,7 @@ export function callsApi(probe: Probe): boolean {
 }
 
 export function timeoutOf(probe: Probe, { timeoutMs }: Settings): number {
-  if (probe.kind === 'host') return probe.stepTimeoutMs * HOST_STEPS;
+  if ('stepTimeoutMs' in probe) return probe.stepTimeoutMs * HOST_STEPS;
   return leavesCluster(probe) || callsApi(probe) ? Math.round(timeoutMs * 1.5) : timeoutMs;
 }
 
@@ -160,6 +167,7 @@ export function sameTarget(a: Probe, b: Probe): boolean {
       a.candidates?.join() === b.candidates?.join()
     );
   }
+  if (a.kind === 'target' && b.kind === 'target') return a.target.status === b.target.status;
   if (a.kind === 'host' && b.kind === 'host') {
     const [one, other] = [a.host.acme?.challenge, b.host.acme?.challenge];
     const sameChallenge = one?.token === other?.token && one?.presented === other?.presented;

@@ -1,7 +1,7 @@
 /** Shares work out so that one member's coming or going moves only its neighbours' share. */
 export interface Ring<T> {
   /** Up to `count` members that follow `key`, never the member with that key. */
-  after(key: string, count: number): T[];
+  after(key: string, count: number, fits?: (member: T) => boolean): T[];
 }
 
 // FNV-1a, then MurmurHash3's finaliser, since node names differ only in their last characters.
@@ -19,7 +19,7 @@ export function createRing<T>(members: Iterable<T>, keyOf: (member: T) => string
     .sort((a, b) => a.position - b.position || (a.key < b.key ? -1 : 1));
 
   return {
-    after(key, count) {
+    after(key, count, fits = () => true) {
       const position = hash(key);
       let low = 0;
       let high = points.length;
@@ -31,7 +31,7 @@ export function createRing<T>(members: Iterable<T>, keyOf: (member: T) => string
       const found: T[] = [];
       for (let step = 0; step < points.length && found.length < count; step++) {
         const point = points[(low + step) % points.length];
-        if (point && point.key !== key) found.push(point.member);
+        if (point && point.key !== key && fits(point.member)) found.push(point.member);
       }
       return found;
     },

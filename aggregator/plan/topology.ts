@@ -2,6 +2,7 @@ import { groupBy } from '../collections.ts';
 import { parseResolvConf, type ResolverConfig } from '../diagnose/resolvers/resolv-conf.ts';
 import type { AgentState } from '../fleet/agent-state.ts';
 import type { AgentPod, Inventory, Network, NodeInfo } from '../inventory/inventory.ts';
+import type { Settings } from '../settings.ts';
 import { type ClusterDns, findClusterDns } from './cluster-dns.ts';
 import { agentId, type Origin } from './probe.ts';
 
@@ -17,6 +18,9 @@ export interface Member extends Origin {
   /** Set while it can be expected to answer echoes. */
   echo?: Origin & { address: string; port: number };
 }
+
+/** An agent that has said which resolver it has. */
+export type Asker = Member & Required<Pick<Member, 'resolver'>>;
 
 export interface Topology {
   /** The nodes that are Ready, staying, and able to run an agent. */
@@ -98,4 +102,9 @@ export function membersOn({ members }: Topology, network: Network): Member[] {
 export function dialPodOf(topology: Topology, node: string): string | undefined {
   return NETWORKS.map((network) => memberAt(topology, node, network)?.pod).find((pod) => pod?.ready && !pod.terminating)
     ?.name;
+}
+
+/** Nodes of different pools are not meant to reach each other. */
+export function poolOf({ nodes }: Topology, { poolLabels }: Settings, node: string | undefined): string {
+  return poolLabels.map((key) => nodes.get(node ?? '')?.labels[key]).join();
 }

@@ -23,6 +23,8 @@ export interface WebResponse {
 
 /** All that a fault can change. The network, the servers and the API read it anew for each request. */
 export interface Conditions {
+  /** The text of config.yaml. */
+  config?: string;
   /** An agent runs while its pod is listed here. */
   inventory: Inventory;
   /** Whether the network loses that traffic, with no word to either end. */

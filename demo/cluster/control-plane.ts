@@ -25,7 +25,11 @@ export interface ControlPlane {
 
 const TOKEN_HEADER = { alg: 'ES256', kid: 'staged' };
 
-export async function createControlPlane(dialer: Dialer, inventory: () => Inventory): Promise<ControlPlane> {
+export async function createControlPlane(
+  dialer: Dialer,
+  inventory: () => Inventory,
+  config: () => string,
+): Promise<ControlPlane> {
   const { publicKey, privateKey } = await generateKeyPair(TOKEN_HEADER.alg);
   const signingKeys = createLocalJWKSet({ keys: [{ ...(await exportJWK(publicKey)), ...TOKEN_HEADER }] });
   const { authority, apiToken } = await createKeys();
@@ -54,8 +58,11 @@ export async function createControlPlane(dialer: Dialer, inventory: () => Invent
         if (!inventory().nodes.some(({ name }) => name === node)) return undefined;
         return new Date(Math.floor(Date.now() / LEASE_RENEWAL_MS) * LEASE_RENEWAL_MS).toISOString();
       },
-      // Nothing reads the ConfigMap here, so it is accepted and not kept.
+      // Nothing reads the ConfigMap or Events here, so they are accepted and not kept.
       saveReport: async () => true,
+      recordEvent: async () => undefined,
+      savedAtStart: {},
+      config,
     },
     issueToken(pod, { audience = TOKEN_AUDIENCE, serviceAccount = AGENT_SERVICE_ACCOUNTS[pod.network] } = {}) {
       const claims = {

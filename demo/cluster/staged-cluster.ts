@@ -65,7 +65,11 @@ export async function startStagedCluster(options: StagedClusterOptions = {}): Pr
     ),
   ]);
 
-  const { cluster, issueToken } = await createControlPlane(network.dialerAt(API_SERVER), inventory);
+  const { cluster, issueToken } = await createControlPlane(
+    network.dialerAt(API_SERVER),
+    inventory,
+    () => conditions.config ?? '',
+  );
   const aggregator = await startAggregator({
     cluster,
     settings: SETTINGS,

@@ -6,37 +6,21 @@ import {
   type HostResult,
   HostResultSchema,
   type Lookup,
-  Reason,
 } from '../../../proto/gen/whydns/v1/agent_pb.ts';
-import type { Dialer } from '../../dialer.ts';
-import { type Failure, failureOf, type Prober } from '../outcome.ts';
+import type { Prober } from '../outcome.ts';
 import { askAuthority, withSoa } from './authority.ts';
 import { lookUpCaa } from './caa.ts';
 import { mayAskCache } from './cache-policy.ts';
 import { checkSpec } from './check-spec.ts';
-import { type HostContext, OUT_OF_TIME } from './context.ts';
+import type { HostContext } from './context.ts';
 import { fetchAll } from './fetch-all.ts';
 import { canonical } from './guard.ts';
 import { isDenial, lookUp, lookUpAsPod } from './lookup.ts';
 import { plainName } from './names.ts';
-import { createRateLimit } from './rate-limit.ts';
 import { type FetchPlan, fetchAt } from './redirects.ts';
-import { loadUndici } from './response.ts';
-import { createZoneCache } from './zone-cache.ts';
+import { runSteps } from './run-steps.ts';
 
-const DEFAULT_STEP_TIMEOUT_MS = 2000;
 const MAX_OWN_ADDRESSES = 64;
-
-type Shared = Pick<HostContext, 'zones' | 'rateLimit'>;
-
-/** An agent has one dialer, so this lasts across its sessions and is not shared with other agents in the process. */
-const sharedByDialer = new WeakMap<Dialer, Shared>();
-
-function sharedFor(dialer: Dialer): Shared {
-  const shared = sharedByDialer.get(dialer) ?? { zones: createZoneCache(), rateLimit: createRateLimit() };
-  sharedByDialer.set(dialer, shared);
-  return shared;
-}
 
 async function resolveOwn(context: HostContext, entries: string[], mayAsk: Promise<boolean>): Promise<string[]> {
   const resolve = async (entry: string): Promise<string[]> => {
@@ -103,37 +87,6 @@ async function follow(context: HostContext, spec: HostProbe): Promise<HostResult
   });
 }
 
-export const probeHost: Prober<HostProbe> = async (spec, { target, dialer, expiry }) => {
-  const problem = checkSpec(spec);
-  if (problem) return problem;
-  let end = (): void => {};
-  const context: HostContext = {
-    ...sharedFor(dialer),
-    host: plainName(spec.name),
-    cache: target,
-    dialer,
-    stepTimeoutMs: spec.stepTimeoutMs || DEFAULT_STEP_TIMEOUT_MS,
-    expiry: new Promise((resolve) => {
-      end = () => {
-        context.ended = OUT_OF_TIME;
-        resolve(OUT_OF_TIME);
-      };
-    }),
-  };
-  // After a plain timeout, the steps that did finish are still worth reporting.
-  let interruption: Failure | undefined;
-  expiry.then((failure) => {
-    if (failure.reason !== Reason.TIMEOUT) interruption = failure;
-    end();
-  });
-  try {
-    // Loading blocks the event loop, which a step under way would take for a stall.
-    if (spec.path) await loadUndici();
-    const host = await follow(context, spec);
-    return interruption ?? context.stall ?? { reason: Reason.ANSWERED, host };
-  } catch (error) {
-    return failureOf(error);
-  } finally {
-    end();
-  }
-};
+export const probeHost: Prober<HostProbe> = async (spec, probeContext) =>
+  checkSpec(spec) ??
+  runSteps({ ...spec, usesHttp: spec.path !== '' }, probeContext, (context) => follow(context, spec));

@@ -1,6 +1,6 @@
 import { distinct, least } from '../../collections.ts';
 import { isUnresolved } from '../../evidence/series.ts';
-import { type DnsProbe, dnsProbe, type LookupProbe } from '../../plan/probe.ts';
+import { type DnsProbe, dnsProbe, type LookupProbe, leavesCluster } from '../../plan/probe.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { describeCost, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
@@ -41,7 +41,8 @@ export const dnsUpstreamTimeout: Cause = {
     const cacheNodes = new Set(replicas.length > 0 ? [] : outside.map(({ probe }) => probe.node));
 
     const needsUpstream = ({ probe, last }: Failure<LookupProbe>): boolean =>
-      (probe.kind === 'host' || probe.purpose === 'outside' || probe.purpose === 'suffix') &&
+      (probe.kind !== 'dns' || leavesCluster(probe)) &&
+      probe.network === 'pod' &&
       isUnresolved(last.fault) &&
       (cacheNodes.has(probe.node) || replicasBehind(view, probe).some(({ address }) => addresses.has(address)));
     const claims = [...lookupFailures(view).filter(needsUpstream), ...stalledNodeNames(view, () => true)];
@@ -87,7 +88,7 @@ export const dnsUpstreamTimeout: Cause = {
           hostsFailToo ? "the hosts' own lookups of node names fail too" : undefined,
           ...costs.map(describeCost),
         ]),
-        fix: `Restore ${upstreams.length > 0 ? list(upstreams) : 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes.length > 0 ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, set WHYDNS_OUTSIDE_NAME=off on the aggregator.`,
+        fix: `Restore ${upstreams.length > 0 ? list(upstreams) : 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes.length > 0 ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, set airGap: true in whydns's config.`,
       }),
     ];
   },

@@ -91,5 +91,5 @@ export function joinHosts(objects: HostObjects, previous: HostInfo[]): JoinedHos
 function hostSource({ source, host }: Serving, eventsOf: EventFinder): HostSource {
   const { addresses, targets, tlsSecret, conditions, gateways = [] } = host;
   const warnings = newest([...[source, ...gateways].flatMap(eventsOf), ...conditions]).map((it) => it.text);
-  return { addresses, targets, tlsSecret, warnings, ...source.ref };
+  return { addresses, targets, tlsSecret, warnings, mute: source.mute, ...source.ref };
 }

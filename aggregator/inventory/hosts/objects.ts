@@ -1,8 +1,9 @@
 // What every cut of a host's objects shares. A custom resource may have no schema, so no field's type is trusted.
 import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { distinct, greatest } from '../../collections.ts';
+import { readExpiry } from '../../config/expiry.ts';
 import { isDnsName, isIpAddress } from '../../names.ts';
-import type { ObjectRef } from '../host-info.ts';
+import type { HostSource, ObjectRef } from '../host-info.ts';
 import { canonical, describe, nameOf, timeOf, type Wire } from '../wire.ts';
 
 export const MAX_HOSTS_PER_OBJECT = 1000;
@@ -38,6 +39,14 @@ export interface ObjectRecord {
   createdAt: number;
   /** When its spec or addresses last changed, as far as the object itself tells. */
   writtenAt: number;
+  mute?: HostSource['mute'];
+}
+
+/** An expiry that cannot be read mutes nothing, rather than for ever. */
+function muteOf(metadata: Metadata | undefined): HostSource['mute'] {
+  const reason = describe(undefined, metadata?.annotations?.['whydns/mute']);
+  const expiry = metadata?.annotations?.['whydns/mute-until']?.trim();
+  return reason ? { reason, until: expiry ? (readExpiry(expiry) ?? 0) : undefined } : undefined;
 }
 
 /** Undefined for an object that is being deleted. */
@@ -54,7 +63,7 @@ export function cutObject(object: { metadata?: Metadata }, kind: string, apiVers
     name: nameOf(object),
     uid: metadata?.uid ?? '',
   };
-  return { ref, createdAt, writtenAt };
+  return { ref, createdAt, writtenAt, mute: muteOf(metadata) };
 }
 
 export function lastWrite(metadata: Metadata | undefined, part: 'spec' | 'status'): number {

@@ -1,5 +1,6 @@
+import { pino } from 'pino';
 import { expect, test, vi } from 'vitest';
-import { createReportSaver } from './stored-report.ts';
+import { createPublisher } from './publisher.ts';
 
 const CONFIG_MAP_BYTES = 1024 * 1024;
 
@@ -8,11 +9,22 @@ const reportOf = (...findings) => ({ status: 'degraded', agents: {}, findings, n
 
 function setUp() {
   const saveReport = vi.fn(async () => true);
-  const saver = createReportSaver({ saveReport });
+  const publisher = createPublisher(
+    { saveReport, savedAtStart: {}, recordEvent: async () => {} },
+    pino({ level: 'silent' }),
+  );
   async function saves(report, seconds) {
     saveReport.mockClear();
-    saver(() => report, 1_000_000 + seconds * 1000);
-    await Promise.resolve();
+    const snapshot = { now: 1_000_000 + seconds * 1000, inventory: { loaded: true, services: [] } };
+    const assessment = { snapshot, topology: { dns: {} }, findings: [] };
+    publisher.publish({
+      assessment,
+      changes: { opened: [], cleared: [] },
+      report: () => report,
+      open: () => [],
+      config: '',
+    });
+    await new Promise(setImmediate);
     return saveReport.mock.calls.length === 1;
   }
   return { saveReport, saves };

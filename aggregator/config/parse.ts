@@ -1,0 +1,81 @@
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { type Config, configSchema } from './schema.ts';
+
+export const MAX_CONFIG_BYTES = 128 * 1024;
+const MAX_PROBLEMS = 5;
+// Far above real use, and far below what would overflow the parser's stack or blow up through aliases.
+const MAX_NESTING = 32;
+const MAX_ALIASES = 100;
+
+export type Parsed = { config: Config } | { problems: string[] };
+
+type Path = PropertyKey[];
+
+function keyOf(path: Path): string {
+  return path
+    .map((part, index) => (typeof part === 'number' ? `[${part}]` : `${index ? '.' : ''}${String(part)}`))
+    .join('');
+}
+
+/** Of the key, or of the nearest thing around it that is in the file. */
+function offsetOf(document: Document, path: Path): number {
+  if (path.length === 0) return document.contents?.range?.[0] ?? 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
+
+function pathsOf(issue: z.core.$ZodIssue): Path[] {
+  return issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+}
+
+function nestsTooDeeply(text: string): boolean {
+  let depth = 0;
+  for (const [bracket] of text.matchAll(/[[\]{}]/g)) {
+    depth = Math.max(0, depth + ('[{'.includes(bracket) ? 1 : -1));
+    if (depth > MAX_NESTING) return true;
+  }
+  return new RegExp(`(?:[-?] +){${MAX_NESTING}}`).test(text);
+}
+
+/** A key with nothing after it, as when its entries are commented out, counts as left out. */
+function withoutEmptyKeys(key: unknown, value: unknown): unknown {
+  return value === null && Number.isNaN(Number(key)) ? undefined : value;
+}
+
+/** Never throws. Each problem names its line and key. */
+export function parseConfig(text: string): Parsed {
+  if (Buffer.byteLength(text) > MAX_CONFIG_BYTES)
+    return { problems: [`the file is over the limit of ${MAX_CONFIG_BYTES} bytes`] };
+  if (text.includes('\0')) return { problems: ['line 1: the file is not UTF-8; save it as UTF-8, not UTF-16'] };
+  if (nestsTooDeeply(text)) return { problems: [`the file nests deeper than ${MAX_NESTING} levels`] };
+
+  const lineCounter = new LineCounter();
+  // Old Mac line ends, and the no-break spaces of text copied from a web page.
+  const clean = text
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ');
+  const document = parseDocument(clean, { lineCounter, prettyErrors: false, logLevel: 'silent' });
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const [error] = document.errors;
+  if (error) return { problems: [`line ${lineAt(error.pos[0])}: ${error.message}`] };
+
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: MAX_ALIASES, reviver: withoutEmptyKeys });
+  } catch (cause) {
+    return { problems: [cause instanceof Error ? cause.message : String(cause)] };
+  }
+  const result = configSchema.safeParse(value ?? {});
+  if (result.success) return { config: result.data };
+  const problems = result.error.issues.flatMap((issue) =>
+    pathsOf(issue).map(
+      (path) => `line ${lineAt(offsetOf(document, path))}: ${keyOf(path) || 'the file'} ${issue.message}`,
+    ),
+  );
+  return { problems: problems.slice(0, MAX_PROBLEMS) };
+}

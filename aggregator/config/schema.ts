@@ -1,0 +1,148 @@
+// The shape of config.yaml. Messages are written to follow the key's name.
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+import { z } from 'zod';
+import { CAUSES } from '../diagnose/catalogue.ts';
+import { canonical } from '../inventory/wire.ts';
+import { isDnsName, normalizeName } from '../names.ts';
+import type { Target } from '../settings.ts';
+import { DAY_MS, readExpiry } from './expiry.ts';
+
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 } as const;
+const RECORD_TYPES = ['A', 'AAAA', 'CNAME', 'SRV', 'PTR', 'TXT'] as const;
+
+/** Text that `read` turns into a value, or into undefined if it is not what is expected. */
+function text<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T, unknown> {
+  return z.unknown().transform((input, context) => {
+    const value = typeof input === 'string' || typeof input === 'number' ? read(String(input).trim()) : undefined;
+    if (value !== undefined) return value;
+    const got = input === undefined || input === null ? 'missing' : JSON.stringify(input).slice(0, 80);
+    context.addIssue({ code: 'custom', message: `must be ${expected}, but is ${got}` });
+    return z.NEVER;
+  });
+}
+
+function listOf<T>(item: z.ZodType<T, unknown>, limit: number): z.ZodOptional<z.ZodType<T[], unknown>> {
+  return z.array(item, 'must be a list').max(limit, `may have at most ${limit} entries`).optional();
+}
+
+const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
+  z.strictObject(shape, {
+    error: ({ code }) =>
+      code === 'unrecognized_keys'
+        ? `is not a known key; here they are ${Object.keys(shape).join(', ')}`
+        : 'must hold keys and values',
+  });
+
+function duration(range: string, minMs: number, maxMs: number): z.ZodOptional<z.ZodType<number, unknown>> {
+  return text(`a time with its unit, from ${range}`, (value) => {
+    const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/i.exec(value === '0' ? '0s' : value) ?? [];
+    const ms = Math.round(Number(amount) * UNIT_MS[unit?.toLowerCase() as keyof typeof UNIT_MS]);
+    return ms >= minMs && ms <= maxMs ? ms : undefined;
+  }).optional();
+}
+
+const flag = z.boolean('must be true or false').optional();
+const name = text('a DNS name', (value) => (isIP(value) ? undefined : normalizeName(value)));
+const label = (what: string): z.ZodType<string, unknown> =>
+  text(what, (value) => (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/i.test(value) ? value.toLowerCase() : undefined));
+const address = text('an IP address', (value) => (isIP(value) ? canonical(value) : undefined));
+
+function readTcp(value: string): Target | undefined {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d{1,5})$/.exec(value) ?? [];
+  const typed = bracketed ?? plain ?? '';
+  const host = isIP(typed) ? canonical(typed) : normalizeName(typed);
+  if (!host || Number(port) < 1 || Number(port) > 65_535) return undefined;
+  return { label: host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`, host, port: Number(port) };
+}
+
+function readHttp(value: string): Target | undefined {
+  const url = URL.canParse(value) ? new URL(value) : undefined;
+  // The config is no place for a secret: it ends up in reports and bundles.
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) return undefined;
+  const host = canonical(url.hostname.replace(/^\[|\]$/g, ''));
+  if (!isIP(host) && !isDnsName(host)) return undefined;
+  return { label: url.href, url: url.href, host, port: Number(url.port || (url.protocol === 'https:' ? 443 : 80)) };
+}
+
+const extraName = section({
+  name,
+  type: text(`one of ${RECORD_TYPES.join(', ')}`, (value) =>
+    RECORD_TYPES.find((type) => type === value.toUpperCase()),
+  ).optional(),
+  expect: listOf(
+    text('text', (value) => value || undefined),
+    64,
+  ),
+}).transform(({ name, expect, ...rest }, context) => {
+  const type = rest.type ?? (expect?.length && expect.every((each) => isIP(each) === 6) ? 'AAAA' : 'A');
+  const family = { A: 4, AAAA: 6 }[type as string];
+  const misfit = expect?.findIndex((each) => family !== undefined && isIP(each) !== family) ?? -1;
+  if (misfit >= 0)
+    context.addIssue({
+      code: 'custom',
+      path: ['expect', misfit],
+      message: `must be an IPv${family} address, for type ${type}`,
+    });
+  return {
+    name,
+    type,
+    expected: expect?.length ? expect.map((each) => (type === 'TXT' ? each : canonical(each))) : undefined,
+  };
+});
+
+const target = section({
+  tcp: text('HOST:PORT', readTcp).optional(),
+  http: text('an http or https URL with no password and no query', readHttp).optional(),
+  status: text('an HTTP status', (value) => (/^[1-5]\d\d$/.test(value) ? Number(value) : undefined)).optional(),
+}).transform(({ tcp, http, status }, context): Target => {
+  const chosen = tcp && http ? undefined : (tcp ?? http);
+  if (chosen && (http || status === undefined)) return { ...chosen, status };
+  context.addIssue({ code: 'custom', message: 'must have either tcp, or http with an optional status' });
+  return z.NEVER;
+});
+
+const mute = section({
+  code: text(
+    'the code of a cause',
+    (value) => CAUSES.find(({ code }) => code === value.toLowerCase())?.code,
+  ).optional(),
+  node: name.optional(),
+  name: text('a DNS name or an address', (value) =>
+    isIP(value) ? canonical(value) : normalizeName(value, true),
+  ).optional(),
+  namespace: label('a namespace').optional(),
+  reason: text('a few words on why', (value) => value.slice(0, 200) || undefined),
+  until: text('a date, or a time with its zone, such as 2030-01-31T12:00:00Z', readExpiry).optional(),
+}).refine((each) => each.code ?? each.node ?? each.name ?? each.namespace, 'must have a code, node, name or namespace');
+
+export const intervalsSchema = section({
+  round: duration('1s to 5m', 1000, 300_000),
+  timeout: duration('200ms to 5s', 200, 5000),
+  nodeGrace: duration('0s to 24h', 0, DAY_MS),
+  hostGrace: duration('0s to 24h', 0, DAY_MS),
+});
+
+export const configSchema = section({
+  paused: flag,
+  intervals: intervalsSchema.optional(),
+  airGap: flag,
+  outsideName: name.refine((value) => value.length <= 189, 'may have at most 189 characters').optional(),
+  outsideResolvers: listOf(address, 4),
+  allowedRedirectRanges: listOf(
+    text('a range such as 10.0.0.0/8', (value) =>
+      isIP(value.split('/')[0] ?? '') && ipaddr.isValidCIDR(value) ? value : undefined,
+    ),
+    64,
+  ),
+  excludedNamespaces: listOf(label('a namespace'), 1000),
+  separatedPools: listOf(
+    text('the key of a node label', (value) => (/^[\w./-]{1,317}$/.test(value) ? value : undefined)),
+    8,
+  ),
+  names: listOf(extraName, 200),
+  targets: listOf(target, 50),
+  mutes: listOf(mute, 500),
+});
+
+export type Config = z.output<typeof configSchema>;

@@ -1,0 +1,35 @@
+import type { ClusterEvent } from '../cluster.ts';
+import type { ApiClient } from './api-client.ts';
+
+export const REPORTING_CONTROLLER = 'whydns';
+const MAX_NOTE_BYTES = 1024;
+const MAX_INSTANCE_BYTES = 128;
+
+function cutToBytes(text: string, bytes: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+}
+
+export async function createEvent(
+  api: ApiClient,
+  instance: string,
+  { regarding, note, ...event }: ClusterEvent,
+): Promise<void> {
+  await api.json({
+    method: 'POST',
+    // Events about Nodes must live in `default`.
+    path: `/apis/events.k8s.io/v1/namespaces/${regarding.namespace || 'default'}/events`,
+    body: {
+      apiVersion: 'events.k8s.io/v1',
+      kind: 'Event',
+      metadata: { generateName: 'whydns-' },
+      // The API takes exactly six fractional digits.
+      eventTime: new Date().toISOString().replace('Z', '000Z'),
+      reportingController: REPORTING_CONTROLLER,
+      reportingInstance: cutToBytes(instance, MAX_INSTANCE_BYTES),
+      action: 'Diagnose',
+      regarding,
+      note: cutToBytes(note, MAX_NOTE_BYTES),
+      ...event,
+    },
+  });
+}
