@@ -1,0 +1,116 @@
+// GET /api/v1/network: every node in brief, and the worst ones with their paths.
+import { addTo, groupBy } from '../collections.ts';
+import type { NodeInfo } from '../inventory/inventory.ts';
+import type { Assessment } from '../loop/monitor.ts';
+import { memberAt, NETWORKS, type Topology } from '../plan/topology.ts';
+import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
+import { type Path, type PathKind, pathsOf } from './paths.ts';
+
+export const MAX_MAPPED_NODES = 5000;
+export const MAX_DETAILED_NODES = 20;
+const MAX_PATHS_A_NODE = 48;
+const MAX_REPLICAS = 50;
+
+export interface NodeView {
+  name: string;
+  health: Health;
+  /** An open finding above info names it. */
+  blamed: boolean;
+  /** Why it cannot be fully checked. */
+  gap?: string;
+  tallies: Record<PathKind, Tally>;
+  /** To and from it, worst first. */
+  paths: Path[];
+}
+
+export interface ReplicaView {
+  name: string;
+  address: string;
+  node?: string;
+  health: Health;
+  /** Of the nodes that ask it. */
+  askers: Tally;
+}
+
+export interface NetworkView {
+  /** Of all nodes, whatever the search. */
+  tally: Tally;
+  paths: Record<PathKind, Tally>;
+  /** By name. */
+  map: { name: string; health: Health }[];
+  matching: number;
+  /** Those that match the search, worst first. */
+  nodes: NodeView[];
+  replicaCount: number;
+  /** Worst first. */
+  replicas: ReplicaView[];
+}
+
+function talliesOf(paths: Path[]): Record<PathKind, Tally> {
+  const ofKind = (wanted: PathKind): Tally => tallyOf(paths.filter(({ kind }) => kind === wanted));
+  return { pod: ofKind('pod'), host: ofKind('host'), dns: ofKind('dns') };
+}
+
+function overall({ failing, suspect, ok }: Tally): Health {
+  if (failing > 0 && ok === 0) return 'failing';
+  if (failing + suspect > 0) return 'suspect';
+  return ok > 0 ? 'ok' : 'unknown';
+}
+
+function gapOf({ name, ready, leaving, unsupported }: NodeInfo, topology: Topology): string | undefined {
+  if (unsupported) return `no agent can run on ${unsupported}`;
+  if (leaving) return 'being removed';
+  if (!ready) return 'NotReady';
+  const silent = NETWORKS.filter((network) => !memberAt(topology, name, network)?.reporting);
+  if (silent.length === 0) return undefined;
+  return silent.length > 1 ? 'neither agent reports' : `its ${silent[0]} agent does not report`;
+}
+
+/** A node that only has some paths to a broken peer is suspect, so that the one at fault stands out. */
+function viewNode(node: NodeInfo, paths: Path[], blamed: boolean, topology: Topology): NodeView {
+  const tallies = talliesOf(paths);
+  const gap = gapOf(node, topology);
+  const all = tallyOf(paths);
+  const cutOff = NETWORKS.some((network) => overall(tallies[network]) === 'failing');
+  const passing = all.ok > 0 && !gap ? 'ok' : 'unknown';
+  const otherwise = all.failing + all.suspect > 0 ? 'suspect' : passing;
+  const health = cutOff || (blamed && all.failing > 0) ? 'failing' : otherwise;
+  return { name: node.name, health, blamed, gap, tallies, paths: paths.toSorted(byHealth).slice(0, MAX_PATHS_A_NODE) };
+}
+
+function byUrgency(a: NodeView, b: NodeView): number {
+  const cut = ({ tallies }: NodeView): number => tallies.pod.failing + tallies.host.failing;
+  return byHealth(a, b) || +b.blamed - +a.blamed || cut(b) - cut(a);
+}
+
+export function viewNetwork(assessment: Assessment, search = ''): NetworkView {
+  const { snapshot, topology, findings } = assessment;
+  const paths = pathsOf(assessment);
+  const touching = new Map<string, Path[]>();
+  for (const path of paths) {
+    addTo(touching, path.from, path);
+    if (path.kind !== 'dns') addTo(touching, path.to, path);
+  }
+  const blamed = new Set(findings.flatMap(({ severity, nodes = [] }) => (severity === 'info' ? [] : nodes)));
+  const nodes = snapshot.inventory.nodes
+    .map((node) => viewNode(node, touching.get(node.name) ?? [], blamed.has(node.name), topology))
+    .sort((a, b) => byName(a.name, b.name));
+  const matching = nodes
+    .filter(({ name }) => name.includes(search))
+    .sort((a, b) => +(b.name === search) - +(a.name === search) || byUrgency(a, b));
+
+  const asking = groupBy(paths, ({ kind, to }) => (kind === 'dns' ? to : undefined));
+  const replicas = topology.dns.replicas.map(({ pod, address, node }) => {
+    const askers = tallyOf(asking.get(pod ?? address) ?? []);
+    return { name: pod ?? address, address, node, health: overall(askers), askers };
+  });
+  return {
+    tally: tallyOf(nodes),
+    paths: talliesOf(paths),
+    map: nodes.slice(0, MAX_MAPPED_NODES).map(({ name, health }) => ({ name, health })),
+    matching: matching.length,
+    nodes: matching.slice(0, MAX_DETAILED_NODES),
+    replicaCount: replicas.length,
+    replicas: replicas.sort((a, b) => byHealth(a, b) || b.askers.failing - a.askers.failing).slice(0, MAX_REPLICAS),
+  };
+}
