@@ -1,0 +1,95 @@
+import type { Dashboard } from '@grafana/grafana-foundation-sdk/dashboard';
+import { causes, frame, history, labelVariable, row, status, successByNode } from './frame.ts';
+import { graph, labelTable } from './panels.ts';
+import { bySeverity, failures } from './queries.ts';
+
+const COLUMNS = ['code', 'severity', 'namespace', 'name'];
+const PICKED = 'scope="tenant", namespace=~"$namespace"';
+
+export function ingressDashboard(): Dashboard {
+  return (
+    frame('ingress', 'Ingress and ACME')
+      .withVariable(labelVariable('namespace', 'whydns_finding{scope="tenant"}'))
+      // A host that fails through a fault of the cluster has no finding of its own.
+      .withPanel(causes('cluster|tenant'))
+      .withPanel(
+        labelTable(
+          {
+            title: 'Broken hosts',
+            description: 'Each with the first broken link of its chain.',
+            expr: bySeverity(COLUMNS, 'whydns_finding', PICKED),
+          },
+          COLUMNS,
+        ),
+      )
+      .withPanel(status())
+      .withPanel(history('tenant'))
+      .withRow(row('Hosts'))
+      .withPanel(
+        graph(
+          {
+            title: 'Hosts by first broken link',
+            description:
+              'By the last probe of each host in the cluster. Unlike findings, this waits out no grace period.',
+            expr: 'max by (state) (whydns_hosts)',
+          },
+          '{{state}}',
+          'short',
+        ),
+      )
+      .withPanel(
+        graph(
+          {
+            title: 'Broken hosts by namespace',
+            description: 'The ten namespaces with the most, above info.',
+            expr: `topk(10, count by (namespace) (group by (namespace, name) (whydns_finding{${PICKED}, severity!="info"})))`,
+          },
+          '{{namespace}}',
+          'short',
+        ),
+      )
+      .withPanel(
+        graph(
+          {
+            title: 'Failed host probes',
+            description: 'Any result but broken-link means that the lookup itself failed.',
+            expr: failures('host'),
+          },
+          '{{result}}',
+          'ops',
+        ),
+      )
+      .withPanel(
+        successByNode(
+          'Outside names: answered, by asking node',
+          'Where this drops, hosts fail through cluster DNS.',
+          'whydns_node_success_ratio',
+          'dns-outside',
+        ),
+      )
+      .withRow(row('ACME, in the whole cluster'))
+      .withPanel(
+        graph(
+          {
+            title: 'Live HTTP-01 challenges',
+            description: 'A challenge normally lasts a minute or two. One that stays is stuck.',
+            expr: 'max by (state) (whydns_acme_challenges)',
+          },
+          '{{state}}',
+          'short',
+        ),
+      )
+      .withPanel(
+        graph(
+          {
+            title: 'Hosts by certificate',
+            description: 'Hosts that ask for an ACME certificate. refused: the CA failed the last attempt.',
+            expr: 'max by (certificate) (whydns_acme_hosts)',
+          },
+          '{{certificate}}',
+          'short',
+        ),
+      )
+      .build()
+  );
+}
