@@ -6,6 +6,7 @@ import { canRun } from '../diagnose/view.ts';
 import type { Sample, Series } from '../evidence/series.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../plan/probe.ts';
+import { tallyHosts } from './host-tally.ts';
 import type { Finding, Report } from './report.ts';
 
 export const MAX_FINDING_SERIES = 1000;
@@ -53,6 +54,7 @@ export function createMetrics(): Metrics {
     'namespace',
     'name',
   );
+  const findings = gauge('findings', 'Open findings, with no cap.', 'code', 'severity', 'scope');
   const omitted = gauge('finding_series_omitted', 'Series of whydns_finding that were left out by its cap.');
   const status = gauge('status', '1 for the present status of the cluster.', 'status');
   const expected = gauge('agents_expected', 'Agents that should report.');
@@ -60,6 +62,12 @@ export function createMetrics(): Metrics {
   const agentUp = gauge('agent_up', '1 if the agent reports, else 0.', 'node', 'network');
   const relayed = gauge('agent_relayed', '1 for an agent that reports through a host agent.', 'node', 'network');
   const nodeSuccess = gauge('node_success_ratio', 'Share of recent probes from a node that passed.', 'node', 'check');
+  const inboundSuccess = gauge(
+    'node_inbound_success_ratio',
+    'Share of recent probes to a node that passed.',
+    'node',
+    'check',
+  );
   const nodeLatency = gauge(
     'node_latency_seconds',
     'Median time of recent probes from a node that passed.',
@@ -72,9 +80,15 @@ export function createMetrics(): Metrics {
     'node',
     'check',
   );
+  const replicas = gauge('dns_replicas', 'Ready replicas of cluster DNS.');
+  const hosts = gauge('hosts', 'Ingress hosts, by the first broken link in their last probe.', 'state');
+  const challenges = gauge('acme_challenges', 'Hosts with a live HTTP-01 challenge.', 'state');
+  const acmeHosts = gauge('acme_hosts', 'Hosts that ask for an ACME certificate.', 'certificate');
   const covered = gauge('coverage_ratio', 'Share of planned probes that have a result.', 'area');
   const oldest = gauge('coverage_oldest_seconds', 'Age of the oldest of those results.', 'area');
   const stale = gauge('inventory_stale_seconds', 'For how long the Kubernetes API has been out of reach.');
+  const paused = gauge('paused', '1 while the config pauses all probing.');
+  const rejected = gauge('config_rejected', '1 while the latest config is not the one in force.');
   const build = gauge('build_info', 'Always 1.', 'version');
   const runs = new Counter({
     name: 'whydns_probes_total',
@@ -107,6 +121,13 @@ export function createMetrics(): Metrics {
     }
   }
 
+  function setHosts(assessment: Assessment): void {
+    const tally = tallyHosts(assessment);
+    for (const [state, count] of tally.chains) hosts.set({ state }, count);
+    for (const [state, count] of tally.challenges) challenges.set({ state }, count);
+    for (const [certificate, count] of tally.certificates) acmeHosts.set({ certificate }, count);
+  }
+
   return {
     contentType: registry.contentType,
     observe(probe, { fault, rttMs }) {
@@ -114,11 +135,13 @@ export function createMetrics(): Metrics {
       runs.inc({ check, result: fault ?? 'ok' });
       if (fault === undefined) latency.observe({ check }, rttMs / 1000);
     },
-    scrape({ snapshot, topology }, report) {
+    scrape(assessment, report) {
+      const { snapshot, topology } = assessment;
       for (const each of gauges) each.reset();
       const all = report.findings.map(findingLabels);
       const shown = all.flatMap((series) => series.slice(0, MAX_SERIES_PER_FINDING)).slice(0, MAX_FINDING_SERIES);
       for (const labels of shown) finding.set(labels, 1);
+      for (const { code, severity, scope } of report.findings) findings.inc({ code, severity, scope });
       omitted.set(all.flat().length - shown.length);
       for (const each of ['healthy', 'degraded', 'unknown']) status.set({ status: each }, +(each === report.status));
       expected.set(report.agents.expected);
@@ -133,13 +156,18 @@ export function createMetrics(): Metrics {
           everyMs !== undefined && samples.length > 0 && NODE_CHECKS.has(checkOf(probe)) && canRun(probe, topology),
       );
       setRatios(nodeSuccess, live, ({ node }) => node, nodeLatency);
+      setRatios(inboundSuccess, live, (probe) => (probe.kind === 'echo' ? probe.peer : undefined));
       setRatios(replicaSuccess, live, (probe) => (probe.kind === 'dns' ? probe.server.node : undefined));
+      replicas.set(topology.dns.replicas.length);
+      setHosts(assessment);
       for (const [area, { planned, checked, oldestSeconds }] of Object.entries(report.coverage)) {
         if (planned === 0) continue;
         covered.set({ area }, checked / planned);
         oldest.set({ area }, oldestSeconds);
       }
       stale.set((snapshot.now - (snapshot.inventory.staleSince ?? snapshot.now)) / 1000);
+      paused.set(+snapshot.settings.paused);
+      rejected.set(+(snapshot.settings.configProblems.length > 0));
       build.set({ version: VERSION }, 1);
       return registry.metrics();
     },
