@@ -1,0 +1,56 @@
+// The answer of POST /api/v1/explain.
+import type { Outcome, Query, Step } from '../diagnose/resolvers/lookup.ts';
+import type { ResolverName } from '../diagnose/resolvers/resolv-conf.ts';
+import type { Result } from '../diagnose/resolvers/walk.ts';
+import type { Finding } from '../outputs/report.ts';
+import type { ExplainRequest } from './request.ts';
+
+/** One query as the agent measured it. */
+export interface Attempt {
+  outcome: Outcome;
+  ms: number;
+  addresses: string[];
+  /** Where the answer's CNAME records lead. */
+  cname?: string;
+  /** The agent's own words, where no reply came. */
+  detail?: string;
+}
+
+export interface MeasuredQuery extends Query {
+  /** Two where the first met silence. None where it could not be measured. */
+  attempts: Attempt[];
+  /** Why there are none. */
+  notMeasured?: string;
+}
+
+export interface ExplainedQuery extends MeasuredQuery {
+  /** The resolvers whose walk gets this far. */
+  sentBy: ResolverName[];
+}
+
+export interface ExplainedLookup {
+  resolver: ResolverName;
+  /** `wrong-answer`: a search domain answered in the name's place. `unknown`: the walk needs an unmeasured query. */
+  result: Result | 'wrong-answer' | 'unknown';
+  addresses: string[];
+  /** The candidate that answered. */
+  foundAs?: string;
+  fromHostsFile: boolean;
+  queries: number;
+  /** Modelled from the measured replies. */
+  ms: number;
+  steps: Step[];
+}
+
+export interface Explanation extends Pick<ExplainRequest, 'name' | 'namespace' | 'hostNetwork' | 'dnsPolicy'> {
+  generatedAt: string;
+  status: 'healthy' | 'degraded' | 'unknown';
+  node: string;
+  resolvConf: string;
+  /** How long the agent waited for each reply. */
+  waitMs: number;
+  queries: ExplainedQuery[];
+  lookups: ExplainedLookup[];
+  notes: string[];
+  findings: Finding[];
+}
