@@ -3,6 +3,8 @@ import { Command, CommanderError } from 'commander';
 import { plain } from '../aggregator/outputs/text.ts';
 import { VERSION } from '../proto/version.ts';
 import { registerCheck } from './check/command.ts';
+import { commandFirst } from './command-first.ts';
+import { registerBundle, registerDiagnose, registerStatus, registerSweep } from './commands.ts';
 import { CliError, EXIT } from './exit.ts';
 import { registerExplain } from './explain/command.ts';
 import { painter } from './terminal.ts';
@@ -49,6 +51,15 @@ const program = new Command('whydns')
   .exitOverride()
   .showHelpAfterError('Add --help for usage and examples.')
   .addHelpText('after', HELP);
-for (const register of [registerExplain, registerCheck]) register(program);
+for (const register of [
+  registerStatus,
+  registerSweep,
+  registerExplain,
+  registerCheck,
+  registerBundle,
+  registerDiagnose,
+]) {
+  register(program);
+}
 
-await program.parseAsync().catch(fail);
+await program.parseAsync(commandFirst(process.argv.slice(2), program), { from: 'user' }).catch(fail);

@@ -1,20 +1,24 @@
-// Bundles each program named on the command line, or all of them, into one file under dist/.
+// Bundles each program named on the command line, or all of them, into dist/.
+import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-const PROGRAMS = ['agent', 'aggregator'];
+const PROGRAMS = {
+  agent: { entryPoints: { agent: 'agent/main.ts' }, outdir: 'dist' },
+  aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist' },
+  // In pieces, so that a subcommand parses only what it needs. Quiet, since npm runs this on every install.
+  cli: { entryPoints: { whydns: 'cli/main.ts' }, outdir: 'dist/cli', splitting: true, logLevel: 'warning' },
+};
 
 const named = process.argv.slice(2);
-const unknown = named.find((name) => !PROGRAMS.includes(name));
+const unknown = named.find((name) => !Object.hasOwn(PROGRAMS, name));
 if (unknown !== undefined) {
-  console.error(`bundle: no program "${unknown}"; choose from ${PROGRAMS.join(', ')}`);
+  console.error(`bundle: no program "${unknown}"; choose from ${Object.keys(PROGRAMS).join(', ')}`);
   process.exit(2);
 }
 
-await build({
+const common = {
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
-  entryPoints: (named.length > 0 ? named : PROGRAMS).map((name) => ({ in: `${name}/main.ts`, out: name })),
-  outdir: 'dist',
   outExtension: { '.js': '.mjs' },
   bundle: true,
   platform: 'node',
@@ -30,4 +34,10 @@ await build({
     js: "import{createRequire as bundleRequire}from'node:module';const require=bundleRequire(import.meta.url);",
   },
   logLevel: 'info',
-});
+};
+
+for (const name of named.length > 0 ? named : Object.keys(PROGRAMS)) {
+  // The pieces are named by their content, so old ones would pile up and be packed.
+  if (name === 'cli') rmSync(new URL('../dist/cli', import.meta.url), { recursive: true, force: true });
+  await build({ ...common, ...PROGRAMS[name] });
+}

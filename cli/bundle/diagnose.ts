@@ -1,0 +1,28 @@
+import { messageOf } from '../../aggregator/kube/api-error.ts';
+import type { Report } from '../../aggregator/outputs/report.ts';
+import { VERSION } from '../../proto/version.ts';
+import { CliError, type ExitCode, exitCodeOf } from '../exit.ts';
+import { type OutputOptions, printReport } from '../output.ts';
+import { asReport } from '../report-shape.ts';
+import { sweepExitCode } from '../sweep.ts';
+import { warn } from '../terminal.ts';
+import { readBundleFile } from './file.ts';
+import { decodeBundle } from './format.ts';
+import { replay } from './replay.ts';
+
+export async function diagnoseFile(file: string, options: OutputOptions): Promise<ExitCode> {
+  const name = file === '-' ? 'The input' : file;
+  const bundle = decodeBundle(await readBundleFile(file), name);
+  let report: Report;
+  try {
+    report = asReport(replay(bundle), 'What follows from it');
+  } catch (error) {
+    // Only the outline of the evidence was checked, so damage further in shows here.
+    throw new CliError(`${name} is damaged: its evidence cannot be diagnosed.`, messageOf(error));
+  }
+  if (bundle.report.version !== VERSION) {
+    warn(`The evidence is from whydns ${bundle.report.version} and this is ${VERSION}, so findings may differ.`);
+  }
+  printReport(report, options);
+  return bundle.request ? sweepExitCode(report, bundle.request) : exitCodeOf(report);
+}

@@ -1,0 +1,56 @@
+// The aggregator's own diagnosis, run on saved evidence. The saved report stands in for the tracker's memory.
+import { type Conclusion, diagnose } from '../../aggregator/diagnose/engine.ts';
+import { type OpenFinding, onsetOf, toFinding } from '../../aggregator/diagnose/tracker.ts';
+import { loadEvidence } from '../../aggregator/evidence/snapshot.ts';
+import { buildReport, type Finding, type Report } from '../../aggregator/outputs/report.ts';
+import { plain } from '../../aggregator/outputs/text.ts';
+import { concernsTenant } from '../../aggregator/plan/probe.ts';
+import { buildTopology } from '../../aggregator/plan/topology.ts';
+import type { Bundle } from './format.ts';
+
+function reopen({ muted, scope, namespace, objects = [], runbook, ...finding }: Finding): OpenFinding {
+  return {
+    ...finding,
+    severity: muted?.severity ?? finding.severity,
+    tenant: scope === 'tenant' ? { namespace, objects } : undefined,
+    since: Date.parse(finding.since),
+    confirmedAt: Date.parse(finding.confirmedAt),
+  };
+}
+
+/** Earlier evidence had told apart what this cannot. */
+function isNarrower({ nodes = [] }: OpenFinding, { tied, nodes: blamed = [] }: Conclusion): boolean {
+  return Boolean(tied) && nodes.length > 0 && nodes.length < blamed.length && nodes.every((it) => blamed.includes(it));
+}
+
+export function replay({ evidence, report }: Bundle): Report {
+  const snapshot = loadEvidence(evidence);
+  const { now, sweep, settings } = snapshot;
+  const topology = buildTopology(snapshot.inventory, snapshot.agents);
+  const diagnosis = diagnose(snapshot, topology);
+  const saved = new Map(report.findings.map((finding) => [finding.id, reopen(finding)]));
+  let undecided = diagnosis.undecided.some(({ confirmed, probe }) => (confirmed || sweep) && !concernsTenant(probe));
+  const mayOpen = (conclusion: Conclusion): boolean =>
+    sweep
+      ? !(undecided && conclusion.cause.lastResort)
+      : now - onsetOf(conclusion, now) >= conclusion.cause.holdRounds * settings.roundMs;
+
+  const findings: OpenFinding[] = [];
+  for (const conclusion of settings.paused ? [] : diagnosis.conclusions) {
+    const id = plain(conclusion.id);
+    const known = saved.get(id);
+    saved.delete(id);
+    if (known) findings.push(isNarrower(known, conclusion) ? known : toFinding(conclusion, known.since, now));
+    else if (mayOpen(conclusion)) findings.push(toFinding(conclusion, onsetOf(conclusion, now), now));
+    else undecided ||= conclusion.severity !== 'info' && !conclusion.tenant;
+  }
+  // Only fresh success clears a finding, and one moment's evidence cannot show that.
+  for (const finding of saved.values()) {
+    findings.push(finding);
+    const reason = 'It was open when the bundle was saved, but the evidence of that moment does not confirm it.';
+    diagnosis.notChecked.push({ check: finding.code, reason, nodes: finding.nodes ?? [], names: finding.names ?? [] });
+  }
+  // The sweep itself adds these, from what it was asked.
+  diagnosis.notChecked.push(...report.notChecked.filter(({ check }) => sweep && check.startsWith('namespace ')));
+  return buildReport({ snapshot, topology, diagnosis, findings, undecided });
+}

@@ -1,0 +1,54 @@
+import { count } from '../../aggregator/diagnose/words.ts';
+import type { SavedEvidence } from '../../aggregator/evidence/snapshot.ts';
+import { plain } from '../../aggregator/outputs/text.ts';
+import type { SweepRequest } from '../../aggregator/plan/focus.ts';
+import { connectToAggregator } from '../connection.ts';
+import { connectToKube, type Kube } from '../kube/api.ts';
+import type { ClusterOptions } from '../kube/options.ts';
+import { type OutputOptions, printJson } from '../output.ts';
+import { asReport } from '../report-shape.ts';
+import { type FocusOptions, runSweep, sweepRequestOf } from '../run-sweep.ts';
+import { withProgress } from '../terminal.ts';
+import { writeBundleFile } from './file.ts';
+import { type Bundle, encodeBundle } from './format.ts';
+
+export interface SaveOptions extends ClusterOptions, OutputOptions, FocusOptions {
+  sweep?: boolean;
+  force?: boolean;
+}
+
+function fromContinuous(kube: Kube): Promise<Bundle> {
+  return withProgress('Reading the evidence', async () => {
+    const aggregator = await connectToAggregator(kube);
+    // Together, so that both tell of the same moment.
+    const [report, evidence] = await Promise.all([
+      aggregator.json({ path: '/api/v1/report' }),
+      aggregator.json<SavedEvidence>({ path: '/api/v1/evidence', timeoutMs: 120_000 }),
+    ]);
+    return { report: asReport(report), evidence };
+  });
+}
+
+async function fromSweep(kube: Kube, request: SweepRequest): Promise<Bundle> {
+  const { answer } = await runSweep(kube, request, { evidence: true });
+  const { evidence, ...report } = answer as { evidence: SavedEvidence };
+  return { report: asReport(report), evidence, request };
+}
+
+export async function saveBundle(named: string | undefined, options: SaveOptions): Promise<void> {
+  const request = sweepRequestOf(options);
+  const sweeps = options.sweep || Object.values(request).flat().length > 0;
+  const kube = await connectToKube(options);
+  const bundle = await (sweeps ? fromSweep(kube, request) : fromContinuous(kube));
+  const { generatedAt, status, findings } = bundle.report;
+  const file = named ?? `whydns-${generatedAt.replace(/[-:]|\.\d+/g, '')}.json.gz`;
+  await writeBundleFile(file, encodeBundle(bundle), options.force ?? false);
+  if (file === '-') return;
+  if (options.output === 'json') {
+    printJson({ ...bundle.report, file });
+    return;
+  }
+  const serious = count(findings.filter(({ severity }) => severity !== 'info').length, 'finding');
+  console.log(`Saved ${plain(file)}: cluster ${status}, ${serious} above info.`);
+  console.log(`Read it anywhere with: whydns diagnose ${plain(file)}`);
+}
