@@ -46,6 +46,7 @@ export async function sweep(
   request: SweepRequest,
   budget: Budget,
   onProgress?: (progress: Progress) => void,
+  deadlineInTimeouts: number = DEADLINE,
 ): Promise<Assessment> {
   const store = createEvidenceStore();
   const dispatcher = createDispatcher(world, store, budget);
@@ -85,7 +86,7 @@ export async function sweep(
       diagnosis.conclusions.some(({ cause }) => cause.lastResort) && now - standing.since < LAST_WORD * timeoutMs;
     const settled = outstanding.length === 0 && diagnosis.undecided.length === 0 && !lastWordDue;
 
-    if (settled || now - startedAt >= DEADLINE * timeoutMs) {
+    if (settled || now - startedAt >= deadlineInTimeouts * timeoutMs) {
       const undecided = diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
       const findings = diagnosis.conclusions
         .filter(({ cause }) => !(undecided && cause.lastResort))

@@ -8,6 +8,7 @@ import { type HostPlanning, planHosts } from './hosts.ts';
 import type { Plan } from './plan.ts';
 import type { PlannedProbe, Probe } from './probe.ts';
 import { dialNameOf, serviceName } from './questions.ts';
+import { isStandalone } from './standalone.ts';
 import type { Topology } from './topology.ts';
 
 /** With all three empty, everything. */
@@ -46,6 +47,8 @@ function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepReques
 }
 
 export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): PlannedProbe[] {
+  // That plan holds only what was asked about.
+  if (isStandalone(known.topology)) return known.plan.probes;
   const probes = known.plan.probes.filter(({ probe }) => probe.kind !== 'host');
   if (request.nodes.length + request.names.length + request.namespaces.length === 0) {
     return [...probes, ...planHosts(known.inventory.hosts, known, true)];
