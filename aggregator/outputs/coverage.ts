@@ -1,4 +1,5 @@
 // What a report rests on, and what it leaves out.
+
 import { distinct, greatest, groupBy } from '../collections.ts';
 import type { NotChecked } from '../diagnose/cause.ts';
 import { canRun } from '../diagnose/view.ts';
@@ -7,6 +8,7 @@ import type { Series } from '../evidence/series.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../plan/probe.ts';
+import { isStandalone } from '../plan/standalone.ts';
 import { isActive, type Member } from '../plan/topology.ts';
 
 export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames' | 'hosts' | 'configured';
@@ -84,9 +86,31 @@ function agentGap({ reporting, state }: Member): string | undefined {
     : undefined;
 }
 
+/** With no cluster, nothing is missing but results. */
+function standaloneGaps({ snapshot, diagnosis }: Assessment): NotChecked[] {
+  const unanswered = [...snapshot.series.values()].filter(({ samples, everyMs }) => everyMs && samples.length === 0);
+  const gap = (reason: string, probes: Probe[]): NotChecked[] =>
+    [...groupBy(probes, ({ kind }) => (kind === 'host' ? 'names' : 'the resolver'))].map(([check, group]) => ({
+      ...note(check, reason),
+      names: group.flatMap((probe) => (probe.kind === 'host' ? [probe.host.name] : [])),
+    }));
+  return [
+    ...gap(
+      'Some probes gave no result in time.',
+      unanswered.map(({ probe }) => probe),
+    ),
+    ...gap(
+      'Some probes failed, and time ran out before they showed why.',
+      diagnosis.undecided.map(({ probe }) => probe),
+    ),
+    ...diagnosis.notChecked,
+  ];
+}
+
 export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Coverage>): NotChecked[] {
   const { snapshot, topology, diagnosis, undecided } = assessment;
   const { inventory, settings, now } = snapshot;
+  if (isStandalone(topology)) return standaloneGaps(assessment);
   if (!inventory.loaded) return [note('the cluster', 'The Kubernetes API has not been read yet.')];
   if (settings.paused) return [note('everything', 'All probing is paused by the config. Findings stand as they were.')];
 

@@ -4,6 +4,7 @@ import type { OpenFinding } from '../diagnose/tracker.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { ObjectRef } from '../inventory/host-info.ts';
 import type { Assessment } from '../loop/monitor.ts';
+import { isStandalone, THIS_MACHINE } from '../plan/standalone.ts';
 import { type Area, type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
 import { muteOf } from './mutes.ts';
 import { plain } from './text.ts';
@@ -62,7 +63,7 @@ export function presentFinding(finding: OpenFinding, snapshot: Snapshot): Findin
     scope: finding.tenant ? 'tenant' : 'cluster',
     namespace: finding.tenant?.namespace,
     objects: finding.tenant?.objects,
-    nodes: plainAll(finding.nodes),
+    nodes: plainAll(finding.nodes?.filter((node) => node !== THIS_MACHINE.node)),
     names: plainAll(finding.names),
     summary: plain(finding.summary),
     evidence: plainAll(finding.evidence.slice(0, MAX_EVIDENCE_LINES)),
@@ -78,9 +79,11 @@ function byUrgency(a: Finding, b: Finding): number {
   return rank(a) - rank(b) || a.id.localeCompare(b.id);
 }
 
-function statusOf(findings: Finding[], { undecided }: Assessment, { paths, clusterDns }: Report['coverage']): Status {
+function statusOf(findings: Finding[], { undecided, topology }: Assessment, coverage: Report['coverage']): Status {
   if (findings.some(({ scope, severity }) => scope === 'cluster' && severity !== 'info')) return 'degraded';
-  const mostlySeen = clusterDns.checked * 2 > clusterDns.planned && paths.checked * 2 >= paths.planned;
+  const { paths } = coverage;
+  const dns = isStandalone(topology) ? coverage.outside : coverage.clusterDns;
+  const mostlySeen = dns.checked * 2 > dns.planned && paths.checked * 2 >= paths.planned;
   return mostlySeen && !undecided ? 'healthy' : 'unknown';
 }
 
