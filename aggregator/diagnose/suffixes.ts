@@ -1,6 +1,7 @@
 import { groupBy } from '../collections.ts';
 import { isUnder } from '../names.ts';
 import type { DnsProbe } from '../plan/probe.ts';
+import { isStandalone } from '../plan/standalone.ts';
 import { membersOn } from '../plan/topology.ts';
 import { dnsFailures, type Failure, type View } from './view.ts';
 import { count, list } from './words.ts';
@@ -30,6 +31,7 @@ export function failingSuffixes(view: View, matches: (failure: Failure<DnsProbe>
 }
 
 export function whoSearches(view: View, suffix: string): string {
+  if (isStandalone(view.topology)) return `${suffix} is in the search list of resolv.conf`;
   const nodes = membersOn(view.topology, 'pod').filter(({ resolver }) => resolver?.search.includes(suffix));
   const where =
     nodes.length === view.topology.nodes.size
@@ -38,6 +40,7 @@ export function whoSearches(view: View, suffix: string): string {
   return `${suffix} is in the search list of pods on ${where}`;
 }
 
-export function dropSuffixFix(suffix: string): string {
+export function dropSuffixFix({ topology }: View, suffix: string): string {
+  if (isStandalone(topology)) return `take ${suffix} out of the search list, in resolv.conf or in what writes it`;
   return `take ${suffix} out of the search list in the file that the kubelet's resolvConf names, and restart the pods`;
 }

@@ -1,7 +1,8 @@
 import { distinct, least } from '../../collections.ts';
-import { isUnresolved } from '../../evidence/series.ts';
+import { isNoReply, isUnresolved } from '../../evidence/series.ts';
 import { type DnsProbe, dnsProbe, type LookupProbe, leavesCluster } from '../../plan/probe.ts';
-import { type Cause, pending, present } from '../cause.ts';
+import { isStandalone } from '../../plan/standalone.ts';
+import { type Cause, pending, present, type Verdict } from '../cause.ts';
 import { describeCost, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
 import { replicasBehind } from '../travel.ts';
@@ -13,6 +14,35 @@ const PATHS_EXAMINED = 12;
 
 function clusterNameOnSamePath({ topology }: View, probe: DnsProbe): DnsProbe | undefined {
   return topology.dns.question && dnsProbe(probe, probe.server, topology.dns.question);
+}
+
+/** With no cluster there is no name that must resolve, so the resolver is judged by whatever it did answer. */
+function judgeResolver(view: View, first: Failure<DnsProbe>): Verdict {
+  const claims = lookupFailures(view).filter(({ last }) => isUnresolved(last.fault));
+  if (!first.confirmed) return pending(claims);
+  const resolver = server(first.probe.server);
+  const answered = [
+    ...view
+      .planned('host')
+      .flatMap(({ probe, samples }) => (samples.at(-1)?.host?.pod?.addresses.length ? [probe.host.name] : [])),
+    ...plannedDns(view, 'suffix').flatMap(({ probe, lastOkAt }) => (lastOkAt ? [`names under ${probe.name}`] : [])),
+  ];
+  const dead = answered.length === 0 && isNoReply(first.last.fault);
+  return present(claims, {
+    severity: 'critical',
+    names: [first.probe.server.address],
+    summary: dead
+      ? `The ${resolver} does not answer (${faults([first])}), so lookups fail.`
+      : `The ${resolver} is reachable, but uncached outside names fail there (${faults([first])}).`,
+    evidence: distinct([
+      `a random name under ${first.probe.name}: ${tally([first.series], first.since)}`,
+      answered.length > 0 ? `it does answer for ${list(answered)}` : undefined,
+      ...(dead ? usualCosts(view, first.probe.node, { suffix: '', sample: first.last }).map(describeCost) : []),
+    ]),
+    fix: dead
+      ? `Check that this is the right address, that the server and its upstream run, and that UDP port ${first.probe.server.port} is open on the way there.`
+      : 'Restore its upstream or the way to it, and check that it offers recursion to this machine. In an air gap this is expected.',
+  });
 }
 
 export const dnsUpstreamTimeout: Cause = {
@@ -28,6 +58,7 @@ export const dnsUpstreamTimeout: Cause = {
       .filter(({ control }) => control !== 'fails');
     const first = examined[0]?.failure;
     if (!first) return [];
+    if (isStandalone(view.topology)) return [judgeResolver(view, first)];
 
     const direct = plannedDns(view, 'outside').filter(({ probe }) => probe.server.role === 'replica');
     const directChecks: Check[] = direct.slice(0, PATHS_EXAMINED).map(({ probe }) => view.check(probe, first));

@@ -1,6 +1,7 @@
 import { isUnresolved } from '../../evidence/series.ts';
 import { isUnder } from '../../names.ts';
 import { type DnsProbe, dnsProbe } from '../../plan/probe.ts';
+import { isStandalone } from '../../plan/standalone.ts';
 import { type Cause, pending, present, type Verdict } from '../cause.ts';
 import { describeCost, failsForAll, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
@@ -19,7 +20,7 @@ export const searchDomainStalls: Cause = {
         const checks = lasting.map((failure) => {
           const { question } = view.topology.dns;
           // A replica that has lost the API fails its own zone, which is no fault of a search domain.
-          const inCluster = isUnder(suffix, view.topology.dns.domain ?? '');
+          const inCluster = !isStandalone(view.topology) && isUnder(suffix, view.topology.dns.domain ?? '');
           const control = inCluster
             ? question && dnsProbe(failure.probe, failure.probe.server, question)
             : otherNameOnSamePath(view, failure.probe);
@@ -32,7 +33,7 @@ export const searchDomainStalls: Cause = {
         const underSuffix = ({ candidates = [] }: DnsProbe): boolean =>
           candidates.some((name) => isUnder(name, suffix));
         const hosts = failuresOf(view, 'host').filter(
-          ({ probe, last }) => isUnder(probe.host.name, suffix) && isUnresolved(last.fault),
+          ({ probe, last }) => isUnder(last.host?.pod?.name || probe.host.name, suffix) && isUnresolved(last.fault),
         );
         const claims = [...failures, ...hosts, ...stalledNodeNames(view, underSuffix)];
         if (control === 'unknown') return [pending(claims)];
@@ -61,7 +62,7 @@ export const searchDomainStalls: Cause = {
                 ? ["the API server's calls to kubelets fail too, as it looks their names up there"]
                 : []),
             ],
-            fix: `Repair the servers or the forwarding for ${suffix}, or ${dropSuffixFix(suffix)}.`,
+            fix: `Repair the servers or the forwarding for ${suffix}, or ${dropSuffixFix(view, suffix)}.`,
           }),
         ];
       },

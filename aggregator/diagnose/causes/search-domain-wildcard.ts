@@ -1,4 +1,5 @@
 import { recordsOf } from '../../evidence/series.ts';
+import { isStandalone } from '../../plan/standalone.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { describeCost, usualCosts } from '../lookup-cost.ts';
 import { dropSuffixFix, failingSuffixes, whoSearches } from '../suffixes.ts';
@@ -20,13 +21,13 @@ export const searchDomainWildcard: Cause = {
         severity: 'critical',
         subject: suffix,
         names: [suffix],
-        summary: `Every name under the search domain ${suffix} resolves to ${addresses}, so pods that look up a name with few dots are sent there instead.`,
+        summary: `Every name under the search domain ${suffix} resolves to ${addresses}, so ${isStandalone(view.topology) ? 'programs' : 'pods'} that look up a name with few dots are sent there instead.`,
         evidence: [
           `the invented name ${first.last.answer?.name} has the address ${addresses}`,
           whoSearches(view, suffix),
           ...usualCosts(view, first.probe.node, { suffix, sample: first.last }).map(describeCost),
         ],
-        fix: `Remove the wildcard record *.${suffix}, or ${dropSuffixFix(suffix)}.`,
+        fix: `Remove the wildcard record *.${suffix}, or ${dropSuffixFix(view, suffix)}.`,
       });
     });
   },
