@@ -1,6 +1,7 @@
 import { addTo, distinct } from '../collections.ts';
 import { type Chain, isDefinite } from '../hosts/chain.ts';
 import { inspect } from '../hosts/inspect.ts';
+import { isFromHere, isStandalone } from '../plan/standalone.ts';
 import { type Cause, excused } from './cause.ts';
 import { failuresOf } from './view.ts';
 
@@ -29,7 +30,9 @@ function gapsOf(chain: Chain, passed: boolean): string[] {
     seen.authority && !isDefinite(seen.authority)
       ? `Their authoritative servers are out of reach, so ${seen.pod ? 'a cached or private answer cannot be told from the public one' : 'they are left alone until the grace period ends'}.`
       : undefined,
-    skipped ? 'Some of their addresses were not tried, such as those of a family that pods lack.' : undefined,
+    skipped
+      ? `Some of their addresses were not tried, such as those of a family that ${isFromHere(chain.probe) ? 'this machine lacks' : 'pods lack'}.`
+      : undefined,
     unsure?.result === 'unknown' ? `The request for the challenge path ${unsure.why}.` : undefined,
     passed && (live || host.acme?.caError)
       ? `Nothing seen from inside stops the challenge. That cannot show that it will pass, as the CA looks from outside.${host.acme?.caError ? ` The CA said: ${host.acme.caError}` : ''}`
@@ -50,6 +53,8 @@ export const hostBlindSpots: Cause = {
     }
     return [...hosts]
       .slice(0, MAX_NOTES)
-      .map(([reason, names]) => excused([], { check: 'ingress hosts', reason, names }));
+      .map(([reason, names]) =>
+        excused([], { check: isStandalone(view.topology) ? 'names' : 'ingress hosts', reason, names }),
+      );
   },
 };

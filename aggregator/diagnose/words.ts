@@ -1,6 +1,7 @@
 import { distinct } from '../collections.ts';
 import type { Fault, Series } from '../evidence/series.ts';
 import { type DnsServer, hasRandomLabel, type Probe } from '../plan/probe.ts';
+import { isFromHere } from '../plan/standalone.ts';
 import type { Failure } from './view.ts';
 
 const MAX_LISTED = 4;
@@ -58,13 +59,14 @@ export function faults(failures: Failure[]): string {
   return list(failures.map(({ last }) => FAULTS[last.fault]));
 }
 
-export function server({ role, address, pod, node }: DnsServer): string {
+export function server({ role, address, port, pod, node }: DnsServer): string {
+  if (role === 'nameserver' && port !== 53) return `nameserver ${address} (port ${port})`;
   if (role === 'replica') return `replica ${pod ?? address}${node ? ` on ${node}` : ''}`;
   return `${role === 'service' ? 'the Service address' : 'nameserver'} ${address}`;
 }
 
 export function describeProbe(probe: Probe): string {
-  const from = `${probe.network === 'pod' ? 'a pod on' : 'host'} ${probe.node}`;
+  const from = isFromHere(probe) ? probe.node : `${probe.network === 'pod' ? 'a pod on' : 'host'} ${probe.node}`;
   switch (probe.kind) {
     case 'echo':
       return `${probe.transport.toUpperCase()} echo from ${from} to ${probe.peer}`;

@@ -1,8 +1,10 @@
 // The lines of evidence that host findings share.
+
 import { distinct } from '../collections.ts';
 import { list } from '../diagnose/words.ts';
 import { RCODE } from '../evidence/series.ts';
 import type { HostInfo, ObjectRef } from '../inventory/host-info.ts';
+import { isFromHere } from '../plan/standalone.ts';
 import { type Attempt, type Chain, isDefinite, ownAddressThatPasses } from './chain.ts';
 import type { Fetch, HostLookup } from './observation.ts';
 import { describeSilence, PRIVATE_CA, SELF_CHECK, type Validation } from './validation.ts';
@@ -44,13 +46,17 @@ export function describeLookup(lookup: HostLookup): string {
 export function lookupLines({ host, probe, seen }: Chain): string[] {
   const { authority, pod, others } = seen;
   const searched = pod && pod.name !== '' && pod.name !== host.name ? `, as ${pod.name} by the search list` : '';
+  const here = isFromHere(probe);
   return distinct([
     isDefinite(authority)
       ? `at its authority ${authority.server}: ${describeLookup(authority)}`
       : `its authority could not be checked${authority ? `: ${describeLookup(authority)}` : ''}`,
     pod
-      ? `as a pod resolves it: ${describeLookup(pod)}${searched}`
-      : "the pods' resolver was not asked, so that it does not cache the denial",
+      ? `${here ? `at the nameserver ${pod.server}` : 'as a pod resolves it'}: ${describeLookup(pod)}${searched}`
+      : `the ${here ? 'nameserver' : "pods' resolver"} was not asked, so that it does not cache the denial`,
+    here && !pod?.addresses.length && probe.searchNames.length > 0
+      ? `no address by the search list: ${list(probe.searchNames)}`
+      : undefined,
     ...others.map((lookup, index) => {
       const role = probe.others[index]?.role;
       const agrees = role === 'replica' && (!isDefinite(lookup) || lookup.addresses.join() === pod?.addresses.join());
@@ -84,7 +90,9 @@ export function attemptLines(chain: Chain, { fetch, selfCheck, ca }: Attempt): s
     differ ? `${SELF_CHECK.name} ${describeValidation(selfCheck)}` : undefined,
     differ ? `${PRIVATE_CA.name} ${describeValidation(ca)}` : undefined,
     own && `the ingress's own address ${own} ${chain.live ? 'gives the key' : 'answers'}`,
-    chain.host.acme?.challenge ? undefined : 'there is no live Challenge, so the token is invented',
+    chain.host.acme?.challenge
+      ? undefined
+      : `${isFromHere(chain.probe) ? '' : 'there is no live Challenge, so '}the token is invented`,
   ]);
 }
 

@@ -1,5 +1,6 @@
 import { lookupLines } from '../../hosts/describe.ts';
 import { inspect } from '../../hosts/inspect.ts';
+import { isFromHere } from '../../plan/standalone.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { hostStatement } from '../host-cause.ts';
 import { otherNameOnSamePath } from '../travel.ts';
@@ -21,7 +22,7 @@ export const hostLookupFails: Cause = {
         hostStatement(probe.host, {
           summary: `Lookups of ${probe.host.name} fail (${faults([failure])}) while other names resolve, so its own zone is at fault.`,
           evidence: [...lookupLines(inspect(probe, last.host).chain), 'other names resolve along the same path'],
-          fix: "Check the zone's delegation, name servers and DNSSEC signatures, and any forwarding rule for it in the Corefile or upstream.",
+          fix: `Check the zone's delegation, name servers and DNSSEC signatures, and any forwarding rule for it in the ${isFromHere(probe) ? 'resolver' : 'Corefile'} or upstream.`,
         }),
       );
     });

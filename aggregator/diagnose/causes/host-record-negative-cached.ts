@@ -3,6 +3,7 @@ import { isDefinite } from '../../hosts/chain.ts';
 import { isCachedDenial } from '../../hosts/denial.ts';
 import { lookupLines } from '../../hosts/describe.ts';
 import type { Link } from '../../hosts/link.ts';
+import { isFromHere } from '../../plan/standalone.ts';
 import { duration, list } from '../words.ts';
 
 export const hostRecordNegativeCached: Link = {
@@ -19,7 +20,9 @@ export const hostRecordNegativeCached: Link = {
       cachedForMs,
       summary: `${chain.host.name} has its record now, but a resolver still denies it from its cache, for up to ${left} more.`,
       evidence: [...lookupLines(chain), `the denial is cached at or behind ${list(stale.map(({ server }) => server))}`],
-      fix: `Wait ${left}, or flush the cache that holds it: restart cluster DNS if the node resolves the host, else flush the upstream too. To spare the next host, lower the denial TTL of CoreDNS's cache or of the zone's SOA.`,
+      fix: isFromHere(chain.probe)
+        ? `Wait ${left}, or flush that resolver's cache and those of its upstreams. To spare the next name, lower the denial TTL in the zone's SOA.`
+        : `Wait ${left}, or flush the cache that holds it: restart cluster DNS if the node resolves the host, else flush the upstream too. To spare the next host, lower the denial TTL of CoreDNS's cache or of the zone's SOA.`,
     };
   },
 };

@@ -2,6 +2,7 @@ import { failedWith } from '../../hosts/chain.ts';
 import { attemptLines, lookupLines } from '../../hosts/describe.ts';
 import type { Link } from '../../hosts/link.ts';
 import { looksLikeMissingHairpin } from '../../hosts/reach.ts';
+import { isFromHere } from '../../plan/standalone.ts';
 
 const OPEN_PORT =
   'Open port 80 on the load balancer, its firewall and the ingress controller: HTTP-01 always starts there.';
@@ -14,7 +15,8 @@ export const ingressUnreachable: Link = {
     if (!attempt) return undefined;
     const { address, hops, port443 } = attempt.fetch;
     const [first] = hops;
-    const subject = `Pods cannot reach port 80 of ${chain.host.name} at ${address}`;
+    const here = isFromHere(chain.probe);
+    const subject = `${here ? 'This machine' : 'Pods'} cannot reach port 80 of ${chain.host.name} at ${address}`;
     const evidence = [...lookupLines(chain), ...attemptLines(chain, attempt)];
     if (!first) {
       return {
@@ -31,6 +33,13 @@ export const ingressUnreachable: Link = {
         summary: `${subject}: the address answers, but ${first.connected ? 'drops the connection' : 'the port is closed'}.`,
         evidence,
         fix: OPEN_PORT,
+      };
+    }
+    if (here) {
+      return {
+        summary: `${subject}: nothing comes back, so the host is down or a firewall at either end is in the way.`,
+        evidence,
+        fix: `Try the host from another network, as this one may lack a way out or hairpin NAT. If it fails there too: ${OPEN_PORT}`,
       };
     }
     if (looksLikeMissingHairpin(chain, attempt)) {

@@ -1,3 +1,4 @@
+import { isStandalone } from '../../plan/standalone.ts';
 import { type Cause, present } from '../cause.ts';
 import { exampleOutsideName, lookupCost } from '../lookup-cost.ts';
 import { plannedDns } from '../view.ts';
@@ -16,10 +17,11 @@ export const ndotsOverhead: Cause = {
     if (!lookup || lookup.queries <= QUERIES_NEEDED) return [];
     const wasted = lookup.steps.filter((step) => step.name !== name);
     const wastedMs = lookup.steps.find((step) => step.name === name)?.startMs ?? lookup.ms;
+    const here = isStandalone(view.topology);
     return [
       present([], {
         severity: 'info',
-        summary: `Looking up an outside name such as ${name} takes ${lookup.queries} queries instead of ${QUERIES_NEEDED}, as pods try their search domains first.`,
+        summary: `Looking up an outside name such as ${name} takes ${lookup.queries} queries instead of ${QUERIES_NEEDED}, as ${here ? 'the search domains are tried' : 'pods try their search domains'} first.`,
         evidence: [
           `tried first: ${wasted
             .filter(({ type }) => type === 'A')
@@ -27,7 +29,9 @@ export const ndotsOverhead: Cause = {
             .join(', ')}`,
           `at the measured latencies, ${wasted.length} wasted queries cost glibc ${duration(wastedMs)} of ${duration(lookup.ms)}`,
         ],
-        fix: "This is Kubernetes' default and needs no action. For a workload with many outside lookups, end its names with a dot or lower ndots in its dnsConfig.",
+        fix: here
+          ? 'In a pod this is the default, and needs no action. To save the queries, end outside names with a dot or lower ndots.'
+          : "This is Kubernetes' default and needs no action. For a workload with many outside lookups, end its names with a dot or lower ndots in its dnsConfig.",
       }),
     ];
   },

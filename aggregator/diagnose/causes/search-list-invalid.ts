@@ -1,4 +1,5 @@
 import { distinct, groupBy } from '../../collections.ts';
+import { isStandalone } from '../../plan/standalone.ts';
 import { type Cause, present } from '../cause.ts';
 import { parseResolvConf } from '../resolvers/resolv-conf.ts';
 import { list } from '../words.ts';
@@ -7,7 +8,7 @@ function flawsOf(resolvConf: string): string[] {
   const tooLong = parseResolvConf(resolvConf, 'musl').droppedLines.find((line) => /^(search|domain)\s/.test(line));
   return distinct([
     tooLong &&
-      `the search line has ${tooLong.trimEnd().length} characters, and musl drops one of over 254 whole, so short Service names do not resolve`,
+      `the search line has ${tooLong.trimEnd().length} characters, and musl drops one of over 254 whole, so short names do not resolve`,
     parseResolvConf(resolvConf, 'glibc').search.includes('.')
       ? 'the search list holds a lone dot, at which musl before 1.2.4 fails the lookup'
       : undefined,
@@ -22,6 +23,16 @@ export const searchListInvalid: Cause = {
       ([resolvConf, members]) => flawsOf(resolvConf).map((flaw) => ({ flaw, members })),
     );
     if (flawed.length === 0) return [];
+    if (isStandalone(topology)) {
+      return [
+        present([], {
+          severity: 'warning',
+          summary: 'resolv.conf has a search list that musl cannot use, so lookups fail in Alpine images.',
+          evidence: flawed.map(({ flaw }) => flaw),
+          fix: 'Shorten or clean the search line, in resolv.conf or in what writes it.',
+        }),
+      ];
+    }
     const nodes = distinct(flawed.flatMap(({ members }) => members.map(({ node }) => node))).sort();
     return [
       present([], {

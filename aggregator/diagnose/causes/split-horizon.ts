@@ -1,6 +1,7 @@
 import { denies, fails, isDefinite, passes } from '../../hosts/chain.ts';
 import { attemptLines, lookupLines } from '../../hosts/describe.ts';
 import type { Link } from '../../hosts/link.ts';
+import { isFromHere } from '../../plan/standalone.ts';
 import { list } from '../words.ts';
 
 export const splitHorizon: Link = {
@@ -21,11 +22,13 @@ export const splitHorizon: Link = {
 
     // Only the authority's SOA tells a cached denial from another zone's.
     const maybeCached = !inside && !isDefinite(seen.authority) && seen.pod.soaServer !== '';
-    const correct = 'look for a private zone, or a hosts, rewrite or template rule in the Corefile';
+    const here = isFromHere(chain.probe);
+    const resolver = here ? `the nameserver ${seen.pod.server}` : "the cluster's resolver";
+    const correct = `look for a private zone, or ${here ? 'an override or a filter in the resolver' : 'a hosts, rewrite or template rule in the Corefile'}`;
     if (maybeCached) {
       return {
         askNode: 'resolve',
-        summary: `${host.name} exists in public, but the cluster's resolver either has a denial cached or sees another zone; its authority is out of reach, so whydns cannot tell which.`,
+        summary: `${host.name} exists in public, but ${resolver} either has a denial cached or sees another zone; its authority is out of reach, so whydns cannot tell which.`,
         evidence: lookupLines(chain),
         fix: `Wait ${seen.pod.ttl} s for the cache. If the denial stays, ${correct}.`,
       };
@@ -35,8 +38,8 @@ export const splitHorizon: Link = {
       askNode: 'resolve',
       cachedForMs: seen.pod.ttl * 1000,
       summary: inside
-        ? `Inside the cluster ${host.name} resolves to ${inside.fetch.address}, which does not serve it; in public it is ${list(outside.addresses)}.`
-        : `${host.name} exists in public, but the cluster's resolver sees another zone, which lacks it.`,
+        ? `${here ? 'On this machine' : 'Inside the cluster'} ${host.name} resolves to ${inside.fetch.address}, which does not serve it; in public it is ${list(outside.addresses)}.`
+        : `${host.name} exists in public, but ${resolver} sees another zone, which lacks it.`,
       evidence: [...lookupLines(chain), ...(inside ? attemptLines(chain, inside) : [])],
       fix: `Correct the inside answer: ${correct}.${inside ? ` If the record has just changed, the old one leaves the cache within ${seen.pod.ttl} s.` : ''}`,
     };

@@ -1,6 +1,7 @@
 import { distinct } from '../../collections.ts';
 import { recordsOf } from '../../evidence/series.ts';
 import type { Probe } from '../../plan/probe.ts';
+import { isFromHere } from '../../plan/standalone.ts';
 import { type Cause, present } from '../cause.ts';
 import type { Failure } from '../view.ts';
 import { count, describeProbe, faults, list, server } from '../words.ts';
@@ -8,6 +9,7 @@ import { count, describeProbe, faults, list, server } from '../words.ts';
 const QUOTED = 5;
 
 function nodesOf(probe: Probe): string[] {
+  if (isFromHere(probe)) return [];
   if (probe.kind !== 'dns') return 'peer' in probe ? [probe.node, probe.peer] : [probe.node];
   // Which agent asks after a shared-out name is a matter of chance.
   if (probe.purpose === 'service' || probe.purpose === 'node-name') return distinct([probe.owner]);
@@ -16,7 +18,7 @@ function nodesOf(probe: Probe): string[] {
 
 function traitsOf(probe: Probe): string[] {
   return distinct([
-    `from the ${probe.network} network`,
+    isFromHere(probe) ? undefined : `from the ${probe.network} network`,
     'transport' in probe ? `over ${probe.transport.toUpperCase()}` : undefined,
     probe.kind === 'dns' ? `via ${server(probe.server)}` : undefined,
   ]);
@@ -57,7 +59,7 @@ export const unexplainedFailure: Cause = {
             ? `A probe keeps failing, and no known cause fits: ${describeProbe(first.probe)}.`
             : `${count(failures.length, 'probe')} keep failing, and no known cause fits${traits.length > 0 ? `. All are ${list(traits, 6)}` : ''}.`,
         evidence: failures.slice(0, QUOTED).map(quote),
-        fix: 'Start from what the failures share, and repeat one by hand from that node.',
+        fix: `Start from what the failures share, and repeat one by hand${isFromHere(first.probe) ? '' : ' from that node'}.`,
       }),
     ];
   },
