@@ -31,6 +31,8 @@ test.each([
   ['WHYDNS_OUTSIDE_NAME', 'https://example.com'],
   ['WHYDNS_NODE_GRACE_SECONDS', '2m'],
   ['WHYDNS_LOG_LEVEL', 'loud'],
+  ['WHYDNS_SECRET_NAME', 'whydns/mine'],
+  ['WHYDNS_SECRET_NAME', 'whydns-keys'],
 ])('names %s when it is %s', (name, value) => {
   expect(() => read({ [name]: value })).toThrow(name);
 });

@@ -4,6 +4,7 @@ import { canonical } from './inventory/wire.ts';
 import type { Location } from './kube/directory.ts';
 import { type ApiConfig, SERVICE_ACCOUNT_DIRECTORY } from './kube/in-cluster.ts';
 import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
+import { KEYS_SECRET } from './trust/keys.ts';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
 const LABEL = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
@@ -18,6 +19,8 @@ export interface Environment {
   namespace: string;
   dnsNamespace: string;
   nodeName: string;
+  /** The operator's own Secret, if there is one. */
+  secretName?: string;
   location: Location;
   httpPort: number;
   settings: Settings;
@@ -42,6 +45,10 @@ const namespace: Format<string> = {
 const nodeName: Format<string> = {
   expected: 'the name of a node',
   parse: (text) => (/^[a-z0-9.-]+$/.test(text) && text.length <= MAX_NAME_LENGTH ? text : undefined),
+};
+const secretName: Format<string | null> = {
+  expected: `the name of a Secret other than ${KEYS_SECRET}`,
+  parse: (text) => (isName(text, MAX_NAME_LENGTH) && text !== KEYS_SECRET ? text : undefined),
 };
 const apiHost: Format<string> = {
   expected: "the API server's address, as Kubernetes sets it in every pod",
@@ -101,6 +108,7 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
     namespace: read('WHYDNS_NAMESPACE', namespace),
     dnsNamespace: read('WHYDNS_DNS_NAMESPACE', namespace, 'kube-system'),
     nodeName: read('WHYDNS_NODE_NAME', nodeName),
+    secretName: read('WHYDNS_SECRET_NAME', secretName, null) ?? undefined,
     location: {
       grpcPort,
       relayPort: read('WHYDNS_RELAY_PORT', port, 9854),

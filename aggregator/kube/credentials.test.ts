@@ -76,3 +76,43 @@ test.each([
   await expect(establish(fake)).rejects.toThrow(message);
   expect(writes(fake)).toEqual([]);
 });
+
+const MINE = `${SECRETS}/mine`;
+const TOKEN = 'a-token-of-my-own-choice';
+
+test('waits for an existing Secret with only a token, follows it, and never writes or restores it', async () => {
+  const fake = await startFakeApi();
+  fake.objects.set(MINE, { data: { 'api-token': base64(`${TOKEN}\n`) } });
+  fake.handlers.set(MINE, (response) => fake.handlers.delete(MINE) && reply(response, 404, {}));
+  const keeper = await establish(fake, { secretName: 'mine' });
+  const { apiToken, directory } = keeper.current();
+  expect(apiToken).toBe(TOKEN);
+  expect(base64(directory.caPem)).toBe(fake.objects.get(SECRET).data['ca.crt']);
+
+  fake.requests.length = 0;
+  fake.objects.set(MINE, { data: { 'api-token': base64(`${TOKEN}-2`) } });
+  await keeper.recheck();
+  fake.objects.delete(MINE);
+  expect(await keeper.recheck()).toBe(false);
+  expect(keeper.current()).toMatchObject({ apiToken: `${TOKEN}-2`, directory });
+  expect(writes(fake)).toEqual([]);
+});
+
+test('makes no Secret when the existing one brings a CA', async () => {
+  const fake = await startFakeApi();
+  const keys = await createKeys();
+  const { 'format-version': _, ...data } = encodeKeys(keys);
+  fake.objects.set(MINE, { data });
+  expect((await establish(fake, { secretName: 'mine' })).current().directory.caPem).toBe(keys.authority.certificate);
+  expect(fake.objects.has(SECRET)).toBe(false);
+});
+
+test.each([
+  [{ token: base64(TOKEN) }, 'it has no api-token'],
+  [{ 'api-token': base64('short') }, 'api-token is not 16'],
+  [{ 'api-token': base64(TOKEN), 'ca.crt': base64('half') }, 'it has no ca.key'],
+])('names the existing Secret that holds %j', async (data, problem) => {
+  const fake = await startFakeApi();
+  fake.objects.set(MINE, { data });
+  await expect(establish(fake, { secretName: 'mine' })).rejects.toThrow(`The Secret mine cannot be used: ${problem}`);
+});

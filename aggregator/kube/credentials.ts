@@ -17,6 +17,7 @@ import {
   nextDirectory,
   SERVICE_NAME,
 } from './directory.ts';
+import { readExistingKeys } from './existing-secret.ts';
 import { pause, retryDelayMs } from './retry.ts';
 import type { StoredObjects } from './stored-objects.ts';
 
@@ -28,6 +29,8 @@ export interface CredentialsOptions {
   api: ApiClient;
   objects: StoredObjects;
   namespace: string;
+  /** An operator's Secret, whose keys win over those that we make. */
+  secretName?: string;
   location: Location;
   log: Logger;
   signal: AbortSignal;
@@ -42,19 +45,25 @@ export interface CredentialsKeeper {
 
 /** Resolves once the Secret and the directory are stored. Rejects only for an unusable Secret, or on abort. */
 export async function establishCredentials(options: CredentialsOptions): Promise<CredentialsKeeper> {
-  const { api, objects, namespace, location, log, signal, now = Date.now } = options;
+  const { api, objects, namespace, secretName, location, log, signal, now = Date.now } = options;
+  let ownKeys: Keys | undefined;
   let keys: Keys | undefined;
   let server: (ServerCertificate & { issuer: string }) | undefined;
   let credentials: Credentials | undefined;
 
   /** The stored keys win over ours, so that an operator can replace them and two aggregators agree. */
-  async function syncKeys(): Promise<Keys> {
+  async function syncOwnKeys(): Promise<Keys> {
     const data = await objects.update('Secret', KEYS_SECRET, async (stored) => {
       if (stored) return {};
-      log.info(`${keys ? 'restoring' : 'creating'} the Secret ${KEYS_SECRET}`);
-      return encodeKeys(keys ?? (await createKeys()));
+      log.info(`${ownKeys ? 'restoring' : 'creating'} the Secret ${KEYS_SECRET}`);
+      return encodeKeys(ownKeys ?? (await createKeys()));
     });
-    keys = decodeKeys(data);
+    ownKeys = decodeKeys(data);
+    return ownKeys;
+  }
+
+  async function syncKeys(): Promise<Keys> {
+    keys = await (secretName ? readExistingKeys(api, namespace, secretName, syncOwnKeys) : syncOwnKeys());
     return keys;
   }
 

@@ -28,6 +28,7 @@ export interface KubeClusterOptions {
   namespace: string;
   dnsNamespace: string;
   nodeName: string;
+  secretName?: string;
   location: Location;
   log: Logger;
   /** Stops all watches and calls. */
@@ -36,13 +37,13 @@ export interface KubeClusterOptions {
 
 /** Resolves once agents can start, which is before the inventory is loaded. */
 export async function connectCluster(options: KubeClusterOptions): Promise<Cluster> {
-  const { namespace, location, log, signal } = options;
+  const { namespace, secretName, location, log, signal } = options;
   let sources: Sources | undefined;
   const api = createApiClient({ config: options.api, endpoints: () => (sources ? apiEndpoints(sources) : []), signal });
   const objects = createStoredObjects(api, namespace, await readServiceAccount(options.api.tokenFile));
 
   // Before all else: the kubelet holds every agent back until the directory exists, and looks ever less often.
-  const credentials = await establishCredentials({ api, objects, namespace, location, log, signal });
+  const credentials = await establishCredentials({ api, objects, namespace, secretName, location, log, signal });
 
   sources = watchSources(namespace, options.dnsNamespace, { api, log, signal });
   const { services } = sources;

@@ -15,8 +15,12 @@ export interface Keys {
 
 /** The Secret exists and cannot be used. Waiting will not help, and overwriting it could lose a good CA. */
 export class UnusableKeysError extends Error {
-  constructor(problem: string) {
-    super(`The Secret ${KEYS_SECRET} cannot be used: ${problem}. Repair it, or delete it to have new keys made.`);
+  readonly problem: string;
+
+  constructor(problem: string, name: string = KEYS_SECRET) {
+    const remedy = name === KEYS_SECRET ? 'Repair it, or delete it to have new keys made' : 'Repair it';
+    super(`The Secret ${name} cannot be used: ${problem}. ${remedy}.`);
+    this.problem = problem;
   }
 }
 
