@@ -1,23 +1,10 @@
 # Installs whydns: kubectl apply -f deploy/whydns.yaml
 #
 # The aggregator makes the Secret whydns-keys and the ConfigMaps whydns-directory and whydns-report when it runs.
-# They are not in this file, so applying it again leaves them alone. No pod sets a UID, since OpenShift assigns
-# one, and every pod opts out of service meshes, whose proxies would answer the probes.
-apiVersion: v1
-kind: Namespace
-metadata:
-  name: whydns
-  labels:
-    app.kubernetes.io/name: whydns
-    # Only the host agent needs this level, for hostNetwork and its probe on 127.0.0.1.
-    pod-security.kubernetes.io/enforce: privileged
-    pod-security.kubernetes.io/audit: privileged
-    pod-security.kubernetes.io/warn: privileged
-    security.openshift.io/scc.podSecurityLabelSync: "false"
-  annotations:
-    # OpenShift's default node selector would keep agents off some nodes.
-    openshift.io/node-selector: ""
----
+# They are not in this file, nor is your whydns-config, so applying it again leaves them alone. No pod sets a UID,
+# since OpenShift assigns one, and every pod opts out of service meshes, whose proxies would answer the probes.
+#
+# Rendered from deploy/chart by npm run generate:deploy. Change the chart, not this file.
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:
@@ -29,10 +16,70 @@ preemptionPolicy: Never
 description: Keeps whydns running on a node under pressure, and never evicts a workload to make room for it.
 ---
 apiVersion: v1
+kind: Namespace
+metadata:
+  name: "whydns"
+  labels:
+    app.kubernetes.io/name: whydns
+    # Needed for hostNetwork, and for the host agent's probe on 127.0.0.1.
+    pod-security.kubernetes.io/enforce: privileged
+    pod-security.kubernetes.io/audit: privileged
+    pod-security.kubernetes.io/warn: privileged
+    security.openshift.io/scc.podSecurityLabelSync: "false"
+  annotations:
+    # OpenShift's default node selector would keep agents off some nodes.
+    openshift.io/node-selector: ""
+---
+# These two policies admit our traffic under a default deny. They name no peers: pod selectors miss host agents,
+# and the addresses of nodes, resolvers and the API server differ from cluster to cluster.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: whydns-aggregator
+  namespace: "whydns"
+  labels:
+    app.kubernetes.io/name: whydns
+    app.kubernetes.io/component: aggregator
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: whydns
+      app.kubernetes.io/component: aggregator
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+        - { port: 9850, protocol: TCP }
+        - { port: 8080, protocol: TCP }
+  egress:
+    - {}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: whydns-agent-pod
+  namespace: "whydns"
+  labels:
+    app.kubernetes.io/name: whydns
+    app.kubernetes.io/component: agent-pod
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: whydns
+      app.kubernetes.io/component: agent-pod
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+        - { port: 9853, protocol: UDP }
+        - { port: 9853, protocol: TCP }
+        - { port: 9855, protocol: TCP }
+  egress:
+    - {}
+---
+apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: whydns-aggregator
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: aggregator
@@ -41,7 +88,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: whydns-agent-pod
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: agent-pod
@@ -51,7 +98,7 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: whydns-agent-host
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: agent-host
@@ -86,13 +133,13 @@ metadata:
     app.kubernetes.io/name: whydns
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: whydns-aggregator }
 subjects:
-  - { kind: ServiceAccount, name: whydns-aggregator, namespace: whydns }
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: "whydns" }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: whydns-aggregator
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
 rules:
@@ -108,17 +155,6 @@ rules:
   # Its own Service address, to give to agents.
   - { apiGroups: [""], resources: [services], verbs: [get] }
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: whydns-aggregator
-  namespace: whydns
-  labels:
-    app.kubernetes.io/name: whydns
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
-subjects:
-  - { kind: ServiceAccount, name: whydns-aggregator, namespace: whydns }
----
 # A fresh lease tells a node that is cut off from one that is down.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -130,45 +166,39 @@ metadata:
 rules:
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get] }
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: whydns-aggregator
-  namespace: kube-node-lease
-  labels:
-    app.kubernetes.io/name: whydns
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
-subjects:
-  - { kind: ServiceAccount, name: whydns-aggregator, namespace: whydns }
----
-# Cluster DNS's pods and Corefile. If it runs elsewhere, move this Role and its binding and set WHYDNS_DNS_NAMESPACE.
+# Cluster DNS's pods and Corefile.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: whydns-aggregator
-  namespace: kube-system
+  namespace: "kube-system"
   labels:
     app.kubernetes.io/name: whydns
 rules:
   - { apiGroups: [""], resources: [pods, configmaps], verbs: [list, watch] }
 ---
+# What the whydns command needs. It grants nothing until it is bound.
 apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
+kind: Role
 metadata:
-  name: whydns-aggregator
-  namespace: kube-system
+  name: whydns-on-call
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
-subjects:
-  - { kind: ServiceAccount, name: whydns-aggregator, namespace: whydns }
+rules:
+  - { apiGroups: [""], resources: [services/proxy], resourceNames: ["whydns:http"], verbs: [get, create] }
+  - { apiGroups: [""], resources: [pods], verbs: [list] }
+  # A port-forward over WebSocket is a get, and one over SPDY a create.
+  - { apiGroups: [""], resources: [pods/portforward], verbs: [get, create] }
+  - { apiGroups: [""], resources: [secrets], resourceNames: ["whydns-keys"], verbs: [get] }
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [whydns-report], verbs: [get] }
 ---
-# Lets the host agent, and no other pod, use the host's network on OpenShift. It has no effect elsewhere.
+# Lets the accounts bound to it, and no other, use the host's network on OpenShift. It has no effect elsewhere.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: whydns-agent-host
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
 rules:
@@ -180,64 +210,52 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
+  name: whydns-aggregator
+  namespace: "whydns"
+  labels:
+    app.kubernetes.io/name: whydns
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
+subjects:
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: "whydns" }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: whydns-aggregator
+  namespace: kube-node-lease
+  labels:
+    app.kubernetes.io/name: whydns
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
+subjects:
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: "whydns" }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: whydns-aggregator
+  namespace: "kube-system"
+  labels:
+    app.kubernetes.io/name: whydns
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
+subjects:
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: "whydns" }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
   name: whydns-agent-host
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-agent-host }
 subjects:
-  - { kind: ServiceAccount, name: whydns-agent-host, namespace: whydns }
----
-# These two policies admit our traffic under a default deny. They name no peers: pod selectors miss host agents,
-# and the addresses of nodes, resolvers and the API server differ from cluster to cluster.
-apiVersion: networking.k8s.io/v1
-kind: NetworkPolicy
-metadata:
-  name: whydns-aggregator
-  namespace: whydns
-  labels:
-    app.kubernetes.io/name: whydns
-    app.kubernetes.io/component: aggregator
-spec:
-  podSelector:
-    matchLabels:
-      app.kubernetes.io/name: whydns
-      app.kubernetes.io/component: aggregator
-  policyTypes: [Ingress, Egress]
-  ingress:
-    - ports:
-        - { port: 9850, protocol: TCP }
-        - { port: 8080, protocol: TCP }
-  egress:
-    - {}
----
-apiVersion: networking.k8s.io/v1
-kind: NetworkPolicy
-metadata:
-  name: whydns-agent-pod
-  namespace: whydns
-  labels:
-    app.kubernetes.io/name: whydns
-    app.kubernetes.io/component: agent-pod
-spec:
-  podSelector:
-    matchLabels:
-      app.kubernetes.io/name: whydns
-      app.kubernetes.io/component: agent-pod
-  policyTypes: [Ingress, Egress]
-  ingress:
-    - ports:
-        - { port: 9853, protocol: UDP }
-        - { port: 9853, protocol: TCP }
-        - { port: 9855, protocol: TCP }
-  egress:
-    - {}
+  - { kind: ServiceAccount, name: whydns-agent-host, namespace: "whydns" }
 ---
 apiVersion: v1
 kind: Service
 metadata:
   name: whydns
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: aggregator
@@ -251,99 +269,10 @@ spec:
     - { name: http, port: 8080, targetPort: http }
 ---
 apiVersion: apps/v1
-kind: Deployment
-metadata:
-  name: whydns-aggregator
-  namespace: whydns
-  labels:
-    app.kubernetes.io/name: whydns
-    app.kubernetes.io/component: aggregator
-spec:
-  # Two at once would each hear only some of the agents.
-  replicas: 1
-  strategy: { type: Recreate }
-  selector:
-    matchLabels:
-      app.kubernetes.io/name: whydns
-      app.kubernetes.io/component: aggregator
-  template:
-    metadata:
-      labels:
-        app.kubernetes.io/name: whydns
-        app.kubernetes.io/component: aggregator
-        sidecar.istio.io/inject: "false"
-        istio.io/dataplane-mode: none
-        kuma.io/sidecar-injection: disabled
-      annotations:
-        linkerd.io/inject: disabled
-        consul.hashicorp.com/connect-inject: "false"
-    spec:
-      serviceAccountName: whydns-aggregator
-      priorityClassName: whydns
-      enableServiceLinks: false
-      terminationGracePeriodSeconds: 10
-      securityContext:
-        runAsNonRoot: true
-        seccompProfile: { type: RuntimeDefault }
-      nodeSelector:
-        kubernetes.io/os: linux
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions:
-                  - { key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate] }
-                  - { key: type, operator: NotIn, values: [virtual-kubelet] }
-      # Unlike the agents it does not tolerate everything, or it would return to a dead or draining node.
-      tolerations:
-        - { key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
-        - { key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 30 }
-        - { key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule }
-        - { key: CriticalAddonsOnly, operator: Exists }
-      # The node's resolver: it must work while cluster DNS does not.
-      dnsPolicy: Default
-      containers:
-        - name: aggregator
-          image: localhost/whydns-aggregator:0.1.0
-          imagePullPolicy: IfNotPresent
-          # Optional: WHYDNS_DNS_NAMESPACE, WHYDNS_OUTSIDE_NAME, WHYDNS_NODE_GRACE_SECONDS.
-          env:
-            - name: WHYDNS_NAMESPACE
-              valueFrom: { fieldRef: { fieldPath: metadata.namespace } }
-            - name: WHYDNS_NODE_NAME
-              valueFrom: { fieldRef: { fieldPath: spec.nodeName } }
-            - name: WHYDNS_POD_IPS
-              valueFrom: { fieldRef: { fieldPath: status.podIPs } }
-            - name: WHYDNS_HOST_IPS
-              valueFrom: { fieldRef: { fieldPath: status.hostIPs } }
-          ports:
-            - { name: grpc, containerPort: 9850 }
-            - { name: http, containerPort: 8080 }
-          readinessProbe:
-            httpGet: { path: /readyz, port: http }
-            periodSeconds: 2
-            timeoutSeconds: 3
-            failureThreshold: 5
-          # Patient, since a restart loses the evidence.
-          livenessProbe:
-            httpGet: { path: /healthz, port: http }
-            periodSeconds: 20
-            timeoutSeconds: 10
-            failureThreshold: 6
-          resources:
-            requests: { cpu: 50m, memory: 128Mi }
-            limits: { memory: 512Mi }
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: { drop: [ALL] }
----
-apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: whydns-agent-pod
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: agent-pod
@@ -368,21 +297,27 @@ spec:
         consul.hashicorp.com/connect-inject: "false"
     spec:
       serviceAccountName: whydns-agent-pod
-      priorityClassName: whydns
+      priorityClassName: "whydns"
       enableServiceLinks: false
       terminationGracePeriodSeconds: 10
       securityContext:
         runAsNonRoot: true
         seccompProfile: { type: RuntimeDefault }
-      nodeSelector:
-        kubernetes.io/os: linux
       affinity:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms:
-              - matchExpressions:
-                  - { key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate] }
-                  - { key: type, operator: NotIn, values: [virtual-kubelet] }
+            - matchExpressions:
+              - key: eks.amazonaws.com/compute-type
+                operator: NotIn
+                values:
+                - fargate
+              - key: type
+                operator: NotIn
+                values:
+                - virtual-kubelet
+      nodeSelector:
+        kubernetes.io/os: linux
       tolerations:
         - operator: Exists
       automountServiceAccountToken: false
@@ -392,11 +327,24 @@ spec:
         - name: agent
           image: localhost/whydns-agent:0.1.0
           imagePullPolicy: IfNotPresent
+          resources:
+            limits:
+              memory: 128Mi
+            requests:
+              cpu: 10m
+              memory: 48Mi
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
           env:
-            - name: WHYDNS_NETWORK
-              value: pod
+            - { name: WHYDNS_NETWORK, value: pod }
             - name: WHYDNS_HOST_IPS
               valueFrom: { fieldRef: { fieldPath: status.hostIPs } }
+            - { name: WHYDNS_ECHO_PORT, value: "9853" }
+            - { name: WHYDNS_RELAY_PORT, value: "9854" }
+            - { name: WHYDNS_HEALTH_PORT, value: "9855" }
           ports:
             - { name: echo-udp, containerPort: 9853, protocol: UDP }
             - { name: echo-tcp, containerPort: 9853, protocol: TCP }
@@ -406,15 +354,6 @@ spec:
             httpGet: { path: /readyz, port: 9855 }
             periodSeconds: 5
             timeoutSeconds: 3
-          # No CPU limit: throttling would be measured as network latency.
-          resources:
-            requests: { cpu: 10m, memory: 48Mi }
-            limits: { memory: 128Mi }
-          terminationMessagePolicy: FallbackToLogsOnError
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: { drop: [ALL] }
           volumeMounts:
             - { name: directory, mountPath: /etc/whydns/directory, readOnly: true }
             - { name: token, mountPath: /var/run/secrets/whydns, readOnly: true }
@@ -432,7 +371,7 @@ apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: whydns-agent-host
-  namespace: whydns
+  namespace: "whydns"
   labels:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: agent-host
@@ -457,21 +396,27 @@ spec:
         consul.hashicorp.com/connect-inject: "false"
     spec:
       serviceAccountName: whydns-agent-host
-      priorityClassName: whydns
+      priorityClassName: "whydns"
       enableServiceLinks: false
       terminationGracePeriodSeconds: 10
       securityContext:
         runAsNonRoot: true
         seccompProfile: { type: RuntimeDefault }
-      nodeSelector:
-        kubernetes.io/os: linux
       affinity:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms:
-              - matchExpressions:
-                  - { key: eks.amazonaws.com/compute-type, operator: NotIn, values: [fargate] }
-                  - { key: type, operator: NotIn, values: [virtual-kubelet] }
+            - matchExpressions:
+              - key: eks.amazonaws.com/compute-type
+                operator: NotIn
+                values:
+                - fargate
+              - key: type
+                operator: NotIn
+                values:
+                - virtual-kubelet
+      nodeSelector:
+        kubernetes.io/os: linux
       tolerations:
         - operator: Exists
       automountServiceAccountToken: false
@@ -481,27 +426,30 @@ spec:
         - name: agent
           image: localhost/whydns-agent:0.1.0
           imagePullPolicy: IfNotPresent
-          env:
-            - name: WHYDNS_NETWORK
-              value: host
-            - name: WHYDNS_HOST_IPS
-              valueFrom: { fieldRef: { fieldPath: status.hostIPs } }
-          # It listens on 9853 (echo, UDP and TCP), 9854 (relay) and 127.0.0.1:9855 (health). Declared ports
-          # would become host ports, and keep the agent off any node where another pod claims one.
-          # No liveness probe: a firewall fault must not restart its witness.
-          readinessProbe:
-            httpGet: { host: 127.0.0.1, path: /readyz, port: 9855 }
-            periodSeconds: 5
-            timeoutSeconds: 3
-          # No CPU limit: throttling would be measured as network latency.
           resources:
-            requests: { cpu: 10m, memory: 48Mi }
-            limits: { memory: 128Mi }
+            limits:
+              memory: 128Mi
+            requests:
+              cpu: 10m
+              memory: 48Mi
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: { drop: [ALL] }
+          env:
+            - { name: WHYDNS_NETWORK, value: host }
+            - name: WHYDNS_HOST_IPS
+              valueFrom: { fieldRef: { fieldPath: status.hostIPs } }
+            - { name: WHYDNS_ECHO_PORT, value: "9853" }
+            - { name: WHYDNS_RELAY_PORT, value: "9854" }
+            - { name: WHYDNS_HEALTH_PORT, value: "9855" }
+          # Declared ports would become host ports, and keep the agent off any node where another pod claims one.
+          # No liveness probe: a firewall fault must not restart its witness.
+          readinessProbe:
+            httpGet: { host: 127.0.0.1, path: /readyz, port: 9855 }
+            periodSeconds: 5
+            timeoutSeconds: 3
           volumeMounts:
             - { name: directory, mountPath: /etc/whydns/directory, readOnly: true }
             - { name: token, mountPath: /var/run/secrets/whydns, readOnly: true }
@@ -514,3 +462,112 @@ spec:
           projected:
             sources:
               - serviceAccountToken: { audience: whydns, path: token, expirationSeconds: 86400 }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: whydns-aggregator
+  namespace: "whydns"
+  labels:
+    app.kubernetes.io/name: whydns
+    app.kubernetes.io/component: aggregator
+spec:
+  # Two at once would each hear only some of the agents.
+  replicas: 1
+  strategy: { type: Recreate }
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: whydns
+      app.kubernetes.io/component: aggregator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: whydns
+        app.kubernetes.io/component: aggregator
+        sidecar.istio.io/inject: "false"
+        istio.io/dataplane-mode: none
+        kuma.io/sidecar-injection: disabled
+      annotations:
+        linkerd.io/inject: disabled
+        consul.hashicorp.com/connect-inject: "false"
+    spec:
+      serviceAccountName: whydns-aggregator
+      priorityClassName: "whydns"
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 10
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: { type: RuntimeDefault }
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - key: eks.amazonaws.com/compute-type
+                operator: NotIn
+                values:
+                - fargate
+              - key: type
+                operator: NotIn
+                values:
+                - virtual-kubelet
+      nodeSelector:
+        kubernetes.io/os: linux
+      tolerations:
+        - effect: NoExecute
+          key: node.kubernetes.io/not-ready
+          operator: Exists
+          tolerationSeconds: 30
+        - effect: NoExecute
+          key: node.kubernetes.io/unreachable
+          operator: Exists
+          tolerationSeconds: 30
+        - effect: NoSchedule
+          key: node-role.kubernetes.io/control-plane
+          operator: Exists
+        - key: CriticalAddonsOnly
+          operator: Exists
+      # The node's resolver: it must work while cluster DNS does not.
+      dnsPolicy: Default
+      containers:
+        - name: aggregator
+          image: localhost/whydns-aggregator:0.1.0
+          imagePullPolicy: IfNotPresent
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 128Mi
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          env:
+            - name: WHYDNS_NAMESPACE
+              valueFrom: { fieldRef: { fieldPath: metadata.namespace } }
+            - name: WHYDNS_NODE_NAME
+              valueFrom: { fieldRef: { fieldPath: spec.nodeName } }
+            - name: WHYDNS_POD_IPS
+              valueFrom: { fieldRef: { fieldPath: status.podIPs } }
+            - name: WHYDNS_HOST_IPS
+              valueFrom: { fieldRef: { fieldPath: status.hostIPs } }
+            - { name: WHYDNS_DNS_NAMESPACE, value: "kube-system" }
+            - { name: WHYDNS_HTTP_PORT, value: "8080" }
+            - { name: WHYDNS_GRPC_PORT, value: "9850" }
+            - { name: WHYDNS_RELAY_PORT, value: "9854" }
+          ports:
+            - { name: grpc, containerPort: 9850 }
+            - { name: http, containerPort: 8080 }
+          readinessProbe:
+            httpGet: { path: /readyz, port: http }
+            periodSeconds: 2
+            timeoutSeconds: 3
+            failureThreshold: 5
+          # Patient, since a restart loses the evidence.
+          livenessProbe:
+            httpGet: { path: /healthz, port: http }
+            periodSeconds: 20
+            timeoutSeconds: 10
+            failureThreshold: 6

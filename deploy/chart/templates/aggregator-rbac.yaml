@@ -1,0 +1,108 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: whydns-aggregator
+  labels:
+    app.kubernetes.io/name: whydns
+rules:
+  # What DNS ought to answer, and where to probe.
+  - { apiGroups: [""], resources: [nodes, services], verbs: [list, watch] }
+  - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
+  # Which hosts are served, how they get certificates, and what their controllers complain of.
+  - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, httproutes], verbs: [list, watch] }
+  - { apiGroups: [route.openshift.io], resources: [routes], verbs: [list, watch] }
+  - { apiGroups: [cert-manager.io], resources: [certificates, issuers, clusterissuers], verbs: [list, watch] }
+  - { apiGroups: [acme.cert-manager.io], resources: [orders, challenges], verbs: [list, watch] }
+  - { apiGroups: [""], resources: [events], verbs: [list, watch] }
+  - { apiGroups: [events.k8s.io], resources: [events], verbs: [create] }
+  # The keys that verify agents' tokens while the API server is out of reach.
+  - { nonResourceURLs: [/openid/v1/jwks], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: whydns-aggregator
+  labels:
+    app.kubernetes.io/name: whydns
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: whydns-aggregator }
+subjects:
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: whydns-aggregator
+  namespace: {{ .Values.namespace.name | quote }}
+  labels:
+    app.kubernetes.io/name: whydns
+rules:
+  # Its own runtime objects. RBAC cannot limit create by name.
+  - { apiGroups: [""], resources: [secrets, configmaps], verbs: [create] }
+  - { apiGroups: [""], resources: [secrets], resourceNames: [whydns-keys], verbs: [get, update] }
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [whydns-directory, whydns-report], verbs: [get, update] }
+  - { apiGroups: [""], resources: [configmaps], resourceNames: [whydns-config], verbs: [list, watch] }
+  {{- with .Values.existingSecret }}
+  - { apiGroups: [""], resources: [secrets], resourceNames: [{{ quote . }}], verbs: [get] }
+  {{- end }}
+  # Which agents should report, and why one cannot start.
+  - { apiGroups: [""], resources: [pods, events], verbs: [list, watch] }
+  # One byte of an agent's log shows whether the API server can dial that node.
+  - { apiGroups: [""], resources: [pods/log], verbs: [get] }
+  # Its own Service address, to give to agents.
+  - { apiGroups: [""], resources: [services], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: whydns-aggregator
+  namespace: {{ .Values.namespace.name | quote }}
+  labels:
+    app.kubernetes.io/name: whydns
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
+subjects:
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
+---
+# A fresh lease tells a node that is cut off from one that is down.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: whydns-aggregator
+  namespace: kube-node-lease
+  labels:
+    app.kubernetes.io/name: whydns
+rules:
+  - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: whydns-aggregator
+  namespace: kube-node-lease
+  labels:
+    app.kubernetes.io/name: whydns
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
+subjects:
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
+---
+# Cluster DNS's pods and Corefile.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: whydns-aggregator
+  namespace: {{ .Values.dnsNamespace | quote }}
+  labels:
+    app.kubernetes.io/name: whydns
+rules:
+  - { apiGroups: [""], resources: [pods, configmaps], verbs: [list, watch] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: whydns-aggregator
+  namespace: {{ .Values.dnsNamespace | quote }}
+  labels:
+    app.kubernetes.io/name: whydns
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
+subjects:
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
