@@ -1,0 +1,36 @@
+import { InvalidArgumentError } from 'commander';
+import type { ExplainBody } from '../../aggregator/explain/request.ts';
+import { statusCode } from '../../aggregator/kube/api-error.ts';
+import { CliError } from '../exit.ts';
+import { explainApiError, type Kube } from '../kube/api.ts';
+import { parseNamespace } from '../kube/options.ts';
+
+export interface PodName {
+  namespace?: string;
+  name: string;
+}
+
+type PodSpec = Pick<ExplainBody, 'hostNetwork' | 'dnsPolicy' | 'dnsConfig' | 'hostAliases'> & { nodeName?: string };
+
+export function parsePodName(text: string): PodName {
+  const [, namespace, name] = /^(?:([^/]+)\/)?([a-z0-9][a-z0-9.-]{0,252})$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Give NAMESPACE/POD, such as shop/web-0.');
+  return { namespace: namespace && parseNamespace(namespace), name };
+}
+
+/** On the caller's credentials, since the aggregator may not read tenants' pods. Nothing else of the pod is sent on. */
+export async function readPod(kube: Kube, { namespace, name }: Required<PodName>): Promise<Omit<ExplainBody, 'name'>> {
+  const label = `${namespace}/${name}`;
+  const { spec = {} } = await kube
+    .json<{ spec?: PodSpec }>({ path: `/api/v1/namespaces/${namespace}/pods/${name}` })
+    .catch((error) => {
+      if (statusCode(error) === 404)
+        throw new CliError(`There is no pod ${label}.`, `To list them: kubectl -n ${namespace} get pods`);
+      const refusal = explainApiError(kube, `read the pod ${label}`, error);
+      if (statusCode(error) !== 403) throw refusal;
+      throw new CliError(refusal.message, `For an ordinary pod there, use --namespace ${namespace} without --pod.`);
+    });
+  const { nodeName: node, hostNetwork, dnsPolicy, dnsConfig, hostAliases } = spec;
+  if (!node) throw new CliError(`The pod ${label} is on no node yet, so it has looked nothing up.`);
+  return { node, namespace, hostNetwork, dnsPolicy, dnsConfig, hostAliases };
+}

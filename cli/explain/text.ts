@@ -1,0 +1,38 @@
+import { distinct } from '../../aggregator/collections.ts';
+import type { Explanation } from '../../aggregator/explain/explanation.ts';
+import { plain } from '../../aggregator/outputs/text.ts';
+import { findingLines, hanging } from '../output.ts';
+import type { Paint, Style } from '../terminal.ts';
+import { differenceOf, lookupLines, verdictOf } from './lookups.ts';
+import { queryLines } from './queries.ts';
+
+const COLOURS: Record<Explanation['status'], Style> = { healthy: 'green', degraded: 'red', unknown: 'yellow' };
+
+function headlineOf({ name, lookups, findings }: Explanation): string {
+  const causes = distinct(findings.filter(({ severity }) => severity !== 'info').map(({ code }) => code));
+  return plain(`${name} ${verdictOf(lookups)}.${causes.length > 0 ? ` See ${causes.join(', ')} below.` : ''}`);
+}
+
+/** `pod` is NAMESPACE/POD, where one was named. */
+export function explanationText(explanation: Explanation, pod: string | undefined, paint: Paint): string {
+  const { status, node, namespace, dnsPolicy, hostNetwork, resolvConf, lookups, findings, generatedAt } = explanation;
+  const who = pod ? `the pod ${pod}` : `an ordinary pod in the namespace ${namespace}`;
+  const notes = distinct([
+    differenceOf(lookups),
+    ...explanation.notes,
+    lookups.some(({ queries }) => queries > 0)
+      ? "The replies were measured just now by whydns's agent on that node. Each resolver's result and time are modelled from them."
+      : undefined,
+  ]);
+  const lines = [
+    paint(headlineOf(explanation), 'bold', COLOURS[status]),
+    '',
+    ...hanging('', `For ${who} on ${node}, with dnsPolicy ${dnsPolicy}${hostNetwork ? ' and hostNetwork' : ''}:`),
+    ...resolvConf.split('\n').flatMap((line) => (line ? hanging('  ', line) : [])),
+    ...queryLines(explanation, paint),
+    ...lookupLines(explanation, paint),
+    ...(notes.length > 0 ? ['', ...notes.flatMap((note) => hanging('- ', note))] : []),
+    ...findings.flatMap((finding) => ['', ...findingLines(finding, generatedAt, paint)]),
+  ];
+  return `${lines.join('\n')}\n`;
+}
