@@ -1,0 +1,100 @@
+// The aggregator's own sweep and diagnosis, with this process as the only agent.
+import { setMaxListeners } from 'node:events';
+import { type Dialer, type Endpoint, formatEndpoint } from '../../agent/dialer.ts';
+import { distinct } from '../../aggregator/collections.ts';
+import { parseResolvConf } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
+import { type Progress, sweep } from '../../aggregator/loop/sweep.ts';
+import type { World } from '../../aggregator/loop/world.ts';
+import { buildReport } from '../../aggregator/outputs/report.ts';
+import { plain } from '../../aggregator/outputs/text.ts';
+import { type DnsServer, type HostProbe, isLocal } from '../../aggregator/plan/probe.ts';
+import { DEFAULT_SETTINGS } from '../../aggregator/settings.ts';
+import { createLocalAgent } from './local-agent.ts';
+import type { AskedName } from './names.ts';
+import { chooseNameserver } from './nameservers.ts';
+import { createPace, NAMES_AT_ONCE } from './pace.ts';
+import { resolvConfRemarks, withOnlyServer } from './resolv-conf.ts';
+import { type CheckReport, nameResults } from './results.ts';
+import { walkSearchList } from './search-walk.ts';
+import { DNS_PORT } from './server.ts';
+import { MAX_SUFFIXES, standaloneSituation } from './situation.ts';
+
+// In timeouts, for each group of names that run at once: three runs of a probe whose every step waits in vain.
+const DEADLINE_PER_GROUP = 21;
+// There is no second round, and the first results of a long list must not go stale before the last are in.
+const ROUND_MS = 3_600_000;
+
+export interface CheckRequest {
+  names: AskedName[];
+  acme: boolean;
+  resolvConf: string;
+  /** Takes the place of the file's nameservers. */
+  server?: Endpoint;
+  dialer: Dialer;
+  /** Of this machine's own addresses. */
+  families: HostProbe['families'];
+  timeoutMs?: number;
+  onProgress?(progress: Progress): void;
+}
+
+function nameserver(endpoint: Endpoint): DnsServer {
+  return { role: 'nameserver', ...endpoint };
+}
+
+async function runCheck(request: CheckRequest, signal: AbortSignal): Promise<CheckReport> {
+  const { names, acme, server, families, timeoutMs = DEFAULT_SETTINGS.timeoutMs } = request;
+  const settings = { ...DEFAULT_SETTINGS, timeoutMs, roundMs: ROUND_MS };
+  const agent = createLocalAgent(request.dialer, settings, signal);
+  const resolvConf = server ? withOnlyServer(request.resolvConf, server.address) : request.resolvConf;
+  const resolver = parseResolvConf(resolvConf, 'glibc');
+  const [first, ...rest] = distinct(resolver.nameservers).map((address) =>
+    nameserver({ address, port: server?.port ?? DNS_PORT }),
+  ) as [DnsServer, ...DnsServer[]];
+  const { chosen, remarks } = await chooseNameserver(agent.run, [first, ...rest], settings, resolver.timeoutMs);
+
+  const situation = standaloneSituation(
+    { names, acme, resolvConf, resolver, server: chosen, families, settings },
+    Date.now(),
+  );
+  const pace = createPace(names.length);
+  const world: World = {
+    situation: () => ({ ...situation, now: Date.now() }),
+    async run(probe) {
+      if (probe.kind === 'host') return walkSearchList(agent.run, probe, resolver.ndots).finally(pace.release);
+      return isLocal(probe) ? undefined : agent.run(probe);
+    },
+  };
+  const deadline = DEADLINE_PER_GROUP * Math.ceil(names.length / NAMES_AT_ONCE);
+  const everything = { nodes: [], names: [], namespaces: [] };
+  const assessment = await sweep(world, everything, pace.budget, request.onProgress, deadline);
+
+  const report = buildReport(assessment);
+  const results = nameResults(assessment);
+  const note = (check: string, reason: string, blamed: string[] = []): void =>
+    void report.notChecked.push({ check, reason: plain(reason), nodes: [], names: blamed });
+  if (agent.lastError && results.some(({ status }) => status === 'unknown')) {
+    note('this machine', `A probe could not be run: ${agent.lastError}.`);
+  }
+  if (resolver.search.length > MAX_SUFFIXES) note('search domains', `Only the first ${MAX_SUFFIXES} were tried.`);
+  const passed = acme ? results.filter(({ status }) => status === 'healthy').map(({ name }) => name) : [];
+  if (passed.length > 0) {
+    note(
+      'a real challenge',
+      'An invented token cannot show that one will pass, and the CA looks from elsewhere.',
+      passed,
+    );
+  }
+  return {
+    ...report,
+    nameserver: formatEndpoint(chosen),
+    names: results,
+    remarks: [...resolvConfRemarks(request.resolvConf, !server), ...remarks].map((remark) => plain(remark)),
+  };
+}
+
+export function check(request: CheckRequest): Promise<CheckReport> {
+  // Repeats that are still under way at the end would keep the process alive.
+  const done = new AbortController();
+  setMaxListeners(0, done.signal);
+  return runCheck(request, done.signal).finally(() => done.abort());
+}

@@ -1,0 +1,45 @@
+import type { Assessment } from '../../aggregator/loop/monitor.ts';
+import type { Report } from '../../aggregator/outputs/report.ts';
+import { EXIT, type ExitCode, exitCodeOf } from '../exit.ts';
+
+export interface NameResult {
+  name: string;
+  status: 'healthy' | 'failing' | 'unknown';
+  addresses: string[];
+  /** The full name, where a search domain supplied it. */
+  foundAs?: string;
+  /** The end of its CNAME chain. */
+  alias?: string;
+  /** Of the finding that explains a failing name. */
+  code?: string;
+}
+
+export interface CheckReport extends Report {
+  /** ADDRESS:PORT of the one that was asked. */
+  nameserver: string;
+  names: NameResult[];
+  /** What is worth knowing about resolv.conf and its nameservers, and is no finding. */
+  remarks: string[];
+}
+
+export function nameResults({ snapshot, diagnosis: { conclusions } }: Assessment): NameResult[] {
+  const codes = new Map(conclusions.flatMap(({ claims, cause }) => claims.map(({ probe }) => [probe.id, cause.code])));
+  const wildcards = conclusions.filter(({ cause }) => cause.code === 'search-domain-wildcard');
+  return [...snapshot.series.values()].flatMap(({ probe, samples }): NameResult[] => {
+    if (probe.kind !== 'host') return [];
+    const { name } = probe.host;
+    const last = samples.at(-1);
+    const { addresses = [], alias, name: asked = name } = last?.host?.pod ?? {};
+    const misledBy = wildcards.find(({ subject }) => asked === `${name}.${subject}`);
+    const code = codes.get(probe.id) ?? misledBy?.cause.code;
+    const resolves = addresses.length > 0;
+    const status = code ? 'failing' : resolves && !last?.fault ? 'healthy' : 'unknown';
+    const foundAs = resolves && asked !== name ? asked : undefined;
+    return [{ name, status, addresses, foundAs, alias: alias || undefined, code }];
+  });
+}
+
+export function checkExitCode(report: CheckReport): ExitCode {
+  const code = exitCodeOf(report, () => true);
+  return code === EXIT.healthy && report.names.some(({ status }) => status !== 'healthy') ? EXIT.unknown : code;
+}
