@@ -1,39 +1,6 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
-import { plain } from '../aggregator/outputs/text.ts';
-import { VERSION } from '../proto/version.ts';
-import { registerCheck } from './check/command.ts';
-import { commandFirst } from './command-first.ts';
-import { registerBundle, registerDiagnose, registerStatus, registerSweep } from './commands.ts';
-import { CliError, EXIT } from './exit.ts';
-import { registerExplain } from './explain/command.ts';
-import { painter } from './terminal.ts';
-
-const HELP = `
-Examples:
-  whydns status                        what is wrong, where, and what to do
-  whydns sweep --namespace shop        probe that namespace's names now
-  whydns explain db --pod shop/web-0   why this lookup is slow or fails in that pod
-  whydns check www.example.com --acme  from this machine, with no cluster
-  whydns bundle                        save the evidence before you fix anything
-
-Exit codes: 0 healthy, 1 something is wrong, 2 could not tell.
-Also runs as "kubectl whydns".`;
-
-function fail(error: unknown): void {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.unknown;
-    return;
-  }
-  // Node's own code for a crash is 1, which would read as a verdict.
-  process.exitCode = EXIT.unknown;
-  const lines =
-    error instanceof CliError
-      ? [error.message, ...error.details]
-      : `This is a bug in whydns ${VERSION}.\n${error instanceof Error ? error.stack : error}`.split('\n');
-  const text = lines.map((line) => plain(line, 2000)).join('\n  ');
-  process.stderr.write(`${painter(process.stderr)('error:', 'bold', 'red')} ${text}\n`);
-}
+import { CliError } from './exit.ts';
+import { fail, run } from './program.ts';
 
 process.on('uncaughtException', (error) => {
   fail(error);
@@ -44,22 +11,4 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') fail(new CliError(`Cannot write the result: ${error.message}`));
 });
 
-// Subcommands inherit these settings. Each sets process.exitCode, or throws a CliError.
-const program = new Command('whydns')
-  .description('Names the root cause when DNS or connectivity breaks in a Kubernetes cluster.')
-  .version(VERSION)
-  .exitOverride()
-  .showHelpAfterError('Add --help for usage and examples.')
-  .addHelpText('after', HELP);
-for (const register of [
-  registerStatus,
-  registerSweep,
-  registerExplain,
-  registerCheck,
-  registerBundle,
-  registerDiagnose,
-]) {
-  register(program);
-}
-
-await program.parseAsync(commandFirst(process.argv.slice(2), program), { from: 'user' }).catch(fail);
+await run(process.argv.slice(2));

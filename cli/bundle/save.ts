@@ -49,6 +49,6 @@ export async function saveBundle(named: string | undefined, options: SaveOptions
     return;
   }
   const serious = count(findings.filter(({ severity }) => severity !== 'info').length, 'finding');
-  console.log(`Saved ${plain(file)}: cluster ${status}, ${serious} above info.`);
-  console.log(`Read it anywhere with: whydns diagnose ${plain(file)}`);
+  process.stdout.write(`Saved ${plain(file)}: cluster ${status}, ${serious} above info.\n`);
+  process.stdout.write(`Read it anywhere with: whydns diagnose ${plain(file)}\n`);
 }

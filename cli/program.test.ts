@@ -1,0 +1,120 @@
+import { readFileSync, statSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { reportData } from '../aggregator/outputs/stored-report.ts';
+import { readReport, waitFor } from '../demo/api.ts';
+import { startStagedCluster } from '../demo/cluster/staged-cluster.ts';
+import { isClean } from '../demo/verdict.ts';
+import { API_TOKEN, startFakeApi, USER_TOKEN } from '../test/cli/fake-api.ts';
+import { temporaryFolder, whydns } from '../test/cli/whydns.ts';
+
+let cluster;
+let healthy;
+
+beforeAll(async () => {
+  cluster = await startStagedCluster();
+  healthy = await waitFor(() => readReport(cluster.url), isClean);
+});
+afterAll(() => cluster.stop());
+
+async function against(changes = {}) {
+  const api = await startFakeApi(cluster.url, changes);
+  onTestFinished(api.stop);
+  // Before the subcommand, as kubectl's users write them.
+  const flags = ['--kubeconfig', devNull, `--server=${api.url}`, '--token', USER_TOKEN];
+  return { ...api, run: (...args) => whydns(...flags, ...args) };
+}
+
+const BROKEN = { proxy: 'fails', portForward: 'fails' };
+
+describe('routes', () => {
+  test('the proxy alone will do, with the Secret that the pod names', async () => {
+    const { run } = await against({ portForward: 'fails', secretName: 'our-own' });
+    expect(await run('status')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Cluster healthy: 6 of 6/) });
+  });
+
+  test.each([{ proxy: 'hangs' }, { mayReadSecrets: false }])('a port-forward stands in where %o', async (changes) => {
+    const { run, seen } = await against(changes);
+    expect((await run('status', '-o', 'json')).json().status).toBe('healthy');
+    expect(seen.tunnelled).toContain('GET /api/v1/report');
+    expect(seen.tunnelled).not.toMatch(/token/);
+  });
+
+  test('a port-forward to the host network carries the token', async () => {
+    const { run, seen } = await against({ proxy: 'fails', hostNetwork: true });
+    expect((await run('status')).code).toBe(0);
+    expect(seen.tunnelled).toContain(`X-Whydns-Token: ${API_TOKEN}`);
+  });
+
+  test('a stored report is dated, and exits 2 though it was healthy', async () => {
+    const generatedAt = new Date(Date.now() - 600_000).toISOString();
+    const { run } = await against({ ...BROKEN, stored: reportData({ ...healthy, generatedAt }) });
+    expect(await run('status')).toMatchObject({ code: 2, stdout: expect.stringMatching(/^STALE.* 10 min old/) });
+    const { stale, ageSeconds } = (await run('sweep', '-o', 'json')).json();
+    expect([stale, Math.round(ageSeconds / 60)]).toEqual([true, 10]);
+  });
+
+  test('when all fail, each says why', async () => {
+    const { run } = await against({ proxy: 'hangs', portForward: 'fails' });
+    const { code, stdout, stderr } = await run('status', '--request-timeout', '500ms');
+    expect([code, stdout]).toEqual([2, '']);
+    expect(stderr).toMatch(
+      /proxy: no answer within 500 ms\n.*port-forward: .*no such host\n.*whydns-report: not found/,
+    );
+  });
+
+  test('bad credentials and an absent API server are each said once', async () => {
+    const { run, stop } = await against();
+    expect((await run('status', '--token', 'expired')).stderr).toMatch(/^error: .*rejects your credentials.*\n$/);
+    stop();
+    expect((await run('status')).stderr).toMatch(/^error: Cannot reach the Kubernetes API at 127/);
+  });
+});
+
+describe('sweep', () => {
+  test('is not sent again when its route dies', async () => {
+    const { run, seen } = await against({ proxy: 'drops-sweeps', portForward: 'hangs' });
+    expect((await run('sweep')).code).toBe(2);
+    expect(seen.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
+  });
+
+  test('tells a missing namespace from an empty one, or says that it cannot', async () => {
+    const { run } = await against();
+    expect(await run('sweep', '-n', 'shpo')).toMatchObject({ code: 2, stderr: expect.stringContaining('"shpo"') });
+    expect((await run('sweep', '-n', 'empty')).code).toBe(0);
+    expect((await (await against({ mayReadNamespaces: false })).run('sweep', '-n', 'empty')).code).toBe(2);
+  });
+
+  test("passes on the aggregator's refusal", async () => {
+    const { code, stderr } = await (await against()).run('sweep', '--node', 'node9');
+    expect([code, stderr]).toEqual([2, 'error: nodes[0]: "node9" is no node of this cluster\n']);
+  });
+});
+
+test("a sweep's bundle gives its findings offline, and exit 1 for the name asked about", async () => {
+  const { run } = await against({ proxy: 'fails' });
+  const file = join(temporaryFolder(), 'incident.json.gz');
+  const saved = await run('bundle', file, '--name', 'https://absent.example.com/login', '-o', 'json');
+  const offline = await whydns('diagnose', file, '-o', 'json');
+  expect([saved.code, offline.code, offline.json().status]).toEqual([0, 1, 'healthy']);
+  expect(offline.json().findings).toEqual(saved.json().findings);
+  expect(offline.json().findings[0]).toMatchObject({ code: 'host-record-missing', names: ['absent.example.com'] });
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+
+  const before = gunzipSync(readFileSync(file)).toString();
+  expect((await run('bundle', file)).stderr).toContain('--force');
+  expect(gunzipSync(readFileSync(file)).toString()).toBe(before);
+});
+
+test.each([
+  [[], 2],
+  [['stauts'], 2],
+  [['status', '-o', 'yaml'], 2],
+  [['status', '--request-timeout', 'soon'], 2],
+  [['sweep', '-n', '../x'], 2],
+  [['status', '--help'], 0],
+])('%j exits %i', async (args, code) => {
+  expect((await whydns(...args)).code).toBe(code);
+});
