@@ -9,7 +9,7 @@ export type Health = (typeof HEALTHS)[number];
 export type Tally = Record<Health, number>;
 
 // A probe that is this late no longer speaks for the present.
-const LATE_ROUNDS = 3;
+const LATE_ROUNDS = 6;
 
 export function healthOf(series: Series, { snapshot, topology }: Assessment): Health {
   const failure = failureOf(series, snapshot, topology);

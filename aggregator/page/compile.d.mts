@@ -1,0 +1,1 @@
+export function compileClient(): { script: string; style: string };
