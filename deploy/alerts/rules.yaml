@@ -64,7 +64,7 @@ groups:
           severity: warning
         annotations:
           summary: whydns sees too little to tell whether the cluster is healthy
-          description: '`whydns status` lists what is not checked, and why.'
+          description: "`whydns status` lists what is not checked, and why."
           runbook: docs/monitoring.md#whydnsblind
       - alert: WhydnsInventoryStale
         expr: max by (cluster) (whydns_inventory_stale_seconds) > 600
@@ -94,6 +94,6 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: '{{ $value }} tenant findings are open, too many for each to alert'
+          summary: "{{ $value }} tenant findings are open, too many for each to alert"
           description: The series of whydns_finding are capped. `whydns status --output json` has every finding.
           runbook: docs/monitoring.md#whydnstenantalertsdropped

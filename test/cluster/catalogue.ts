@@ -1,3 +1,4 @@
+import { DASHBOARDS } from './prometheus-scenario.ts';
 import type { Scenario } from './scenario.ts';
 import { BLIND_SPOTS } from './scenarios/blind-spots.ts';
 import { CLUSTER_DNS } from './scenarios/cluster-dns.ts';
@@ -16,5 +17,6 @@ export const SCENARIOS: Scenario[] = [
   ...NODE_NAMES,
   ...BLIND_SPOTS,
   ...HOSTS,
+  DASHBOARDS,
   ...QUIET,
 ];

@@ -1,5 +1,6 @@
 import { readEvidence } from './api.ts';
 import { checkSweep, HEALTHY_SWEEP_LIMIT_SECONDS } from './check-sweep.ts';
+import { checkCommand } from './cli.ts';
 import { stopwatch } from './clock.ts';
 import { checkApiIsGuarded, checkSecondApplyChangesNothing } from './install.ts';
 import { AGENTS, kubectl, rolledOut } from './lab.ts';
@@ -59,6 +60,7 @@ export async function judgeByProbing({ scenario, outcome, records, act }: Trial)
   // Before the sweep, so that a recording holds what continuous probing saw.
   if (records) await record(scenario.name, expected, await watching.during(readEvidence()));
   if (!scenario.sweepFirst) await sweep();
+  if (scenario.commandRoute) await watching.during(checkCommand(scenario.commandRoute, expected));
 
   if (scenario.installs) {
     await watching.during(checkApiIsGuarded());

@@ -44,8 +44,8 @@ export async function runScenario(scenario: Scenario, options: { record: boolean
       heal = action === 'heal' ? undefined : () => fault('heal', caseName, roles);
       await fault(action, caseName, roles);
     };
-    const judge = scenario.bySweep ? judgeBySweep : judgeByProbing;
-    await judge({ scenario, outcome, records: options.record, act });
+    const judge = scenario.judge ?? (scenario.bySweep ? judgeBySweep : judgeByProbing);
+    await judge({ scenario, outcome, roles, records: options.record, act });
     await checkNoRestarts(restarts);
   } catch (error) {
     if (error instanceof WrongReport) {

@@ -1,3 +1,5 @@
+import type { Trial } from './trial.ts';
+
 export type Severity = 'critical' | 'warning' | 'info';
 
 /** A finding that must open. What is left out is not compared. */
@@ -42,6 +44,8 @@ export interface Scenario {
   rollouts?: Rollout[];
   /** All agents must be reporting while the fault lasts. */
   allAgentsReport?: boolean;
+  /** The `whydns` command must answer while the fault lasts, and by this route alone too. */
+  commandRoute?: 'proxy' | 'port-forward';
   /** Sweep as soon as the fault is staged, since a sweep waits out no grace period. */
   sweepFirst?: boolean;
   /** Only a sweep may give the findings: continuous probing is still in its grace period, and must stay quiet. */
@@ -60,6 +64,8 @@ export interface Scenario {
   silentSeconds?: number;
   /** Begins by removing whydns and applying the manifest, and checks that install. */
   installs?: boolean;
+  /** Takes the place of the usual steps, and heals whatever it stages. */
+  judge?(trial: Trial): Promise<void>;
   /** Part of the share that CI runs. */
   ci?: boolean;
   /** Runs only in CI or by name, as the short form of another. */

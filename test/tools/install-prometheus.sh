@@ -12,6 +12,7 @@ chown _apt .
 apt-get -o DPkg::Lock::Timeout=180 update -qq
 apt-get -o DPkg::Lock::Timeout=180 download -qq prometheus
 # Some releases of Debian package promtool apart.
-dpkg-deb -c prometheus_*.deb | grep -q 'bin/promtool$' || apt-get -o DPkg::Lock::Timeout=180 download -qq promtool
+dpkg-deb -c prometheus_*.deb >contents
+grep -q 'bin/promtool$' contents || apt-get -o DPkg::Lock::Timeout=180 download -qq promtool
 mkdir -p "$prefix"
 for package in *.deb; do dpkg-deb -x "$package" "$prefix"; done

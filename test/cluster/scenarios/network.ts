@@ -17,6 +17,7 @@ export const NETWORK: Scenario[] = [
     fault: 'overlay-cut',
     faultyNode: 'without-dns',
     aggregatorOnFaultyNode: true,
+    commandRoute: 'port-forward',
     expect: OVERLAY_CUT,
     allAgentsReport: true,
   },

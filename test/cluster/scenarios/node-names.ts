@@ -5,6 +5,8 @@ export const NODE_NAMES: Scenario[] = [
   {
     name: 'node-name-missing',
     fault: 'node-name-missing',
+    aggregatorOnFaultyNode: true,
+    commandRoute: 'proxy',
     expect: [{ code: 'node-name-unresolvable', nodes: FAULTY, severity: 'critical' }],
     ci: true,
   },

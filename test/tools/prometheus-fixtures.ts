@@ -1,0 +1,68 @@
+// The dashboards' queries as committed, and scrapes of evidence that was recorded on the lab.
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { diagnose } from '../../aggregator/diagnose/engine.ts';
+import { toFinding } from '../../aggregator/diagnose/tracker.ts';
+import { loadEvidence } from '../../aggregator/evidence/snapshot.ts';
+import { createMetrics } from '../../aggregator/outputs/metrics.ts';
+import { buildReport } from '../../aggregator/outputs/report.ts';
+import { buildTopology } from '../../aggregator/plan/topology.ts';
+import type { Settings } from '../../aggregator/settings.ts';
+
+export const readFromRoot = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url));
+
+export interface PanelQuery {
+  /** DASHBOARD/TITLE */
+  panel: string;
+  expr: string;
+  instant: boolean;
+}
+
+export const DASHBOARDS = ['findings', 'dns', 'ingress'].map((name) => ({
+  name,
+  ...JSON.parse(readFromRoot(`deploy/dashboards/${name}.json`).toString()),
+}));
+
+export const PANEL_QUERIES: PanelQuery[] = DASHBOARDS.flatMap(({ name, panels }) =>
+  panels.flatMap(({ title, targets = [] }) =>
+    targets.map(({ expr, instant }) => ({ panel: `${name}/${title}`, expr, instant })),
+  ),
+);
+
+/** Does what Grafana does, with All picked wherever no value is given. */
+export function fillIn(expr: string, picked: Record<string, string> = {}): string {
+  const values = { node: '.*', namespace: '.*', __range: '10m', __rate_interval: '15s', ...picked };
+  return expr.replace(/\$(\w+)/g, (variable, name) => {
+    if (!(name in values)) throw new Error(`${variable} is no variable, in ${expr}`);
+    return values[name];
+  });
+}
+
+export function scrapeRecording(name: string, settings: Partial<Settings> = {}): Promise<string> {
+  const { evidence } = JSON.parse(gunzipSync(readFromRoot(`test/recorded/${name}.json.gz`)).toString());
+  const snapshot = loadEvidence({ ...evidence, settings: { ...evidence.settings, ...settings } });
+  const diagnosis = diagnose(snapshot);
+  const assessment = {
+    snapshot,
+    diagnosis,
+    topology: buildTopology(snapshot.inventory, snapshot.agents),
+    findings: diagnosis.conclusions.map((each) => toFinding(each, snapshot.now, snapshot.now)),
+    undecided: false,
+  };
+  const metrics = createMetrics();
+  for (const { probe, samples } of snapshot.series.values()) for (const each of samples) metrics.observe(probe, each);
+  return metrics.scrape(assessment, buildReport(assessment));
+}
+
+/** The labels of each of whydns's own metrics, from scrapes that between them hold every one. */
+export async function exportedMetrics(): Promise<Record<string, string[]>> {
+  const text = (await scrapeRecording('overlay-cut')) + (await scrapeRecording('record-missing'));
+  const declared = [...text.matchAll(/^# TYPE (whydns_(?!process_)\w+) /gm)];
+  return Object.fromEntries(
+    declared.map(([, name]) => {
+      const sample = text.match(new RegExp(`^${name}(?:_sum)?[{ ].*`, 'm'));
+      if (!sample) throw new Error(`no recording gives a sample of ${name}`);
+      return [name, [...sample[0].matchAll(/(\w+)="/g)].map(([, label]) => label).sort()];
+    }),
+  );
+}
