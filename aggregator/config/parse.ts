@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type { z } from 'zod';
 import { type Config, configSchema } from './schema.ts';
 
@@ -46,6 +46,28 @@ function withoutEmptyKeys(key: unknown, value: unknown): unknown {
   return value === null && Number.isNaN(Number(key)) ? undefined : value;
 }
 
+function explain({ code, message, pos }: YAMLError, text: string): string {
+  if (code === 'MULTIPLE_DOCS') return 'a second document begins here; remove the ---';
+  if (code === 'DUPLICATE_KEY') return `${/^[\w"']*/.exec(text.slice(pos[0]))?.[0]} is given twice`;
+  // Some messages end in a quotation, which may hold a secret.
+  return message.replace(/: ".*/s, '');
+}
+
+/** YAML takes a bare *.example.com for an alias. */
+function danglingAliasAt(document: Document): number | undefined {
+  const anchors = new Set<string | undefined>();
+  let offset: number | undefined;
+  visit(document, {
+    Alias(_, alias) {
+      if (!anchors.has(alias.source)) offset ??= alias.range?.[0];
+    },
+    Value(_, node) {
+      anchors.add(node.anchor);
+    },
+  });
+  return offset;
+}
+
 /** Never throws. Each problem names its line and key. */
 export function parseConfig(text: string): Parsed {
   if (Buffer.byteLength(text) > MAX_CONFIG_BYTES)
@@ -58,11 +80,15 @@ export function parseConfig(text: string): Parsed {
   const clean = text
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
-    .replaceAll('\u00a0', ' ');
+    .replaceAll('\u00a0', ' ')
+    // Templates often leave a separator at the end.
+    .replace(/\n--- *\n*$/, '\n');
   const document = parseDocument(clean, { lineCounter, prettyErrors: false, logLevel: 'silent' });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
-  if (error) return { problems: [`line ${lineAt(error.pos[0])}: ${error.message}`] };
+  if (error) return { problems: [`line ${lineAt(error.pos[0])}: ${explain(error, clean)}`] };
+  const alias = danglingAliasAt(document);
+  if (alias !== undefined) return { problems: [`line ${lineAt(alias)}: put quotes around a value that begins with *`] };
 
   let value: unknown;
   try {

@@ -7,23 +7,47 @@ import { canonical } from '../inventory/wire.ts';
 import { isDnsName, normalizeName } from '../names.ts';
 import type { Target } from '../settings.ts';
 import { DAY_MS, readExpiry } from './expiry.ts';
+import { RECORD_FORMS } from './records.ts';
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 } as const;
 const RECORD_TYPES = ['A', 'AAAA', 'CNAME', 'SRV', 'PTR', 'TXT'] as const;
+
+/** A problem is quoted in reports, Events and bundles, so what may be a URL's password or token is left out. */
+function quote(input: unknown): string {
+  if (input === undefined || input === null) return 'missing';
+  if (typeof input === 'object') return Array.isArray(input) ? 'a list' : 'a set of keys';
+  const shown = typeof input === 'string' ? input.replace(/^(\w+:\/\/)?.*@/s, '$1…@').replace(/\?.*/s, '?…') : input;
+  return JSON.stringify(shown).slice(0, 80);
+}
 
 /** Text that `read` turns into a value, or into undefined if it is not what is expected. */
 function text<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T, unknown> {
   return z.unknown().transform((input, context) => {
     const value = typeof input === 'string' || typeof input === 'number' ? read(String(input).trim()) : undefined;
     if (value !== undefined) return value;
-    const got = input === undefined || input === null ? 'missing' : JSON.stringify(input).slice(0, 80);
-    context.addIssue({ code: 'custom', message: `must be ${expected}, but is ${got}` });
+    context.addIssue({ code: 'custom', message: `must be ${expected}, but is ${quote(input)}` });
     return z.NEVER;
   });
 }
 
 function listOf<T>(item: z.ZodType<T, unknown>, limit: number): z.ZodOptional<z.ZodType<T[], unknown>> {
   return z.array(item, 'must be a list').max(limit, `may have at most ${limit} entries`).optional();
+}
+
+/** Two entries for one probe would keep overwriting each other's results. */
+function listOfDistinct<T>(
+  item: z.ZodType<T, unknown>,
+  limit: number,
+  keyOf: (entry: T) => string,
+): z.ZodOptional<z.ZodType<T[], unknown>> {
+  return listOf(item, limit)
+    .transform((entries = [], context) => {
+      const keys = entries.map(keyOf);
+      const repeat = keys.findIndex((key, index) => keys.indexOf(key) < index);
+      if (repeat >= 0) context.addIssue({ code: 'custom', path: [repeat], message: `repeats ${keys[repeat]}` });
+      return entries;
+    })
+    .optional();
 }
 
 const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
@@ -60,6 +84,7 @@ function readHttp(value: string): Target | undefined {
   const url = URL.canParse(value) ? new URL(value) : undefined;
   // The config is no place for a secret: it ends up in reports and bundles.
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) return undefined;
+  url.hash = '';
   const host = canonical(url.hostname.replace(/^\[|\]$/g, ''));
   if (!isIP(host) && !isDnsName(host)) return undefined;
   return { label: url.href, url: url.href, host, port: Number(url.port || (url.protocol === 'https:' ? 443 : 80)) };
@@ -76,19 +101,14 @@ const extraName = section({
   ),
 }).transform(({ name, expect, ...rest }, context) => {
   const type = rest.type ?? (expect?.length && expect.every((each) => isIP(each) === 6) ? 'AAAA' : 'A');
-  const family = { A: 4, AAAA: 6 }[type as string];
-  const misfit = expect?.findIndex((each) => family !== undefined && isIP(each) !== family) ?? -1;
-  if (misfit >= 0)
-    context.addIssue({
-      code: 'custom',
-      path: ['expect', misfit],
-      message: `must be an IPv${family} address, for type ${type}`,
-    });
-  return {
-    name,
-    type,
-    expected: expect?.length ? expect.map((each) => (type === 'TXT' ? each : canonical(each))) : undefined,
-  };
+  const { form, read } = RECORD_FORMS[type];
+  const expected = (expect ?? []).map((each, index) => {
+    const record = read(each);
+    if (record === undefined)
+      context.addIssue({ code: 'custom', path: ['expect', index], message: `must be ${form}, for type ${type}` });
+    return record ?? '';
+  });
+  return { name, type, expected: expected.length > 0 ? expected : undefined };
 });
 
 const target = section({
@@ -140,8 +160,8 @@ export const configSchema = section({
     text('the key of a node label', (value) => (/^[\w./-]{1,317}$/.test(value) ? value : undefined)),
     8,
   ),
-  names: listOf(extraName, 200),
-  targets: listOf(target, 50),
+  names: listOfDistinct(extraName, 200, ({ name, type }) => `${name} (${type})`),
+  targets: listOfDistinct(target, 50, ({ label }) => label),
   mutes: listOf(mute, 500),
 });
 

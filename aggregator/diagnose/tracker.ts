@@ -4,6 +4,7 @@ import type { Snapshot } from '../evidence/snapshot.ts';
 import { agentId, isLocal, type Probe } from '../plan/probe.ts';
 import { isActive } from '../plan/topology.ts';
 import type { Statement } from './cause.ts';
+import { configInvalid } from './causes/config-invalid.ts';
 import type { Conclusion, Diagnosis } from './engine.ts';
 
 export interface OpenFinding extends Statement {
@@ -82,6 +83,7 @@ function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, takenOver: 
 export function createTracker(restored: Tracked[] = []): Tracker {
   const open = new Map(restored.map((each) => [each.finding.id, each]));
   let candidates = new Map<string, { conclusion: Conclusion; firstSeenAt: number; leftoversEndAt: number }>();
+  let blindUntil = 0;
 
   return {
     tracked: () => [...open.values()],
@@ -94,7 +96,12 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       candidates = new Map();
       const takenOver = new Set<string>();
 
+      // In a pause every finding would seem to have lost its subject. A bad config may be why it does not end.
+      const isFrozen = (code: string): boolean => settings.paused && code !== configInvalid.code;
+      blindUntil = settings.paused || !snapshot.inventory.loaded ? now : Math.max(blindUntil, snapshot.startedAt);
+
       for (const conclusion of conclusions) {
+        if (isFrozen(conclusion.cause.code)) continue;
         const { id, claims, cause, cachedForMs = 0 } = conclusion;
         const known = open.get(id);
         const firstSeenAt = earlier.get(id)?.firstSeenAt ?? now;
@@ -121,13 +128,13 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       }
 
       for (const [id, tracked] of open) {
-        // After a restart, a cause needs time to gather its evidence again.
-        const lookedSince =
-          snapshot.startedAt +
-          (tracked.finding.confirmedAt < snapshot.startedAt ? RESTART_ROUNDS * settings.roundMs : 0);
-        const absentMs = now - Math.max(tracked.finding.confirmedAt, lookedSince);
+        const { code, confirmedAt } = tracked.finding;
+        if (isFrozen(code)) continue;
+        // After a restart or a pause, a cause needs time to gather its evidence again.
+        const regathers = confirmedAt < blindUntil && !settings.paused;
+        const absentMs = now - (regathers ? blindUntil + RESTART_ROUNDS * settings.roundMs : confirmedAt);
         const replaced = tracked.claims.length > 0 && tracked.claims.every((probe) => takenOver.has(probe.id));
-        if (tracked.finding.confirmedAt === now || !snapshot.inventory.loaded) continue;
+        if (confirmedAt === now || !snapshot.inventory.loaded) continue;
         if (
           replaced ||
           (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs && hasHealed(tracked, snapshot, takenOver))

@@ -55,6 +55,10 @@ const FAULTS: Record<Fault, string> = {
   'broken-link': 'not served',
 };
 
+export function faultWords(fault: Fault): string {
+  return FAULTS[fault];
+}
+
 export function faults(failures: Failure[]): string {
   return list(failures.map(({ last }) => FAULTS[last.fault]));
 }

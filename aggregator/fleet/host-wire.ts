@@ -49,7 +49,7 @@ export function encodeHostProbe(probe: HostProbe): pb.HostProbe {
     name: host.name,
     stepTimeoutMs,
     searchNames: probe.searchNames,
-    startZones: startZonesOf(host.name),
+    startZones: probe.skipsAuthority ? [] : startZonesOf(host.name),
     cachePolicy: POLICIES[probe.cachePolicy],
     otherResolvers: probe.others.map(({ address, port }) => ({ address, port })),
     caaNames: caaNamesOf(host),

@@ -8,7 +8,7 @@ import { HttpError } from './http-error.ts';
 export const MAX_SWEEP_ITEMS = 500;
 const FIELDS = ['nodes', 'names', 'namespaces'] as const;
 
-type Known = Pick<Situation, 'inventory' | 'topology'>;
+type Known = Pick<Situation, 'inventory' | 'topology'> & Partial<Pick<Situation, 'settings'>>;
 
 const quote = (text: string): string => JSON.stringify(plain(text, 80));
 
@@ -51,6 +51,7 @@ export function readObject(text: string, fields: readonly string[]): Record<stri
 /** What is neither a Service nor a node is taken for a host, if it can be one. */
 function nameFlaw(name: string, known: Known): string | undefined {
   if (Object.values(meaningsOf(name, known)).flat().length > 0) return undefined;
+  if (known.settings?.names.some((each) => each.name === name)) return undefined;
   if (isIpAddress(name)) return 'is an address; give a name';
   const inCluster = !name.includes('.') || name.endsWith('.svc') || isUnder(name, known.topology.dns.domain ?? '');
   return inCluster ? 'is no Service or node of this cluster' : undefined;

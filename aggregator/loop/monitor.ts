@@ -94,7 +94,6 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
     tick() {
       const situation = world.situation();
       const { now, plan, topology } = situation;
-      const { paused } = situation.settings;
       roundMs = situation.settings.roundMs;
       if (plan !== currentPlan) {
         currentPlan = plan;
@@ -104,8 +103,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
 
       const snapshot = snapshotOf(situation, store.series, false);
       const diagnosis = diagnose(snapshot, topology);
-      // With nothing planned, every finding would seem to have lost its subject.
-      const changes = paused ? { opened: [], cleared: [] } : tracker.update(diagnosis, snapshot);
+      const changes = tracker.update(diagnosis, snapshot);
 
       const rates = followUpRates(topology.nodes.size, roundMs);
       followUps.dispatch(wishesOf(diagnosis, now), now, rates);

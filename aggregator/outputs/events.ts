@@ -71,6 +71,10 @@ export function createEventWriter(cluster: Pick<Cluster, 'recordEvent'>, already
         if (send(objects, { type: 'Normal', reason: `${eventReason(finding.code)}Cleared`, note }, now))
           told.delete(id);
       }
+      // Only those that are above info at the first look: a muted one may never have been told of.
+      for (const finding of findings.filter(({ id }) => inherited.has(id)))
+        told.set(finding.id, { finding, objects: objectsConcerned(finding, assessment).slice(0, OBJECTS_PER_FINDING) });
+      inherited.clear();
       if (lastToldAt.size > MAX_REMEMBERED) lastToldAt.clear();
       for (const finding of findings) {
         const key = `${finding.id} ${finding.nodes[0]}`;
@@ -81,7 +85,7 @@ export function createEventWriter(cluster: Pick<Cluster, 'recordEvent'>, already
           reason: eventReason(finding.code),
           note: `${finding.summary} Fix: ${finding.fix}`,
         } as const;
-        if (!inherited.delete(finding.id) && !send(objects, event, now)) break;
+        if (!send(objects, event, now)) break;
         told.set(finding.id, { finding, objects });
         lastToldAt.set(key, now);
       }

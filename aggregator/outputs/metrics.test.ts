@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { healthyModel } from '../../test/model/scenario.ts';
+import { exportedMetrics, readFromRoot, scrapeRecording } from '../../test/tools/prometheus-fixtures.ts';
 import { createMetrics, MAX_FINDING_SERIES } from './metrics.ts';
 import { buildReport } from './report.ts';
 
@@ -26,6 +27,7 @@ test('finding series are capped, and those left out are counted', async () => {
   const text = await scrape(Array.from({ length: 30 }, (_, index) => finding(`code${index}`, 50)));
   expect(text.match(/^whydns_finding\{/gm)).toHaveLength(MAX_FINDING_SERIES);
   expect(text).toContain('\nwhydns_finding_series_omitted 500\n');
+  expect(text.match(/^whydns_findings\{/gm)).toHaveLength(30);
 });
 
 test('one wide finding does not crowd out the next', async () => {
@@ -39,4 +41,41 @@ test('nothing is left of a cleared finding or a departed node', async () => {
   model.cluster.machines.delete('n3');
   model.cluster.changed();
   expect(await scrape([])).not.toMatch(/code="gone"|node="n3"/);
+});
+
+test('docs/metrics.md lists exactly the metrics and their labels', async () => {
+  const rows = readFromRoot('docs/metrics.md')
+    .toString()
+    .matchAll(/^\| `(whydns_\w+)` \|(.*?)\|/gm);
+  const documented = [...rows].map(([, name, labels]) => [name, (labels.match(/\w+/g) ?? []).sort()]);
+  expect(Object.fromEntries(documented)).toEqual(await exportedMetrics());
+});
+
+test('each further node adds at most 16 series', async () => {
+  async function series(nodes) {
+    const assessment = await (await healthyModel({ nodes })).tick();
+    return (await createMetrics().scrape(assessment, buildReport(assessment))).match(/^whydns_/gm).length;
+  }
+  expect((await series(30)) - (await series(10))).toBeLessThanOrEqual(20 * 16);
+});
+
+test.each([
+  ['record-missing', {}, 'whydns_hosts{state="host-record-missing"} 1'],
+  ['record-missing', {}, 'whydns_acme_challenges{state="presented"} 1'],
+  ['record-missing', { excludedNamespaces: ['shop'] }, 'whydns_acme_challenges{state="presented"} 0'],
+  ['solver-never-presented', {}, 'whydns_acme_challenges{state="not-presented"} 1'],
+  ['solver-no-endpoints', {}, 'whydns_acme_challenges{state="solver-not-ready"} 1'],
+  ['upstream-silent-with-hosts', {}, 'whydns_hosts{state="lookup-failed"} 3'],
+  ['dns-scaled-to-zero', {}, 'whydns_dns_replicas 0'],
+  ['overlay-cut', {}, 'whydns_dns_replicas 2'],
+  ['overlay-cut', { paused: true }, 'whydns_paused 1'],
+  ['overlay-cut', { configProblems: ['line 1: unknown key'] }, 'whydns_config_rejected 1'],
+])('%s with %j gives %s', async (recording, settings, line) => {
+  expect((await scrapeRecording(recording, settings)).split('\n')).toContain(line);
+});
+
+test('a muted finding shows as info', async () => {
+  const text = await scrapeRecording('overlay-cut', { mutes: [{ code: 'overlay-broken', reason: 'known' }] });
+  expect(text).toContain('whydns_findings{code="overlay-broken",severity="info",scope="cluster"} 1');
+  expect(text).not.toContain('severity="critical"');
 });

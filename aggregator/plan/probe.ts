@@ -87,6 +87,8 @@ export interface HostProbe extends Common {
   /** `once`: always, until cache and authority have both denied the name; from then on unless-denied. */
   cachePolicy: 'always' | 'once' | 'unless-denied' | 'if-known';
   fetches: boolean;
+  /** For a name that a search list made up, of which only the resolver's answer matters. */
+  skipsAuthority?: boolean;
   /** Of the addresses that the asker has itself. */
   families: ('A' | 'AAAA')[];
   allowedRanges: string[];

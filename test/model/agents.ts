@@ -47,8 +47,8 @@ export interface Agents {
 /** Calls back when the run would end. */
 export function finish(network: Network, result: Result, timeoutMs: number, done: (outcome: Outcome) => void): void {
   const { clock } = network.cluster;
-  const { ending, answer, detail } = result;
-  const outcome = { at: clock.now(), ending, rttMs: ending === 'timeout' ? timeoutMs : 1, answer, detail };
+  const { ending } = result;
+  const outcome = { ...result, at: clock.now(), rttMs: ending === 'timeout' ? timeoutMs : 1 };
   clock.after(outcome.rttMs, () => done(outcome));
 }
 

@@ -30,6 +30,8 @@ export interface Fault {
   replica?(node: string, name: string): Reply | undefined;
   /** Asked by replicas, hosts and the API server. */
   upstream?(asker: Place, name: string): Reply | undefined;
+  /** The HTTP status that a configured target gives a pod on that node, where it is not 200. */
+  target?(node: string): number | undefined;
   /** The search domains that a node passes on to its pods. */
   search?(node: string): string[] | undefined;
   /** Changes the cluster's objects, and returns how to undo that. */

@@ -2,6 +2,7 @@
 import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
 import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
 import type { Situation, World } from '../../aggregator/loop/world.ts';
+import { decodeState, EMPTY_STATE, encodeState } from '../../aggregator/outputs/stored-state.ts';
 import { plan } from '../../aggregator/plan/plan.ts';
 import { agentId, isLocal, type LocalProbe, timeoutOf } from '../../aggregator/plan/probe.ts';
 import { buildTopology } from '../../aggregator/plan/topology.ts';
@@ -32,17 +33,21 @@ export interface Model {
   advance(ms: number): Promise<void>;
   /** One tick of continuous probing. */
   tick(): Promise<Assessment>;
+  /** As a new config does. The round and the timeout stay. */
+  configure(change: Partial<Settings>): void;
+  /** Replaces the aggregator with one that knows only the stored state. */
+  restart(downMs: number): Promise<void>;
 }
 
 export function createModel(options: ModelOptions): Model {
-  const settings = { ...DEFAULT_SETTINGS, ...options.settings };
-  const startedAt = Date.UTC(2026, 0, 1);
+  let settings = { ...DEFAULT_SETTINGS, ...options.settings };
+  let startedAt = Date.UTC(2026, 0, 1);
   const clock = createClock(startedAt);
   const cluster = createCluster(options, clock);
   const random = createRandom(options.seed ?? SEED);
   const network: Network = { cluster, faults: new Set(), random, loss: options.loss ?? 0 };
-  const store = createEvidenceStore();
-  const fleet = createAgents(network, settings, store.record);
+  let store = createEvidenceStore();
+  let fleet = createAgents(network, settings, store.record);
   let last: Omit<Situation, 'now'> | undefined;
 
   function runLocal(probe: LocalProbe): Result {
@@ -55,7 +60,7 @@ export function createModel(options: ModelOptions): Model {
     situation() {
       const inventory = cluster.inventory();
       const agents = fleet.states();
-      if (last?.inventory !== inventory || last.agents !== agents) {
+      if (last?.inventory !== inventory || last.agents !== agents || last.settings !== settings) {
         const topology = buildTopology(inventory, agents);
         last = {
           startedAt,
@@ -69,13 +74,13 @@ export function createModel(options: ModelOptions): Model {
       return { ...last, now: clock.now() };
     },
     run: (probe) =>
-      new Promise((resolve) =>
-        isLocal(probe)
-          ? finish(network, runLocal(probe), timeoutOf(probe, settings), resolve)
-          : fleet.run(probe, resolve),
-      ),
+      new Promise((resolve) => {
+        if (settings.paused) resolve(undefined);
+        else if (isLocal(probe)) finish(network, runLocal(probe), timeoutOf(probe, settings), resolve);
+        else fleet.run(probe, resolve);
+      }),
   };
-  const monitor = createMonitor(world, store);
+  let monitor = createMonitor(world, store);
 
   async function advance(ms: number): Promise<void> {
     clock.advance(ms);
@@ -88,6 +93,18 @@ export function createModel(options: ModelOptions): Model {
     cluster,
     world,
     advance,
+    configure(change) {
+      settings = { ...settings, ...change };
+    },
+    async restart(downMs) {
+      const state = decodeState(encodeState({ ...EMPTY_STATE, open: monitor.tracked() }));
+      if (typeof state === 'string') throw new Error(`The stored state is ${state}.`);
+      await advance(downMs);
+      startedAt = clock.now();
+      store = createEvidenceStore();
+      fleet = createAgents(network, settings, store.record);
+      monitor = createMonitor(world, store, state.open);
+    },
     stage(fault) {
       network.faults.add(fault);
       const undo = fault.stage?.(cluster);

@@ -2,10 +2,18 @@
 
 import type { DnsAnswer, Outcome } from '../../aggregator/evidence/series.ts';
 import { RCODE } from '../../aggregator/evidence/series.ts';
-import { type AgentProbe, agentId, type DnsProbe, hasRandomLabel } from '../../aggregator/plan/probe.ts';
+import type { HostLookup } from '../../aggregator/hosts/observation.ts';
+import { fetched, found, observation } from '../../aggregator/hosts/test-observations.ts';
+import {
+  type AgentProbe,
+  agentId,
+  type DnsProbe,
+  hasRandomLabel,
+  type TargetProbe,
+} from '../../aggregator/plan/probe.ts';
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
 import { askUpstream, query } from './dns.ts';
-import type { Place } from './fault.ts';
+import { firstOf, type Place } from './fault.ts';
 import { API_SERVER, type Network, roundTrip } from './network.ts';
 
 export type Result = Omit<Outcome, 'at' | 'rttMs'>;
@@ -37,9 +45,23 @@ function runDns(network: Network, from: Place, probe: DnsProbe): Result {
   return result;
 }
 
+function runTarget(network: Network, from: Place, { server, target }: TargetProbe): Result {
+  const reply = query(network, from, server.address, 'udp', target.host);
+  const addresses = Array.isArray(reply) ? reply : [];
+  const lookup = found(...addresses);
+  const pod: HostLookup =
+    reply === 'silence' || reply === 'port-closed'
+      ? { ...lookup, ending: reply === 'silence' ? 'timeout' : 'refused' }
+      : { ...lookup, rcode: Array.isArray(reply) ? RCODE.noError : RCODE[reply] };
+  const status = firstOf(network.faults, (fault) => fault.target?.(from.node)) ?? 200;
+  const fetches = addresses.map((address) => fetched(address, [{ status }]));
+  return { ending: 'answered', host: observation({ pod, fetches, authority: undefined }) };
+}
+
 export function runProbe(network: Network, probe: AgentProbe): Result {
   const from: Place = { node: probe.node, network: probe.network, role: 'agent' };
   if (probe.kind === 'dns') return runDns(network, from, probe);
+  if (probe.kind === 'target') return runTarget(network, from, probe);
 
   const { machines, agents } = network.cluster;
   const kubelet = probe.port === PORTS.kubelet;

@@ -38,7 +38,7 @@ export function watch(model: Model, allowed: Expectation[]) {
       const assessment = await model.tick();
       const elapsed = (clock.now() - start) / 1000;
       // Only the findings, as a whole report at every tick would double the time.
-      const findings = assessment.findings.filter(isAboveInfo).map(presentFinding);
+      const findings = assessment.findings.filter(isAboveInfo).map((each) => presentFinding(each, assessment.snapshot));
       const forbidden = forbiddenFindings({ findings } as Report, allowed).map((each) => `forbidden ${describe(each)}`);
       const over = elapsed >= seconds;
       const problems = until && !over && elapsed % 1 !== 0 ? ['between looks'] : judge(assessment);
@@ -75,7 +75,8 @@ export function sameFindings(report: Report): Judge {
         .sort(),
     );
   const before = gist(report.findings);
-  return ({ findings }) => (gist(findings.map(presentFinding)) === before ? [] : [`no longer just ${before}`]);
+  return ({ findings, snapshot }) =>
+    gist(findings.map((each) => presentFinding(each, snapshot))) === before ? [] : [`no longer just ${before}`];
 }
 
 /** Stages the faults, awaits the verdict, heals them and awaits a healthy report. Returns the verdict. */

@@ -46,7 +46,8 @@ export interface ObjectRecord {
 function muteOf(metadata: Metadata | undefined): HostSource['mute'] {
   const reason = describe(undefined, metadata?.annotations?.['whydns/mute']);
   const expiry = metadata?.annotations?.['whydns/mute-until']?.trim();
-  return reason ? { reason, until: expiry ? (readExpiry(expiry) ?? 0) : undefined } : undefined;
+  const turnedOff = /^(false|no|off|)$/i.test(reason);
+  return turnedOff ? undefined : { reason, until: expiry ? (readExpiry(expiry) ?? 0) : undefined };
 }
 
 /** Undefined for an object that is being deleted. */

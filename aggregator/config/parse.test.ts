@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { MAX_CONFIG_BYTES, parseConfig } from './parse.ts';
+
+const CLEAN = `intervals:
+  round: 10s
+excludedNamespaces: [shop]
+names:
+  - name: db.example.com
+    expect: [192.0.2.7]
+targets:
+  - tcp: db.example.com:5432
+`;
+const CONFIG = {
+  intervals: { round: 10_000 },
+  excludedNamespaces: ['shop'],
+  names: [{ name: 'db.example.com', type: 'A', expected: ['192.0.2.7'] }],
+  targets: [{ label: 'db.example.com:5432', host: 'db.example.com', port: 5432 }],
+};
+
+test.each([
+  ['as it is', CLEAN],
+  ['a BOM and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['CR alone', CLEAN.replaceAll('\n', '\r')],
+  ['no-break spaces', CLEAN.replaceAll(' ', '\u00a0')],
+  ['capitals and final dots', CLEAN.replaceAll('db.example.com', 'DB.Example.COM.').replace('shop', 'Shop')],
+  ['comments, blank lines and spaces', CLEAN.replaceAll('\n', '  # why\n\n').replace('10s', '" 10 S "')],
+  ['separators around it', `---\n${CLEAN}---\n`],
+  ['entries commented out', `${CLEAN}mutes:\n#  - node: n1\n`],
+])('a file with %s gives the same config', (_, text) => {
+  expect(parseConfig(text)).toEqual({ config: CONFIG });
+});
+
+test.each(['', '\n', '# nothing yet\n', '---\n'])('%j is the default config', (text) => {
+  expect(parseConfig(text)).toEqual({ config: {} });
+});
+
+test.each([
+  ['AAAA', '2001:DB8:0::1', '2001:db8::1'],
+  ['cname', 'LB.Example.com.', 'lb.example.com'],
+  ['SRV', '0  5 5432 DB.example.com.', '0 5 5432 db.example.com'],
+  ['TXT', '"v=spf1" "-All"', 'v=spf1 -All'],
+])('an expected %s record is taken as dig prints it', (type, typed, expected) => {
+  const { config } = parseConfig(JSON.stringify({ names: [{ name: 'a.test', type, expect: [typed] }] }));
+  expect(config.names[0].expected).toEqual([expected]);
+});
+
+test.each([
+  ['2030-01-31', '2030-02-01T00:00:00Z'],
+  ['2030-01-31 12:00+02:00', '2030-01-31T10:00:00Z'],
+])('a mute until %s ends at %s', (until, end) => {
+  expect(parseConfig(`mutes: [{node: n1, reason: r, until: ${until}}]`).config.mutes[0].until).toBe(Date.parse(end));
+});
+
+test.each([
+  ['\nairgap: true', 'line 2: airgap is not a known key; here they are paused, intervals, airGap'],
+  ['paused: maybe', 'line 1: paused must be true or false'],
+  ['intervals:\r\n  round: 5', 'line 2: intervals.round must be a time with its unit, from 1s to 5m, but is 5'],
+  ['intervals:\n\tround: 5s', 'line 2: Tabs'],
+  ['paused: true\npaused: false', 'line 2: paused is given twice'],
+  ['paused: true\n---\nairGap: true', 'line 2: a second document'],
+  ['excludedNamespaces: shop', 'line 1: excludedNamespaces must be a list'],
+  ['names:\n- name: a.test\n- name: A.test.', 'line 3: names[1] repeats a.test (A)'],
+  ['names:\n- name: a.test\n  expect:\n  - b.test', 'line 4: names[0].expect[0] must be an IPv4 address'],
+  ['names:\n- {name: a.test, type: SRV, expect: [b.test]}', 'line 2: names[0].expect[0] must be PRIORITY'],
+  ['targets:\n- tcp: a.test', 'line 2: targets[0].tcp must be HOST:PORT'],
+  ['targets:\n- {tcp: "a.test:1", status: 200}', 'line 2: targets[0] must have either'],
+  ['targets:\n- http: http://a.test\n- http: http://a.test/#top', 'line 3: targets[1] repeats http://a.test/'],
+  ['mutes:\n- node: n1', 'line 2: mutes[0].reason must be a few words on why, but is missing'],
+  ['mutes:\n- reason: all of it', 'line 2: mutes[0] must have a code, node, name or namespace'],
+  ['mutes:\n- reason: r\n  name: *.a.test', 'line 3: put quotes around'],
+  ['mutes:\n- {node: n1, reason: r, until: 01/02/2030}', 'line 2: mutes[0].until must be a date'],
+  ['mutes:\n- {node: n1, reason: r, until: 2030-02-30}', 'line 2: mutes[0].until must be a date'],
+  [Buffer.from('paused: true', 'utf16le').toString(), 'not UTF-16'],
+  ['['.repeat(1000), 'nests deeper'],
+  ['#'.repeat(MAX_CONFIG_BYTES + 1), 'over the limit'],
+])('bad config %# is refused with its line and key', (text, problem) => {
+  expect(parseConfig(text).problems).toEqual([expect.stringContaining(problem)]);
+});
+
+test.each([
+  'http: https://me:hunter2@a.test/',
+  'http: https://a.test/?token=hunter2',
+  'tcp: postgres://me:hunter2@a.test:5432/db',
+  'http: {url: "https://a.test", password: hunter2}',
+])('the refusal of %s does not repeat the secret', (entry) => {
+  const [problem] = parseConfig(`targets:\n- ${entry}`).problems;
+  expect(problem).toContain('line 2: targets[0]');
+  expect(problem).not.toContain('hunter2');
+});
