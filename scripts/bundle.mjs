@@ -3,9 +3,21 @@ import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
+// Replaces the page's compiler with its result, so that the image needs neither esbuild nor the sources.
+const precompilePage = {
+  name: 'precompile-page',
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]page[\\/]compile\.mjs$/ }, async () => {
+      // Imported late, since the agent's image is built without this folder.
+      const { compileClient } = await import('../aggregator/page/compile.mjs');
+      return { contents: `export const compileClient = () => (${JSON.stringify(compileClient())});` };
+    });
+  },
+};
+
 const PROGRAMS = {
   agent: { entryPoints: { agent: 'agent/main.ts' }, outdir: 'dist' },
-  aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist' },
+  aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist', plugins: [precompilePage] },
   // In pieces, so that a subcommand parses only what it needs. Quiet, since npm runs this on every install.
   cli: { entryPoints: { whydns: 'cli/main.ts' }, outdir: 'dist/cli', splitting: true, logLevel: 'warning' },
 };

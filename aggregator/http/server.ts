@@ -16,6 +16,8 @@ export interface Route {
   path: string;
   /** Needs no token. */
   open?: boolean;
+  /** The body of a 401, in place of the JSON error. It must hold nothing from the cluster. */
+  refusal?(): Reply;
   handle(request: { body: string; query: URLSearchParams }): Reply | Promise<Reply>;
 }
 
@@ -59,6 +61,9 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
       (options.trustsLoopback && isPortForward(request.socket.remoteAddress, request.headers));
     if (!allowed && !onPath.some(({ open }) => open)) {
       response.setHeader('WWW-Authenticate', 'Bearer');
+      const refusal = onPath[0]?.refusal?.();
+      response.statusCode = 401;
+      if (refusal) return refusal;
       throw new HttpError(
         401,
         'Send the key api-token of the Secret whydns-keys as "Authorization: Bearer" or "X-Whydns-Token", or use kubectl port-forward.',

@@ -1,4 +1,4 @@
-// Compiles the page's script and style. Plain JavaScript, since the bundler loads it too.
+// Compiles the page's script and style. Plain JavaScript, since scripts/bundle.mjs loads it too.
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 
@@ -10,13 +10,3 @@ function compile(entry) {
 export function compileClient() {
   return { script: compile('client/main.ts'), style: compile('client/style.css') };
 }
-
-/** In a bundle this module is replaced by its result, so the image needs neither esbuild nor the sources. */
-export const precompilePage = {
-  name: 'precompile-page',
-  setup(build) {
-    build.onLoad({ filter: /[\\/]page[\\/]compile\.mjs$/ }, () => ({
-      contents: `export const compileClient = () => (${JSON.stringify(compileClient())});`,
-    }));
-  },
-};

@@ -1,12 +1,21 @@
-import { json, type Route } from '../http/server.ts';
+import { json, type Reply, type Route } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
 import { viewHosts } from './hosts.ts';
 import { viewNetwork } from './network.ts';
+import { buildShell } from './shell.ts';
 
 const searchOf = (query: URLSearchParams): string => (query.get('q') ?? '').trim().toLowerCase();
 
 export function pageRoutes({ assessment }: Sources): Route[] {
+  let built: Reply | undefined;
+  // On first use, since from source this runs the compiler.
+  const shell = (): Reply => {
+    built ??= buildShell();
+    return built;
+  };
   return [
+    // A browser cannot send the token with a navigation. So it gets the same empty page with its 401, and that asks.
+    { method: 'GET', path: '/', handle: shell, refusal: shell },
     { method: 'GET', path: '/api/v1/network', handle: ({ query }) => json(viewNetwork(assessment(), searchOf(query))) },
     { method: 'GET', path: '/api/v1/hosts', handle: ({ query }) => json(viewHosts(assessment(), searchOf(query))) },
   ];
