@@ -46,7 +46,7 @@ test('nothing is left of a cleared finding or a departed node', async () => {
 test('docs/metrics.md lists exactly the metrics and their labels', async () => {
   const rows = readFromRoot('docs/metrics.md')
     .toString()
-    .matchAll(/^\| `(whydns_\w+)` \|(.*?)\|/gm);
+    .matchAll(/^\| `(whydns_\w+)` +\|(.*?)\|/gm);
   const documented = [...rows].map(([, name, labels]) => [name, (labels.match(/\w+/g) ?? []).sort()]);
   expect(Object.fromEntries(documented)).toEqual(await exportedMetrics());
 });

@@ -1,8 +1,10 @@
 # Run by npm run test:tools, or by: promtool test rules deploy/alerts/rules.test.yaml
+# Each test states its interval: older versions of promtool otherwise put every sample at time zero.
 rule_files: [rules.yaml]
 evaluation_interval: 1m
 tests:
   - name: a critical cause pages at once, and once however many nodes it covers
+    interval: 1m
     input_series:
       - { series: 'whydns_findings{code="overlay-broken", severity="critical", scope="cluster"}', values: 2x5 }
       - {
@@ -48,6 +50,7 @@ tests:
               runbook: docs/causes/overlay-broken.md
 
   - name: a page outlasts a restart of the aggregator, and ends after the finding
+    interval: 1m
     input_series:
       - {
           series: 'whydns_findings{code="dns-no-endpoints", severity="critical", scope="cluster", pod="old"}',
@@ -68,6 +71,7 @@ tests:
       - { alertname: WhydnsCriticalFinding, eval_time: 6m, exp_alerts: [] }
 
   - name: a warning waits, pages nobody, and names only its own cluster's nodes
+    interval: 1m
     input_series:
       - {
           series: 'whydns_findings{cluster="a", code="agent-missing", severity="warning", scope="cluster"}',
@@ -95,6 +99,7 @@ tests:
               runbook: docs/causes/agent-missing.md
 
   - name: tenant findings alert by namespace, and never page
+    interval: 1m
     input_series:
       - { series: 'whydns_findings{code="split-horizon", severity="warning", scope="tenant"}', values: 2x30 }
       - { series: 'whydns_findings{code="split-horizon", severity="critical", scope="tenant"}', values: 1x30 }
@@ -129,6 +134,7 @@ tests:
               runbook: docs/causes/split-horizon.md
 
   - name: a healthy cluster with info findings gives no alert at all
+    interval: 1m
     input_series:
       - { series: 'whydns_status{status="healthy"}', values: 1x90 }
       - { series: 'whydns_status{status="unknown"}', values: 0x90 }
@@ -146,6 +152,7 @@ tests:
       - { expr: "count_over_time(ALERTS[90m])", eval_time: 90m, exp_samples: [] }
 
   - name: a dead aggregator does not pass for a quiet one
+    interval: 1m
     input_series:
       - { series: 'whydns_status{status="healthy"}', values: 1 stale }
     alert_rule_test:
@@ -160,6 +167,7 @@ tests:
               runbook: docs/monitoring.md#whydnsdown
 
   - name: blind by status or by agents, but a pause has an alert of its own
+    interval: 1m
     input_series:
       - { series: 'whydns_status{cluster="unknown", status="unknown"}', values: 1x60 }
       - { series: 'whydns_agents_expected{cluster="half"}', values: 6x60 }
@@ -188,6 +196,7 @@ tests:
               runbook: docs/monitoring.md#whydnspaused
 
   - name: the Kubernetes API stays out of reach
+    interval: 1m
     input_series:
       - { series: whydns_inventory_stale_seconds, values: 0+60x11 }
     alert_rule_test:
@@ -202,6 +211,7 @@ tests:
               runbook: docs/monitoring.md#whydnsinventorystale
 
   - name: the cap has left out every tenant finding
+    interval: 1m
     input_series:
       - { series: 'whydns_findings{code="split-horizon", severity="warning", scope="tenant"}', values: 40x15 }
     alert_rule_test:
