@@ -3,15 +3,16 @@ import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import type { Report } from '../aggregator/outputs/report.ts';
 import { reportData } from '../aggregator/outputs/stored-report.ts';
 import { readReport, waitFor } from '../demo/api.ts';
-import { startStagedCluster } from '../demo/cluster/staged-cluster.ts';
+import { type StagedCluster, startStagedCluster } from '../demo/cluster/staged-cluster.ts';
 import { isClean } from '../demo/verdict.ts';
 import { API_TOKEN, startFakeApi, USER_TOKEN } from '../test/cli/fake-api.ts';
 import { temporaryFolder, whydns } from '../test/cli/whydns.ts';
 
-let cluster;
-let healthy;
+let cluster: StagedCluster;
+let healthy: Report;
 
 beforeAll(async () => {
   cluster = await startStagedCluster();

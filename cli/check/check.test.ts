@@ -4,6 +4,7 @@ import { record, soa, stageInternet } from '../../agent/testing/internet.ts';
 import { tcpServer } from '../../agent/testing/sockets.ts';
 import { check } from './check.ts';
 import { namesFromArguments } from './names.ts';
+import { NAMES_AT_ONCE } from './pace.ts';
 import { checkExitCode } from './results.ts';
 import { summaryOf } from './text.ts';
 
@@ -179,9 +180,14 @@ test('with ACME, a 404 passes, while a loop and a private name do not', async ()
   ]);
 });
 
-test('500 names are all checked, however many fail', { timeout: 60_000 }, async () => {
+test('more names than run at once are all checked, however many fail', { timeout: 30_000 }, async () => {
   const { run } = await stage();
-  const names = Array.from({ length: 500 }, (_, n) => `${n < 100 ? 'gone' : 'www'}${n}.shop.com`);
+  const names = Array.from(
+    { length: NAMES_AT_ONCE + 10 },
+    (_, n) => `${n < NAMES_AT_ONCE ? 'gone' : 'www'}${n}.shop.com`,
+  );
   const report = await run(names, PLAIN, { timeoutMs: 200 });
-  expect(report.names.map(({ status }) => status)).toEqual(names.map((_, n) => (n < 100 ? 'failing' : 'healthy')));
+  expect(report.names.map(({ status }) => status)).toEqual(
+    names.map((_, n) => (n < NAMES_AT_ONCE ? 'failing' : 'healthy')),
+  );
 });

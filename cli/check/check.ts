@@ -14,7 +14,7 @@ import type { AskedName } from './names.ts';
 import { chooseNameserver } from './nameservers.ts';
 import { createPace, NAMES_AT_ONCE } from './pace.ts';
 import { resolvConfRemarks, withOnlyServer } from './resolv-conf.ts';
-import { type CheckReport, nameResults } from './results.ts';
+import { type CheckReport, nameResults, withoutResolverEchoes } from './results.ts';
 import { walkSearchList } from './search-walk.ts';
 import { DNS_PORT } from './server.ts';
 import { MAX_SUFFIXES, standaloneSituation } from './situation.ts';
@@ -70,6 +70,7 @@ async function runCheck(request: CheckRequest, signal: AbortSignal): Promise<Che
 
   const report = buildReport(assessment);
   const results = nameResults(assessment);
+  report.notChecked = withoutResolverEchoes(report.notChecked, results);
   const note = (check: string, reason: string, blamed: string[] = []): void =>
     void report.notChecked.push({ check, reason: plain(reason), nodes: [], names: blamed });
   if (agent.lastError && results.some(({ status }) => status === 'unknown')) {

@@ -39,6 +39,16 @@ export function nameResults({ snapshot, diagnosis: { conclusions } }: Assessment
   });
 }
 
+/** Authoritative servers are found through the resolver, so where that is at fault, "out of reach" would mislead. */
+export function withoutResolverEchoes(gaps: Report['notChecked'], results: NameResult[]): Report['notChecked'] {
+  const explained = new Set(results.filter(({ code }) => code === 'dns-upstream-timeout').map(({ name }) => name));
+  return gaps.flatMap((gap) => {
+    if (gap.check !== 'names') return [gap];
+    const names = gap.names.filter((name) => !explained.has(name));
+    return names.length > 0 ? [{ ...gap, names }] : [];
+  });
+}
+
 export function checkExitCode(report: CheckReport): ExitCode {
   const code = exitCodeOf(report, () => true);
   return code === EXIT.healthy && report.names.some(({ status }) => status !== 'healthy') ? EXIT.unknown : code;
