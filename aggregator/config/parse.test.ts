@@ -58,6 +58,7 @@ test.each([
   ['intervals:\n\tround: 5s', 'line 2: Tabs'],
   ['paused: true\npaused: false', 'line 2: paused is given twice'],
   ['paused: true\n---\nairGap: true', 'line 2: a second document'],
+  ['```yaml\npaused: true\n```', 'line 1: remove the ```'],
   ['excludedNamespaces: shop', 'line 1: excludedNamespaces must be a list'],
   ['names:\n- name: a.test\n- name: A.test.', 'line 3: names[1] repeats a.test (A)'],
   ['names:\n- name: a.test\n  expect:\n  - b.test', 'line 4: names[0].expect[0] must be an IPv4 address'],

@@ -47,6 +47,7 @@ function withoutEmptyKeys(key: unknown, value: unknown): unknown {
 }
 
 function explain({ code, message, pos }: YAMLError, text: string): string {
+  if (text.startsWith('```', pos[0])) return 'remove the ``` lines, which are Markdown';
   if (code === 'MULTIPLE_DOCS') return 'a second document begins here; remove the ---';
   if (code === 'DUPLICATE_KEY') return `${/^[\w"']*/.exec(text.slice(pos[0]))?.[0]} is given twice`;
   // Some messages end in a quotation, which may hold a secret.
@@ -83,7 +84,8 @@ export function parseConfig(text: string): Parsed {
     .replaceAll('\u00a0', ' ')
     // Templates often leave a separator at the end.
     .replace(/\n--- *\n*$/, '\n');
-  const document = parseDocument(clean, { lineCounter, prettyErrors: false, logLevel: 'silent' });
+  // At the level `silent`, a second document would be dropped without an error.
+  const document = parseDocument(clean, { lineCounter, prettyErrors: false, logLevel: 'error' });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
   if (error) return { problems: [`line ${lineAt(error.pos[0])}: ${explain(error, clean)}`] };

@@ -133,7 +133,7 @@ const mute = section({
   ).optional(),
   namespace: label('a namespace').optional(),
   reason: text('a few words on why', (value) => value.slice(0, 200) || undefined),
-  until: text('a date, or a time with its zone, such as 2030-01-31T12:00:00Z', readExpiry).optional(),
+  until: text('a date such as 2030-01-31, or a time such as 2030-01-31T12:00:00Z', readExpiry).optional(),
 }).refine((each) => each.code ?? each.node ?? each.name ?? each.namespace, 'must have a code, node, name or namespace');
 
 export const intervalsSchema = section({
