@@ -1,0 +1,470 @@
+openapi: 3.1.0
+info:
+  title: whydns
+  version: v1
+  description: The aggregator's HTTP API; api.md explains it. New codes and fields may appear, so ignore unknown ones.
+  license: { name: Apache-2.0, identifier: Apache-2.0 }
+servers:
+  - url: http://localhost:8080
+    description: Through kubectl port-forward, which needs no token unless the aggregator is on the host network
+  - url: http://whydns.whydns:8080
+    description: Inside the cluster
+security:
+  - bearer: []
+  - header: []
+
+paths:
+  /:
+    get:
+      operationId: getPage
+      summary: The page
+      responses:
+        "200": { $ref: "#/components/responses/Page" }
+        "401": { $ref: "#/components/responses/Page" }
+  /healthz:
+    get:
+      operationId: getHealth
+      summary: Whether the aggregator runs
+      security: []
+      responses:
+        "200": { $ref: "#/components/responses/Text" }
+  /readyz:
+    get:
+      operationId: getReadiness
+      summary: Whether it serves, which it does even while the Kubernetes API is out of reach
+      security: []
+      responses:
+        "200": { $ref: "#/components/responses/Text" }
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200": { $ref: "#/components/responses/Text" }
+  /api/v1/report:
+    get:
+      operationId: getReport
+      summary: The report from continuous probing
+      responses:
+        "200": { $ref: "#/components/responses/Report" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /api/v1/history:
+    get:
+      operationId: getHistory
+      summary: Findings that have cleared, newest first
+      responses:
+        "200":
+          description: They are kept across a restart
+          content: { application/json: { schema: { $ref: "#/components/schemas/History" } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /api/v1/evidence:
+    get:
+      operationId: getEvidence
+      summary: Everything that the diagnosis rests on
+      responses:
+        "200":
+          description: The evidence, with no credentials in it
+          content: { application/json: { schema: { $ref: "#/components/schemas/Evidence" } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /api/v1/sweeps:
+    get:
+      operationId: listSweeps
+      summary: The progress of running sweeps
+      responses:
+        "200":
+          description: At most four
+          content: { application/json: { schema: { $ref: "#/components/schemas/Sweeps" } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+    post:
+      operationId: sweep
+      summary: Probe now, and answer with a report
+      parameters:
+        - { name: id, in: query, description: To find it among the running sweeps, schema: { type: string, maxLength: 64 } }
+        - { name: evidence, in: query, description: Adds the sweep's evidence, schema: { type: boolean } }
+      requestBody:
+        content: { application/json: { schema: { $ref: "#/components/schemas/SweepRequest" } } }
+      responses:
+        "200": { $ref: "#/components/responses/Report" }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "409": { $ref: "#/components/responses/Paused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/Busy" }
+  /api/v1/explain:
+    post:
+      operationId: explain
+      summary: One name's search walk, as a pod would make it
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/ExplainRequest" } } }
+      responses:
+        "200":
+          description: The measured queries, and what each resolver makes of them
+          content: { application/json: { schema: { $ref: "#/components/schemas/Explanation" } } }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "409": { $ref: "#/components/responses/Paused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/Busy" }
+        "503": { $ref: "#/components/responses/NoAgent" }
+  /api/v1/network:
+    get:
+      operationId: getNetwork
+      summary: The health of nodes, DNS replicas and the paths between them
+      parameters:
+        - { name: q, in: query, description: Part of a node's name, schema: { type: string } }
+      responses:
+        "200":
+          description: Every node in brief, and the worst matches in full
+          content: { application/json: { schema: { $ref: "#/components/schemas/Network" } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+  /api/v1/hosts:
+    get:
+      operationId: getHosts
+      summary: Ingress hosts and their chains
+      parameters:
+        - { name: q, in: query, description: Part of a host's name or namespace, schema: { type: string } }
+      responses:
+        "200":
+          description: A tally of all, and the worst matches in full
+          content: { application/json: { schema: { $ref: "#/components/schemas/Hosts" } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+
+components:
+  securitySchemes:
+    bearer: { type: http, scheme: bearer, description: The key api-token of the Secret whydns-keys }
+    header: { type: apiKey, in: header, name: X-Whydns-Token, description: The same token. The API server's proxy passes only this on }
+
+  responses:
+    Page:
+      description: One HTML document with no data in it. After a 401 it asks for the token
+      content: { text/html: { schema: { type: string } } }
+    Text:
+      description: Plain text
+      content: { text/plain: { schema: { type: string } } }
+    Report:
+      description: The report
+      content: { application/json: { schema: { $ref: "#/components/schemas/Report" } } }
+    BadRequest:
+      description: The body is not valid
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    Unauthorized:
+      description: No valid token, and not a port-forward
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    Paused:
+      description: The config pauses all probing
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    TooLarge:
+      description: The body is over 256 KiB
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    Busy:
+      description: Four are running already
+      headers: { Retry-After: { schema: { type: integer } } }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+    NoAgent:
+      description: No agent that could ask is reporting
+      content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
+
+  schemas:
+    Texts: { type: array, items: { type: string } }
+    Time: { type: string, format: date-time }
+    Severity: { enum: [critical, warning, info] }
+    Status: { enum: [healthy, degraded, unknown] }
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: { type: string }
+        field: { type: string, examples: ["names[0]"] }
+
+    Report:
+      type: object
+      required: [generatedAt, version, source, status, agents, findings, notChecked, coverage]
+      properties:
+        generatedAt: { $ref: "#/components/schemas/Time" }
+        version: { type: string }
+        source: { enum: [continuous, sweep] }
+        status: { $ref: "#/components/schemas/Status" }
+        agents:
+          type: object
+          required: [expected, reporting]
+          properties: { expected: { type: integer }, reporting: { type: integer } }
+        findings: { type: array, items: { $ref: "#/components/schemas/Finding" } }
+        notChecked:
+          type: array
+          items:
+            type: object
+            required: [check, reason, nodes, names]
+            properties:
+              check: { type: string }
+              reason: { type: string }
+              nodes: { $ref: "#/components/schemas/Texts" }
+              names: { $ref: "#/components/schemas/Texts" }
+        coverage:
+          type: object
+          required: [paths, clusterDns, outside, services, nodeNames, hosts, configured]
+          additionalProperties:
+            type: object
+            required: [planned, checked, oldestSeconds]
+            properties: { planned: { type: integer }, checked: { type: integer }, oldestSeconds: { type: integer } }
+        evidence: { $ref: "#/components/schemas/Evidence" }
+    Finding:
+      type: object
+      required: [id, code, severity, scope, nodes, names, summary, evidence, fix, runbook, since, confirmedAt]
+      properties:
+        id: { type: string }
+        code: { type: string, examples: [overlay-broken] }
+        severity: { $ref: "#/components/schemas/Severity" }
+        muted:
+          type: object
+          description: A muted finding counts as info. This holds the severity that it would have
+          required: [reason, severity]
+          properties:
+            reason: { type: string }
+            until: { $ref: "#/components/schemas/Time" }
+            severity: { $ref: "#/components/schemas/Severity" }
+        scope: { enum: [cluster, tenant] }
+        namespace: { type: string }
+        objects:
+          type: array
+          items:
+            type: object
+            required: [kind, apiVersion, namespace, name, uid]
+            properties:
+              kind: { type: string }
+              apiVersion: { type: string }
+              namespace: { type: string }
+              name: { type: string }
+              uid: { type: string }
+        nodes: { $ref: "#/components/schemas/Texts" }
+        names: { $ref: "#/components/schemas/Texts" }
+        summary: { type: string }
+        evidence: { type: array, maxItems: 32, items: { type: string } }
+        fix: { type: string }
+        runbook: { type: string }
+        since: { $ref: "#/components/schemas/Time" }
+        confirmedAt: { $ref: "#/components/schemas/Time" }
+        until: { $ref: "#/components/schemas/Time", description: When it cleared. Only in the history }
+    History:
+      type: object
+      required: [findings]
+      properties:
+        findings: { type: array, maxItems: 100, items: { $ref: "#/components/schemas/Finding", required: [until] } }
+    Evidence:
+      type: object
+      description: For whydns to read back. What the parts hold is not a public interface
+      required: [formatVersion, now, startedAt, sweep, settings, inventory, agents, series]
+      properties:
+        formatVersion: { const: 1 }
+        now: { type: number, description: Milliseconds since 1970 }
+        startedAt: { type: number }
+        sweep: { type: boolean }
+        settings: { type: object }
+        inventory: { type: object }
+        agents: { type: array, items: { type: object } }
+        series: { type: array, items: { type: object } }
+
+    SweepRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        nodes: { type: array, maxItems: 500, items: { type: string } }
+        names: { type: array, maxItems: 500, items: { type: string } }
+        namespaces: { type: array, maxItems: 500, items: { type: string } }
+    Sweeps:
+      type: object
+      required: [running]
+      properties:
+        running:
+          type: array
+          items:
+            type: object
+            required: [id, startedAt, planned, done, undecided]
+            properties:
+              id: { type: string }
+              startedAt: { $ref: "#/components/schemas/Time" }
+              planned: { type: integer }
+              done: { type: integer }
+              undecided: { type: integer }
+
+    DnsPolicy: { enum: [ClusterFirst, ClusterFirstWithHostNet, Default, None] }
+    Resolver: { enum: [glibc, musl, go] }
+    Outcome:
+      enum: [addresses, nxdomain, nodata, cname-only, lame, servfail, refused, notimp, formerr, timeout, port-unreachable]
+    ExplainRequest:
+      type: object
+      description: A name, and the fields of a pod that decide how it is looked up
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: { type: string }
+        node: { type: string }
+        namespace: { type: string, default: default }
+        hostNetwork: { type: boolean, default: false }
+        dnsPolicy: { $ref: "#/components/schemas/DnsPolicy", default: ClusterFirst }
+        dnsConfig:
+          type: object
+          properties:
+            nameservers: { type: array, maxItems: 3, items: { type: string } }
+            searches: { type: array, maxItems: 32, items: { type: string } }
+            options:
+              type: array
+              maxItems: 32
+              items: { type: object, required: [name], properties: { name: { type: string }, value: { type: string } } }
+        hostAliases:
+          type: array
+          maxItems: 256
+          items:
+            type: object
+            required: [ip]
+            properties: { ip: { type: string }, hostnames: { type: array, maxItems: 256, items: { type: string } } }
+    Explanation:
+      type: object
+      required:
+        [name, namespace, hostNetwork, dnsPolicy, generatedAt, status, node, resolvConf, waitMs, queries, lookups, notes, findings]
+      properties:
+        name: { type: string }
+        namespace: { type: string }
+        hostNetwork: { type: boolean }
+        dnsPolicy: { $ref: "#/components/schemas/DnsPolicy" }
+        generatedAt: { $ref: "#/components/schemas/Time" }
+        status: { $ref: "#/components/schemas/Status" }
+        node: { type: string }
+        resolvConf: { type: string }
+        waitMs: { type: number }
+        queries: { type: array, items: { $ref: "#/components/schemas/Query" } }
+        lookups: { type: array, items: { $ref: "#/components/schemas/Lookup" } }
+        notes: { $ref: "#/components/schemas/Texts" }
+        findings: { type: array, items: { $ref: "#/components/schemas/Finding" } }
+    Query:
+      type: object
+      required: [name, type, server, attempts, sentBy]
+      properties:
+        name: { type: string }
+        type: { enum: [A, AAAA] }
+        server: { type: string }
+        attempts:
+          type: array
+          items:
+            type: object
+            required: [outcome, ms, addresses]
+            properties:
+              outcome: { $ref: "#/components/schemas/Outcome" }
+              ms: { type: number }
+              addresses: { $ref: "#/components/schemas/Texts" }
+              cname: { type: string }
+              detail: { type: string }
+        notMeasured: { type: string }
+        sentBy: { type: array, items: { $ref: "#/components/schemas/Resolver" } }
+    Lookup:
+      type: object
+      required: [resolver, result, addresses, fromHostsFile, queries, ms, steps]
+      properties:
+        resolver: { $ref: "#/components/schemas/Resolver" }
+        result: { enum: [found, not-found, try-again, wrong-answer, unknown] }
+        addresses: { $ref: "#/components/schemas/Texts" }
+        foundAs: { type: string }
+        fromHostsFile: { type: boolean }
+        queries: { type: integer }
+        ms: { type: number }
+        steps:
+          type: array
+          items:
+            type: object
+            required: [name, type, server, outcome, startMs, ms]
+            properties:
+              name: { type: string }
+              type: { enum: [A, AAAA] }
+              server: { type: string }
+              outcome: { $ref: "#/components/schemas/Outcome" }
+              startMs: { type: number }
+              ms: { type: number }
+
+    Health: { enum: [failing, suspect, unknown, ok] }
+    Tally:
+      type: object
+      required: [failing, suspect, unknown, ok]
+      additionalProperties: { type: integer }
+    PathTallies:
+      type: object
+      required: [pod, host, dns]
+      additionalProperties: { $ref: "#/components/schemas/Tally" }
+    Network:
+      type: object
+      required: [tally, paths, map, matching, nodes, replicaCount, replicas]
+      properties:
+        tally: { $ref: "#/components/schemas/Tally" }
+        paths: { $ref: "#/components/schemas/PathTallies" }
+        map:
+          type: array
+          maxItems: 5000
+          items:
+            type: object
+            required: [name, health]
+            properties: { name: { type: string }, health: { $ref: "#/components/schemas/Health" } }
+        matching: { type: integer }
+        nodes: { type: array, maxItems: 20, items: { $ref: "#/components/schemas/Node" } }
+        replicaCount: { type: integer }
+        replicas:
+          type: array
+          maxItems: 50
+          items:
+            type: object
+            required: [name, address, health, askers]
+            properties:
+              name: { type: string }
+              address: { type: string }
+              node: { type: string }
+              health: { $ref: "#/components/schemas/Health" }
+              askers: { $ref: "#/components/schemas/Tally" }
+    Node:
+      type: object
+      required: [name, health, blamed, tallies, paths]
+      properties:
+        name: { type: string }
+        health: { $ref: "#/components/schemas/Health" }
+        blamed: { type: boolean }
+        gap: { type: string, description: Why it cannot be fully checked }
+        tallies: { $ref: "#/components/schemas/PathTallies" }
+        paths:
+          type: array
+          maxItems: 48
+          items:
+            type: object
+            required: [kind, from, to, health, faults]
+            properties:
+              kind: { enum: [pod, host, dns] }
+              from: { type: string }
+              to: { type: string }
+              health: { $ref: "#/components/schemas/Health" }
+              faults: { $ref: "#/components/schemas/Texts" }
+              rttMs: { type: number }
+    Hosts:
+      type: object
+      required: [tally, matching, hosts]
+      properties:
+        tally: { $ref: "#/components/schemas/Tally" }
+        matching: { type: integer }
+        hosts: { type: array, maxItems: 20, items: { $ref: "#/components/schemas/Host" } }
+    Host:
+      type: object
+      required: [name, namespace, health, steps]
+      properties:
+        name: { type: string }
+        namespace: { type: string }
+        health: { $ref: "#/components/schemas/Health" }
+        checkedAt: { $ref: "#/components/schemas/Time" }
+        problem:
+          type: object
+          required: [code, summary, fix]
+          properties: { code: { type: string }, summary: { type: string }, fix: { type: string } }
+        steps:
+          type: array
+          items:
+            type: object
+            required: [name, health, lines]
+            properties:
+              name: { enum: [object, address, record, connection, challenge] }
+              health: { enum: [failing, suspect, unknown, ok, none] }
+              lines: { $ref: "#/components/schemas/Texts" }
