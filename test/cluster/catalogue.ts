@@ -2,6 +2,7 @@ import { DASHBOARDS } from './prometheus-scenario.ts';
 import type { Scenario } from './scenario.ts';
 import { BLIND_SPOTS } from './scenarios/blind-spots.ts';
 import { CLUSTER_DNS } from './scenarios/cluster-dns.ts';
+import { CONFIG } from './scenarios/config.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
 import { NETWORK } from './scenarios/network.ts';
@@ -17,6 +18,7 @@ export const SCENARIOS: Scenario[] = [
   ...NODE_NAMES,
   ...BLIND_SPOTS,
   ...HOSTS,
+  ...CONFIG,
   DASHBOARDS,
   ...QUIET,
 ];
