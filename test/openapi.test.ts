@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { createRoutes } from '../aggregator/http/routes.ts';
 import { MAX_BODY_BYTES } from '../aggregator/http/server.ts';
 import { readReport, waitFor } from '../demo/api.ts';
-import { startStagedCluster } from '../demo/cluster/staged-cluster.ts';
+import { type StagedCluster, startStagedCluster } from '../demo/cluster/staged-cluster.ts';
 import { HOST_FAULTS } from '../demo/host-faults.ts';
 
 const read = (name) => readFileSync(new URL(`../docs/${name}`, import.meta.url), 'utf8');
@@ -18,7 +18,7 @@ const ROUTES = createRoutes({});
 const ajv = new Ajv2020({ strict: false, formats: { 'date-time': /^\d{4}-\d\d-\d\dT[\d:.]+Z$/ } });
 const flawsOf = (schema, value) => (ajv.validate({ ...schema, components: SPEC.components }, value) ? [] : ajv.errors);
 
-let cluster;
+let cluster: StagedCluster;
 const reportWhere = (passes) => waitFor(() => readReport(cluster.url), passes);
 
 /** Checks the answer against the description, and a request that was taken too. */
