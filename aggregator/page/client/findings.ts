@@ -54,7 +54,7 @@ function findingCard(finding: Finding, now: string, open: boolean): HTMLElement 
         h('span.when', {}, 'since ', time(since), ` (${span(between(since, now))})`),
       ),
       h('span.statement', {}, summary),
-      h('span.quiet', {}, 'Blames ', blamed.length > 0 ? chips(blamed) : 'no single node or name'),
+      blamed.length > 0 && h('span.quiet', {}, 'Blames ', chips(blamed)),
     ),
     details(
       finding,

@@ -18,7 +18,7 @@ const CLOCK = new Intl.DateTimeFormat(undefined, {
 
 export const WORDS: Record<Look, string> = {
   failing: 'failing',
-  suspect: 'some failures',
+  suspect: 'partly failing',
   unknown: 'not checked',
   ok: 'healthy',
   none: 'does not apply',

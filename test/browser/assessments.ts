@@ -1,0 +1,63 @@
+// What the page's views are made from, played out in the model's virtual time.
+import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
+import { denied, fetched, found, ingress, observation } from '../../aggregator/hosts/test-observations.ts';
+import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
+import type { World } from '../../aggregator/loop/world.ts';
+import { plan } from '../../aggregator/plan/plan.ts';
+import type { Fault } from '../model/fault.ts';
+import { createModel } from '../model/model.ts';
+
+const MAX_TICKS = 200;
+const ADDRESS = '11.0.0.1';
+
+/** The first assessment with a critical finding or, without a fault, one after every path has been probed. */
+export async function assessNodes(nodes: number, fault?: Fault): Promise<Assessment> {
+  const model = createModel({ nodes });
+  if (fault) model.stage(fault);
+  for (let tick = 0; tick < MAX_TICKS; tick++) {
+    const assessment = await model.tick();
+    const critical = assessment.findings.some(({ severity }) => severity === 'critical');
+    if (fault ? critical : tick >= 2 * TICKS_PER_ROUND) return assessment;
+  }
+  throw new Error('The fault gave no critical finding.');
+}
+
+/** Before any agent has reported. */
+export const assessStart = (): Promise<Assessment> => createModel({ nodes: 3 }).tick();
+
+/** Hosts h1.example.com and on, all in the namespace shop. One has no record. */
+export async function assessHosts(count: number, missing: string): Promise<Assessment> {
+  const model = createModel({ nodes: 3, settings: { hostGraceMs: 0 } });
+  await model.advance(0);
+  const hosts = Array.from({ length: count }, (_, index) => ({
+    name: `h${index + 1}.example.com`,
+    namespace: 'shop',
+    sources: [ingress({ addresses: [ADDRESS] })],
+    changedAt: 0,
+  }));
+  const working = {
+    authority: found(ADDRESS),
+    pod: found(ADDRESS),
+    ownAddresses: [ADDRESS],
+    fetches: [fetched(ADDRESS, [{ status: 404 }])],
+  };
+  const base = model.world.situation();
+  const inventory = { ...base.inventory, hosts };
+  const planned = plan(inventory, base.topology, base.settings, base.now);
+  const world: World = {
+    situation: () => ({ ...base, inventory, plan: planned, now: model.cluster.clock.now() }),
+    async run(probe) {
+      if (probe.kind !== 'host') return model.world.run(probe);
+      const host = observation(probe.host.name === missing ? { authority: denied(), pod: denied() } : working);
+      return { at: model.cluster.clock.now(), ending: 'answered', rttMs: 1, host };
+    },
+  };
+  const monitor = createMonitor(world, createEvidenceStore());
+  for (let tick = 0; tick < MAX_TICKS; tick++) {
+    const { assessment } = monitor.tick();
+    if (assessment.findings.some(({ tenant }) => tenant)) return assessment;
+    await model.advance(base.settings.roundMs / TICKS_PER_ROUND);
+    await model.advance(0);
+  }
+  throw new Error('The missing record gave no finding.');
+}

@@ -1,0 +1,39 @@
+// The real server and routes, over an assessment that stands still.
+import { pino } from 'pino';
+import { onTestFinished } from 'vitest';
+import { createRoutes } from '../../aggregator/http/routes.ts';
+import { startHttpServer } from '../../aggregator/http/server.ts';
+import type { Sources } from '../../aggregator/http/sources.ts';
+import type { Assessment } from '../../aggregator/loop/monitor.ts';
+import { createSweeps } from '../../aggregator/loop/sweeps.ts';
+import { createMetrics } from '../../aggregator/outputs/metrics.ts';
+import { buildReport } from '../../aggregator/outputs/report.ts';
+import { createModel } from '../model/model.ts';
+
+export const TOKEN = 'a-token-for-tests';
+
+export async function serveStill(
+  assessment: Assessment,
+  { trustsLoopback = true, ...overrides }: Partial<Sources> & { trustsLoopback?: boolean } = {},
+): Promise<{ url: string; stop(): void }> {
+  const { world } = createModel({ nodes: 3 });
+  const report = buildReport(assessment);
+  const { port, stop } = await startHttpServer({
+    routes: createRoutes({
+      world,
+      metrics: createMetrics(),
+      sweeps: createSweeps(world),
+      assessment: () => assessment,
+      report: () => report,
+      recent: () => [],
+      ...overrides,
+    }),
+    apiToken: () => TOKEN,
+    trustsLoopback,
+    log: pino({ level: 'silent' }),
+    address: '127.0.0.1',
+    port: 0,
+  });
+  onTestFinished(stop);
+  return { url: `http://127.0.0.1:${port}`, stop };
+}
