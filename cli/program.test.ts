@@ -90,7 +90,7 @@ describe('sweep', () => {
 
   test("passes on the aggregator's refusal", async () => {
     const { code, stderr } = await (await against()).run('sweep', '--node', 'node9');
-    expect([code, stderr]).toEqual([2, 'error: nodes[0]: "node9" is no node of this cluster\n']);
+    expect([code, stderr]).toEqual([2, 'error: --node: "node9" is no node of this cluster\n']);
   });
 });
 

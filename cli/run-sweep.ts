@@ -70,6 +70,12 @@ async function follow(
   }
 }
 
+/** The API names a field of the request, such as nodes[0], where the user typed a flag. */
+function blameFlag(error: unknown): never {
+  if (error instanceof CliError) error.message = error.message.replace(/^(node|name|namespace)s\[\d+\]:/, '--$1:');
+  throw error;
+}
+
 /** It is never sent again by another route: the first may have arrived, and a sick cluster needs no double load. */
 export function runSweep(kube: Kube, request: SweepRequest, { evidence = false } = {}): Promise<Swept> {
   return withProgress('Reaching the aggregator', async (show) => {
@@ -83,6 +89,7 @@ export function runSweep(kube: Kube, request: SweepRequest, { evidence = false }
     const path = `/api/v1/sweeps?id=${id}${evidence ? '&evidence=true' : ''}`;
     const answer = await aggregator
       .json({ path, body: request, timeoutMs: SWEEP_TIMEOUT_MS })
+      .catch(blameFlag)
       .finally(() => done.abort());
     return { answer, unverified };
   });
