@@ -162,10 +162,10 @@ test.each([5, 15, 600])('a denial that outlives its TTL of %i s, or has long to 
 
 test('a crowded address is held to its own rate, and leaves the rest to others', () => {
   const budget = createBudget(1);
-  const rates = { cluster: 0, upstream: 0, api: 0, hosts: 10, hostsPerAddress: 4 };
+  const rates = { cluster: 0, upstream: 0, api: 0, hosts: 20, hostsPerAddress: 8 };
   const started = (address: string, now: number) =>
     manyHosts(1).filter(({ name }) => budget({ kind: 'host', host: hostOf(name, address) } as HostProbe, now, rates))
       .length;
-  expect(['11.0.0.1', '11.0.0.2', '11.0.0.3'].map((address) => started(address, 0))).toEqual([4, 4, 2]);
-  expect(started('11.0.0.1', 500)).toBe(2);
+  expect(['11.0.0.1', '11.0.0.2', '11.0.0.3'].map((address) => started(address, 0))).toEqual([8, 8, 4]);
+  expect(started('11.0.0.1', 500)).toBe(4);
 });

@@ -17,7 +17,7 @@ async function sweep(faults, settleMs = 0) {
   for (const each of faults) model.stage(each);
   for (let ms = 0; ms < settleMs; ms += 500) await model.advance(500);
   const start = model.cluster.clock.now();
-  const report = buildReport(await createSweeps(model.world)({ nodes: [], names: [], namespaces: [] }));
+  const report = buildReport(await createSweeps(model.world).start({ nodes: [], names: [], namespaces: [] }, ''));
   return { report, seconds: (model.cluster.clock.now() - start) / 1000 };
 }
 
