@@ -80,7 +80,12 @@ paths:
       operationId: sweep
       summary: Probe now, and answer with a report
       parameters:
-        - { name: id, in: query, description: To find it among the running sweeps, schema: { type: string, maxLength: 64 } }
+        - {
+            name: id,
+            in: query,
+            description: To find it among the running sweeps,
+            schema: { type: string, maxLength: 64 },
+          }
         - { name: evidence, in: query, description: Adds the sweep's evidence, schema: { type: boolean } }
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/SweepRequest" } } }
@@ -134,7 +139,13 @@ paths:
 components:
   securitySchemes:
     bearer: { type: http, scheme: bearer, description: The key api-token of the Secret whydns-keys }
-    header: { type: apiKey, in: header, name: X-Whydns-Token, description: The same token. The API server's proxy passes only this on }
+    header:
+      {
+        type: apiKey,
+        in: header,
+        name: X-Whydns-Token,
+        description: The same token. The API server's proxy passes only this on,
+      }
 
   responses:
     Page:
@@ -291,7 +302,8 @@ components:
     DnsPolicy: { enum: [ClusterFirst, ClusterFirstWithHostNet, Default, None] }
     Resolver: { enum: [glibc, musl, go] }
     Outcome:
-      enum: [addresses, nxdomain, nodata, cname-only, lame, servfail, refused, notimp, formerr, timeout, port-unreachable]
+      enum:
+        [addresses, nxdomain, nodata, cname-only, lame, servfail, refused, notimp, formerr, timeout, port-unreachable]
     ExplainRequest:
       type: object
       description: A name, and the fields of a pod that decide how it is looked up
@@ -322,7 +334,21 @@ components:
     Explanation:
       type: object
       required:
-        [name, namespace, hostNetwork, dnsPolicy, generatedAt, status, node, resolvConf, waitMs, queries, lookups, notes, findings]
+        [
+          name,
+          namespace,
+          hostNetwork,
+          dnsPolicy,
+          generatedAt,
+          status,
+          node,
+          resolvConf,
+          waitMs,
+          queries,
+          lookups,
+          notes,
+          findings,
+        ]
       properties:
         name: { type: string }
         namespace: { type: string }

@@ -66,7 +66,7 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
       if (refusal) return refusal;
       throw new HttpError(
         401,
-        'Send the key api-token of the Secret whydns-keys as "Authorization: Bearer" or "X-Whydns-Token", or use kubectl port-forward.',
+        'Send the key api-token of whydns\'s Secret (by default whydns-keys) as "Authorization: Bearer" or "X-Whydns-Token". kubectl port-forward needs none, unless the aggregator is on the host network.',
       );
     }
     if (onPath.length === 0) throw new HttpError(404, 'No such path. The report is at /api/v1/report.');

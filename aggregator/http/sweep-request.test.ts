@@ -2,7 +2,15 @@ import { expect, test } from 'vitest';
 import { MAX_SWEEP_ITEMS, parseSweepRequest } from './sweep-request.ts';
 
 const known = {
-  inventory: { loaded: true, nodes: [{ name: 'n1', addresses: [] }], services: [{ name: 'web', namespace: 'shop' }] },
+  inventory: {
+    loaded: true,
+    nodes: [{ name: 'n1', addresses: [] }],
+    services: [
+      { name: 'web', namespace: 'shop' },
+      { name: 'db', namespace: 'billing' },
+    ],
+    hosts: [],
+  },
   topology: { dns: { domain: 'cluster.local' } },
 };
 
@@ -32,6 +40,7 @@ test.each([
   ['nodes[1]', '{"nodes": ["n1", 2]}'],
   ['nodes[0]', '{"nodes": ["n9"]}'],
   ['names[0]', '{"names": ["web.other.svc"]}'],
+  ['names[0]', '{"names": ["bd.billing"]}'],
   ['names[0]', '{"names": ["10.0.0.1"]}'],
   ['names[0]', '{"names": ["web.shop/path"]}'],
   ['namespaces[0]', '{"namespaces": [""]}'],

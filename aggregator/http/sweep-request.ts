@@ -1,3 +1,4 @@
+import { parse } from 'tldts';
 import { distinct } from '../collections.ts';
 import type { Situation } from '../loop/world.ts';
 import { isIpAddress, isUnder, normalizeName } from '../names.ts';
@@ -48,13 +49,20 @@ export function readObject(text: string, fields: readonly string[]): Record<stri
   return body as Record<string, unknown>;
 }
 
+/** NAME.NAMESPACE, unless a host has that name or could have it, as with a namespace called dev. */
+function isShortServiceName(name: string, { inventory }: Known): boolean {
+  const namespace = name.slice(name.indexOf('.') + 1);
+  const inNamespace = inventory.services.some((service) => service.namespace === namespace);
+  return inNamespace && !parse(name).isIcann && !inventory.hosts.some((host) => host.name === name);
+}
+
 /** What is neither a Service nor a node is taken for a host, if it can be one. */
 function nameFlaw(name: string, known: Known): string | undefined {
   if (Object.values(meaningsOf(name, known)).flat().length > 0) return undefined;
   if (known.settings?.names.some((each) => each.name === name)) return undefined;
   if (isIpAddress(name)) return 'is an address; give a name';
   const inCluster = !name.includes('.') || name.endsWith('.svc') || isUnder(name, known.topology.dns.domain ?? '');
-  return inCluster ? 'is no Service or node of this cluster' : undefined;
+  return inCluster || isShortServiceName(name, known) ? 'is no Service or node of this cluster' : undefined;
 }
 
 export function parseSweepRequest(text: string, known: Known): SweepRequest {
