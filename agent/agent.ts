@@ -2,11 +2,14 @@ import type { Server } from 'node:net';
 import type { Logger } from 'pino';
 import { ANY_ADDRESS, type Dialer, type Endpoint, formatEndpoint } from './dialer.ts';
 import { createFactsReader } from './facts.ts';
+import type { ReadKernelFile } from './kernel/files.ts';
+import { defaultMtu } from './kernel/routes.ts';
 import type { Close } from './listeners/accept.ts';
 import { serveTcpEcho, serveUdpEcho } from './listeners/echo-server.ts';
 import { serveHealth } from './listeners/health.ts';
 import { keepListening, type Listener } from './listeners/keep-listening.ts';
 import { createRelay } from './listeners/relay.ts';
+import { createSurroundings } from './surroundings.ts';
 import { DEFAULT_TIMINGS, type Timings } from './timings.ts';
 import { startUplink } from './uplink/uplink.ts';
 
@@ -30,6 +33,8 @@ export interface AgentOptions {
   readToken: ReadFile;
   readResolvConf: ReadFile;
   readHostsFile: ReadFile;
+  /** Left out, the agent knows nothing of its kernel. */
+  readKernelFile?: ReadKernelFile;
   log: Logger;
   timings?: Partial<Timings>;
   maxRelayConnections?: number;
@@ -44,6 +49,7 @@ export interface Agent {
 export async function startAgent(options: AgentOptions): Promise<Agent> {
   const { network, dialer, echoPort, healthPort, log } = options;
   const timings = { ...DEFAULT_TIMINGS, ...options.timings };
+  const self = createSurroundings(options);
 
   function listenTcp(purpose: string, local: Endpoint, serve: (server: Server) => Close): Promise<Listener> {
     const listen = async (): Promise<Close> => serve(await dialer.listenTcp(local));
@@ -52,7 +58,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
 
   function listenUdpEcho(address: string): Promise<Listener> {
     const local = { address, port: echoPort };
-    const listen = async (): Promise<Close> => serveUdpEcho(await dialer.listenUdp(local));
+    const listen = async (): Promise<Close> => serveUdpEcho(await dialer.listenUdp(local), self);
     return keepListening(`echo on UDP ${formatEndpoint(local)}`, listen, timings.listenRetryMs, log);
   }
 
@@ -60,7 +66,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   const udpAddresses = network === 'host' ? options.hostIps : [ANY_ADDRESS];
   const echoes = await Promise.all([
     ...udpAddresses.map(listenUdpEcho),
-    listenTcp('echo', { address: ANY_ADDRESS, port: echoPort }, serveTcpEcho),
+    listenTcp('echo', { address: ANY_ADDRESS, port: echoPort }, (server) => serveTcpEcho(server, self)),
   ]);
   const listeners = [...echoes];
   const relay =
@@ -74,11 +80,15 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   const uplink = startUplink({
     ...options,
     timings,
+    self,
     readFacts: createFactsReader(options, () => ({
       // Half an echo server would look like a fault of the network to its peers.
       echoPort: echoes.some((listener) => listener.error()) ? 0 : echoPort,
       listenErrors: listeners.flatMap((listener) => listener.error() ?? []),
       relayFull: relay?.wasFull() ?? false,
+      identity: self.identity,
+      // A host's routing table may be long, and nothing sizes packets by its MTU.
+      mtu: network === 'pod' ? defaultMtu(self.readKernelFile) : 0,
     })),
     onRouteUp: (endpoint) => relay?.routeUp(endpoint),
     onRouteDown: (endpoint) => relay?.routeDown(endpoint),
@@ -88,6 +98,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
     // Peers get their echoes until the aggregator knows that this agent is leaving.
     await uplink.stop();
     for (const listener of listeners) listener.close();
+    self.lastingSockets.close();
   }
 
   let stopped: Promise<void> | undefined;

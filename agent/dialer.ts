@@ -17,6 +17,8 @@ export const ANY_ADDRESS = '::';
 export interface Dialer {
   /** A fresh socket that emits `connect` or `error`, or neither. Being connected, it hears only the target. */
   connectUdp(target: Endpoint): dgram.Socket;
+  /** A fresh socket that hears anyone, and where to send to reach the target. Undefined is a black hole. */
+  openUdp(target: Endpoint): { socket: dgram.Socket; to: Endpoint | undefined };
   /** A fresh socket that emits `connect` or `error`, or neither. */
   connectTcp(target: Endpoint): net.Socket;
   listenUdp(local: Endpoint): Promise<dgram.Socket>;
@@ -90,6 +92,10 @@ export function createDialer(map: AddressMap = UNMAPPED): Dialer {
       const socket = udpSocket((real ?? target).address);
       if (real) socket.connect(real.port, real.address);
       return socket;
+    },
+    openUdp(target) {
+      const to = map.remote(target, 'udp');
+      return { socket: udpSocket((to ?? target).address), to };
     },
     connectTcp(target) {
       const real = map.remote(target, 'tcp');

@@ -4,29 +4,34 @@ import type { Framing } from './read-frame.ts';
 //
 //   0  "WDNS"    4  version    5  kind    6  length of the whole (16 bits)    8  nonce    16  body
 //
-// Every version keeps this header, so any version is answered. Version 1 ignores the body and replies
-// with as many zeros: a request's padding is the only room that a later reply has to say more.
+// Every version keeps this header, so any version is answered. A reply is as long as its request.
+// The body is zeros, but for its first 8 bytes where it has them: the identity of whoever sent it.
 
 const MAGIC = 0x57444e53;
 const VERSION = 1;
 const KIND_CODES = { request: 1, reply: 2 } as const;
-const HEADER_BYTES = 16;
+export const HEADER_BYTES = 16;
 
 export const NONCE_BYTES = 8;
+export const IDENTITY_BYTES = 8;
+const NO_IDENTITY = '00'.repeat(IDENTITY_BYTES);
 
 export interface Echo {
   kind: keyof typeof KIND_CODES;
   nonce: Buffer;
   paddingBytes: number;
+  /** In hex. */
+  identity?: string;
 }
 
-export function encodeEcho({ kind, nonce, paddingBytes }: Echo): Buffer {
+export function encodeEcho({ kind, nonce, paddingBytes, identity }: Echo): Buffer {
   const bytes = Buffer.alloc(HEADER_BYTES + paddingBytes);
   bytes.writeUInt32BE(MAGIC, 0);
   bytes.writeUInt8(VERSION, 4);
   bytes.writeUInt8(KIND_CODES[kind], 5);
   bytes.writeUInt16BE(bytes.length, 6);
   nonce.copy(bytes, 8, 0, NONCE_BYTES);
+  if (identity && paddingBytes >= IDENTITY_BYTES) bytes.write(identity, HEADER_BYTES, IDENTITY_BYTES, 'hex');
   return bytes;
 }
 
@@ -35,10 +40,12 @@ export function decodeEcho(bytes: Buffer): Echo | undefined {
   if (bytes.readUInt16BE(6) !== bytes.length) return undefined;
   const code = bytes.readUInt8(5);
   if (code !== KIND_CODES.request && code !== KIND_CODES.reply) return undefined;
+  const identity = bytes.toString('hex', HEADER_BYTES, HEADER_BYTES + IDENTITY_BYTES);
   return {
     kind: code === KIND_CODES.request ? 'request' : 'reply',
     nonce: bytes.subarray(8, HEADER_BYTES),
     paddingBytes: bytes.length - HEADER_BYTES,
+    identity: identity.length === NO_IDENTITY.length && identity !== NO_IDENTITY ? identity : undefined,
   };
 }
 

@@ -3,6 +3,8 @@ import { type Facts, FactsSchema } from '../proto/gen/whydns/v1/agent_pb.ts';
 import type { AgentOptions, ReadFile } from './agent.ts';
 import { messageOf } from './probes/outcome.ts';
 
+/** The schema says what each level knows. */
+const PROBE_LEVEL = 1;
 const MAX_FILE_BYTES = 64 * 1024;
 
 function cut(text: string): string {
@@ -12,7 +14,7 @@ function cut(text: string): string {
 /** The reader never rejects. */
 export function createFactsReader(
   { readResolvConf, readHostsFile, log }: Pick<AgentOptions, 'readResolvConf' | 'readHostsFile' | 'log'>,
-  listenerFacts: () => Pick<Facts, 'echoPort' | 'listenErrors' | 'relayFull'>,
+  ownFacts: () => Pick<Facts, 'echoPort' | 'listenErrors' | 'relayFull' | 'identity' | 'mtu'>,
 ): () => Promise<Facts> {
   /** A failed read gives the last text: running out of descriptors must not look like an emptied file. */
   function lastGood(name: string, readFile: ReadFile): () => Promise<string> {
@@ -33,5 +35,10 @@ export function createFactsReader(
   const resolvConf = lastGood('resolv.conf', readResolvConf);
   const hostsFile = lastGood('the hosts file', readHostsFile);
   return async () =>
-    create(FactsSchema, { resolvConf: await resolvConf(), hostsFile: await hostsFile(), ...listenerFacts() });
+    create(FactsSchema, {
+      resolvConf: await resolvConf(),
+      hostsFile: await hostsFile(),
+      probeLevel: PROBE_LEVEL,
+      ...ownFacts(),
+    });
 }

@@ -3,6 +3,7 @@ import { pino } from 'pino';
 import { VERSION } from '../proto/version.ts';
 import { type ReadFile, startAgent } from './agent.ts';
 import { createDialer } from './dialer.ts';
+import { readKernelFile } from './kernel/files.ts';
 import { messageOf } from './probes/outcome.ts';
 import { readSettings } from './settings.ts';
 
@@ -36,6 +37,7 @@ async function main(): Promise<void> {
     readToken: reader(tokenFile),
     readResolvConf: reader('/etc/resolv.conf'),
     readHostsFile: reader('/etc/hosts'),
+    readKernelFile,
     log,
   });
   log.info({ version: VERSION, ...settings }, 'agent started');

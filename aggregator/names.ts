@@ -18,6 +18,22 @@ export function addressType(address: string): 'A' | 'AAAA' {
   return address.includes(':') ? 'AAAA' : 'A';
 }
 
+export type Family = 'IPv4' | 'IPv6';
+
+export function familyOf(address: string): Family {
+  return address.includes(':') ? 'IPv6' : 'IPv4';
+}
+
+export function isLinkLocal(address: string): boolean {
+  return isIpAddress(address) && ipaddr.process(address).range() === 'linkLocal';
+}
+
+/** False also where either is not valid. */
+export function isInRange(address: string, cidr: string): boolean {
+  if (!isIpAddress(address) || !ipaddr.isValidCIDR(cidr) || familyOf(address) !== familyOf(cidr)) return false;
+  return ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
+}
+
 export function isLoopback(address: string): boolean {
   return isIpAddress(address) && ipaddr.process(address).range() === 'loopback';
 }

@@ -10,7 +10,7 @@ const echo = (mark, kind = 'request', paddingBytes = 0) =>
 
 async function udpPair() {
   const server = await dialer.listenUdp(FREE_PORT);
-  onTestFinished(serveUdpEcho(server, limits));
+  onTestFinished(serveUdpEcho(server, {}, limits));
   const client = dialer.connectUdp(endpointOf(server));
   onTestFinished(() => void client.close());
   await once(client, 'connect');
@@ -21,7 +21,7 @@ async function udpPair() {
 
 async function tcpEcho(overrides = {}) {
   const server = await dialer.listenTcp(FREE_PORT);
-  onTestFinished(serveTcpEcho(server, { ...limits, ...overrides }));
+  onTestFinished(serveTcpEcho(server, {}, { ...limits, ...overrides }));
   return endpointOf(server);
 }
 

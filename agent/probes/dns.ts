@@ -1,10 +1,11 @@
 import { randomBytes, randomInt } from 'node:crypto';
-import { type DnsAnswer, type DnsProbe, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { type DnsProbe, Reason, SocketStyle, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Framing } from '../read-frame.ts';
 import { encodeQuery, isQueryType, isSendableName, type Query } from './dns-query.ts';
 import { readReply } from './dns-reply.ts';
-import { exchangeTcp, exchangeUdp } from './exchange.ts';
-import { type Failure, localError, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
+import { askFresh, askLongLived, askPaired, askUnconnected } from './dns-udp.ts';
+import { exchangeTcp } from './exchange.ts';
+import { localError, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
 
 const NOERROR = 0;
 const NXDOMAIN = 3;
@@ -12,26 +13,27 @@ const NXDOMAIN = 3;
 const MAX_FALLBACK_NAMES = 64;
 const TCP_FRAMING: Framing = { headerBytes: 2, frameBytes: (header) => 2 + header.readUInt16BE(0) };
 
-async function askOverUdp(query: Query, context: ProbeContext): Promise<DnsAnswer | Failure> {
-  const hasOurId = (datagram: Buffer): boolean => datagram.length >= 2 && datagram.readUInt16BE(0) === query.id;
-  const received = await exchangeUdp(context, encodeQuery(query), hasOurId);
-  return 'reason' in received ? received : readReply(received, query, 'udp');
-}
+const UDP_STYLES: Partial<Record<SocketStyle, typeof askLongLived>> = {
+  [SocketStyle.UNSPECIFIED]: askFresh,
+  [SocketStyle.UNCONNECTED]: askUnconnected,
+  [SocketStyle.LONG_LIVED]: askLongLived,
+  [SocketStyle.PAIRED]: askPaired,
+};
 
-async function askOverTcp(query: Query, context: ProbeContext): Promise<DnsAnswer | Failure> {
+async function askOverTcp(query: Query, context: ProbeContext): Promise<Outcome> {
   const message = encodeQuery(query);
   const frame = Buffer.concat([Buffer.of(message.length >> 8, message.length & 0xff), message]);
   const received = await exchangeTcp(context, frame, TCP_FRAMING);
-  return 'reason' in received ? received : readReply(received.subarray(2), query, 'tcp');
+  const reply = 'reason' in received ? received : readReply(received.subarray(2), query, 'tcp');
+  return 'reason' in reply ? reply : { reason: Reason.ANSWERED, dns: reply };
 }
 
-async function ask(query: Query, transport: Transport, context: ProbeContext): Promise<Outcome> {
-  const first = await (transport === Transport.UDP ? askOverUdp : askOverTcp)(query, context);
-  if ('reason' in first) return first;
-  if (!first.truncated) return { reason: Reason.ANSWERED, dns: first };
+async function ask(query: Query, { transport, socket, slot }: DnsProbe, context: ProbeContext): Promise<Outcome> {
+  if (transport === Transport.TCP) return askOverTcp(query, context);
+  const first: Outcome = (await UDP_STYLES[socket]?.(query, context, slot)) ?? unsupported(`socket style ${socket}`);
+  if (!first.dns?.truncated) return first;
   const second = await askOverTcp(query, context);
-  if ('reason' in second) return { ...second, dns: first };
-  return { reason: Reason.ANSWERED, dns: { ...second, truncated: true } };
+  return { ...second, dns: { ...(second.dns ?? first.dns), truncated: true } };
 }
 
 function foundNothing({ reason, dns }: Outcome): boolean {
@@ -53,7 +55,7 @@ export const probeDns: Prober<DnsProbe> = async (spec, context) => {
   if (unsendable !== undefined) return localError(`not a valid DNS name: ${JSON.stringify(unsendable)}`);
 
   const askFor = (name: string): Promise<Outcome> =>
-    ask({ id: randomInt(0x10000), name, type, recursionDesired: !spec.noRecursion }, transport, context);
+    ask({ id: randomInt(0x10000), name, type, recursionDesired: !spec.noRecursion }, spec, context);
   let outcome = await askFor(firstName);
   for (const name of fallbackNames) {
     if (!foundNothing(outcome)) break;

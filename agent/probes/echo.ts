@@ -1,22 +1,35 @@
 import { randomBytes } from 'node:crypto';
 import { type EchoProbe, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { decodeEcho, ECHO_FRAMING, encodeEcho, NONCE_BYTES } from '../echo-format.ts';
+import { decodeEcho, ECHO_FRAMING, encodeEcho, HEADER_BYTES, IDENTITY_BYTES, NONCE_BYTES } from '../echo-format.ts';
 import { exchangeTcp, exchangeUdp } from './exchange.ts';
-import { malformed, type Prober, unsupported } from './outcome.ts';
+import { malformed, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
+import { findLimit } from './size-limit.ts';
 
-export const probeEcho: Prober<EchoProbe> = async ({ transport }, context) => {
-  if (transport !== Transport.UDP && transport !== Transport.TCP) return unsupported(`transport ${transport}`);
+const MAX_PACKET_BYTES = 65_535;
+
+async function echo(transport: Transport, packetBytes: number, context: ProbeContext): Promise<Outcome> {
   const nonce = randomBytes(NONCE_BYTES);
-  const request = encodeEcho({ kind: 'request', nonce, paddingBytes: 0 });
+  const ipAndUdpBytes = context.target.address.includes(':') ? 48 : 28;
+  const paddingBytes = Math.max(IDENTITY_BYTES, packetBytes - ipAndUdpBytes - HEADER_BYTES);
+  const request = encodeEcho({ kind: 'request', nonce, paddingBytes, identity: context.self?.identity });
   // Another nonce is a late reply to the port's previous owner. What is no echo at all is reported.
-  const isReply = (datagram: Buffer): boolean => decodeEcho(datagram)?.nonce.equals(nonce) ?? true;
+  const take = (datagram: Buffer): Buffer | undefined =>
+    (decodeEcho(datagram)?.nonce.equals(nonce) ?? true) ? datagram : undefined;
   const received =
     transport === Transport.UDP
-      ? await exchangeUdp(context, request, isReply)
+      ? await exchangeUdp(context, [request], take)
       : await exchangeTcp(context, request, ECHO_FRAMING);
   if ('reason' in received) return received;
-  const echo = decodeEcho(received);
-  return echo?.kind === 'reply' && echo.nonce.equals(nonce)
-    ? { reason: Reason.ANSWERED }
+  const reply = decodeEcho(received);
+  return reply?.kind === 'reply' && reply.nonce.equals(nonce)
+    ? { reason: Reason.ANSWERED, responder: reply.identity }
     : malformed('the reply is not from a whydns agent');
+}
+
+export const probeEcho: Prober<EchoProbe> = async (spec, context) => {
+  const { transport } = spec;
+  if (transport !== Transport.UDP && transport !== Transport.TCP) return unsupported(`transport ${transport}`);
+  const packetBytes = Math.min(spec.packetBytes, MAX_PACKET_BYTES);
+  if (!spec.findLimit) return echo(transport, packetBytes, context);
+  return findLimit(packetBytes, context.expiry, (bytes, expiry) => echo(Transport.UDP, bytes, { ...context, expiry }));
 };

@@ -1,27 +1,47 @@
+import type { RemoteInfo, Socket } from 'node:dgram';
 import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Framing, readFrame } from '../read-frame.ts';
 import { type Failure, failureOf, type ProbeContext } from './outcome.ts';
 
-/** Sends one datagram from a fresh socket, and waits for the first that `isReply` takes. */
-export async function exchangeUdp(
+export type OnSent = (error: Error | null) => void;
+
+/** Waits on a socket until `take` makes something of a datagram, and leaves the socket as it found it. */
+export function awaitDatagram<Taken>(
+  socket: Socket,
+  expiry: Promise<Failure>,
+  send: (onSent: OnSent) => void,
+  take: (datagram: Buffer, source: RemoteInfo) => Taken | undefined,
+): Promise<Taken | Failure> {
+  return new Promise((resolve) => {
+    function finish(result: Taken | Failure): void {
+      socket.off('error', fail).off('message', receive);
+      resolve(result);
+    }
+    // Without a callback, Node drops a firewall's refusal to send.
+    const fail: OnSent = (error) => void (error && finish(failureOf(error)));
+    function receive(datagram: Buffer, source: RemoteInfo): void {
+      const taken = take(datagram, source);
+      if (taken !== undefined) finish(taken);
+    }
+    socket.on('error', fail).on('message', receive);
+    expiry.then(finish);
+    send(fail);
+  });
+}
+
+/** Sends datagrams from one fresh, connected socket, and waits until `take` makes something of the replies. */
+export async function exchangeUdp<Taken>(
   { dialer, target, expiry }: ProbeContext,
-  request: Buffer,
-  isReply: (datagram: Buffer) => boolean,
-): Promise<Buffer | Failure> {
+  requests: Buffer[],
+  take: (datagram: Buffer) => Taken | undefined,
+): Promise<Taken | Failure> {
   try {
-    const socket = dialer.connectUdp(target);
-    return await new Promise<Buffer | Failure>((resolve) => {
-      const fail = (error: Error | null): void => {
-        if (error) resolve(failureOf(error));
-      };
-      socket.on('error', fail);
-      // Without a callback, Node drops a firewall's refusal to send.
-      socket.on('connect', () => socket.send(request, fail));
-      socket.on('message', (datagram) => {
-        if (isReply(datagram)) resolve(datagram);
+    const socket = dialer.connectUdp(target).on('error', () => {});
+    const send = (onSent: OnSent): unknown =>
+      socket.on('connect', () => {
+        for (const request of requests) socket.send(request, onSent);
       });
-      expiry.then(resolve);
-    }).finally(() => socket.close());
+    return await awaitDatagram(socket, expiry, send, take).finally(() => socket.close());
   } catch (error) {
     return failureOf(error);
   }

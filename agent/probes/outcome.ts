@@ -1,5 +1,6 @@
-import { type DnsAnswer, type HostResult, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { type DnsAnswer, type HostResult, type Inspection, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Dialer, Endpoint } from '../dialer.ts';
+import type { Surroundings } from '../surroundings.ts';
 
 const MAX_DETAIL_LENGTH = 200;
 
@@ -13,11 +14,19 @@ export interface Outcome {
   detail?: string;
   dns?: DnsAnswer;
   host?: HostResult;
+  runs?: number;
+  lost?: number;
+  responder?: string;
+  replySource?: string;
+  largestPacketBytes?: number;
+  inspection?: Inspection;
 }
 
 export interface ProbeContext {
   target: Endpoint;
   dialer: Dialer;
+  /** Left out where probes run outside an agent. */
+  self?: Surroundings;
   /** Settles when the run has to give up, with the reason. */
   expiry: Promise<Failure>;
 }

@@ -1,11 +1,14 @@
 import { isIP } from 'node:net';
 import type { Probe } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Dialer } from '../dialer.ts';
+import type { Surroundings } from '../surroundings.ts';
+import { runBurst } from './burst.ts';
 import { probeConnect } from './connect.ts';
 import { startDeadline } from './deadline.ts';
 import { probeDns } from './dns.ts';
 import { probeEcho } from './echo.ts';
 import { probeHost } from './host/host.ts';
+import { probeInspect } from './inspect.ts';
 import { cutDetail, localError, type Outcome, type ProbeContext, unsupported } from './outcome.ts';
 import { probeTarget } from './target.ts';
 
@@ -22,7 +25,8 @@ export interface Run extends Outcome {
 
 function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcome | Promise<Outcome> {
   if (!kind.case) return unsupported('this kind of probe');
-  if (!isIP(address)) return localError(`not an IP address: ${JSON.stringify(address)}`);
+  if (kind.case === 'inspect' && (address === '' || isIP(address))) return probeInspect(kind.value, context);
+  if (!isIP(address) || kind.case === 'inspect') return localError(`not an IP address: ${JSON.stringify(address)}`);
   if (port < 1 || port > 65_535) return localError(`not a port: ${port}`);
   switch (kind.case) {
     case 'dns':
@@ -38,13 +42,19 @@ function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcom
   }
 }
 
-/** Runs one probe once, with no need of an uplink. Never rejects. */
-export async function runProbe(probe: Probe, dialer: Dialer, signal?: AbortSignal): Promise<Run> {
+async function runOnce(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?: Surroundings): Promise<Run> {
   const startedAtMs = performance.now();
   const deadline = startDeadline(Math.min(probe.timeoutMs || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), signal);
   const target = { address: probe.address, port: probe.port };
-  const { reason, detail, dns, host } = await dispatch(probe, { target, dialer, expiry: deadline.expiry });
+  const outcome = await dispatch(probe, { target, dialer, self, expiry: deadline.expiry });
   const rttUs = Math.round((performance.now() - startedAtMs) * 1000);
   deadline.clear();
-  return { reason, detail: cutDetail(detail), dns, host, startedAtMs, rttUs };
+  return { ...outcome, detail: cutDetail(outcome.detail), startedAtMs, rttUs };
+}
+
+/** Runs one probe, with no need of an uplink. Never rejects. */
+export function runProbe(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?: Surroundings): Promise<Run> {
+  const once = (): Promise<Run> => runOnce(probe, dialer, signal, self);
+  const isOnePacket = probe.kind.case === 'dns' || (probe.kind.case === 'echo' && !probe.kind.value.findLimit);
+  return probe.runs > 1 && isOnePacket ? runBurst(probe, once, signal) : once();
 }

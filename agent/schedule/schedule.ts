@@ -50,7 +50,8 @@ export function createSchedule({ run, onRun, onRemoved }: ScheduleOptions): Sche
   const rotation = createRotation(runPlanned);
   const stopping = new AbortController();
   const { signal } = stopping;
-  setMaxListeners(2 * CONCURRENCY, signal);
+  // Each run under way listens, and the pools bound those.
+  setMaxListeners(0, signal);
 
   const isPlanned = (probe: Probe): boolean => plan.get(probe.id) === probe;
 

@@ -38,12 +38,22 @@ interface Batch {
 }
 
 /** Equal for answers that differ only in TTLs, order or the random label. Hashed, as one is kept for each probe. */
-function fingerprint({ kind }: Probe, { dns }: Run): string {
-  if (!dns) return '';
+function fingerprint({ kind }: Probe, { dns, responder, replySource, inspection }: Run): string {
+  if (inspection) {
+    // The table's size is news only by the twentieth.
+    const { count = 0, max = 1, drops } = inspection.conntrack ?? {};
+    return JSON.stringify({ ...inspection, conntrack: [Math.floor((20 * count) / max), drops] });
+  }
+  if (!dns) return responder ?? '';
   const section = (records: DnsRecord[]): string[] =>
     records.map(({ name, type, data }) => `${name} ${type} ${data}`).sort();
   const flags = [dns.rcode, dns.authoritative, dns.recursionAvailable, dns.truncated];
-  const text = JSON.stringify([dns.name, flags, [dns.answers, dns.authorities, dns.additionals].map(section)]);
+  const text = JSON.stringify([
+    dns.name,
+    flags,
+    replySource,
+    [dns.answers, dns.authorities, dns.additionals].map(section),
+  ]);
   const label = kind.case === 'dns' && kind.value.randomLabel ? dns.name.split('.')[0] : undefined;
   return hash('sha256', label ? text.replaceAll(label, '') : text, 'base64');
 }
@@ -75,11 +85,12 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
   }
 
   function add(probe: Probe, run: Run, origin: 'plan' | 'task'): boolean {
-    const { reason, detail, dns, host, startedAtMs } = run;
+    const { startedAtMs, ...outcome } = run;
     const probeId = probe.id;
     const rttUs = uint32(run.rttUs);
     // A host's steps may have failed though the run was answered, so it is always sent in full.
-    const answer = origin === 'plan' && reason === Reason.ANSWERED && !host ? fingerprint(probe, run) : undefined;
+    const mayRepeat = origin === 'plan' && run.reason === Reason.ANSWERED && !run.host && !run.runs;
+    const answer = mayRepeat ? fingerprint(probe, run) : undefined;
     if (answer !== undefined && answer === lastAnswers.get(probeId)) {
       const batch = reserve(ENTRY_BYTES, () => true);
       batch?.unchanged.push({ probeId, rttUs, startedAtMs });
@@ -87,7 +98,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
       return false;
     }
 
-    const result = create(ResultSchema, { probeId, reason, rttUs, detail, dns, host });
+    const result = create(ResultSchema, { ...outcome, probeId, rttUs });
     const bytes = toBinary(ResultSchema, result).length + ENTRY_BYTES;
     if (bytes > MAX_REPORT_BYTES) {
       return add(probe, { ...localError('the answer is too large to report'), startedAtMs, rttUs }, origin);

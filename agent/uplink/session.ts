@@ -14,6 +14,7 @@ import type { Dialer } from '../dialer.ts';
 import { jitter } from '../jitter.ts';
 import { type Run, runProbe } from '../probes/run-probe.ts';
 import { boundPeriod, createSchedule } from '../schedule/schedule.ts';
+import type { Surroundings } from '../surroundings.ts';
 import type { Connection } from './connection.ts';
 import { watchLoopDelay } from './loop-delay.ts';
 import { createOutbox } from './outbox.ts';
@@ -26,6 +27,7 @@ const DEFAULT_ROUND_MS = 5000;
 export interface SessionOptions {
   network: 'pod' | 'host';
   dialer: Dialer;
+  self?: Surroundings;
   /** Never rejects. */
   readFacts(): Promise<Facts>;
   onDirectory(directory: Directory): void;
@@ -45,9 +47,13 @@ export interface Session {
 }
 
 /** Hosts and their redirects are tenants' input, which must not steer requests from the node's own network. */
-async function runIfAllowed(probe: Probe, { network, dialer }: SessionOptions, signal: AbortSignal): Promise<Run> {
+async function runIfAllowed(
+  probe: Probe,
+  { network, dialer, self }: SessionOptions,
+  signal: AbortSignal,
+): Promise<Run> {
   if (network === 'pod' || (probe.kind.case !== 'host' && probe.kind.case !== 'target'))
-    return runProbe(probe, dialer, signal);
+    return runProbe(probe, dialer, signal, self);
   return {
     reason: Reason.UNSUPPORTED,
     detail: 'only pod agents probe hosts',

@@ -4,6 +4,7 @@ import type { AgentOptions, ReadFile } from '../agent.ts';
 import type { Endpoint } from '../dialer.ts';
 import { jitter } from '../jitter.ts';
 import { messageOf } from '../probes/outcome.ts';
+import type { Surroundings } from '../surroundings.ts';
 import type { Timings } from '../timings.ts';
 import { connect } from './connection.ts';
 import { createDirectorySource } from './directory.ts';
@@ -14,6 +15,7 @@ import { openSession, type Session } from './session.ts';
 export interface UplinkOptions
   extends Pick<AgentOptions, 'network' | 'hostIps' | 'dialer' | 'readDirectory' | 'readToken'> {
   timings: Timings;
+  self: Surroundings;
   log: Logger;
   readFacts(): Promise<Facts>;
   onRouteUp(endpoint: Endpoint): void;
@@ -83,6 +85,7 @@ export function startUplink(options: UplinkOptions): Uplink {
         return openSession(result.winner, facts, {
           network: options.network,
           dialer,
+          self: options.self,
           readFacts,
           onDirectory: directories.offer,
         });

@@ -66,7 +66,7 @@ function outsideLargestGroup(broken: Pair[], working: Pair[]): Blame | undefined
 }
 
 /** Few nodes that touch every pair. Nodes that the pairs point at equally are all named. */
-function cover(broken: Pair[]): Blame {
+export function cover(broken: Pair[]): Blame {
   const nodes = new Set<string>();
   let note: string | undefined;
   for (let left = broken; left.length > 0; left = left.filter(([a, b]) => !nodes.has(a) && !nodes.has(b))) {

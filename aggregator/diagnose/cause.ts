@@ -1,4 +1,5 @@
 import type { ObjectRef } from '../inventory/host-info.ts';
+import type { Family } from '../names.ts';
 import type { Failure, View } from './view.ts';
 
 export type Severity = 'critical' | 'warning' | 'info';
@@ -8,6 +9,7 @@ export interface Statement {
   severity: Severity;
   /** Tells apart findings of one code, such as two search domains. Most codes have only one. */
   subject?: string;
+  families?: Family[];
   nodes?: string[];
   names?: string[];
   /** The evidence points at these nodes equally, so an earlier and narrower blame among them stands. */
@@ -32,9 +34,11 @@ export interface NotChecked {
 export type Verdict = { claims: Failure[] } & (
   | ({ state: 'present' } & Statement)
   // It may be this cause. The follow-ups that were looked at will tell.
-  | { state: 'pending' }
+  // `awaited` makes a sweep wait for them even where nothing has failed.
+  | { state: 'pending'; awaited?: true }
   // Expected for now, as within a grace period. More probing would not change that.
-  | { state: 'excused'; note?: NotChecked }
+  // `forGood` is for what a layout never allows: such failures are not repeated.
+  | { state: 'excused'; note?: NotChecked; forGood?: true }
 );
 
 export interface Cause {
@@ -57,4 +61,12 @@ export function pending(claims: Failure[]): Verdict {
 
 export function excused(claims: Failure[], note?: Pick<NotChecked, 'check' | 'reason'> & Partial<NotChecked>): Verdict {
   return { state: 'excused', claims, note: note && { nodes: [], names: [], ...note } };
+}
+
+export function awaited(claims: Failure[] = []): Verdict {
+  return { state: 'pending', claims, awaited: true };
+}
+
+export function excusedForGood(claims: Failure[], note?: Parameters<typeof excused>[1]): Verdict[] {
+  return claims.length > 0 ? [{ ...excused(claims, note), state: 'excused', forGood: true }] : [];
 }

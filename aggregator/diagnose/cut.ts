@@ -1,10 +1,12 @@
 // Where pods on different nodes cannot exchange packets. Several causes start from this picture,
 // and differ in what else they find to work across it.
+
 import { addTo, commonest, distinct, least } from '../collections.ts';
 import { isNoReply, type Series } from '../evidence/series.ts';
 import { connectProbe, type EchoProbe, echoProbe, type Probe, type Transport } from '../plan/probe.ts';
 import { internalAddress, memberAt, poolOf } from '../plan/topology.ts';
 import { blame, type Pair } from './blame.ts';
+import { requestsArrive } from './inspection.ts';
 import { farEnds, gotNoReply, lostBehindIngress } from './travel.ts';
 import { type Check, canRun, type Failure, failuresOf, type View } from './view.ts';
 import { list, share, tally } from './words.ts';
@@ -18,17 +20,20 @@ export interface Cut {
   since: number;
   working: Set<string>;
   note?: string;
+  /** Which way the packets are lost, once the far ends have said. */
+  direction?: string;
   tied?: boolean;
 }
 
 // However many nodes are cut off, follow-ups go to this many, and this many pairs of each.
 const NODES_EXAMINED = 12;
 const PAIRS_EXAMINED = 3;
+const DIRECTIONS_EXAMINED = 4;
 const FAILURES_SETTLED = 64;
 // What failed longer than this before the cut was seen has a cause of its own.
 const ONSET_ROUNDS = 3;
 
-const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
+export const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
 const pairOf = ({ node, peer }: EchoProbe): Pair => [node, peer];
 
 /** A silent peer may have hung or crashed. Its kernel would still answer a handshake. */
@@ -46,8 +51,21 @@ function lostOnePacket({ samples }: Series, failure: Failure): boolean {
   return since.length - passed.length === 1 && passed.some(({ at }) => at <= failure.last.at);
 }
 
-export function findCut(view: View): Cut | undefined {
-  const echoes = failuresOf(view, 'echo').filter(({ probe, last }) => probe.network === 'pod' && isNoReply(last.fault));
+function directionOf(view: View, failures: Failure<EchoProbe>[]): string | undefined {
+  const seen = failures.slice(0, DIRECTIONS_EXAMINED).map((failure) => ({
+    path: `${failure.probe.node} → ${failure.probe.peer}`,
+    arrives: requestsArrive(view, failure),
+  }));
+  const paths = (arrives: boolean): string =>
+    list(seen.filter((each) => each.arrives === arrives).map(({ path }) => path));
+  const parts = [paths(false) && `packets are lost ${paths(false)}`, paths(true) && `they do arrive ${paths(true)}`];
+  return parts.some(Boolean) ? `direction: ${parts.filter(Boolean).join('; ')}` : undefined;
+}
+
+export function findCut(view: View, size: 'small' | 'full' = 'small'): Cut | undefined {
+  const inLane = ({ network, bytes }: EchoProbe): boolean =>
+    network === 'pod' && (bytes === undefined) === (size === 'small');
+  const echoes = failuresOf(view, 'echo').filter(({ probe, last }) => inLane(probe) && isNoReply(last.fault));
   const checked = echoes
     .filter(({ series }) => series.failures > 1)
     .map((failure) => ({ failure, kernel: peerKernel(view, failure) }))
@@ -61,7 +79,7 @@ export function findCut(view: View): Cut | undefined {
   const brokenPairs = new Set(broken.map(({ probe }) => pairKey(probe.node, probe.peer)));
   const others = view
     .planned('echo')
-    .filter(({ probe }) => probe.network === 'pod' && probe.transport === transport && canRun(probe, view.topology))
+    .filter(({ probe }) => inLane(probe) && probe.transport === transport && canRun(probe, view.topology))
     .filter(({ probe }) => !brokenPairs.has(pairKey(probe.node, probe.peer)));
   const working = others.filter((series) => series.failures === 0 && series.lastOkAt !== undefined);
 
@@ -94,6 +112,7 @@ export function findCut(view: View): Cut | undefined {
     blamed,
     since,
     note,
+    direction: transport === 'udp' && size === 'small' ? directionOf(view, broken) : undefined,
     tied,
     settled: undecided.length === 0 && lane.every(({ kernel }) => kernel !== 'unknown'),
     working: new Set(working.map(({ probe }) => pairKey(probe.node, probe.peer))),
@@ -101,10 +120,13 @@ export function findCut(view: View): Cut | undefined {
 }
 
 /** Sorts the blamed nodes by a test of their broken pairs. Those not examined go with the majority. */
-export function sortNodes(cut: Cut, test: (failures: Failure<EchoProbe>[]) => Check): Record<Check, string[]> {
+export function sortNodes(
+  cut: Cut,
+  test: (failures: Failure<EchoProbe>[], node: string) => Check,
+): Record<Check, string[]> {
   const examined = new Map<string, Check>();
   for (const [node, failures] of cut.blamed) {
-    if (failures.length > 0 && examined.size < NODES_EXAMINED) examined.set(node, test(failures));
+    if (failures.length > 0 && examined.size < NODES_EXAMINED) examined.set(node, test(failures, node));
   }
   const usual = commonest(examined.values()) ?? 'untested';
   const sorted: Record<Check, string[]> = { works: [], fails: [], unknown: [], untested: [] };
@@ -114,6 +136,12 @@ export function sortNodes(cut: Cut, test: (failures: Failure<EchoProbe>[]) => Ch
 
 export function examinedPairs<T>(failures: T[]): T[] {
   return failures.slice(0, PAIRS_EXAMINED);
+}
+
+/** The pairs of a blamed node that say most about it: those whose other end is not blamed, if it has any. */
+export function ownPairs(cut: Cut, failures: Failure<EchoProbe>[]): Failure<EchoProbe>[] {
+  const alone = failures.filter(({ probe }) => !cut.blamed.has(probe.node) || !cut.blamed.has(probe.peer));
+  return examinedPairs(alone.length > 0 ? alone : failures);
 }
 
 export function failuresAt(cut: Cut, nodes: string[]): Failure<EchoProbe>[] {
@@ -146,7 +174,7 @@ export function crossing(view: View, cut: Cut, nodes: string[], layer: 'overlay'
 }
 
 /** A closed host port proves nothing, so the kubelet's port is tried too. */
-export function hostProbes({ topology }: View, { node, peer }: EchoProbe): { echoes: Probe[]; kubelet?: Probe } {
+export function hostProbes({ topology }: View, { node, peer }: EchoProbe): { echoes: EchoProbe[]; kubelet?: Probe } {
   const [from, to] = memberAt(topology, node, 'host')?.reporting ? [node, peer] : [peer, node];
   const origin = { node: from, network: 'host' } as const;
   const echo = memberAt(topology, to, 'host')?.echo;
@@ -188,6 +216,7 @@ export function cutEvidence(view: View, cut: Cut, nodes: string[]): string[] {
     )}`,
     `host to host, same pairs: ${tally(echoes, cut.since)}`,
     kubelet.some(Boolean) ? `host to the kubelet's port, same pairs: ${tally(kubelet, cut.since)}` : undefined,
+    cut.direction,
     cut.note,
   ]);
 }

@@ -17,6 +17,8 @@ export interface Diagnosis {
   conclusions: Conclusion[];
   /** Failures that still need a repeat or a follow-up before anything can be said. */
   undecided: Failure[];
+  /** Some cause is gathering evidence that no failure stands for. */
+  awaiting: boolean;
   notChecked: NotChecked[];
   wanted: Probe[];
 }
@@ -28,8 +30,8 @@ export function diagnose(
 ): Diagnosis {
   const wanted = new Map<string, Probe>();
   let view = createView(snapshot, topology, wanted);
-  // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.
-  for (const { probe } of view.failures) view.look(probe);
+  const repeated = new Set(view.failures.filter(({ lapsed }) => !lapsed));
+  let awaiting = false;
 
   const conclusions: Conclusion[] = [];
   const undecided: Failure[][] = [];
@@ -42,6 +44,9 @@ export function diagnose(
     const claimed = new Set<Failure>();
     for (const verdict of cause.diagnose(view)) {
       for (const failure of verdict.claims) claimed.add(failure);
+      if (verdict.state === 'pending' && verdict.awaited) awaiting = true;
+      if (verdict.state === 'excused' && verdict.forGood)
+        for (const failure of verdict.claims) repeated.delete(failure);
       if (verdict.state === 'pending') undecided.push(verdict.claims);
       else if (verdict.state === 'excused') notChecked.push(...(verdict.note ? [verdict.note] : []));
       else
@@ -49,5 +54,13 @@ export function diagnose(
     }
     if (claimed.size > 0) view = { ...view, failures: view.failures.filter((failure) => !claimed.has(failure)) };
   }
-  return { conclusions, undecided: [...undecided.flat(), ...view.failures], notChecked, wanted: [...wanted.values()] };
+  // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.
+  for (const { probe } of repeated) view.look(probe);
+  return {
+    conclusions,
+    undecided: [...undecided.flat(), ...view.failures],
+    awaiting,
+    notChecked,
+    wanted: [...wanted.values()],
+  };
 }

@@ -46,10 +46,17 @@ const nodeMayBeDown: Cause = {
       // A last report may be on its way while the first probe is lost.
       return !outlived && at < since + view.settings.timeoutMs / 4;
     };
-    const doubts = view.failures.flatMap((failure) => {
-      const node = involvedNodes(view, failure).find((each) => inDoubt(each, failure));
-      return node === undefined ? [] : [{ node, failure }];
-    });
+    // A lapse says nothing of any one node. It waits only where a lasting failure has put that node in doubt.
+    const suspected = new Set<string>();
+    const doubts = view.failures
+      .toSorted((a, b) => +!!a.lapsed - +!!b.lapsed)
+      .flatMap((failure) => {
+        const node = involvedNodes(view, failure).find((each) =>
+          failure.lapsed ? suspected.has(each) : inDoubt(each, failure),
+        );
+        if (node !== undefined) suspected.add(node);
+        return node === undefined ? [] : [{ node, failure }];
+      });
     const lasting = distinct(doubts.filter(({ failure }) => failure.series.failures > 1).map(({ node }) => node));
     for (const node of lasting.slice(0, MAX_NODES_ASKED_AFTER)) {
       const pod = dialPodOf(view.topology, node);

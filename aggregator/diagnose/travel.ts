@@ -1,12 +1,23 @@
 import { isNoReply } from '../evidence/series.ts';
 import { inspect } from '../hosts/inspect.ts';
-import { type DnsProbe, type DnsServer, dnsProbe, isLookup, type LookupProbe } from '../plan/probe.ts';
+import {
+  type DnsProbe,
+  type DnsServer,
+  dnsProbe,
+  isLookup,
+  type LookupProbe,
+  leavesCluster,
+  type Origin,
+  type Transport,
+} from '../plan/probe.ts';
 import { outsideQuestion } from '../plan/questions.ts';
-import type { Failure, View } from './view.ts';
+import { memberAt } from '../plan/topology.ts';
+import { type Failure, lookupFailures, type View } from './view.ts';
 
 /** The replicas that may have been the one to serve a query. */
 export function replicasBehind({ topology }: View, { network, server }: LookupProbe): DnsServer[] {
   if (server.role === 'replica') return [server];
+  if (server.role === 'upstream') return [];
   const { replicas, serviceServer } = topology.dns;
   // A pod's nameserver is the Service or a cache in front of it. A host's is normally neither.
   return network === 'pod' || server.address === serviceServer?.address ? replicas : [];
@@ -50,4 +61,38 @@ export function lostBehindIngress({ probe, last }: Failure): boolean {
     const hop = fetch.hops.at(-1);
     return hop?.ending === 'timeout' || [502, 503, 504].includes(hop?.status ?? 0);
   });
+}
+
+/** The failures that may have been lost on their way to, from or through one of these nodes. */
+export function lostAt(view: View, nodes: Set<string>): Failure[] {
+  return view.failures.filter((failure) => {
+    const { probe, last } = failure;
+    if (lostBehindIngress(failure)) return true;
+    if (probe.kind === 'report') {
+      const pod = memberAt(view.topology, probe.node, probe.network)?.pod;
+      if (!pod || pod.problem) return false;
+    } else if (!gotNoReply(failure) && !(last.fault === 'servfail' && (probe.kind !== 'dns' || leavesCluster(probe)))) {
+      // A replica that cannot reach its upstream says SERVFAIL.
+      return false;
+    }
+    return nodes.has(probe.node) || farEnds(view, failure).some((node) => nodes.has(node));
+  });
+}
+
+/** The lookups from these nodes that went to cluster DNS's Service or a cache in front of it, and got no reply. */
+export function lostOnTheWayToReplicas(view: View, nodes: Set<string>): Failure<LookupProbe>[] {
+  return lookupFailures(view).filter(
+    (failure) =>
+      nodes.has(failure.probe.node) &&
+      failure.probe.server.role !== 'replica' &&
+      gotNoReply(failure) &&
+      (failure.probe.network === 'pod' || replicasBehind(view, failure.probe).length > 0),
+  );
+}
+
+/** The usual question, put straight to a few replicas: those on the asker's node first. */
+export function askingReplicas({ topology }: View, from: Origin, limit: number, transport?: Transport): DnsProbe[] {
+  const { question, replicas } = topology.dns;
+  const nearFirst = replicas.toSorted((a, b) => +(b.node === from.node) - +(a.node === from.node));
+  return question ? nearFirst.slice(0, limit).map((replica) => dnsProbe(from, replica, question, transport)) : [];
 }

@@ -1,25 +1,29 @@
 import { groupBy } from '../collections.ts';
-import { FAILURES_TO_CONFIRM, type Fault, type Sample, type Series } from '../evidence/series.ts';
+import { FAILURES_TO_CONFIRM, type Fault, isNoReply, type Sample, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
+import { isWatchedForLoss, repeatedBy, runsOf } from '../plan/burst.ts';
 import {
   agentId,
   type DnsProbe,
   isLocal,
   isLookup,
   type LookupProbe,
+  levelOf,
   type Probe,
   type Question,
   sameTarget,
 } from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
 
-/** A planned probe whose latest run failed. */
+/** A planned probe whose latest run failed, or that fails now and then. */
 export interface Failure<Kind extends Probe = Probe> {
   probe: Kind;
   series: Series;
   since: number;
   last: Sample & { fault: Fault };
   confirmed: boolean;
+  /** Its latest run passed. It is here to be claimed, and for the causes of partial loss. */
+  lapsed?: true;
 }
 
 /** `untested`: nobody can run it. `unknown`: it has been asked for, and the answer is not in yet. */
@@ -32,6 +36,7 @@ export interface View extends Omit<Snapshot, 'series'> {
   topology: Topology;
   failures: Failure[];
   planned<Kind extends Probe['kind']>(kind: Kind): SeriesOf<ProbeOf<Kind>>[];
+  followUps: Series[];
   /** What is known of a probe, without asking for it. */
   peek(probe: Probe): Series | undefined;
   /** The same, and asks that it be run again. */
@@ -44,9 +49,12 @@ export interface View extends Omit<Snapshot, 'series'> {
 const CLEAN_RUNS = 4;
 // Failing probes are repeated at least once a round, budget permitting.
 const STALE_AFTER_ROUNDS = 6;
+const LAPSE_ROUNDS = 3;
 
 export function canRun(probe: Probe, topology: Topology): boolean {
-  return isLocal(probe) || topology.members.get(agentId(probe))?.reporting === true;
+  if (isLocal(probe)) return true;
+  const member = topology.members.get(agentId(probe));
+  return member?.reporting === true && levelOf(probe) <= (member.state?.facts.probeLevel ?? 0);
 }
 
 export function failureOf(series: Series, snapshot: Snapshot, topology: Topology): Failure | undefined {
@@ -58,6 +66,19 @@ export function failureOf(series: Series, snapshot: Snapshot, topology: Topology
   // A host's probe takes several timeouts, and a sweep has time for only one repeat.
   const confirmed = series.failures >= (snapshot.sweep && probe.kind === 'host' ? 2 : FAILURES_TO_CONFIRM);
   return { probe, series, since: failingSince, last: { ...last, fault: last.fault }, confirmed };
+}
+
+/** `witness` is the planned series itself, or its bursts. */
+function lapseOf(series: Series, witness: Series, { now, settings }: Snapshot): Failure | undefined {
+  const { probe, everyMs, failures } = series;
+  if (everyMs === undefined || failures > 0 || !isWatchedForLoss(probe)) return undefined;
+  const lost = witness.samples.filter(
+    ({ at, fault }) => isNoReply(fault) && now - at < LAPSE_ROUNDS * settings.roundMs,
+  );
+  const [first] = lost;
+  const last = lost.at(-1);
+  if (!first || !last?.fault) return undefined;
+  return { probe, series, since: first.at, last: { ...last, fault: last.fault }, confirmed: false, lapsed: true };
 }
 
 /**
@@ -86,16 +107,22 @@ export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<s
     return peek(probe);
   }
 
-  const failures: Failure[] = [];
+  const failures = new Map<Series, Failure>();
+  const followUps: Series[] = [];
   for (const each of series.values()) {
-    const failure = failureOf(each, snapshot, topology);
-    if (failure) failures.push(failure);
+    if (each.everyMs === undefined) followUps.push(each);
+    if (each.failingSince === undefined && each.lastFailedAt === undefined) continue;
+    const planned = runsOf(each.probe) ? series.get(repeatedBy(each.probe)) : each;
+    const failure = planned && (failureOf(planned, snapshot, topology) ?? lapseOf(planned, each, snapshot));
+    if (!failure || !canRun(failure.probe, topology)) continue;
+    if (failure.last.at > (failures.get(failure.series)?.last.at ?? -1)) failures.set(failure.series, failure);
   }
 
   return {
     ...rest,
     topology,
-    failures,
+    failures: [...failures.values()],
+    followUps,
     peek,
     look,
     check: (control, failure) => (control && canRun(control, topology) ? contrast(look(control), failure) : 'untested'),
@@ -106,8 +133,11 @@ export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<s
   };
 }
 
+/** Lapses aside. */
 export function failuresOf<Kind extends Probe['kind']>({ failures }: View, kind: Kind): Failure<ProbeOf<Kind>>[] {
-  return failures.filter((failure): failure is Failure<ProbeOf<Kind>> => failure.probe.kind === kind);
+  return failures.filter(
+    (failure): failure is Failure<ProbeOf<Kind>> => failure.probe.kind === kind && !failure.lapsed,
+  );
 }
 
 export function lookupFailures({ failures }: View): Failure<LookupProbe>[] {
@@ -118,8 +148,28 @@ export function dnsFailures(view: View, purpose: Question['purpose']): Failure<D
   return failuresOf(view, 'dns').filter(({ probe }) => probe.purpose === purpose);
 }
 
+/** Those that got no reply, lapses included. */
+export function unanswered(view: View, purpose: Question['purpose']): Failure<DnsProbe>[] {
+  return view.failures.filter(
+    (failure): failure is Failure<DnsProbe> =>
+      failure.probe.kind === 'dns' && failure.probe.purpose === purpose && isNoReply(failure.last.fault),
+  );
+}
+
 export function plannedDns(view: View, purpose: Question['purpose']): SeriesOf<DnsProbe>[] {
   return view.planned('dns').filter(({ probe }) => probe.purpose === purpose);
+}
+
+/** Like `check`, where one reply is proof enough: a lossy path still shows that its far end is there. */
+export function getsThrough(view: View, control: Probe | undefined, failure: Failure): Check {
+  const check = view.check(control, failure);
+  const passed = ({ at, fault }: Sample): boolean => !fault && at >= failure.since && at <= failure.last.at;
+  return check === 'unknown' && control && view.peek(control)?.samples.some(passed) ? 'works' : check;
+}
+
+/** Fails as soon as one does, or cannot be run. */
+export function allWork(checks: Check[]): Check {
+  return (['fails', 'untested', 'unknown'] as const).find((check) => checks.includes(check)) ?? 'works';
 }
 
 /** Works if any does; fails once all that can be run have failed. */

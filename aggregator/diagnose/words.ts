@@ -1,4 +1,4 @@
-import { distinct } from '../collections.ts';
+import { distinct, least } from '../collections.ts';
 import type { Fault, Series } from '../evidence/series.ts';
 import { type DnsServer, hasRandomLabel, type Probe } from '../plan/probe.ts';
 import { isFromHere } from '../plan/standalone.ts';
@@ -38,6 +38,14 @@ export function tally(all: Iterable<Series | undefined>, since: number): string 
   return `${samples.filter(({ fault }) => fault === undefined).length} of ${samples.length} answered`;
 }
 
+/** The same, for failures since the first of them began. */
+export function tallyOf(failures: Failure[]): string {
+  return tally(
+    failures.map(({ series }) => series),
+    least(failures.map(({ since }) => since)),
+  );
+}
+
 const FAULTS: Record<Fault, string> = {
   timeout: 'timeout',
   refused: 'connection refused',
@@ -52,6 +60,8 @@ const FAULTS: Record<Fault, string> = {
   nxdomain: 'NXDOMAIN',
   nodata: 'empty answer',
   'wrong-answer': 'wrong answer',
+  'wrong-responder': 'answered by another agent',
+  'table-full': 'conntrack table nearly full',
   'broken-link': 'not served',
 };
 
@@ -66,19 +76,22 @@ export function faults(failures: Failure[]): string {
 export function server({ role, address, port, pod, node }: DnsServer): string {
   if (role === 'nameserver' && port !== 53) return `nameserver ${address} (port ${port})`;
   if (role === 'replica') return `replica ${pod ?? address}${node ? ` on ${node}` : ''}`;
-  return `${role === 'service' ? 'the Service address' : 'nameserver'} ${address}`;
+  return `${role === 'service' ? 'the Service address' : role} ${address}`;
 }
 
 export function describeProbe(probe: Probe): string {
   const from = isFromHere(probe) ? probe.node : `${probe.network === 'pod' ? 'a pod on' : 'host'} ${probe.node}`;
   switch (probe.kind) {
     case 'echo':
-      return `${probe.transport.toUpperCase()} echo from ${from} to ${probe.peer}`;
+      return `${probe.transport.toUpperCase()} echo${probe.bytes ? ` of ${probe.bytes} bytes` : ''} from ${from} to ${probe.peer}`;
+    case 'inspect':
+      return `the network settings of ${from}`;
     case 'connect':
       return `TCP from ${from} to port ${probe.port} on ${probe.peer}`;
     case 'dns': {
       const name = hasRandomLabel(probe) ? `a random name under ${probe.name}` : probe.name;
-      return `${name} (${probe.type}, ${probe.transport.toUpperCase()}) from ${from} via ${server(probe.server)}`;
+      const style = ['unconnected', 'long-lived', 'paired'].includes(probe.purpose) ? `, ${probe.purpose}` : '';
+      return `${name} (${probe.type}, ${probe.transport.toUpperCase()}${style}) from ${from} via ${server(probe.server)}`;
     }
     case 'host':
       return `the host ${probe.host.name}, from ${from}`;

@@ -1,8 +1,11 @@
 import { inspect } from '../hosts/inspect.ts';
 import type { HostObservation } from '../hosts/observation.ts';
 import { type DnsProbe, type HostProbe, hasRandomLabel, type Probe, type TargetProbe } from '../plan/probe.ts';
-import { type DnsAnswer, type Fault, type Outcome, RCODE, recordsOf } from './series.ts';
+import { type DnsAnswer, type Fault, NOTABLE_LOSS, type Outcome, RCODE, recordsOf } from './series.ts';
 import { targetFlaw } from './targets.ts';
+
+// The kernel starts evicting entries at 95%.
+const CONNTRACK_NEARLY_FULL = 0.9;
 
 /** An empty reply that neither knows the zone nor recurses. glibc and Go treat it as REFUSED. */
 function isLame(answer: DnsAnswer): boolean {
@@ -30,7 +33,10 @@ function judgeAnswer(probe: DnsProbe, answer: DnsAnswer): Fault | undefined {
   const error = judgeRcode(answer.rcode);
   if (error) return error;
   // Any word on the name shows that the upstream lives, and many nodes' names rightly have no record.
-  if (probe.purpose === 'outside') return isLame(answer) ? 'dns-refused' : undefined;
+  if (probe.purpose === 'outside' || probe.purpose === 'host-outside' || probe.purpose === 'upstream')
+    return isLame(answer) ? 'dns-refused' : undefined;
+  if (probe.purpose === 'aaaa' || probe.purpose === 'aaaa-outside')
+    return answer.rcode === RCODE.nxdomain ? 'nxdomain' : undefined;
   if (probe.purpose === 'node-name' || probe.purpose === 'host') return undefined;
 
   const found = recordsOf(answer, probe.type);
@@ -46,11 +52,16 @@ function judgeAnswer(probe: DnsProbe, answer: DnsAnswer): Fault | undefined {
 }
 
 /** What is wrong with an outcome, if anything. */
-export function judge(probe: Probe, { ending, answer, host }: Outcome): Fault | undefined {
+export function judge(probe: Probe, { ending, answer, host, more }: Outcome): Fault | undefined {
   const kernelIsEnough = probe.kind === 'connect' && (probe.target === 'agent' || probe.target === 'unused-port');
   if (ending === 'refused' && kernelIsEnough) return undefined;
   if (ending !== 'answered') return ending;
   if (probe.kind === 'host' || probe.kind === 'target') return host ? judgeHost(probe, host) : 'malformed';
+  const { burst, responder, inspection } = more ?? {};
+  if (burst && burst.lost >= burst.runs * NOTABLE_LOSS) return 'timeout';
+  if (probe.kind === 'echo' && probe.identity && responder && responder !== probe.identity) return 'wrong-responder';
+  const table = probe.kind === 'inspect' && inspection?.conntrack;
+  if (table && table.count >= table.max * CONNTRACK_NEARLY_FULL) return 'table-full';
   if (probe.kind !== 'dns') return undefined;
   return answer ? judgeAnswer(probe, answer) : 'malformed';
 }

@@ -1,4 +1,5 @@
 import type { HostObservation } from '../hosts/observation.ts';
+import type { Family } from '../names.ts';
 import type { Probe } from '../plan/probe.ts';
 
 export interface DnsRecord {
@@ -26,6 +27,25 @@ export const NO_REPLY = ['timeout', 'refused', 'unreachable', 'closed'] as const
 /** How a run ended, before anyone has asked whether the answer is right. */
 export type Ending = 'answered' | (typeof NO_REPLY)[number] | 'malformed' | 'silent' | 'dial-error';
 
+/** An agent's own network stack. What it could not read is unset. */
+export interface Inspection {
+  forwards: Partial<Record<Family, boolean>>;
+  bridgeNetfilter?: boolean;
+  conntrack?: { count: number; max: number; drops: number; insertFailed: number };
+  /** With an empty prefix where none leads to the address. */
+  route?: { prefix: string; device: string; deviceIsBridge: boolean };
+  arrivedAgoMs?: number;
+}
+
+/** What only some probes report. The schema documents each field. */
+export interface Particulars {
+  burst?: { runs: number; lost: number };
+  responder?: string;
+  replySource?: string;
+  largestBytes?: number;
+  inspection?: Inspection;
+}
+
 export interface Outcome {
   /** When the run began, on the aggregator's clock. */
   at: number;
@@ -33,6 +53,7 @@ export interface Outcome {
   rttMs: number;
   answer?: DnsAnswer;
   host?: HostObservation;
+  more?: Particulars;
   detail?: string;
 }
 
@@ -44,6 +65,8 @@ export type Fault =
   | 'nxdomain'
   | 'nodata'
   | 'wrong-answer'
+  | 'wrong-responder'
+  | 'table-full'
   | 'broken-link';
 
 export interface Sample extends Omit<Outcome, 'ending'> {
@@ -61,10 +84,14 @@ export interface Series {
   failingSince?: number;
   failures: number;
   lastOkAt?: number;
+  lastFailedAt?: number;
 }
 
 /** Fewer may be lost packets: at 1% loss, three in a row come once in a million. */
 export const FAILURES_TO_CONFIRM = 3;
+
+/** A burst that loses less than this share has passed. */
+export const NOTABLE_LOSS = 0.02;
 
 export function isNoReply(fault: Fault | undefined): boolean {
   return NO_REPLY.some((each) => each === fault);

@@ -25,7 +25,7 @@ export interface SavedEvidence extends Omit<Snapshot, 'series'> {
 }
 
 // The directives that diagnosis reads. Others, such as route53 and etcd, may hold credentials.
-const HARMLESS_DIRECTIVE = /^\s*(forward|cache|success|denial|serve_stale|kubernetes|ttl|autopath)\b/;
+const HARMLESS_DIRECTIVE = /^\s*(forward|policy|except|cache|success|denial|serve_stale|kubernetes|ttl|autopath)\b/;
 
 /** Keeps the blocks, and of the lines inside them only the harmless ones. */
 function outline(corefile: string): string {

@@ -24,6 +24,7 @@ export function addSample(series: Series, sample: Sample): void {
   samples.splice(samples.findLastIndex(({ at }) => at <= sample.at) + 1, 0, sample);
   if (samples.length > (series.probe.kind === 'host' ? HOST_SAMPLES_KEPT : SAMPLES_KEPT)) samples.shift();
 
+  if (sample.fault !== undefined) series.lastFailedAt = Math.max(series.lastFailedAt ?? sample.at, sample.at);
   if (sample.fault === undefined) {
     series.lastOkAt = Math.max(series.lastOkAt ?? sample.at, sample.at);
     const run = samples.slice(samples.findLastIndex(({ fault }) => fault === undefined) + 1);
@@ -64,10 +65,11 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
     record(probe, outcome) {
       const series = all.get(probe.id);
       if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return undefined;
-      const { at, rttMs, answer, host, detail } = outcome;
-      const sample = { at, rttMs, answer, host, detail, fault: judge(probe, outcome) };
+      const { at, rttMs, answer, host, more, detail } = outcome;
+      const sample = { at, rttMs, answer, host, more, detail, fault: judge(probe, outcome) };
       addSample(series, sample);
-      if (series.everyMs !== undefined && probe.kind !== 'report') onSample?.(probe, sample);
+      if (series.everyMs !== undefined && probe.kind !== 'report' && probe.kind !== 'inspect')
+        onSample?.(probe, sample);
       return sample;
     },
   };

@@ -9,6 +9,10 @@ export interface AgentFacts {
   echoPort: number;
   listenErrors: string[];
   relayFull: boolean;
+  /** The schema documents these three. An older agent has none. */
+  probeLevel?: number;
+  identity?: string;
+  mtu?: number;
 }
 
 /** What is known of the last agent that spoke for a node and network. Kept while the node exists. */

@@ -102,14 +102,15 @@ export function createSession(
 
     run(probe, timeoutMs) {
       const id = ++lastWireId;
-      if (unsentTasks.push(encodeProbe(probe, { id, timeoutMs })) === 1) setImmediate(sendTasks);
+      const task = encodeProbe(probe, { id, timeoutMs });
+      if (unsentTasks.push(task) === 1) setImmediate(sendTasks);
       return new Promise((resolve) => {
         const finish = (outcome?: Outcome): void => {
           clearTimeout(timer);
           tasks.delete(id);
           resolve(outcome);
         };
-        const timer = setTimeout(finish, timeoutMs + TASK_SLACK_MS);
+        const timer = setTimeout(finish, task.runs * task.runGapMs + timeoutMs + TASK_SLACK_MS);
         tasks.set(id, finish);
       });
     },

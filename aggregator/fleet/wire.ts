@@ -2,8 +2,9 @@
 
 import { create } from '@bufbuild/protobuf';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { DnsAnswer, DnsRecord, Outcome } from '../evidence/series.ts';
-import { type AgentProbe, hasRandomLabel } from '../plan/probe.ts';
+import type { DnsAnswer, DnsRecord, Inspection, Outcome, Particulars } from '../evidence/series.ts';
+import { RUN_GAPS_PER_TIMEOUT, runsOf } from '../plan/burst.ts';
+import { type AgentProbe, hasRandomLabel, type Purpose } from '../plan/probe.ts';
 import type { AgentFacts, RouteName } from './agent-state.ts';
 import { decodeHostResult, encodeHostProbe } from './host-wire.ts';
 import { clip, ENDINGS } from './wire-basics.ts';
@@ -14,6 +15,12 @@ const MAX_OTHER_RECORDS = 32;
 const MAX_LISTEN_ERRORS = 4;
 
 const TRANSPORTS = { udp: pb.Transport.UDP, tcp: pb.Transport.TCP } as const;
+
+const SOCKET_STYLES: Partial<Record<Purpose, pb.SocketStyle>> = {
+  unconnected: pb.SocketStyle.UNCONNECTED,
+  'long-lived': pb.SocketStyle.LONG_LIVED,
+  paired: pb.SocketStyle.PAIRED,
+};
 
 const ROUTES: Partial<Record<pb.Route, RouteName>> = {
   [pb.Route.POD]: 'pod',
@@ -31,7 +38,14 @@ export interface Timing {
 
 export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
   const { address, port } = 'server' in probe ? probe.server : probe;
-  const common = { ...timing, address, port };
+  const runs = runsOf(probe);
+  const common = {
+    ...timing,
+    address,
+    port,
+    runs,
+    runGapMs: runs && Math.ceil(timing.timeoutMs / RUN_GAPS_PER_TIMEOUT),
+  };
   switch (probe.kind) {
     case 'host':
       return create(pb.ProbeSchema, { ...common, kind: { case: 'host', value: encodeHostProbe(probe) } });
@@ -42,10 +56,15 @@ export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
     }
     case 'connect':
       return create(pb.ProbeSchema, { ...common, kind: { case: 'connect', value: {} } });
+    case 'inspect':
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'inspect', value: { sender: probe.sender } } });
     case 'echo':
       return create(pb.ProbeSchema, {
         ...common,
-        kind: { case: 'echo', value: { transport: TRANSPORTS[probe.transport] } },
+        kind: {
+          case: 'echo',
+          value: { transport: TRANSPORTS[probe.transport], packetBytes: probe.bytes, findLimit: probe.findsLimit },
+        },
       });
     case 'dns': {
       const [name = probe.name, ...fallbackNames] = probe.candidates ?? [];
@@ -55,6 +74,8 @@ export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
         fallbackNames,
         type: probe.type,
         randomLabel: hasRandomLabel(probe),
+        socket: SOCKET_STYLES[probe.purpose],
+        slot: probe.slot,
       };
       return create(pb.ProbeSchema, { ...common, kind: { case: 'dns', value } });
     }
@@ -80,6 +101,36 @@ function decodeAnswer(answer: pb.DnsAnswer): DnsAnswer {
   };
 }
 
+function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspection {
+  const finite = (value: number): number => (Number.isFinite(value) ? value : 0);
+  return {
+    forwards: { IPv4: rest.forwardsIpv4, IPv6: rest.forwardsIpv6 },
+    bridgeNetfilter: rest.bridgeNetfilter,
+    conntrack: conntrack?.max
+      ? {
+          count: conntrack.count,
+          max: conntrack.max,
+          drops: finite(conntrack.drops),
+          insertFailed: finite(conntrack.insertFailed),
+        }
+      : undefined,
+    route: route && { prefix: clip(route.prefix), device: clip(route.device), deviceIsBridge: route.deviceIsBridge },
+    arrivedAgoMs: rest.arrivedAgoMs,
+  };
+}
+
+function decodeParticulars(result: pb.Result): Particulars | undefined {
+  const { runs, lost, responder, replySource, largestPacketBytes, inspection } = result;
+  if (!runs && !responder && !replySource && !largestPacketBytes && !inspection) return undefined;
+  return {
+    burst: runs ? { runs, lost: Math.min(lost, runs) } : undefined,
+    responder: clip(responder) || undefined,
+    replySource: clip(replySource) || undefined,
+    largestBytes: largestPacketBytes || undefined,
+    inspection: inspection && decodeInspection(inspection),
+  };
+}
+
 export function decodeResult(result: pb.Result, receivedAt: number): Outcome | undefined {
   const ending = ENDINGS[result.reason];
   return (
@@ -89,19 +140,24 @@ export function decodeResult(result: pb.Result, receivedAt: number): Outcome | u
       rttMs: result.rttUs / 1000,
       answer: result.dns && decodeAnswer(result.dns),
       host: result.host && decodeHostResult(result.host),
+      more: decodeParticulars(result),
       detail: clip(result.detail) || undefined,
     }
   );
 }
 
 export function decodeFacts(facts: pb.Facts | undefined): AgentFacts {
-  const { resolvConf, hostsFile, echoPort, listenErrors, relayFull } = facts ?? create(pb.FactsSchema);
+  const { resolvConf, hostsFile, echoPort, listenErrors, relayFull, probeLevel, identity, mtu } =
+    facts ?? create(pb.FactsSchema);
   return {
     resolvConf: resolvConf.slice(0, MAX_FILE_CHARACTERS),
     hostsFile: hostsFile.slice(0, MAX_FILE_CHARACTERS),
     echoPort: echoPort <= 0xffff ? echoPort : 0,
     listenErrors: listenErrors.slice(0, MAX_LISTEN_ERRORS).map(clip),
     relayFull,
+    probeLevel,
+    identity: clip(identity) || undefined,
+    mtu: Math.min(mtu, 0xffff),
   };
 }
 

@@ -1,8 +1,11 @@
+import { runsOf } from '../plan/burst.ts';
 import { callsApi, concernsTenant, leavesCluster, type Probe } from '../plan/probe.ts';
 
 /** Probes a second, cluster-wide. The API server and the upstream have limits of their own. */
 export interface Rates {
   cluster: number;
+  /** The queries in bursts. Ten echoes count as one. */
+  bursts: number;
   upstream: number;
   api: number;
   /** Of ingress hosts and their follow-ups: in all, and behind any one address. */
@@ -26,6 +29,7 @@ function bucketsOf(probe: Probe, rates: Rates): [key: string, rate: number][] {
       [`address ${address}`, rates.hostsPerAddress],
     ];
   }
+  if (runsOf(probe)) return [['bursts', rates.bursts]];
   const kind = concernsTenant(probe)
     ? 'hosts'
     : callsApi(probe)
@@ -48,8 +52,10 @@ export function createBudget(burstSeconds: number): Budget {
       };
     });
     if (filled.some(({ tokens }) => tokens < 1)) return false;
+    // A burst may overdraw, and what follows it waits the longer.
+    const cost = (runsOf(probe) ?? 0) / (probe.kind === 'echo' ? 10 : 1) || 1;
     if (buckets.size >= MAX_BUCKETS) buckets.clear();
-    for (const { key, tokens } of filled) buckets.set(key, { tokens: tokens - 1, at: now });
+    for (const { key, tokens } of filled) buckets.set(key, { tokens: tokens - cost, at: now });
     return true;
   };
 }

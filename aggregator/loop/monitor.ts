@@ -41,6 +41,7 @@ function followUpRates(nodes: number, roundMs: number): Rates {
   const perSecond = (perRound: number): number => (perRound * 1000) / roundMs;
   return {
     cluster: perSecond(Math.max(500, nodes * 5)),
+    bursts: perSecond(Math.max(500, nodes)),
     upstream: perSecond(100),
     api: perSecond(25),
     hosts: perSecond(HOSTS_PER_ROUND),

@@ -1,12 +1,14 @@
 // A sweep runs the plan once, now, on evidence of its own, and follows up until nothing is undecided.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { diagnose } from '../diagnose/engine.ts';
 import { onsetOf, toFinding } from '../diagnose/tracker.ts';
 import { canRun } from '../diagnose/view.ts';
 import { createEvidenceStore } from '../evidence/store.ts';
+import { burstOf, isWatchedForLoss, SCREENING_RUNS } from '../plan/burst.ts';
 import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
 import type { Plan } from '../plan/plan.ts';
-import { concernsTenant, type PlannedProbe } from '../plan/probe.ts';
+import { concernsTenant, type PlannedProbe, type Probe } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import { createDispatcher } from './dispatcher.ts';
 import type { Assessment } from './monitor.ts';
@@ -21,17 +23,34 @@ const ROTATION_DEADLINE = 1;
 // What no cause claims gets this long for one to come forward.
 const LAST_WORD = 1;
 
+// All the paths of 20 nodes, and about what the budget lets start at once. Continuous probing watches the rest.
+const MAX_SCREENS = 120;
+
 export const SWEEP_BURST_SECONDS = 3;
 
 function sweepRates(nodes: number, timeoutMs: number): Rates {
   const perSecond = (perTimeout: number): number => (perTimeout * 1000) / timeoutMs;
   return {
     cluster: perSecond(Math.max(1000, nodes * 6)),
+    bursts: perSecond(1000),
     upstream: perSecond(100),
     api: perSecond(20),
     hosts: perSecond(50),
     hostsPerAddress: perSecond(20),
   };
+}
+
+/** Short bursts, since one run of each probe would miss partial loss. The nodes that were asked about go first. */
+function screensOf(probes: PlannedProbe[], { nodes }: SweepRequest): Probe[] {
+  const asked = (probe: Probe): number =>
+    +(nodes.includes(probe.node) || ('peer' in probe && nodes.includes(probe.peer)));
+  return probes
+    .map(({ probe }) => probe)
+    .filter(isWatchedForLoss)
+    .filter((probe) => probe.kind === 'echo' || probe.server.role !== 'replica')
+    .sort((a, b) => asked(b) - asked(a))
+    .slice(0, MAX_SCREENS)
+    .map((probe) => burstOf(probe, SCREENING_RUNS));
 }
 
 export interface Progress {
@@ -54,6 +73,7 @@ export async function sweep(
   const { timeoutMs } = settings;
   let currentPlan: Plan | undefined;
   let probes: PlannedProbe[] = [];
+  let screens: Probe[] = [];
   let standing = { ids: '', since: startedAt };
 
   for (;;) {
@@ -63,6 +83,7 @@ export async function sweep(
       currentPlan = situation.plan;
       probes = focusPlan(situation, request);
       store.setPlan(probes);
+      screens = screensOf(probes, request);
     }
     const snapshot = snapshotOf(situation, store.series, true);
     const diagnosis = diagnose(snapshot, topology);
@@ -72,6 +93,12 @@ export async function sweep(
       if (store.series.get(probe.id)?.samples.length !== 0 || !canRun(probe, topology)) return false;
       return dispatcher.isRunning(probe.id) || !(rotating && late);
     });
+    const unscreened = screens.filter(
+      (probe) =>
+        !store.series.get(probe.id)?.samples.length &&
+        canRun(probe, topology) &&
+        (!late || dispatcher.isRunning(probe.id)),
+    );
     onProgress?.({
       planned: probes.length,
       done: probes.length - outstanding.length,
@@ -84,7 +111,8 @@ export async function sweep(
     if (ids !== standing.ids) standing = { ids, since: now };
     const lastWordDue =
       diagnosis.conclusions.some(({ cause }) => cause.lastResort) && now - standing.since < LAST_WORD * timeoutMs;
-    const settled = outstanding.length === 0 && diagnosis.undecided.length === 0 && !lastWordDue;
+    const settled =
+      outstanding.length + unscreened.length + diagnosis.undecided.length === 0 && !diagnosis.awaiting && !lastWordDue;
 
     if (settled || now - startedAt >= deadlineInTimeouts * timeoutMs) {
       const undecided = diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
@@ -113,7 +141,7 @@ export async function sweep(
       rates,
     );
     dispatcher.dispatch(
-      outstanding.map(({ probe }) => ({ probe, gapMs })),
+      [...outstanding.map(({ probe }) => probe), ...unscreened].map((probe) => ({ probe, gapMs })),
       now,
       rates,
     );

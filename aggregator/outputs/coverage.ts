@@ -7,7 +7,7 @@ import { count, duration, list } from '../diagnose/words.ts';
 import type { Series } from '../evidence/series.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import type { Assessment } from '../loop/monitor.ts';
-import type { Probe } from '../plan/probe.ts';
+import type { Probe, Purpose } from '../plan/probe.ts';
 import { isStandalone } from '../plan/standalone.ts';
 import { isActive, type Member } from '../plan/topology.ts';
 
@@ -30,15 +30,24 @@ const AREA_NAMES: Record<Area, string> = {
   nodeNames: "node names, and the API server's calls to kubelets",
 };
 
-const DNS_AREAS = {
+const DNS_AREAS: Record<Purpose, Area> = {
   cluster: 'clusterDns',
+  unconnected: 'clusterDns',
+  'long-lived': 'clusterDns',
+  paired: 'clusterDns',
+  'from-host': 'clusterDns',
+  aaaa: 'clusterDns',
+  'own-domain': 'clusterDns',
   outside: 'outside',
+  'host-outside': 'outside',
+  'aaaa-outside': 'outside',
+  upstream: 'outside',
   suffix: 'outside',
   service: 'services',
   'node-name': 'nodeNames',
   host: 'hosts',
   extra: 'configured',
-} as const;
+};
 
 function areaOf(probe: Probe): Area | undefined {
   if (probe.kind === 'dns') return DNS_AREAS[probe.purpose];
@@ -80,6 +89,7 @@ function whyInactive({ unsupported, leaving }: NodeInfo): string {
 
 function agentGap({ reporting, state }: Member): string | undefined {
   if (!reporting || !state) return 'The agent does not report.';
+  if (state.facts.probeLevel === 0) return 'The agent is too old to test for loss, size limits and socket styles.';
   if (state.facts.relayFull) return 'Its relay is full, so agents that need it cannot report.';
   return state.facts.listenErrors.length > 0
     ? `The agent cannot listen: ${state.facts.listenErrors.join('; ')}`

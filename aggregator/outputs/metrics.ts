@@ -23,7 +23,7 @@ export interface Metrics {
 /** The label `check`: a closed set. */
 function checkOf(probe: Probe): string {
   if (probe.kind === 'dns') return `dns-${probe.purpose}`;
-  return probe.kind === 'echo' ? `echo-${probe.network}` : probe.kind;
+  return probe.kind === 'echo' ? `echo-${probe.bytes ? 'full-size' : probe.network}` : probe.kind;
 }
 
 const NODE_CHECKS = new Set(['echo-pod', 'echo-host', 'dns-cluster', 'dns-outside']);

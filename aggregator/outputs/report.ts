@@ -4,6 +4,7 @@ import type { OpenFinding } from '../diagnose/tracker.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { ObjectRef } from '../inventory/host-info.ts';
 import type { Assessment } from '../loop/monitor.ts';
+import type { Family } from '../names.ts';
 import { isStandalone, THIS_MACHINE } from '../plan/standalone.ts';
 import { type Area, type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
 import { muteOf } from './mutes.ts';
@@ -19,6 +20,8 @@ export interface Finding {
   namespace?: string;
   /** The Kubernetes objects involved, for a host. */
   objects?: ObjectRef[];
+  /** In a dual-stack cluster, the address families in which the fault was found. */
+  families?: Family[];
   nodes: string[];
   names: string[];
   summary: string;
@@ -63,6 +66,7 @@ export function presentFinding(finding: OpenFinding, snapshot: Snapshot): Findin
     scope: finding.tenant ? 'tenant' : 'cluster',
     namespace: finding.tenant?.namespace,
     objects: finding.tenant?.objects,
+    families: finding.families,
     nodes: plainAll(finding.nodes?.filter((node) => node !== THIS_MACHINE.node)),
     names: plainAll(finding.names),
     summary: plain(finding.summary),

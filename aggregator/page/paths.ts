@@ -24,7 +24,13 @@ function legOf(series: Series): Leg | undefined {
   const { probe, everyMs } = series;
   if (everyMs === undefined) return undefined;
   if (probe.kind === 'echo' && probe.peer !== probe.node)
-    return { kind: probe.network, from: probe.node, to: probe.peer, transport: probe.transport, series };
+    return {
+      kind: probe.network,
+      from: probe.node,
+      to: probe.peer,
+      transport: probe.bytes ? 'full-size udp' : probe.transport,
+      series,
+    };
   if (probe.kind !== 'dns' || probe.purpose !== 'cluster' || probe.server.role !== 'replica') return undefined;
   const { pod, address } = probe.server;
   return { kind: 'dns', from: probe.node, to: pod ?? address, transport: probe.transport, series };

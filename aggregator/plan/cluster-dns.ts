@@ -1,7 +1,8 @@
 import { commonest, distinct } from '../collections.ts';
 import type { ResolverConfig } from '../diagnose/resolvers/resolv-conf.ts';
 import type { Inventory, ServiceInfo } from '../inventory/inventory.ts';
-import { addressType } from '../names.ts';
+import { addressType, type Family, familyOf } from '../names.ts';
+import { parseCorefile } from './corefile.ts';
 import type { DnsServer, Question } from './probe.ts';
 
 export interface ClusterDns {
@@ -10,12 +11,17 @@ export interface ClusterDns {
   /** The Service behind the pods' nameserver, or the usual one where a node-local cache stands in front. */
   service?: ServiceInfo;
   serviceServer?: DnsServer;
+  /** The Service's own address where NodeLocal DNSCache has taken it over. `serviceServer` is then the way past that. */
+  cacheAddress?: string;
+  /** What the Corefiles say that the replicas serve. Empty if unknown. */
+  servedDomains: string[];
   replicas: DnsServer[];
   /** The question that every cluster DNS must answer. */
   question?: Question;
 }
 
 const DNS_PORT = 53;
+const SERVICE_BEHIND_CACHE = 'kube-dns-upstream';
 const USUAL_SERVICES = ['kube-dns', 'coredns', 'dns-default', 'rke2-coredns-rke2-coredns'];
 const USUAL_NAMESPACES = ['kube-system', 'openshift-dns'];
 
@@ -50,7 +56,10 @@ function replicasOf(service: ServiceInfo, serviceAddress: string): DnsServer[] {
 }
 
 export function findClusterDns(inventory: Inventory, podResolvers: ResolverConfig[]): ClusterDns {
-  const domain = commonest(podResolvers.map((config) => domainOf(config, inventory.namespace)));
+  const corefiles = distinct(inventory.dnsPods.map(({ corefile }) => corefile));
+  const servedDomains = distinct(corefiles.flatMap((text) => parseCorefile(text).clusterDomains));
+  const domains = podResolvers.map((config) => domainOf(config, inventory.namespace));
+  const domain = commonest(domains.filter((each) => servedDomains.includes(each ?? ''))) ?? commonest(domains);
   const api = inventory.services.find(({ namespace, name }) => namespace === 'default' && name === 'kubernetes');
   const apiAddress = api?.clusterIps[0];
   const question: Question | undefined =
@@ -66,11 +75,28 @@ export function findClusterDns(inventory: Inventory, podResolvers: ResolverConfi
   const service = findService(inventory.services, podResolvers);
   const nameservers = distinct(podResolvers.map((config) => config.nameservers[0]));
   const address = service?.clusterIps.find((ip) => nameservers.includes(ip)) ?? service?.clusterIps[0];
-  if (!service || !address) return { domain, question, replicas: [] };
+  if (!service || !address) return { domain, servedDomains, question, replicas: [] };
+  const pastCache = inventory.services
+    .find(({ namespace, name }) => namespace === service.namespace && name === SERVICE_BEHIND_CACHE)
+    ?.clusterIps.find((ip) => ip !== address && addressType(ip) === addressType(address));
   return {
     domain,
+    servedDomains,
     question,
     service,
+    serviceServer: { role: 'service', address: pastCache ?? address, port: DNS_PORT },
+    cacheAddress: pastCache && address,
+    replicas: replicasOf(service, address),
+  };
+}
+
+/** The same DNS over the other address family, where its Service has an address of that too. */
+export function inFamily(dns: ClusterDns, family: Family): ClusterDns {
+  const { service } = dns;
+  const address = service?.clusterIps.find((ip) => familyOf(ip) === family);
+  if (!service || !address) return { ...dns, serviceServer: undefined, replicas: [] };
+  return {
+    ...dns,
     serviceServer: { role: 'service', address, port: DNS_PORT },
     replicas: replicasOf(service, address),
   };

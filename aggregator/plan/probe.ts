@@ -15,13 +15,32 @@ interface Common extends Origin {
   id: string;
 }
 
+interface Repeatable {
+  /** Set for a burst: so many runs as one sample. */
+  runs?: number;
+}
+
 /** To the agent on another node, or from a host agent to the pod agent beside it. */
-export interface EchoProbe extends Common {
+export interface EchoProbe extends Common, Repeatable {
   kind: 'echo';
   peer: string;
   address: string;
   port: number;
   transport: Transport;
+  /** Who should answer. */
+  identity?: string;
+  /** The size of its IP packets, where they are not small. */
+  bytes?: number;
+  /** Searches for the largest size that is answered. */
+  findsLimit?: boolean;
+}
+
+/** Reads the agent's own network stack and, given an address, its route to a peer and the echoes that came from there. */
+export interface InspectProbe extends Common {
+  kind: 'inspect';
+  address: string;
+  port: 0;
+  sender?: string;
 }
 
 export interface ConnectProbe extends Common {
@@ -34,8 +53,8 @@ export interface ConnectProbe extends Common {
 }
 
 export interface DnsServer {
-  /** The first of the agent's resolv.conf, cluster DNS's Service address, or one of its pods. */
-  role: 'nameserver' | 'service' | 'replica';
+  /** The first of the agent's resolv.conf, cluster DNS's Service address, one of its pods, or what they forward to. */
+  role: 'nameserver' | 'service' | 'replica' | 'upstream';
   address: string;
   port: number;
   /** Of a replica. */
@@ -43,13 +62,37 @@ export interface DnsServer {
   pod?: string;
 }
 
+/** Why a name is asked. Each says whether the query is likely to reach an upstream resolver, which is not ours to load. */
+const LEAVES_CLUSTER = {
+  // The API's own Service, which always exists.
+  cluster: false,
+  // The same name, in other ways: by socket style, from the host network, as AAAA, under the pod's own idea of the domain.
+  unconnected: false,
+  'long-lived': false,
+  paired: false,
+  'from-host': false,
+  aaaa: false,
+  'own-domain': false,
+  // Any other Service, checked against the API.
+  service: false,
+  // A random label under the outside name, from a pod and from a host; and one under a search domain.
+  outside: true,
+  'host-outside': true,
+  suffix: true,
+  'aaaa-outside': true,
+  // Put to each upstream, to compare them.
+  upstream: true,
+  'node-name': true,
+  // An ingress host, as the node resolves it.
+  host: true,
+  // A name from the config.
+  extra: true,
+} as const;
+
+export type Purpose = keyof typeof LEAVES_CLUSTER;
+
 export interface Question {
-  /**
-   * cluster: the API's own Service, which always exists. service: any other, checked against the API.
-   * outside: a random label under the outside name. suffix: one under a search domain.
-   * host: an ingress host, as the node resolves it. extra: a name from the config.
-   */
-  purpose: 'cluster' | 'service' | 'outside' | 'suffix' | 'node-name' | 'host' | 'extra';
+  purpose: Purpose;
   name: string;
   type: RecordType;
   /** What the API says the answer is. */
@@ -59,9 +102,11 @@ export interface Question {
   /** The node whose name this is, and the names that a resolver would try for it, in order. */
   owner?: string;
   candidates?: string[];
+  /** Which of the long-lived sockets. */
+  slot?: number;
 }
 
-export interface DnsProbe extends Common, Question {
+export interface DnsProbe extends Common, Question, Repeatable {
   kind: 'dns';
   server: DnsServer;
   transport: Transport;
@@ -104,7 +149,7 @@ export interface TargetProbe extends Common {
 
 /** Those that ask a resolver. */
 export type LookupProbe = DnsProbe | HostProbe | TargetProbe;
-export type AgentProbe = EchoProbe | ConnectProbe | LookupProbe;
+export type AgentProbe = EchoProbe | ConnectProbe | InspectProbe | LookupProbe;
 export type Probe = AgentProbe | LocalProbe;
 
 export interface PlannedProbe {
@@ -141,12 +186,19 @@ export function concernsTenant(probe: Probe): boolean {
 }
 
 export function hasRandomLabel({ purpose }: Question): boolean {
-  return purpose === 'outside' || purpose === 'suffix';
+  return purpose === 'outside' || purpose === 'host-outside' || purpose === 'suffix';
 }
 
-/** Whether it is likely to reach an upstream resolver, which is not ours to load. */
 export function leavesCluster(probe: Probe): boolean {
-  return probe.kind === 'dns' && probe.purpose !== 'cluster' && probe.purpose !== 'service';
+  return probe.kind === 'dns' && LEAVES_CLUSTER[probe.purpose];
+}
+
+/** An older agent would refuse it or, worse, run a plain probe in its place. */
+export function levelOf(probe: Probe): number {
+  if (probe.kind === 'echo') return +(probe.runs !== undefined || probe.bytes !== undefined);
+  if (probe.kind !== 'dns') return +(probe.kind === 'inspect');
+  const { runs, purpose } = probe;
+  return +(runs !== undefined || purpose === 'unconnected' || purpose === 'long-lived' || purpose === 'paired');
 }
 
 export function callsApi(probe: Probe): boolean {
@@ -169,6 +221,7 @@ export function sameTarget(a: Probe, b: Probe): boolean {
       a.candidates?.join() === b.candidates?.join()
     );
   }
+  if (a.kind === 'echo' && b.kind === 'echo' && a.bytes !== b.bytes) return false;
   if (a.kind === 'target' && b.kind === 'target') return a.target.status === b.target.status;
   if (a.kind === 'host' && b.kind === 'host') {
     const [one, other] = [a.host.acme?.challenge, b.host.acme?.challenge];
@@ -178,19 +231,33 @@ export function sameTarget(a: Probe, b: Probe): boolean {
   return !('address' in a && 'address' in b) || (a.address === b.address && a.port === b.port);
 }
 
-interface Peer extends Origin {
+export interface Peer extends Origin {
   address: string;
   port: number;
+  identity?: string;
 }
 
+const familyMark = (address: string): string => (address.includes(':') ? ' v6' : '');
+
 export function echoProbe({ node, network }: Origin, to: Peer, transport: Transport): EchoProbe {
-  const id = `${node}/${network} echo ${transport} ${agentId(to)}`;
-  return { kind: 'echo', id, node, network, peer: to.node, address: to.address, port: to.port, transport };
+  const { address, port, identity } = to;
+  const id = `${node}/${network} echo ${transport} ${agentId(to)}${familyMark(address)}`;
+  return { kind: 'echo', id, node, network, peer: to.node, address, port, transport, identity };
+}
+
+export function fullSizeProbe(from: Origin, to: Peer, bytes: number): EchoProbe {
+  const small = echoProbe(from, to, 'udp');
+  return { ...small, id: `${small.id} full-size`, bytes };
 }
 
 export function connectProbe({ node, network }: Origin, to: Peer, target: ConnectProbe['target']): ConnectProbe {
-  const id = `${node}/${network} connect ${target} ${to.node}`;
+  const id = `${node}/${network} connect ${target} ${to.node}${familyMark(to.address)}`;
   return { kind: 'connect', id, node, network, peer: to.node, address: to.address, port: to.port, target };
+}
+
+export function inspectProbe({ node, network }: Origin, about?: Peer): InspectProbe {
+  const id = `${node}/${network} inspect${about ? ` ${agentId(about)}${familyMark(about.address)}` : ''}`;
+  return { kind: 'inspect', id, node, network, address: about?.address ?? '', port: 0, sender: about?.identity };
 }
 
 export function dnsProbe(
@@ -199,8 +266,10 @@ export function dnsProbe(
   question: Question,
   transport: Transport = 'udp',
 ): DnsProbe {
-  const via = server.role === 'replica' ? server.address : server.role;
-  const id = `${node}/${network} dns ${transport} ${via} ${question.purpose} ${question.type} ${question.name}`;
+  const { role, address } = server;
+  const via = role === 'nameserver' ? role : role === 'service' ? `${role}${familyMark(address)}` : address;
+  const { purpose, type, name, slot } = question;
+  const id = `${node}/${network} dns ${transport} ${via} ${purpose} ${type} ${name}${slot ? ` ${slot}` : ''}`;
   return { kind: 'dns', id, node, network, server, transport, ...question };
 }
 

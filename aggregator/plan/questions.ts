@@ -41,6 +41,14 @@ export function suffixQuestion(name: string): Question {
   return { purpose: 'suffix', name, type: 'A' };
 }
 
+export function upstreamQuestion(name: string): Question {
+  return { purpose: 'upstream', name, type: 'A' };
+}
+
+export function aaaaQuestion({ name }: Question): Question {
+  return { purpose: 'aaaa', name, type: 'AAAA' };
+}
+
 export function askableSuffixes({ search }: ResolverConfig): string[] {
   return distinct(search).filter((suffix) => isDnsName(suffix) && suffix.length <= MAX_SUFFIX_LENGTH);
 }

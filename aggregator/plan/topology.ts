@@ -2,9 +2,10 @@ import { groupBy } from '../collections.ts';
 import { parseResolvConf, type ResolverConfig } from '../diagnose/resolvers/resolv-conf.ts';
 import type { AgentState } from '../fleet/agent-state.ts';
 import type { AgentPod, Inventory, Network, NodeInfo } from '../inventory/inventory.ts';
+import { type Family, familyOf } from '../names.ts';
 import type { Settings } from '../settings.ts';
-import { type ClusterDns, findClusterDns } from './cluster-dns.ts';
-import { agentId, type Origin } from './probe.ts';
+import { type ClusterDns, findClusterDns, inFamily } from './cluster-dns.ts';
+import { agentId, type Origin, type Peer } from './probe.ts';
 
 export const NETWORKS: readonly Network[] = ['pod', 'host'];
 
@@ -16,7 +17,7 @@ export interface Member extends Origin {
   /** Its resolv.conf as glibc reads it. */
   resolver?: ResolverConfig;
   /** Set while it can be expected to answer echoes. */
-  echo?: Origin & { address: string; port: number };
+  echo?: Peer;
 }
 
 /** An agent that has said which resolver it has. */
@@ -27,6 +28,10 @@ export interface Topology {
   nodes: Map<string, NodeInfo>;
   members: Map<string, Member>;
   dns: ClusterDns;
+  /** Of the pods' addresses above, and of cluster DNS's. */
+  family: Family;
+  /** In a dual-stack cluster, the same with the addresses of the other family. Hosts keep theirs. */
+  secondFamily?: Topology;
 }
 
 export function isActive(node: NodeInfo): boolean {
@@ -43,7 +48,9 @@ function echoTarget(pod: AgentPod | undefined, state: AgentState | undefined): M
   if (!pod || !address || pod.terminating || state?.podUid !== pod.uid) return undefined;
   // A silent agent stays a target while its kubelet vouches for it: it may only be cut off.
   const listens = state.facts.echoPort > 0 && !state.saidGoodbye && (state.reporting || pod.ready);
-  return listens ? { node: pod.node, network: pod.network, address, port: state.facts.echoPort } : undefined;
+  return listens
+    ? { node: pod.node, network: pod.network, address, port: state.facts.echoPort, identity: state.facts.identity }
+    : undefined;
 }
 
 /** An agent that never got through to say its port is taken to use that of the others. */
@@ -87,7 +94,30 @@ export function buildTopology(inventory: Inventory, agents: AgentState[]): Topol
   const podResolvers = [...members.values()].flatMap(({ network, resolver }) =>
     network === 'pod' && resolver ? [resolver] : [],
   );
-  return { nodes, members, dns: findClusterDns(inventory, podResolvers) };
+  const dns = findClusterDns(inventory, podResolvers);
+  const podAgents = inventory.agentPods.filter(({ network }) => network === 'pod');
+  const family = familyOf(
+    dns.serviceServer?.address ?? podAgents.find(({ addresses }) => addresses[0])?.addresses[0] ?? '',
+  );
+  if (!podAgents.some(({ addresses }) => addresses.length > 1)) return { nodes, members, dns, family };
+  const other = family === 'IPv4' ? 'IPv6' : 'IPv4';
+  const secondFamily: Topology = {
+    nodes,
+    members: withPodAddresses(members, other),
+    dns: inFamily(dns, other),
+    family: other,
+  };
+  return { nodes, members: withPodAddresses(members, family), dns, family, secondFamily };
+}
+
+function withPodAddresses(members: Map<string, Member>, family: Family): Map<string, Member> {
+  return new Map(
+    [...members].map(([id, member]) => {
+      if (member.network === 'host' || !member.echo) return [id, member];
+      const address = member.pod?.addresses.find((each) => familyOf(each) === family);
+      return [id, { ...member, echo: address ? { ...member.echo, address } : undefined }];
+    }),
+  );
 }
 
 export function memberAt({ members }: Topology, node: string | undefined, network: Network): Member | undefined {
@@ -107,4 +137,8 @@ export function dialPodOf(topology: Topology, node: string): string | undefined 
 /** Nodes of different pools are not meant to reach each other. */
 export function poolOf({ nodes }: Topology, { poolLabels }: Settings, node: string | undefined): string {
   return poolLabels.map((key) => nodes.get(node ?? '')?.labels[key]).join();
+}
+
+export function levelAt(topology: Topology, agent: Origin): number {
+  return topology.members.get(agentId(agent))?.state?.facts.probeLevel ?? 0;
 }

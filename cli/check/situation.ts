@@ -1,11 +1,12 @@
 // What stands in for a cluster: one node, one agent, and a plan of the names asked about.
+
 import type { ResolverConfig } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
 import type { AgentState } from '../../aggregator/fleet/agent-state.ts';
 import { bareHost } from '../../aggregator/hosts/targets.ts';
 import type { AcmeInfo } from '../../aggregator/inventory/host-info.ts';
 import type { Inventory, NodeInfo } from '../../aggregator/inventory/inventory.ts';
 import type { Situation } from '../../aggregator/loop/world.ts';
-import { isDnsName } from '../../aggregator/names.ts';
+import { familyOf, isDnsName } from '../../aggregator/names.ts';
 import { agentId, type DnsServer, dnsProbe, type HostProbe, type Probe } from '../../aggregator/plan/probe.ts';
 import { askableSuffixes, outsideQuestion, suffixQuestion } from '../../aggregator/plan/questions.ts';
 import { THIS_MACHINE } from '../../aggregator/plan/standalone.ts';
@@ -104,7 +105,8 @@ export function standaloneSituation(setting: Setting, now: number): Situation {
     topology: {
       nodes: new Map([[node.name, node]]),
       members: new Map([[agentId(THIS_MACHINE), { ...THIS_MACHINE, state, resolver, reporting: true }]]),
-      dns: { domain, replicas: [] },
+      dns: { domain, servedDomains: [], replicas: [] },
+      family: familyOf(resolver.nameservers[0] ?? ''),
     },
     plan: {
       probes: probes.map((probe) => ({ probe, everyMs: settings.roundMs, rotating: false })),

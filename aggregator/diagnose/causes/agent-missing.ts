@@ -40,8 +40,8 @@ export const agentMissing: Cause = {
   holdRounds: 1,
   lastResort: true,
   diagnose(view) {
-    const echoesTo = groupBy(failuresOf(view, 'echo'), ({ probe }) =>
-      agentId({ node: probe.peer, network: probe.network }),
+    const echoesTo = groupBy(view.failures, ({ probe }) =>
+      probe.kind === 'echo' ? agentId({ node: probe.peer, network: probe.network }) : '',
     );
     const silent = failuresOf(view, 'report').flatMap((failure) => {
       const member = view.topology.members.get(agentId(failure.probe));

@@ -1,7 +1,6 @@
 import type { DnsPod, ServiceInfo } from '../../inventory/inventory.ts';
 import { type Cause, pending, present } from '../cause.ts';
-import { gotNoReply } from '../travel.ts';
-import { lookupFailures } from '../view.ts';
+import { lostOnTheWayToReplicas } from '../travel.ts';
 import { faults, list } from '../words.ts';
 
 interface Why {
@@ -36,9 +35,11 @@ export const dnsNoEndpoints: Cause = {
     const { service, replicas } = view.topology.dns;
     const unread = view.inventory.gaps.map(({ resource }) => resource);
     if (!service || replicas.length > 0 || unread.includes('endpointslices')) return [];
-    const claims = lookupFailures(view).filter((failure) => failure.probe.network === 'pod' && gotNoReply(failure));
+    const claims = lostOnTheWayToReplicas(view, new Set(view.topology.nodes.keys()));
     // Some platforms leave an empty Service behind while a resolver on the node does the work.
-    const proof = claims.filter(({ probe }) => probe.kind === 'dns' && probe.purpose === 'cluster');
+    const proof = claims
+      .filter(({ probe }) => probe.kind === 'dns' && probe.purpose === 'cluster')
+      .filter(({ lapsed }) => !lapsed);
     if (proof.length === 0) return [];
     if (!proof.some(({ confirmed }) => confirmed)) return [pending(claims)];
 

@@ -4,7 +4,16 @@ import { type DnsProbe, dnsProbe, echoProbe } from '../../plan/probe.ts';
 import { memberAt } from '../../plan/topology.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { gotNoReply, replicasBehind } from '../travel.ts';
-import { anyWorks, type Check, dnsFailures, type Failure, lookupFailures, plannedDns, type View } from '../view.ts';
+import {
+  anyWorks,
+  type Check,
+  dnsFailures,
+  type Failure,
+  getsThrough,
+  lookupFailures,
+  plannedDns,
+  type View,
+} from '../view.ts';
 import { faults, list, server, share, tally } from '../words.ts';
 
 const ASKERS_EXAMINED = 4;
@@ -31,9 +40,9 @@ function examine(view: View, failures: Failure<DnsProbe>[], first: Failure<DnsPr
   return {
     failures,
     first,
-    answersAnyone: anyWorks(probes.map((probe) => view.check(probe, first))),
+    answersAnyone: anyWorks(probes.map((probe) => getsThrough(view, probe, first))),
     nodeReachable: anyWorks(
-      remote.map((failure) => view.check(beside?.echo && echoProbe(failure.probe, beside.echo, 'udp'), failure)),
+      remote.map((failure) => getsThrough(view, beside?.echo && echoProbe(failure.probe, beside.echo, 'udp'), failure)),
     ),
   };
 }

@@ -1,19 +1,31 @@
 import { distinct, least } from '../../collections.ts';
 import { isNoReply, isUnresolved } from '../../evidence/series.ts';
-import { type DnsProbe, dnsProbe, type LookupProbe, leavesCluster } from '../../plan/probe.ts';
+import { type DnsProbe, type DnsServer, dnsProbe, type LookupProbe, leavesCluster } from '../../plan/probe.ts';
 import { isStandalone } from '../../plan/standalone.ts';
+import { directUpstreams, upstreamsOf } from '../../plan/upstreams.ts';
 import { type Cause, pending, present, type Verdict } from '../cause.ts';
 import { describeCost, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
 import { replicasBehind } from '../travel.ts';
-import { upstreamsOf } from '../upstreams.ts';
-import { type Check, dnsFailures, type Failure, lookupFailures, plannedDns, type View } from '../view.ts';
+import { type Check, dnsFailures, type Failure, failuresOf, lookupFailures, plannedDns, type View } from '../view.ts';
 import { faults, list, server, share, tally } from '../words.ts';
 
 const PATHS_EXAMINED = 12;
 
 function clusterNameOnSamePath({ topology }: View, probe: DnsProbe): DnsProbe | undefined {
   return topology.dns.question && dnsProbe(probe, probe.server, topology.dns.question);
+}
+
+/** From the host beside the replica, which tells a dead upstream from a blocked way to it. */
+function askUpstreams(view: View, replica: DnsServer | undefined, { probe, since }: Failure<DnsProbe>): string[] {
+  const { asker, servers = [] } = (replica && directUpstreams(view, replica)) ?? {};
+  return servers.flatMap((upstream) => {
+    const series =
+      asker && view.look(dnsProbe(asker, upstream, { purpose: 'host-outside', name: probe.name, type: probe.type }));
+    return series?.samples.length
+      ? [`${server(upstream)}, asked directly by host ${asker?.node}: ${tally([series], since)}`]
+      : [];
+  });
 }
 
 /** With no cluster there is no name that must resolve, so the resolver is judged by whatever it did answer. */
@@ -76,7 +88,18 @@ export const dnsUpstreamTimeout: Cause = {
       probe.network === 'pod' &&
       isUnresolved(last.fault) &&
       (cacheNodes.has(probe.node) || replicasBehind(view, probe).some(({ address }) => addresses.has(address)));
-    const claims = [...lookupFailures(view).filter(needsUpstream), ...stalledNodeNames(view, () => true)];
+    // Hosts mostly share the replicas' upstream. Where some replica still reaches it, only those beside the others are explained.
+    const sharesFate = ({ probe, last }: Failure<DnsProbe>): boolean =>
+      probe.network === 'host' &&
+      leavesCluster(probe) &&
+      isUnresolved(last.fault) &&
+      (sound.size === 0 || replicas.some(({ node }) => node === probe.node));
+    const claims = distinct([
+      ...lookupFailures(view).filter(needsUpstream),
+      ...failuresOf(view, 'dns').filter(sharesFate),
+      ...stalledNodeNames(view, () => true),
+    ]);
+    const askedDirectly = askUpstreams(view, replicas[0], first);
     const proof = examined
       .filter(({ failure, control }) => failure.confirmed && control === 'works')
       .map(({ failure }) => failure);
@@ -116,7 +139,8 @@ export const dnsUpstreamTimeout: Cause = {
             controls.map((probe) => probe && view.peek(probe)),
             since,
           )}`,
-          hostsFailToo ? "the hosts' own lookups of node names fail too" : undefined,
+          ...askedDirectly,
+          hostsFailToo ? "the hosts' own lookups fail too" : undefined,
           ...costs.map(describeCost),
         ]),
         fix: `Restore ${upstreams.length > 0 ? list(upstreams) : 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes.length > 0 ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, set airGap: true in whydns's config.`,

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file whydns/v1/agent.proto.
  */
 export const file_whydns_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMibgoFRmFjdHMSEwoLcmVzb2x2X2NvbmYYASABKAkSEgoKaG9zdHNfZmlsZRgCIAEoCRIRCgllY2hvX3BvcnQYAyABKA0SFQoNbGlzdGVuX2Vycm9ycxgEIAMoCRISCgpyZWxheV9mdWxsGAUgASgIIgkKB0dvb2RieWUizwEKCURpcmVjdG9yeRIWCg5mb3JtYXRfdmVyc2lvbhgBIAEoDRIUCgxpc3N1ZWRfYXRfbXMYAiABKAESDgoGY2FfcGVtGAMgASgJEhMKC3NlcnZlcl9uYW1lGAQgASgJEhEKCWdycGNfcG9ydBgFIAEoDRIVCg1wb2RfYWRkcmVzc2VzGAYgAygJEhkKEXNlcnZpY2VfYWRkcmVzc2VzGAcgAygJEhYKDmhvc3RfYWRkcmVzc2VzGAggAygJEhIKCnJlbGF5X3BvcnQYCSABKA0iZgoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDSIoCgRUYXNrEiAKBnByb2JlcxgBIAMoCzIQLndoeWRucy52MS5Qcm9iZSK4AgoFUHJvYmUSCgoCaWQYASABKA0SEgoKdGltZW91dF9tcxgCIAEoDRIQCghldmVyeV9tcxgDIAEoDRIQCghyb3RhdGluZxgEIAEoCBIPCgdhZGRyZXNzGAUgASgJEgwKBHBvcnQYBiABKA0SIgoDZG5zGAcgASgLMhMud2h5ZG5zLnYxLkRuc1Byb2JlSAASJAoEZWNobxgIIAEoCzIULndoeWRucy52MS5FY2hvUHJvYmVIABIqCgdjb25uZWN0GAkgASgLMhcud2h5ZG5zLnYxLkNvbm5lY3RQcm9iZUgAEiQKBGhvc3QYCiABKAsyFC53aHlkbnMudjEuSG9zdFByb2JlSAASKAoGdGFyZ2V0GAsgASgLMhYud2h5ZG5zLnYxLlRhcmdldFByb2JlSABCBgoEa2luZCKTAQoIRG5zUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydBIMCgRuYW1lGAIgASgJEgwKBHR5cGUYAyABKAkSFAoMcmFuZG9tX2xhYmVsGAQgASgIEhYKDmZhbGxiYWNrX25hbWVzGAUgAygJEhQKDG5vX3JlY3Vyc2lvbhgGIAEoCCI0CglFY2hvUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydCIOCgxDb25uZWN0UHJvYmUinwEKBlJlcG9ydBIiCgdyZXN1bHRzGAEgAygLMhEud2h5ZG5zLnYxLlJlc3VsdBIVCg11bmNoYW5nZWRfaWRzGAIgAygNEhgKEHVuY2hhbmdlZF9hZ2VfbXMYAyADKA0SGAoQdW5jaGFuZ2VkX3J0dF91cxgEIAMoDRIVCg1sb29wX2RlbGF5X21zGAUgASgNEg8KB2Ryb3BwZWQYBiABKA0itQEKBlJlc3VsdBIQCghwcm9iZV9pZBgBIAEoDRIOCgZhZ2VfbXMYAiABKA0SIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZydHRfdXMYBCABKA0SDgoGZGV0YWlsGAUgASgJEiEKA2RucxgGIAEoCzIULndoeWRucy52MS5EbnNBbnN3ZXISIwoEaG9zdBgHIAEoCzIVLndoeWRucy52MS5Ib3N0UmVzdWx0IuwBCglEbnNBbnN3ZXISDAoEbmFtZRgBIAEoCRINCgVyY29kZRgCIAEoDRIVCg1hdXRob3JpdGF0aXZlGAMgASgIEhsKE3JlY3Vyc2lvbl9hdmFpbGFibGUYBCABKAgSEQoJdHJ1bmNhdGVkGAUgASgIEiUKB2Fuc3dlcnMYBiADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2F1dGhvcml0aWVzGAcgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthZGRpdGlvbmFscxgIIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQiQgoJRG5zUmVjb3JkEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRILCgN0dGwYAyABKA0SDAoEZGF0YRgEIAEoCSKgAgoJSG9zdFByb2JlEgwKBG5hbWUYASABKAkSFwoPc3RlcF90aW1lb3V0X21zGAIgASgNEhQKDHNlYXJjaF9uYW1lcxgDIAMoCRITCgtzdGFydF96b25lcxgEIAMoCRIsCgxjYWNoZV9wb2xpY3kYBSABKA4yFi53aHlkbnMudjEuQ2FjaGVQb2xpY3kSLAoPb3RoZXJfcmVzb2x2ZXJzGAYgAygLMhMud2h5ZG5zLnYxLlJlc29sdmVyEhEKCWNhYV9uYW1lcxgHIAMoCRIVCg1vd25fYWRkcmVzc2VzGAggAygJEgwKBHBhdGgYCSABKAkSFQoNZXhwZWN0ZWRfYm9keRgKIAEoCRIWCg5hbGxvd2VkX3JhbmdlcxgLIAMoCSJPCgtUYXJnZXRQcm9iZRIMCgRob3N0GAEgASgJEgwKBHBvcnQYAiABKA0SCwoDdXJsGAMgASgJEhcKD3N0ZXBfdGltZW91dF9tcxgEIAEoDSIpCghSZXNvbHZlchIPCgdhZGRyZXNzGAEgASgJEgwKBHBvcnQYAiABKA0ivQEKBkxvb2t1cBIOCgZzZXJ2ZXIYASABKAkSDAoEbmFtZRgCIAEoCRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgEIAEoCRINCgVyY29kZRgFIAEoDRIRCglhZGRyZXNzZXMYBiADKAkSDQoFYWxpYXMYByABKAkSCwoDdHRsGAggASgNEhAKCHNvYV96b25lGAkgASgJEhIKCnNvYV9zZXJ2ZXIYCiABKAkidAoJQ2FhTG9va3VwEgwKBG5hbWUYASABKAkSFgoOZnJvbV9hdXRob3JpdHkYAiABKAgSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhINCgVyY29kZRgEIAEoDRIPCgdyZWNvcmRzGAUgAygJIpwBCgVGZXRjaBIPCgdhZGRyZXNzGAEgASgJEhwKBGhvcHMYAiADKAsyDi53aHlkbnMudjEuSG9wEiAKA2VuZBgDIAEoDjITLndoeWRucy52MS5GZXRjaEVuZBIjCghwb3J0XzQ0MxgEIAEoDjIRLndoeWRucy52MS5SZWFzb24SHQoVd29ya3Nfd2l0aF9wcm94eV9saW5lGAUgASgIItIBCgNIb3ASCwoDdXJsGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSEQoJY29ubmVjdGVkGAUgASgIEg4KBnN0YXR1cxgGIAEoDRIQCghsb2NhdGlvbhgHIAEoCRIdCgRib2R5GAggASgOMg8ud2h5ZG5zLnYxLkJvZHkSEgoKYm9keV9ieXRlcxgJIAEoDRISCgpsb2dpbl9mb3JtGAogASgIItIBCgpIb3N0UmVzdWx0Eh4KA3BvZBgBIAEoCzIRLndoeWRucy52MS5Mb29rdXASJAoJYXV0aG9yaXR5GAIgASgLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgZvdGhlcnMYAyADKAsyES53aHlkbnMudjEuTG9va3VwEiEKA2NhYRgEIAMoCzIULndoeWRucy52MS5DYWFMb29rdXASFQoNb3duX2FkZHJlc3NlcxgFIAMoCRIhCgdmZXRjaGVzGAYgAygLMhAud2h5ZG5zLnYxLkZldGNoKm8KBVJvdXRlEhUKEVJPVVRFX1VOU1BFQ0lGSUVEEAASDQoJUk9VVEVfUE9EEAESEQoNUk9VVEVfU0VSVklDRRACEhkKFVJPVVRFX0FHR1JFR0FUT1JfSE9TVBADEhIKDlJPVVRFX09XTl9IT1NUEAQqTAoJVHJhbnNwb3J0EhkKFVRSQU5TUE9SVF9VTlNQRUNJRklFRBAAEhEKDVRSQU5TUE9SVF9VRFAQARIRCg1UUkFOU1BPUlRfVENQEAIq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
+  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLPAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDSJmCgpQbGFuVXBkYXRlEh0KA2FkZBgBIAMoCzIQLndoeWRucy52MS5Qcm9iZRIOCgZyZW1vdmUYAiADKA0SEAoIcm91bmRfbXMYAyABKA0SFwoPcm90YXRpb25fZ2FwX21zGAQgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIoYDCgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEgwKBHJ1bnMYDSABKA0SEgoKcnVuX2dhcF9tcxgOIAEoDUIGCgRraW5kIskBCghEbnNQcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EgwKBG5hbWUYAiABKAkSDAoEdHlwZRgDIAEoCRIUCgxyYW5kb21fbGFiZWwYBCABKAgSFgoOZmFsbGJhY2tfbmFtZXMYBSADKAkSFAoMbm9fcmVjdXJzaW9uGAYgASgIEiYKBnNvY2tldBgHIAEoDjIWLndoeWRucy52MS5Tb2NrZXRTdHlsZRIMCgRzbG90GAggASgNIl4KCUVjaG9Qcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EhQKDHBhY2tldF9ieXRlcxgCIAEoDRISCgpmaW5kX2xpbWl0GAMgASgIIh4KDEluc3BlY3RQcm9iZRIOCgZzZW5kZXIYASABKAkinAIKCkluc3BlY3Rpb24SGgoNZm9yd2FyZHNfaXB2NBgBIAEoCEgAiAEBEhoKDWZvcndhcmRzX2lwdjYYAiABKAhIAYgBARIdChBicmlkZ2VfbmV0ZmlsdGVyGAMgASgISAKIAQESJwoJY29ubnRyYWNrGAQgASgLMhQud2h5ZG5zLnYxLkNvbm50cmFjaxIlCgVyb3V0ZRgFIAEoCzIWLndoeWRucy52MS5LZXJuZWxSb3V0ZRIbCg5hcnJpdmVkX2Fnb19tcxgGIAEoDUgDiAEBQhAKDl9mb3J3YXJkc19pcHY0QhAKDl9mb3J3YXJkc19pcHY2QhMKEV9icmlkZ2VfbmV0ZmlsdGVyQhEKD19hcnJpdmVkX2Fnb19tcyJNCglDb25udHJhY2sSDQoFY291bnQYASABKA0SCwoDbWF4GAIgASgNEg0KBWRyb3BzGAMgASgBEhUKDWluc2VydF9mYWlsZWQYBCABKAEiRwoLS2VybmVsUm91dGUSDgoGcHJlZml4GAEgASgJEg4KBmRldmljZRgCIAEoCRIYChBkZXZpY2VfaXNfYnJpZGdlGAMgASgIIg4KDENvbm5lY3RQcm9iZSKfAQoGUmVwb3J0EiIKB3Jlc3VsdHMYASADKAsyES53aHlkbnMudjEuUmVzdWx0EhUKDXVuY2hhbmdlZF9pZHMYAiADKA0SGAoQdW5jaGFuZ2VkX2FnZV9tcxgDIAMoDRIYChB1bmNoYW5nZWRfcnR0X3VzGAQgAygNEhUKDWxvb3BfZGVsYXlfbXMYBSABKA0SDwoHZHJvcHBlZBgGIAEoDSLDAgoGUmVzdWx0EhAKCHByb2JlX2lkGAEgASgNEg4KBmFnZV9tcxgCIAEoDRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBnJ0dF91cxgEIAEoDRIOCgZkZXRhaWwYBSABKAkSIQoDZG5zGAYgASgLMhQud2h5ZG5zLnYxLkRuc0Fuc3dlchIjCgRob3N0GAcgASgLMhUud2h5ZG5zLnYxLkhvc3RSZXN1bHQSDAoEcnVucxgIIAEoDRIMCgRsb3N0GAkgASgNEhEKCXJlc3BvbmRlchgKIAEoCRIUCgxyZXBseV9zb3VyY2UYCyABKAkSHAoUbGFyZ2VzdF9wYWNrZXRfYnl0ZXMYDCABKA0SKQoKaW5zcGVjdGlvbhgNIAEoCzIVLndoeWRucy52MS5JbnNwZWN0aW9uIuwBCglEbnNBbnN3ZXISDAoEbmFtZRgBIAEoCRINCgVyY29kZRgCIAEoDRIVCg1hdXRob3JpdGF0aXZlGAMgASgIEhsKE3JlY3Vyc2lvbl9hdmFpbGFibGUYBCABKAgSEQoJdHJ1bmNhdGVkGAUgASgIEiUKB2Fuc3dlcnMYBiADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2F1dGhvcml0aWVzGAcgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthZGRpdGlvbmFscxgIIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQiQgoJRG5zUmVjb3JkEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRILCgN0dGwYAyABKA0SDAoEZGF0YRgEIAEoCSKgAgoJSG9zdFByb2JlEgwKBG5hbWUYASABKAkSFwoPc3RlcF90aW1lb3V0X21zGAIgASgNEhQKDHNlYXJjaF9uYW1lcxgDIAMoCRITCgtzdGFydF96b25lcxgEIAMoCRIsCgxjYWNoZV9wb2xpY3kYBSABKA4yFi53aHlkbnMudjEuQ2FjaGVQb2xpY3kSLAoPb3RoZXJfcmVzb2x2ZXJzGAYgAygLMhMud2h5ZG5zLnYxLlJlc29sdmVyEhEKCWNhYV9uYW1lcxgHIAMoCRIVCg1vd25fYWRkcmVzc2VzGAggAygJEgwKBHBhdGgYCSABKAkSFQoNZXhwZWN0ZWRfYm9keRgKIAEoCRIWCg5hbGxvd2VkX3JhbmdlcxgLIAMoCSJPCgtUYXJnZXRQcm9iZRIMCgRob3N0GAEgASgJEgwKBHBvcnQYAiABKA0SCwoDdXJsGAMgASgJEhcKD3N0ZXBfdGltZW91dF9tcxgEIAEoDSIpCghSZXNvbHZlchIPCgdhZGRyZXNzGAEgASgJEgwKBHBvcnQYAiABKA0ivQEKBkxvb2t1cBIOCgZzZXJ2ZXIYASABKAkSDAoEbmFtZRgCIAEoCRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgEIAEoCRINCgVyY29kZRgFIAEoDRIRCglhZGRyZXNzZXMYBiADKAkSDQoFYWxpYXMYByABKAkSCwoDdHRsGAggASgNEhAKCHNvYV96b25lGAkgASgJEhIKCnNvYV9zZXJ2ZXIYCiABKAkidAoJQ2FhTG9va3VwEgwKBG5hbWUYASABKAkSFgoOZnJvbV9hdXRob3JpdHkYAiABKAgSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhINCgVyY29kZRgEIAEoDRIPCgdyZWNvcmRzGAUgAygJIpwBCgVGZXRjaBIPCgdhZGRyZXNzGAEgASgJEhwKBGhvcHMYAiADKAsyDi53aHlkbnMudjEuSG9wEiAKA2VuZBgDIAEoDjITLndoeWRucy52MS5GZXRjaEVuZBIjCghwb3J0XzQ0MxgEIAEoDjIRLndoeWRucy52MS5SZWFzb24SHQoVd29ya3Nfd2l0aF9wcm94eV9saW5lGAUgASgIItIBCgNIb3ASCwoDdXJsGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSEQoJY29ubmVjdGVkGAUgASgIEg4KBnN0YXR1cxgGIAEoDRIQCghsb2NhdGlvbhgHIAEoCRIdCgRib2R5GAggASgOMg8ud2h5ZG5zLnYxLkJvZHkSEgoKYm9keV9ieXRlcxgJIAEoDRISCgpsb2dpbl9mb3JtGAogASgIItIBCgpIb3N0UmVzdWx0Eh4KA3BvZBgBIAEoCzIRLndoeWRucy52MS5Mb29rdXASJAoJYXV0aG9yaXR5GAIgASgLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgZvdGhlcnMYAyADKAsyES53aHlkbnMudjEuTG9va3VwEiEKA2NhYRgEIAMoCzIULndoeWRucy52MS5DYWFMb29rdXASFQoNb3duX2FkZHJlc3NlcxgFIAMoCRIhCgdmZXRjaGVzGAYgAygLMhAud2h5ZG5zLnYxLkZldGNoKm8KBVJvdXRlEhUKEVJPVVRFX1VOU1BFQ0lGSUVEEAASDQoJUk9VVEVfUE9EEAESEQoNUk9VVEVfU0VSVklDRRACEhkKFVJPVVRFX0FHR1JFR0FUT1JfSE9TVBADEhIKDlJPVVRFX09XTl9IT1NUEAQqTAoJVHJhbnNwb3J0EhkKFVRSQU5TUE9SVF9VTlNQRUNJRklFRBAAEhEKDVRSQU5TUE9SVF9VRFAQARIRCg1UUkFOU1BPUlRfVENQEAIqfwoLU29ja2V0U3R5bGUSHAoYU09DS0VUX1NUWUxFX1VOU1BFQ0lGSUVEEAASHAoYU09DS0VUX1NUWUxFX1VOQ09OTkVDVEVEEAESGwoXU09DS0VUX1NUWUxFX0xPTkdfTElWRUQQAhIXChNTT0NLRVRfU1RZTEVfUEFJUkVEEAMq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
 
 /**
  * @generated from message whydns.v1.CheckRouteRequest
@@ -189,6 +189,27 @@ export type Facts = Message<"whydns.v1.Facts"> & {
    * @generated from field: bool relay_full = 5;
    */
   relayFull: boolean;
+
+  /**
+   * 1: it knows bursts, sized echoes, socket styles and inspections.
+   *
+   * @generated from field: uint32 probe_level = 6;
+   */
+  probeLevel: number;
+
+  /**
+   * What its echoes and replies carry, in hex. The same after a restart; empty if it has none.
+   *
+   * @generated from field: string identity = 7;
+   */
+  identity: string;
+
+  /**
+   * Of the interface that its default route uses; 0 if unknown.
+   *
+   * @generated from field: uint32 mtu = 8;
+   */
+  mtu: number;
 };
 
 /**
@@ -411,7 +432,27 @@ export type Probe = Message<"whydns.v1.Probe"> & {
      */
     value: TargetProbe;
     case: "target";
+  } | {
+    /**
+     * @generated from field: whydns.v1.InspectProbe inspect = 12;
+     */
+    value: InspectProbe;
+    case: "inspect";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * Above 1, a burst: so many runs (at most 200), each with the full timeout, reported as one Result.
+   *
+   * @generated from field: uint32 runs = 13;
+   */
+  runs: number;
+
+  /**
+   * The time between the starts of a burst's runs.
+   *
+   * @generated from field: uint32 run_gap_ms = 14;
+   */
+  runGapMs: number;
 };
 
 /**
@@ -422,7 +463,7 @@ export const ProbeSchema: GenMessage<Probe> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 10);
 
 /**
- * One query with EDNS from a fresh socket, never retried. A truncated reply is asked again over TCP.
+ * One query with EDNS, never retried. A truncated reply is asked again over TCP.
  *
  * @generated from message whydns.v1.DnsProbe
  */
@@ -466,6 +507,18 @@ export type DnsProbe = Message<"whydns.v1.DnsProbe"> & {
    * @generated from field: bool no_recursion = 6;
    */
   noRecursion: boolean;
+
+  /**
+   * @generated from field: whydns.v1.SocketStyle socket = 7;
+   */
+  socket: SocketStyle;
+
+  /**
+   * Which of the long-lived sockets to this address.
+   *
+   * @generated from field: uint32 slot = 8;
+   */
+  slot: number;
 };
 
 /**
@@ -485,6 +538,20 @@ export type EchoProbe = Message<"whydns.v1.EchoProbe"> & {
    * @generated from field: whydns.v1.Transport transport = 1;
    */
   transport: Transport;
+
+  /**
+   * The size of the IP packet, each way. 0 for a small one.
+   *
+   * @generated from field: uint32 packet_bytes = 2;
+   */
+  packetBytes: number;
+
+  /**
+   * Over UDP: search for the largest size up to packet_bytes that is answered.
+   *
+   * @generated from field: bool find_limit = 3;
+   */
+  findLimit: boolean;
 };
 
 /**
@@ -493,6 +560,140 @@ export type EchoProbe = Message<"whydns.v1.EchoProbe"> & {
  */
 export const EchoProbeSchema: GenMessage<EchoProbe> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 12);
+
+/**
+ * Sends nothing: reports on the agent's own network stack. The Probe's address is that of a peer, or empty.
+ *
+ * @generated from message whydns.v1.InspectProbe
+ */
+export type InspectProbe = Message<"whydns.v1.InspectProbe"> & {
+  /**
+   * That peer's identity.
+   *
+   * @generated from field: string sender = 1;
+   */
+  sender: string;
+};
+
+/**
+ * Describes the message whydns.v1.InspectProbe.
+ * Use `create(InspectProbeSchema)` to create a new message.
+ */
+export const InspectProbeSchema: GenMessage<InspectProbe> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 13);
+
+/**
+ * What could not be read is unset.
+ *
+ * @generated from message whydns.v1.Inspection
+ */
+export type Inspection = Message<"whydns.v1.Inspection"> & {
+  /**
+   * @generated from field: optional bool forwards_ipv4 = 1;
+   */
+  forwardsIpv4?: boolean;
+
+  /**
+   * @generated from field: optional bool forwards_ipv6 = 2;
+   */
+  forwardsIpv6?: boolean;
+
+  /**
+   * Whether iptables sees bridged IPv4 packets. False too where the module is not loaded.
+   *
+   * @generated from field: optional bool bridge_netfilter = 3;
+   */
+  bridgeNetfilter?: boolean;
+
+  /**
+   * @generated from field: whydns.v1.Conntrack conntrack = 4;
+   */
+  conntrack?: Conntrack;
+
+  /**
+   * The best match for the Probe's address in the main table.
+   *
+   * @generated from field: whydns.v1.KernelRoute route = 5;
+   */
+  route?: KernelRoute;
+
+  /**
+   * Since the last UDP echo from the sender, of that address's family. Unset if none is remembered.
+   *
+   * @generated from field: optional uint32 arrived_ago_ms = 6;
+   */
+  arrivedAgoMs?: number;
+};
+
+/**
+ * Describes the message whydns.v1.Inspection.
+ * Use `create(InspectionSchema)` to create a new message.
+ */
+export const InspectionSchema: GenMessage<Inspection> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 14);
+
+/**
+ * @generated from message whydns.v1.Conntrack
+ */
+export type Conntrack = Message<"whydns.v1.Conntrack"> & {
+  /**
+   * @generated from field: uint32 count = 1;
+   */
+  count: number;
+
+  /**
+   * @generated from field: uint32 max = 2;
+   */
+  max: number;
+
+  /**
+   * Packets dropped and entries evicted, since boot.
+   *
+   * @generated from field: double drops = 3;
+   */
+  drops: number;
+
+  /**
+   * @generated from field: double insert_failed = 4;
+   */
+  insertFailed: number;
+};
+
+/**
+ * Describes the message whydns.v1.Conntrack.
+ * Use `create(ConntrackSchema)` to create a new message.
+ */
+export const ConntrackSchema: GenMessage<Conntrack> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 15);
+
+/**
+ * @generated from message whydns.v1.KernelRoute
+ */
+export type KernelRoute = Message<"whydns.v1.KernelRoute"> & {
+  /**
+   * Such as `10.244.1.0/24`. Empty where no route matches, or the one that does rejects.
+   *
+   * @generated from field: string prefix = 1;
+   */
+  prefix: string;
+
+  /**
+   * @generated from field: string device = 2;
+   */
+  device: string;
+
+  /**
+   * @generated from field: bool device_is_bridge = 3;
+   */
+  deviceIsBridge: boolean;
+};
+
+/**
+ * Describes the message whydns.v1.KernelRoute.
+ * Use `create(KernelRouteSchema)` to create a new message.
+ */
+export const KernelRouteSchema: GenMessage<KernelRoute> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 16);
 
 /**
  * A TCP handshake and nothing more.
@@ -507,7 +708,7 @@ export type ConnectProbe = Message<"whydns.v1.ConnectProbe"> & {
  * Use `create(ConnectProbeSchema)` to create a new message.
  */
 export const ConnectProbeSchema: GenMessage<ConnectProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 13);
+  messageDesc(file_whydns_v1_agent, 17);
 
 /**
  * @generated from message whydns.v1.Report
@@ -558,7 +759,7 @@ export type Report = Message<"whydns.v1.Report"> & {
  * Use `create(ReportSchema)` to create a new message.
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 14);
+  messageDesc(file_whydns_v1_agent, 18);
 
 /**
  * @generated from message whydns.v1.Result
@@ -604,6 +805,45 @@ export type Result = Message<"whydns.v1.Result"> & {
    * @generated from field: whydns.v1.HostResult host = 7;
    */
   host?: HostResult;
+
+  /**
+   * Of a burst: the runs that say something about the network, and those of them that got no reply.
+   * It is ANSWERED if any run was, with the median time of those and the answer of one.
+   *
+   * @generated from field: uint32 runs = 8;
+   */
+  runs: number;
+
+  /**
+   * @generated from field: uint32 lost = 9;
+   */
+  lost: number;
+
+  /**
+   * The identity in an echo's reply.
+   *
+   * @generated from field: string responder = 10;
+   */
+  responder: string;
+
+  /**
+   * The address that a reply came from, where it was not the one that was asked.
+   *
+   * @generated from field: string reply_source = 11;
+   */
+  replySource: string;
+
+  /**
+   * What a search for the limit found.
+   *
+   * @generated from field: uint32 largest_packet_bytes = 12;
+   */
+  largestPacketBytes: number;
+
+  /**
+   * @generated from field: whydns.v1.Inspection inspection = 13;
+   */
+  inspection?: Inspection;
 };
 
 /**
@@ -611,7 +851,7 @@ export type Result = Message<"whydns.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 15);
+  messageDesc(file_whydns_v1_agent, 19);
 
 /**
  * @generated from message whydns.v1.DnsAnswer
@@ -671,7 +911,7 @@ export type DnsAnswer = Message<"whydns.v1.DnsAnswer"> & {
  * Use `create(DnsAnswerSchema)` to create a new message.
  */
 export const DnsAnswerSchema: GenMessage<DnsAnswer> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 16);
+  messageDesc(file_whydns_v1_agent, 20);
 
 /**
  * @generated from message whydns.v1.DnsRecord
@@ -708,7 +948,7 @@ export type DnsRecord = Message<"whydns.v1.DnsRecord"> & {
  * Use `create(DnsRecordSchema)` to create a new message.
  */
 export const DnsRecordSchema: GenMessage<DnsRecord> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 17);
+  messageDesc(file_whydns_v1_agent, 21);
 
 /**
  * Follows one ingress host from its authority to its web server, and reports every step. Only pod
@@ -797,7 +1037,7 @@ export type HostProbe = Message<"whydns.v1.HostProbe"> & {
  * Use `create(HostProbeSchema)` to create a new message.
  */
 export const HostProbeSchema: GenMessage<HostProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 18);
+  messageDesc(file_whydns_v1_agent, 22);
 
 /**
  * An operator's own target: resolves the host at the Probe's address, then at up to four of its
@@ -835,7 +1075,7 @@ export type TargetProbe = Message<"whydns.v1.TargetProbe"> & {
  * Use `create(TargetProbeSchema)` to create a new message.
  */
 export const TargetProbeSchema: GenMessage<TargetProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 19);
+  messageDesc(file_whydns_v1_agent, 23);
 
 /**
  * @generated from message whydns.v1.Resolver
@@ -857,7 +1097,7 @@ export type Resolver = Message<"whydns.v1.Resolver"> & {
  * Use `create(ResolverSchema)` to create a new message.
  */
 export const ResolverSchema: GenMessage<Resolver> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 20);
+  messageDesc(file_whydns_v1_agent, 24);
 
 /**
  * A and AAAA for one name from one server, as one answer. Addresses of either kind make it a success.
@@ -934,7 +1174,7 @@ export type Lookup = Message<"whydns.v1.Lookup"> & {
  * Use `create(LookupSchema)` to create a new message.
  */
 export const LookupSchema: GenMessage<Lookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 21);
+  messageDesc(file_whydns_v1_agent, 25);
 
 /**
  * @generated from message whydns.v1.CaaLookup
@@ -973,7 +1213,7 @@ export type CaaLookup = Message<"whydns.v1.CaaLookup"> & {
  * Use `create(CaaLookupSchema)` to create a new message.
  */
 export const CaaLookupSchema: GenMessage<CaaLookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 22);
+  messageDesc(file_whydns_v1_agent, 26);
 
 /**
  * One request, and the redirects after it. A redirect to the same host goes to the same address.
@@ -1017,7 +1257,7 @@ export type Fetch = Message<"whydns.v1.Fetch"> & {
  * Use `create(FetchSchema)` to create a new message.
  */
 export const FetchSchema: GenMessage<Fetch> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 23);
+  messageDesc(file_whydns_v1_agent, 27);
 
 /**
  * @generated from message whydns.v1.Hop
@@ -1089,7 +1329,7 @@ export type Hop = Message<"whydns.v1.Hop"> & {
  * Use `create(HopSchema)` to create a new message.
  */
 export const HopSchema: GenMessage<Hop> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 24);
+  messageDesc(file_whydns_v1_agent, 28);
 
 /**
  * @generated from message whydns.v1.HostResult
@@ -1139,7 +1379,7 @@ export type HostResult = Message<"whydns.v1.HostResult"> & {
  * Use `create(HostResultSchema)` to create a new message.
  */
 export const HostResultSchema: GenMessage<HostResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 25);
+  messageDesc(file_whydns_v1_agent, 29);
 
 /**
  * How the agent reached the aggregator, in order of preference.
@@ -1208,6 +1448,47 @@ export enum Transport {
  */
 export const TransportSchema: GenEnum<Transport> = /*@__PURE__*/
   enumDesc(file_whydns_v1_agent, 1);
+
+/**
+ * How a UDP query is sent.
+ *
+ * @generated from enum whydns.v1.SocketStyle
+ */
+export enum SocketStyle {
+  /**
+   * A fresh, connected socket.
+   *
+   * @generated from enum value: SOCKET_STYLE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * A fresh socket that takes a reply from any address.
+   *
+   * @generated from enum value: SOCKET_STYLE_UNCONNECTED = 1;
+   */
+  UNCONNECTED = 1,
+
+  /**
+   * A connected socket that is kept. It is replaced only if it never worked, or a fresh one fails too.
+   *
+   * @generated from enum value: SOCKET_STYLE_LONG_LIVED = 2;
+   */
+  LONG_LIVED = 2,
+
+  /**
+   * A and AAAA at once from a fresh, connected socket, as glibc and musl send them. Both must be answered.
+   *
+   * @generated from enum value: SOCKET_STYLE_PAIRED = 3;
+   */
+  PAIRED = 3,
+}
+
+/**
+ * Describes the enum whydns.v1.SocketStyle.
+ */
+export const SocketStyleSchema: GenEnum<SocketStyle> = /*@__PURE__*/
+  enumDesc(file_whydns_v1_agent, 2);
 
 /**
  * How a run ended. A DNS reply is REASON_ANSWERED whatever its rcode.
@@ -1285,7 +1566,7 @@ export enum Reason {
  * Describes the enum whydns.v1.Reason.
  */
 export const ReasonSchema: GenEnum<Reason> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 2);
+  enumDesc(file_whydns_v1_agent, 3);
 
 /**
  * Asking a cache for a name that does not exist yet makes it remember the denial.
@@ -1323,7 +1604,7 @@ export enum CachePolicy {
  * Describes the enum whydns.v1.CachePolicy.
  */
 export const CachePolicySchema: GenEnum<CachePolicy> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 3);
+  enumDesc(file_whydns_v1_agent, 4);
 
 /**
  * @generated from enum whydns.v1.FetchEnd
@@ -1411,7 +1692,7 @@ export enum FetchEnd {
  * Describes the enum whydns.v1.FetchEnd.
  */
 export const FetchEndSchema: GenEnum<FetchEnd> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 4);
+  enumDesc(file_whydns_v1_agent, 5);
 
 /**
  * @generated from enum whydns.v1.Body
@@ -1439,7 +1720,7 @@ export enum Body {
  * Describes the enum whydns.v1.Body.
  */
 export const BodySchema: GenEnum<Body> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 5);
+  enumDesc(file_whydns_v1_agent, 6);
 
 /**
  * What an agent and the aggregator say to each other. Fields are only ever added, and each side

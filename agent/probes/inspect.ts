@@ -1,0 +1,25 @@
+import { create } from '@bufbuild/protobuf';
+import { InspectionSchema, type InspectProbe, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { readConntrack } from '../kernel/conntrack.ts';
+import { routeTo } from '../kernel/routes.ts';
+import { type Prober, unsupported } from './outcome.ts';
+
+export const probeInspect: Prober<InspectProbe> = async ({ sender }, { self, target: { address } }) => {
+  if (!self) return unsupported('its surroundings');
+  const read = self.readKernelFile;
+  const isOn = (sysctl: string): boolean | undefined => {
+    const value = read(`/proc/sys/net/${sysctl}`);
+    return value === undefined ? undefined : Number(value) !== 0;
+  };
+  const forwardsIpv4 = isOn('ipv4/ip_forward');
+  const route = address ? routeTo(address, read) : undefined;
+  const inspection = create(InspectionSchema, {
+    forwardsIpv4,
+    forwardsIpv6: isOn('ipv6/conf/all/forwarding'),
+    bridgeNetfilter: forwardsIpv4 === undefined ? undefined : (isOn('bridge/bridge-nf-call-iptables') ?? false),
+    conntrack: readConntrack(read),
+    route: route && { ...route, deviceIsBridge: read(`/sys/class/net/${route.device}/bridge/bridge_id`) !== undefined },
+    arrivedAgoMs: sender ? self.arrivals.agoMs(sender, address) : undefined,
+  });
+  return { reason: Reason.ANSWERED, inspection };
+};

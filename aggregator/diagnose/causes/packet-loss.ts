@@ -1,0 +1,137 @@
+import { distinct, greatest, groupBy } from '../../collections.ts';
+import { isNoReply, NOTABLE_LOSS } from '../../evidence/series.ts';
+import { isWatchedForLoss } from '../../plan/burst.ts';
+import { type EchoProbe, echoProbe } from '../../plan/probe.ts';
+import { memberAt } from '../../plan/topology.ts';
+import { cover } from '../blame.ts';
+import { awaited, type Cause, pending, present } from '../cause.ts';
+import { describeNodes, hostProbes } from '../cut.ts';
+import { describeLoss, type Loss, measure, percent, rateOf, total } from '../loss.ts';
+import { farEnds, lostAt } from '../travel.ts';
+import type { Failure, View } from '../view.ts';
+
+const SUSPECTS_EXAMINED = 16;
+const SUSPECTS_TRIED = 64;
+const NODES_SURVEYED = 4;
+const FAR_ENDS = 3;
+// A path that has failed so often in a row is not merely lossy.
+const DEAD_AFTER_FAILURES = 12;
+// From this share on, lost packets could pass for another cause, which must wait.
+const MISLEADING_LOSS = 0.1;
+// A run of failures that loss gives less often than this has a cause of its own.
+const IMPLAUSIBLE = 1e-5;
+
+interface Path {
+  probe: EchoProbe;
+  loss: Loss;
+}
+
+const isSuspect = ({ loss }: Path): boolean =>
+  loss.state === 'lossy' || (loss.state === 'unknown' && rateOf(loss) >= NOTABLE_LOSS && loss.lost < loss.runs);
+
+/** The paths on which something was lost: those of echoes first, then those that a query may have taken. */
+function examine(view: View, failures: Failure[]): Map<string, Path> {
+  const paths = new Map<string, Path>();
+  const rank = ({ probe, last }: Failure): number => (probe.kind === 'echo' ? 1 + +!!last.more?.burst : 0);
+  let open = 0;
+  for (const failure of failures.toSorted((a, b) => rank(b) - rank(a))) {
+    for (const end of farEnds(view, failure).slice(0, FAR_ENDS)) {
+      const peer = memberAt(view.topology, end, 'pod')?.echo;
+      const probe = peer && end !== failure.probe.node ? echoProbe(failure.probe, peer, 'udp') : undefined;
+      if (!probe || paths.has(probe.id)) continue;
+      const loss = measure(view, probe);
+      paths.set(probe.id, { probe, loss });
+      if (loss.state !== 'clean') open++;
+      if (open >= SUSPECTS_EXAMINED || paths.size >= SUSPECTS_TRIED) return paths;
+    }
+  }
+  return paths;
+}
+
+/** Adds every path of the nodes that most suspect paths touch, which tells the node at fault from its peers. */
+function survey(view: View, paths: Map<string, Path>): Path[] {
+  const ends = [...paths.values()].filter(isSuspect).flatMap(({ probe }) => [probe.node, probe.peer]);
+  const ranked = [...groupBy(ends, (node) => node)].sort(
+    ([a, ofA], [b, ofB]) => ofB.length - ofA.length || (a < b ? -1 : 1),
+  );
+  const nodes = new Set(ranked.slice(0, NODES_SURVEYED).map(([node]) => node));
+  const around = view
+    .planned('echo')
+    .filter(
+      ({ probe }) =>
+        (nodes.has(probe.node) || nodes.has(probe.peer)) && isWatchedForLoss(probe) && !paths.has(probe.id),
+    )
+    .map(({ probe }) => ({ probe, loss: measure(view, probe) }));
+  return [
+    ...[...paths.values()].filter(
+      (path) => path.loss.runs > 0 || nodes.has(path.probe.node) || nodes.has(path.probe.peer),
+    ),
+    ...around,
+  ];
+}
+
+function explainedBy(view: View, nodes: string[], rate: number): Failure[] {
+  // Some probes need two exchanges to pass.
+  const runFails = 1 - (1 - rate) ** 2;
+  return lostAt(view, new Set(nodes)).filter(
+    ({ probe, series }) => probe.kind === 'report' || runFails ** series.failures >= IMPLAUSIBLE,
+  );
+}
+
+export const packetLoss: Cause = {
+  code: 'packet-loss',
+  holdRounds: 2,
+  diagnose(view) {
+    const lost = view.failures.filter(
+      ({ probe, last, series }) =>
+        probe.network === 'pod' &&
+        isWatchedForLoss(probe) &&
+        isNoReply(last.fault) &&
+        series.failures < DEAD_AFTER_FAILURES,
+    );
+    if (lost.length === 0) return [];
+    const examined = examine(view, lost);
+    const unmeasured = pending(lost.filter(({ probe }) => examined.get(probe.id)?.loss.state === 'unknown'));
+    if (![...examined.values()].some(isSuspect)) return [unmeasured];
+
+    const paths = survey(view, examined).filter(({ loss }) => loss.state !== 'dead' && loss.state !== 'untested');
+    const worst = greatest(paths.filter(isSuspect).map(({ loss }) => rateOf(loss)));
+    // A path that loses about as much as the worst counts with it, though it is not proven by itself.
+    const isHit = (path: Path): boolean =>
+      path.loss.state === 'lossy' || (isSuspect(path) && path.loss.lost > 2 && rateOf(path.loss) >= worst / 3);
+    const hit = paths.filter(isHit);
+    const spared = paths.filter((path) => !isHit(path));
+    const ends = distinct(hit.flatMap(({ probe }) => [probe.node, probe.peer]));
+    if (!hit.some(({ loss }) => loss.state === 'lossy') || paths.some(({ loss }) => loss.runs === 0))
+      return [unmeasured, awaited(worst >= MISLEADING_LOSS ? explainedBy(view, ends, worst) : [])];
+
+    const covered = cover(hit.map(({ probe }) => [probe.node, probe.peer]));
+    const everywhere = spared.length === 0 && covered.nodes.length > 1;
+    const nodes = (everywhere ? ends : covered.nodes).sort();
+    const where = describeNodes(view, nodes);
+    const hosts = hit.slice(0, 2).map(({ probe }) => measure(view, hostProbes(view, probe).echoes[0]));
+    const hostsKnown = hosts.every(({ state }) => state === 'clean' || state === 'lossy');
+    const overlayOnly = hosts.every(({ state }) => state === 'clean');
+    const losses = hit.map(({ loss }) => loss);
+    return [
+      unmeasured,
+      present(explainedBy(view, nodes, worst), {
+        severity: 'warning',
+        nodes,
+        tied: covered.tied,
+        summary: `About ${percent(total(losses))} of round trips between pods on ${where} and other nodes are lost, so lookups and connections stall at random.`,
+        evidence: distinct([
+          `small UDP packets, pod to pod, to and from ${where}: ${describeLoss(losses)}`,
+          spared.length > 0
+            ? `other paths: ${describeLoss(spared.map(({ loss }) => loss))}`
+            : 'every path that was tried loses packets',
+          hostsKnown ? `host to host, same pairs: ${describeLoss(hosts)}` : undefined,
+          covered.note,
+        ]),
+        fix: overlayOnly
+          ? `The hosts lose nothing, so look at the overlay on ${where}: drops on its device (ip -s link), and rate limits on its port.`
+          : `Look for errors and drops on the interfaces of ${where} (ip -s link, ethtool -S), a saturated link or CPU, and the provider's packet limits.`,
+      }),
+    ];
+  },
+};

@@ -1,0 +1,51 @@
+// Judges latency on several samples, so that one slow reply proves nothing.
+import { distinct, least, median } from '../collections.ts';
+import type { Series } from '../evidence/series.ts';
+import { memberAt } from '../plan/topology.ts';
+import { canRun, type View } from './view.ts';
+
+const SAMPLES_COUNTED = 6;
+const SLOW_SAMPLES = 5;
+const SERIES_REPEATED = 12;
+const TIMES_THE_FASTEST = 10;
+// An agent that was held up this long has timed itself, not the network.
+const STARVED_MS = 100;
+
+export type Paces<Timed> = Record<'slow' | 'fast' | 'unknown', Timed[]>;
+
+function recentTimes({ samples }: Series): number[] {
+  return samples
+    .filter(({ fault }) => !fault)
+    .slice(-SAMPLES_COUNTED)
+    .map(({ rttMs }) => rttMs);
+}
+
+export function typicalMs(series: Series): number | undefined {
+  return median(recentTimes(series));
+}
+
+/** Leaves out what fails, and asks again where the last reply was slow. */
+export function sortByPace<Timed extends Series>(
+  view: View,
+  all: Timed[],
+  [leastMs, mostMs]: readonly [number, number],
+): Paces<Timed> {
+  const passing = all.filter(({ failures, samples }) => failures === 0 && samples.length > 0);
+  const paces: Paces<Timed> = { slow: [], fast: [], unknown: [] };
+  if (!passing.some(({ samples }) => samples.some(({ fault, rttMs }) => !fault && rttMs > leastMs)))
+    return { ...paces, fast: passing };
+
+  const limitMs = Math.min(mostMs, Math.max(leastMs, TIMES_THE_FASTEST * least(distinct(passing.map(typicalMs)))));
+  for (const series of passing) {
+    const { probe } = series;
+    const loopDelayMs = memberAt(view.topology, probe.node, probe.network)?.state?.loopDelayMs ?? 0;
+    if (loopDelayMs > STARVED_MS || !canRun(probe, view.topology)) continue;
+    const slow = recentTimes(series).map((ms) => ms > limitMs);
+    paces[slow.filter(Boolean).length >= SLOW_SAMPLES ? 'slow' : slow.at(-1) ? 'unknown' : 'fast'].push(series);
+  }
+  // Among many paths one is always in doubt. It must not hold up what the others have shown.
+  if (paces.slow.length >= SERIES_REPEATED) paces.unknown = [];
+  for (const { probe } of [...paces.unknown.slice(0, SERIES_REPEATED), ...paces.slow.slice(0, SERIES_REPEATED)])
+    view.look(probe);
+  return paces;
+}

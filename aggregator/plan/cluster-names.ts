@@ -1,0 +1,133 @@
+// Questions that cluster DNS answers by itself.
+import { addTo, distinct, groupBy } from '../collections.ts';
+import type { ServiceInfo } from '../inventory/inventory.ts';
+import { domainOf, nameserverOf } from './cluster-dns.ts';
+import { type Context, every, isLarge, steadyReplicas, watchersOf } from './context.ts';
+import { type DnsProbe, type DnsServer, dnsProbe, type PlannedProbe, type Question } from './probe.ts';
+import { aaaaQuestion, serviceQuestions } from './questions.ts';
+import { createRing, type Ring } from './ring.ts';
+import { type Asker, poolOf } from './topology.ts';
+
+const SAMPLED_REPLICAS = 2;
+export const ROTATING_EVERY_ROUNDS = 2;
+// Each sticks to one replica, and only a socket whose replica is replaced can go stale.
+const LONG_LIVED_SOCKETS = 3;
+const CHANGED_SERVICES = 2;
+// Longer than a cache keeps a Service's old answer.
+const SETTLED_MS = 60_000;
+
+/** Rounds between runs, in a small cluster and in a large one, where the many nodes make up for it. */
+const PACE = {
+  sampled: [1, 3],
+  pastCache: [1, 4],
+  costly: [2, 4],
+  style: [1, 6],
+  // Within the two minutes for which the kernel remembers a flow.
+  longLived: [2, 6],
+} as const;
+
+function paced(context: Context, pace: keyof typeof PACE, probes: DnsProbe[]): PlannedProbe[] {
+  return every(PACE[pace][isLarge(context) ? 1 : 0], probes, context.settings);
+}
+
+/** Each node asks a sample of the replicas, and each replica is asked from near and far. */
+export function planReplicas(context: Context): PlannedProbe[] {
+  const { topology, settings, askers } = context;
+  const { question } = topology.dns;
+  if (!question) return [];
+  const replicas = steadyReplicas(context);
+  // A pool that has replicas of its own need not reach the others'.
+  const ringOf = (group: DnsServer[]): Ring<DnsServer> => createRing(group, ({ address }) => address);
+  const byPool = groupBy(replicas, ({ node }) => poolOf(topology, settings, node));
+  const rings = new Map([...byPool].map(([pool, group]) => [pool, ringOf(group)]));
+  const anyReplica = ringOf(replicas);
+  const watched = new Map<string, DnsServer[]>();
+  for (const replica of replicas) for (const { node } of watchersOf(replica, context)) addTo(watched, node, replica);
+
+  return askers.pod.flatMap((asker) => {
+    const own = watched.get(asker.node) ?? [];
+    const ring = rings.get(poolOf(topology, settings, asker.node)) ?? anyReplica;
+    const sample = ring.after(asker.node, SAMPLED_REPLICAS).filter((replica) => !own.includes(replica));
+    const ask = (servers: DnsServer[], asked: Question, transport?: 'tcp'): DnsProbe[] =>
+      servers.map((server) => dnsProbe(asker, server, asked, transport));
+    const bypassed = topology.dns.serviceServer?.address !== nameserverOf(asker.resolver).address;
+    const service = distinct([replicas.length > 0 && bypassed ? topology.dns.serviceServer : undefined]);
+    return [
+      ...every(1, ask(own, question), settings),
+      ...paced(context, 'sampled', ask(sample, question)),
+      ...paced(context, 'pastCache', ask(service, question)),
+      ...paced(context, 'costly', [
+        ...ask(own, question, 'tcp'),
+        ...(question.type === 'A' ? ask(own, aaaaQuestion(question)) : []),
+      ]),
+    ];
+  });
+}
+
+function ownDomainQuestion({ inventory, topology }: Context, asker: Asker, question: Question): Question[] {
+  const own = domainOf(asker.resolver, inventory.namespace);
+  if (own === undefined || own === topology.dns.domain) return [];
+  return [{ ...question, purpose: 'own-domain', name: `kubernetes.default.svc.${own}` }];
+}
+
+/** Through each pod's own nameserver, in each way that applications ask. */
+export function planNameservers(context: Context): PlannedProbe[] {
+  const { question } = context.topology.dns;
+  if (!question) return [];
+  const styles: Question[] = [
+    { ...question, purpose: 'paired' },
+    ...(question.type === 'A' ? [aaaaQuestion(question)] : []),
+  ];
+  const sockets = Array.from(
+    { length: isLarge(context) ? 1 : LONG_LIVED_SOCKETS },
+    (_, slot): Question => ({ ...question, purpose: 'long-lived', slot }),
+  );
+  return context.askers.pod.flatMap((asker) => {
+    const ask = (questions: Question[], transport?: 'tcp'): DnsProbe[] =>
+      questions.map((each) => dnsProbe(asker, nameserverOf(asker.resolver), each, transport));
+    return [
+      ...every(1, ask([question, ...ownDomainQuestion(context, asker, question)]), context.settings),
+      ...paced(context, 'costly', ask([question], 'tcp')),
+      ...paced(context, 'style', ask(styles)),
+      ...paced(context, 'longLived', ask(sockets)),
+    ];
+  });
+}
+
+export function planHostsToService(context: Context): PlannedProbe[] {
+  const { question, serviceServer, replicas } = context.topology.dns;
+  if (!question || !serviceServer || replicas.length === 0) return [];
+  const probes = context.askers.host.map((asker) =>
+    dnsProbe(asker, serviceServer, { ...question, purpose: 'from-host' }),
+  );
+  return paced(context, 'style', probes);
+}
+
+/** A replica that has lost the API is wrong about just these. Under churn the newest are always too new to judge. */
+function lastChanged(services: ServiceInfo[], now: number): ServiceInfo[] {
+  const newestFirst = services
+    .filter(({ clusterIps, readyEndpoints }) => clusterIps.length > 0 || readyEndpoints > 0)
+    .sort((a, b) => b.changedAt - a.changedAt);
+  const settledBy = (Math.floor(now / SETTLED_MS) - 1) * SETTLED_MS;
+  const settled = newestFirst.filter(({ changedAt }) => changedAt < settledBy);
+  return distinct([...newestFirst.slice(0, CHANGED_SERVICES), ...settled.slice(0, CHANGED_SERVICES)]);
+}
+
+export function planServices(context: Context): PlannedProbe[] {
+  const { inventory, topology, settings, rings, now } = context;
+  const { domain, question: clusterQuestion } = topology.dns;
+  if (domain === undefined) return [];
+  const services = inventory.services.filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace));
+  const questionsOf = (group: ServiceInfo[]): Question[] =>
+    group.flatMap((service) => serviceQuestions(service, domain)).filter(({ name }) => name !== clusterQuestion?.name);
+  const shared = questionsOf(services).flatMap((question) =>
+    rings.pod.after(question.name, 1).map((asker) => dnsProbe(asker, nameserverOf(asker.resolver), question)),
+  );
+  const changed = questionsOf(lastChanged(services, now));
+  const direct = steadyReplicas(context).flatMap((replica) =>
+    watchersOf(replica, context)
+      .slice(0, 1)
+      .flatMap((asker) => changed.map((question) => dnsProbe(asker, replica, question))),
+  );
+  return [...every(ROTATING_EVERY_ROUNDS, shared, settings, true), ...paced(context, 'costly', direct)];
+}
