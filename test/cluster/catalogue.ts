@@ -3,12 +3,17 @@ import type { Scenario } from './scenario.ts';
 import { BLIND_SPOTS } from './scenarios/blind-spots.ts';
 import { CLUSTER_DNS } from './scenarios/cluster-dns.ts';
 import { CONFIG } from './scenarios/config.ts';
+import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
+import { LAYOUTS } from './scenarios/layouts.ts';
 import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
+import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
+import { POLICY } from './scenarios/policy.ts';
 import { QUIET } from './scenarios/quiet.ts';
 import { SEARCH_LIST } from './scenarios/search-list.ts';
+import { SERVICES } from './scenarios/services.ts';
 
 export const SCENARIOS: Scenario[] = [
   ...FRESH_INSTALL,
@@ -17,8 +22,13 @@ export const SCENARIOS: Scenario[] = [
   ...SEARCH_LIST,
   ...NODE_NAMES,
   ...BLIND_SPOTS,
+  ...PATHS_IN_DEPTH,
+  ...SERVICES,
+  ...DNS_IN_DEPTH,
+  ...POLICY,
   ...HOSTS,
   ...CONFIG,
   DASHBOARDS,
   ...QUIET,
+  ...LAYOUTS,
 ];
