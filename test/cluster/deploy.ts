@@ -1,6 +1,6 @@
 import { VERSION } from '../../proto/version.ts';
 import { AGGREGATOR, forgetAggregator } from './api.ts';
-import { kubectl, lab, rolledOut } from './lab.ts';
+import { kubectl, lab, rolledOut, type Stack } from './lab.ts';
 
 export const IMAGES = ['agent', 'aggregator'] as const;
 export type Image = (typeof IMAGES)[number];
@@ -21,8 +21,11 @@ export async function missingImages(): Promise<Image[]> {
 }
 
 /** Made before any scenario, so that the lab's own Service is not new when a case breaks its name. */
-export async function applyFixtures(): Promise<void> {
+export async function applyFixtures(stack: Stack): Promise<void> {
   await kubectl('apply', '-f', 'test/lab/fixtures.yaml');
+  if (stack === 'dual') {
+    await kubectl('-n', 'lab', 'patch', 'service/web', '-p', '{"spec":{"ipFamilyPolicy":"RequireDualStack"}}');
+  }
   await rolledOut('lab', 'daemonset/client');
 }
 

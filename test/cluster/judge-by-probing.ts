@@ -30,7 +30,7 @@ async function hold({ holdSeconds = 0, rollouts = [] }: Scenario, expected: Expe
 export async function judgeByProbing({ scenario, outcome, records, act }: Trial): Promise<void> {
   const { expected } = outcome;
   const watching = watch(expected);
-  const agents = scenario.allAgentsReport ? AGENTS : undefined;
+  const agents = scenario.allAgentsReport ? AGENTS + 2 * (scenario.addedNodes ?? 0) : undefined;
   const exact = (report: Report) => differences(report, expected, agents);
 
   async function sweep(): Promise<void> {
@@ -68,4 +68,5 @@ export async function judgeByProbing({ scenario, outcome, records, act }: Trial)
   }
   if (scenario.repairs) await clearBy('repair');
   if (scenario.fault) await clearBy('heal');
+  await watch([]).hold(scenario.aftermathSeconds ?? 0, (report) => differences(report, []));
 }

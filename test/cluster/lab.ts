@@ -6,6 +6,8 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const NODES = ['node1', 'node2', 'node3'];
 export const AGENTS = NODES.length * 2;
 
+export type Stack = 'ipv4' | 'dual';
+
 export interface Pod {
   metadata: { name: string; uid: string; deletionTimestamp?: string };
   spec: { nodeName?: string };
@@ -25,6 +27,7 @@ export function run(program: string, args: string[], env: Record<string, string>
 }
 
 export const lab = (...args: string[]) => run(join(ROOT, 'test/lab/lab'), args);
+export const runningStack = async () => (await lab('stack')).trim() as Stack;
 export const kubectl = (...args: string[]) => lab('kubectl', ...args);
 
 /** The action is `stage`, `heal` or another function of the case. */

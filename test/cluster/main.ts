@@ -1,11 +1,13 @@
 // Runs scenarios against the real images and manifest on the lab. test/lab/README.md is the manual.
+import { forgetAggregator } from './api.ts';
+import { type Batch, planBatches, STACK_NAMES } from './batches.ts';
 import { interrupt, isInterrupted, stopwatch } from './clock.ts';
 import { apply, applyFixtures, build, missingImages, restart } from './deploy.ts';
 import { messageOf } from './failure.ts';
-import { lab, NODES } from './lab.ts';
+import { lab, NODES, runningStack } from './lab.ts';
 import { type Options, parseOptions, USAGE } from './options.ts';
 import { runScenario } from './run-scenario.ts';
-import type { Outcome } from './scenario.ts';
+import type { Outcome, Scenario } from './scenario.ts';
 import { outcomeTable, scenarioTable } from './table.ts';
 
 async function step(what: string, work: () => Promise<unknown>): Promise<void> {
@@ -15,9 +17,10 @@ async function step(what: string, work: () => Promise<unknown>): Promise<void> {
   console.log(`${what} in ${elapsed().toFixed(0)} s`);
 }
 
-async function prepare({ reuse, rebuild, scenarios }: Options): Promise<void> {
-  if (!reuse) await step('Started the lab', () => lab('up', String(NODES.length)));
-  await applyFixtures();
+async function prepare({ stack, scenarios }: Batch, { reuse, rebuild }: Options): Promise<void> {
+  if (!reuse) await step(`Started the ${STACK_NAMES[stack]} lab`, () => lab('up', String(NODES.length), stack));
+  forgetAggregator();
+  await applyFixtures(stack);
   const images = new Set([...rebuild, ...(await missingImages())]);
   for (const image of images) await step(`Built the ${image}`, () => build(image));
   if (scenarios[0]?.installs) return;
@@ -27,22 +30,36 @@ async function prepare({ reuse, rebuild, scenarios }: Options): Promise<void> {
   });
 }
 
-async function runAll(options: Options): Promise<Outcome[]> {
+async function runAll(batches: Batch[], options: Options): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   try {
-    await prepare(options);
-    for (const scenario of options.scenarios) {
+    for (const batch of batches) {
       if (isInterrupted()) break;
-      const elapsed = stopwatch();
-      const outcome = await runScenario(scenario, options);
-      outcomes.push(outcome);
-      console.log(`${outcome.failure ? 'FAILED' : 'passed'} ${scenario.name} in ${elapsed().toFixed(0)} s`);
-      if (outcome.failure) console.log(outcome.failure.replace(/^/gm, '    '));
+      try {
+        await prepare(batch, options);
+      } catch (error) {
+        if (outcomes.length === 0) throw error;
+        // The earlier lab's results still deserve their table.
+        console.error(messageOf(error));
+        break;
+      }
+      for (const scenario of batch.scenarios) {
+        if (isInterrupted()) break;
+        outcomes.push(await runAndTell(scenario, options));
+      }
     }
   } finally {
     if (!options.reuse) await lab('down');
   }
   return outcomes;
+}
+
+async function runAndTell(scenario: Scenario, options: Options): Promise<Outcome> {
+  const elapsed = stopwatch();
+  const outcome = await runScenario(scenario, options);
+  console.log(`${outcome.failure ? 'FAILED' : 'passed'} ${scenario.name} in ${elapsed().toFixed(0)} s`);
+  if (outcome.failure) console.log(outcome.failure.replace(/^/gm, '    '));
+  return outcome;
 }
 
 async function main(): Promise<number> {
@@ -59,11 +76,13 @@ async function main(): Promise<number> {
   }
 
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
-  const outcomes = await runAll(options);
+  const { batches, leftOut } = planBatches(options, options.reuse ? await runningStack() : undefined);
+  const outcomes = await runAll(batches, options);
   const passed = outcomes.filter((outcome) => !outcome.failure).length;
   // A scenario that an interruption kept from running has not passed.
-  const failed = options.scenarios.length - passed;
+  const failed = batches.flatMap((batch) => batch.scenarios).length - passed;
   console.log(`\n${outcomeTable(outcomes)}\n\n${passed} passed, ${failed} failed`);
+  if (leftOut) console.log(`Left out: ${leftOut}`);
   return failed > 0 ? 1 : 0;
 }
 

@@ -4,10 +4,12 @@ import { IMAGES, type Image } from './deploy.ts';
 import type { Scenario } from './scenario.ts';
 
 export const USAGE =
-  'usage: npm run test:cluster -- [SCENARIO...] [--ci] [--list] [--record] [--reuse [--rebuild [agent|aggregator]]]';
+  'usage: npm run test:cluster -- [SCENARIO...] [--ci] [--shard I/N] [--list] [--record] [--reuse [--rebuild [agent|aggregator]]]';
 
 export interface Options {
   scenarios: Scenario[];
+  /** The scenarios were given by name. */
+  byName: boolean;
   list: boolean;
   record: boolean;
   reuse: boolean;
@@ -20,12 +22,19 @@ function named(name: string): Scenario {
   return scenario;
 }
 
+/** Deals the scenarios out in turn, since neighbours in the catalogue take about as long as each other. */
+function share(scenarios: Scenario[], shard = '1/1'): Scenario[] {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(shard)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > count) throw new Error(`--shard takes I/N with I from 1 to N, not "${shard}"`);
+  return scenarios.filter((_, position) => position % count === index - 1);
+}
+
 export function parseOptions(args: string[]): Options {
   const flag = { type: 'boolean', default: false } as const;
   const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { ci: flag, list: flag, record: flag, reuse: flag, rebuild: flag },
+    options: { ci: flag, list: flag, record: flag, reuse: flag, rebuild: flag, shard: { type: 'string' } },
   });
   if (values.rebuild && !values.reuse) throw new Error('--rebuild needs --reuse: a fresh lab always builds');
 
@@ -35,7 +44,8 @@ export function parseOptions(args: string[]): Options {
   const unnamed = SCENARIOS.filter((scenario) => (values.ci ? scenario.ci : values.list || !scenario.shortForm));
 
   return {
-    scenarios: names.length > 0 ? names.map(named) : unnamed,
+    scenarios: share(names.length > 0 ? names.map(named) : unnamed, values.shard),
+    byName: names.length > 0,
     list: values.list,
     record: values.record,
     reuse: values.reuse,

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { differences, type Finding, forbiddenFindings, type Report } from './report.ts';
+import type { Expectation } from './scenario.ts';
 
 const finding = (code: string, nodes: string[], severity: Finding['severity'] = 'critical'): Finding => ({
   code,
@@ -30,6 +31,14 @@ test('another cause, an innocent node and a raised info are forbidden', () => {
   const wrong = [finding('agent-missing', ['a']), finding('overlay-broken', ['a', 'c'])];
   expect(forbiddenFindings(degraded(cut, ...wrong), CUT)).toEqual(wrong);
   expect(forbiddenFindings(degraded(cut), [{ code: 'overlay-broken', severity: 'info' }])).toEqual([cut]);
+});
+
+test('a fault of one family may not be laid on the other, or on none', () => {
+  const expected: Expectation[] = [{ code: 'overlay-broken', families: ['IPv6'] }];
+  const both: Finding = { ...cut, families: ['IPv4', 'IPv6'] };
+  expect(differences(degraded({ ...cut, families: ['IPv6'] }), expected)).toEqual([]);
+  expect(differences(degraded(cut), expected)).toContain('no warning or critical overlay-broken(IPv6)');
+  expect(forbiddenFindings(degraded(both), expected)).toEqual([both]);
 });
 
 test('one fault may not give the same finding twice', () => {

@@ -1,4 +1,4 @@
-import type { Expectation, Severity } from './scenario.ts';
+import type { Expectation, Family, Severity } from './scenario.ts';
 
 // The published shape, declared apart from the product's own types so that a change to it fails here.
 export interface Finding {
@@ -7,6 +7,7 @@ export interface Finding {
   scope: 'cluster' | 'tenant';
   nodes: string[];
   names: string[];
+  families?: Family[];
 }
 
 export interface Report {
@@ -28,7 +29,8 @@ function meets(finding: Finding, expectation: Expectation): boolean {
     (expectation.severity ? finding.severity === expectation.severity : isAboveInfo(finding)) &&
     (!expectation.scope || finding.scope === expectation.scope) &&
     same(finding.nodes, expectation.nodes) &&
-    same(finding.names, expectation.names)
+    same(finding.names, expectation.names) &&
+    same(finding.families ?? [], expectation.families)
   );
 }
 
@@ -38,7 +40,8 @@ function isPartOf(finding: Finding, expectation: Expectation): boolean {
     finding.code === expectation.code &&
     isAboveInfo(expectation) &&
     within(finding.nodes, expectation.nodes) &&
-    within(finding.names, expectation.names)
+    within(finding.names, expectation.names) &&
+    within(finding.families ?? [], expectation.families)
   );
 }
 
@@ -46,8 +49,8 @@ export function forbiddenFindings(report: Report, expect: Expectation[]): Findin
   return report.findings.filter((found) => isAboveInfo(found) && !expect.some((wanted) => isPartOf(found, wanted)));
 }
 
-export function describe({ code, severity, nodes = [], names = [] }: Expectation): string {
-  const details = [...nodes, ...names, ...(severity === 'info' ? ['info'] : [])];
+export function describe({ code, severity, nodes = [], names = [], families = [] }: Expectation): string {
+  const details = [...nodes, ...names, ...families, ...(severity === 'info' ? ['info'] : [])];
   return details.length > 0 ? `${code}(${details.join(' ')})` : code;
 }
 

@@ -1,6 +1,7 @@
 import type { Trial } from './trial.ts';
 
 export type Severity = 'critical' | 'warning' | 'info';
+export type Family = 'IPv4' | 'IPv6';
 
 /** A finding that must open. What is left out is not compared. */
 export interface Expectation {
@@ -8,6 +9,8 @@ export interface Expectation {
   /** Exactly these. In the catalogue they are roles: `faulty`, `peer` and `bystander`. */
   nodes?: string[];
   names?: string[];
+  /** Exactly these. Only a dual-stack cluster's findings have any. */
+  families?: Family[];
   /** Left out, it is any above info. */
   severity?: Severity;
   scope?: 'cluster' | 'tenant';
@@ -33,6 +36,10 @@ export interface Scenario {
   /** A file in test/lab/cases, without `.sh`. Left out, the cluster stays healthy. */
   fault?: string;
   expect: Expectation[];
+  /** Needs a dual-stack lab. All others need one with IPv4 alone. */
+  dualStack?: boolean;
+  /** How many nodes the case adds until it is healed. */
+  addedNodes?: number;
   /** Whether the faulty node hosts a DNS replica. Left out, any node will do. */
   faultyNode?: 'with-dns' | 'without-dns';
   /** Unless this is set, the aggregator runs on another node than the faulty one. */
@@ -41,6 +48,8 @@ export interface Scenario {
   limitSeconds?: number;
   /** How long the verdict must then stand. Silence means something only after a wait. */
   holdSeconds?: number;
+  /** How long the report must stay clean after healing. */
+  aftermathSeconds?: number;
   rollouts?: Rollout[];
   /** All agents must be reporting while the fault lasts. */
   allAgentsReport?: boolean;
