@@ -19,6 +19,8 @@ export interface Diagnosis {
   undecided: Failure[];
   /** Some cause is gathering evidence that no failure stands for. */
   awaiting: boolean;
+  /** The ids of the probes that this cluster never lets pass. */
+  excusedForGood: Set<string>;
   notChecked: NotChecked[];
   wanted: Probe[];
 }
@@ -30,7 +32,8 @@ export function diagnose(
 ): Diagnosis {
   const wanted = new Map<string, Probe>();
   let view = createView(snapshot, topology, wanted);
-  const repeated = new Set(view.failures.filter(({ lapsed }) => !lapsed));
+  const { failures } = view;
+  const excusedForGood = new Set<string>();
   let awaiting = false;
 
   const conclusions: Conclusion[] = [];
@@ -46,7 +49,7 @@ export function diagnose(
       for (const failure of verdict.claims) claimed.add(failure);
       if (verdict.state === 'pending' && verdict.awaited) awaiting = true;
       if (verdict.state === 'excused' && verdict.forGood)
-        for (const failure of verdict.claims) repeated.delete(failure);
+        for (const { probe } of verdict.claims) excusedForGood.add(probe.id);
       if (verdict.state === 'pending') undecided.push(verdict.claims);
       else if (verdict.state === 'excused') notChecked.push(...(verdict.note ? [verdict.note] : []));
       else
@@ -55,11 +58,12 @@ export function diagnose(
     if (claimed.size > 0) view = { ...view, failures: view.failures.filter((failure) => !claimed.has(failure)) };
   }
   // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.
-  for (const { probe } of repeated) view.look(probe);
+  for (const { probe, lapsed } of failures) if (!lapsed && !excusedForGood.has(probe.id)) view.look(probe);
   return {
     conclusions,
     undecided: [...undecided.flat(), ...view.failures],
     awaiting,
+    excusedForGood,
     notChecked,
     wanted: [...wanted.values()],
   };

@@ -63,11 +63,11 @@ function someAskerIsSilent(claims: Claim[], { agents, inventory }: Snapshot): bo
   return [...askers].some((id) => !reporting.has(id));
 }
 
-function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, takenOver: Set<string>): boolean {
+function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, hasOtherReason: (id: string) => boolean): boolean {
   const { series } = snapshot;
   const passes = (id: string): boolean => {
     const { failures, lastOkAt } = series.get(id) ?? {};
-    return takenOver.has(id) || (failures === 0 && lastOkAt !== undefined && lastOkAt > finding.since);
+    return hasOtherReason(id) || (failures === 0 && lastOkAt !== undefined && lastOkAt > finding.since);
   };
   if (!claims.every(({ id }) => !series.has(id) || passes(id))) return false;
   if (claims.length === 0 || claims.some(({ id }) => series.has(id))) return true;
@@ -89,7 +89,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
     tracked: () => [...open.values()],
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
-    update({ conclusions }, snapshot) {
+    update({ conclusions, excusedForGood }, snapshot) {
       const { now, settings } = snapshot;
       const changes: Changes = { opened: [], cleared: [] };
       const earlier = candidates;
@@ -137,7 +137,8 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         if (confirmedAt === now || !snapshot.inventory.loaded) continue;
         if (
           replaced ||
-          (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs && hasHealed(tracked, snapshot, takenOver))
+          (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs &&
+            hasHealed(tracked, snapshot, (probe) => takenOver.has(probe) || excusedForGood.has(probe)))
         ) {
           open.delete(id);
           changes.cleared.push(tracked.finding);

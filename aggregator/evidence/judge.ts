@@ -35,9 +35,8 @@ function judgeAnswer(probe: DnsProbe, answer: DnsAnswer): Fault | undefined {
   // Any word on the name shows that the upstream lives, and many nodes' names rightly have no record.
   if (probe.purpose === 'outside' || probe.purpose === 'host-outside' || probe.purpose === 'upstream')
     return isLame(answer) ? 'dns-refused' : undefined;
-  if (probe.purpose === 'aaaa' || probe.purpose === 'aaaa-outside')
-    return answer.rcode === RCODE.nxdomain ? 'nxdomain' : undefined;
-  if (probe.purpose === 'node-name' || probe.purpose === 'host') return undefined;
+  if (probe.purpose === 'aaaa') return answer.rcode === RCODE.nxdomain ? 'nxdomain' : undefined;
+  if (probe.purpose === 'node-name' || probe.purpose === 'host' || probe.purpose === 'aaaa-outside') return undefined;
 
   const found = recordsOf(answer, probe.type);
   if (hasRandomLabel(probe)) {

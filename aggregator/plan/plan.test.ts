@@ -29,7 +29,7 @@ test("a node that leaves alters few agents' plans", async () => {
       probes.filter(({ probe }) => !isLocal(probe)),
       ({ probe }) => agentId(probe),
     );
-  const options = { nodes: 100, services: 300 };
+  const options = { nodes: 110, services: 300 };
   const before = shares(await planOf(options));
   const after = shares(
     await planOf(options, (cluster) => Object.assign(cluster.machine('n50').info, { ready: false })),

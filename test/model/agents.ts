@@ -3,10 +3,11 @@
 import { groupBy } from '../../aggregator/collections.ts';
 import type { Outcome } from '../../aggregator/evidence/series.ts';
 import type { AgentState } from '../../aggregator/fleet/agent-state.ts';
+import { RUN_GAPS_PER_TIMEOUT } from '../../aggregator/plan/burst.ts';
 import type { Plan } from '../../aggregator/plan/plan.ts';
 import { type AgentProbe, agentId, isLocal, sameTarget, timeoutOf } from '../../aggregator/plan/probe.ts';
 import type { Settings } from '../../aggregator/settings.ts';
-import { type Agent, PORTS } from './cluster.ts';
+import { type Agent, MTU, PORTS } from './cluster.ts';
 import { resolvConf } from './dns.ts';
 import type { Network } from './network.ts';
 import { type Result, runProbe } from './probes.ts';
@@ -47,9 +48,10 @@ export interface Agents {
 /** Calls back when the run would end. */
 export function finish(network: Network, result: Result, timeoutMs: number, done: (outcome: Outcome) => void): void {
   const { clock } = network.cluster;
-  const { ending } = result;
-  const outcome = { ...result, at: clock.now(), rttMs: ending === 'timeout' ? timeoutMs : 1 };
-  clock.after(outcome.rttMs, () => done(outcome));
+  const { delayMs = 0, ...rest } = result;
+  const outcome = { ...rest, at: clock.now(), rttMs: result.ending === 'timeout' ? timeoutMs : 1 + delayMs };
+  const { runs = 0, lost = 0 } = result.more?.burst ?? {};
+  clock.after((runs * timeoutMs) / RUN_GAPS_PER_TIMEOUT + (lost > 0 ? timeoutMs : outcome.rttMs), () => done(outcome));
 }
 
 export function createAgents(
@@ -88,7 +90,14 @@ export function createAgents(
     const files = { resolvConf: resolvConf(network, agent.pod), hostsFile: '' };
     const state: AgentState = {
       ...{ node, network: own, podUid, version: 'model', route, reporting: true, saidGoodbye: false },
-      facts: { ...files, echoPort: PORTS.echo, listenErrors: [], relayFull: false },
+      facts: {
+        ...files,
+        echoPort: PORTS.echo,
+        listenErrors: [],
+        relayFull: false,
+        probeLevel: cluster.layout.oldAgents ? 0 : 1,
+        mtu: cluster.layout.oldAgents ? 0 : MTU,
+      },
       lastHeardAt: clock.now(),
       loopDelayMs: 0,
     };

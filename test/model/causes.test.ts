@@ -1,22 +1,12 @@
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
 import * as fault from './faults.ts';
 import { around, between, everywhere, hostPortsClosed, into, overlayCut, underlayCut } from './faults.ts';
+import { all, forms } from './forms.ts';
 import { play } from './scenario.ts';
 
-const all = (count) => Array.from({ length: count }, (_, index) => `n${index + 1}`);
 const EDGE_POOL = all(12).filter((_, index) => index % 4 === 3);
 const names = [SEARCH_DOMAIN];
-
-// Unless a form says otherwise: 3 nodes, the aggregator on n1, and replicas on n1 and n2.
-function forms(code, severity, table) {
-  describe(code, () => {
-    test.each(table)('%s', async (_, staged, blamed, layout = {}) => {
-      const wanted = { code, severity, ...(Array.isArray(blamed) ? { nodes: blamed } : blamed) };
-      await play({ nodes: 3, loss: 0.001, ...layout, faults: [staged], expect: [wanted] });
-    });
-  });
-}
 
 forms('overlay-broken', 'critical', [
   ['a plain node', overlayCut(around('n3')), ['n3']],

@@ -1,5 +1,7 @@
 // What is really there, and what the Kubernetes API says of it.
+
 import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../aggregator/inventory/inventory.ts';
+import type { Family } from '../../aggregator/names.ts';
 import { agentId } from '../../aggregator/plan/probe.ts';
 import { NETWORKS } from '../../aggregator/plan/topology.ts';
 import type { Clock } from './clock.ts';
@@ -9,6 +11,9 @@ export const DOMAIN = 'cluster.local';
 export const SEARCH_DOMAIN = 'corp.test';
 export const DNS_SERVICE = '10.96.0.10';
 export const UPSTREAM = '192.0.2.53';
+export const SECOND_UPSTREAM = '192.0.2.54';
+export const NODE_CACHE = '169.254.20.10';
+export const MTU = 1450;
 export const PORTS = { dns: 53, echo: 9053, relay: 9054, grpc: 9443, kubelet: 10250 };
 
 const HOUR_MS = 3_600_000;
@@ -23,6 +28,21 @@ export interface Layout {
   services?: number;
   /** Unless this is set, the API server dials kubelets by name. */
   dialsByAddress?: boolean;
+  /** Of pods and Services. By default IPv4. */
+  families?: Family[];
+  domain?: string;
+  /** The replicas' own. */
+  dnsPort?: number;
+  /** `instead`: the nodes' caches answer by themselves, and there is no DNS Service. */
+  nodeCache?: 'in-front' | 'instead';
+  twoUpstreams?: boolean;
+  /** No node has a route for each peer, and no bridge. */
+  nativeRouting?: boolean;
+  autopath?: boolean;
+  /** Of before bursts and socket styles. */
+  oldAgents?: boolean;
+  /** Nodes beyond the others that can run no agent. */
+  windowsNodes?: number;
 }
 
 export interface Machine {
@@ -40,7 +60,7 @@ export interface Agent {
 export interface Replica {
   node: string;
   pod: string;
-  address: string;
+  addresses: string[];
   /** Listed as ready in the EndpointSlice. */
   ready: boolean;
 }
@@ -60,6 +80,10 @@ export function createCluster(layout: Layout, clock: Clock) {
   let listed: Inventory | undefined;
 
   const nextAddress = (prefix: string): string => `${prefix}.${++serial >> 8}.${serial & 255}`;
+  const { families = ['IPv4'], domain = DOMAIN, dnsPort = PORTS.dns } = layout;
+  /** An IPv4 address, or its like in each of the cluster's families. */
+  const inFamilies = (address: string): string[] =>
+    families.map((family) => (family === 'IPv4' ? address : `fd00::${address.replaceAll('.', ':')}`));
   const changed = (): void => {
     listed = undefined;
   };
@@ -72,9 +96,9 @@ export function createCluster(layout: Layout, clock: Clock) {
 
   /** Replaces the pod, if there is one. */
   function startAgent(node: string, network: Network, problem?: string): void {
-    const address = network === 'host' ? machine(node).address : nextAddress('10.244');
+    const addresses = network === 'host' ? [machine(node).address] : inFamilies(nextAddress('10.244'));
     const name = `agent-${network}-${++serial}`;
-    const pod = { namespace: 'whydns', name, uid: name, node, network, addresses: [address], createdAt: clock.now() };
+    const pod = { namespace: 'whydns', name, uid: name, node, network, addresses, createdAt: clock.now() };
     agents.set(agentId(pod), {
       pod: { ...pod, ready: !problem, terminating: false, restarts: 0, problem },
       process: problem ? 'stopped' : 'running',
@@ -95,15 +119,15 @@ export function createCluster(layout: Layout, clock: Clock) {
   }
 
   function addReplica(node: string): Replica {
-    const replica = { node, address: nextAddress('10.244'), pod: `coredns-${serial}`, ready: true };
+    const replica = { node, addresses: inFamilies(nextAddress('10.244')), pod: `coredns-${serial}`, ready: true };
     replicas.add(replica);
     changed();
     return replica;
   }
 
   function setService(namespace: string, name: string, changedAt: number, address = nextAddress('10.97')): void {
-    const spec = { namespace, name, clusterIps: [address], ports: [], selector: {} };
-    services.set(`${name}.${namespace}.svc.${DOMAIN}`, { ...spec, endpoints: [], readyEndpoints: 1, changedAt });
+    const spec = { namespace, name, clusterIps: inFamilies(address), ports: [], selector: {} };
+    services.set(`${name}.${namespace}.svc.${domain}`, { ...spec, endpoints: [], readyEndpoints: 1, changedAt });
     changed();
   }
 
@@ -111,7 +135,9 @@ export function createCluster(layout: Layout, clock: Clock) {
 
   function list(): Inventory {
     const ports = [{ name: 'dns', port: PORTS.dns, protocol: 'UDP' }];
-    const endpoints = readyReplicas().map((replica) => ({ ...replica, ports }));
+    const endpoints = readyReplicas().flatMap(({ addresses, ...replica }) =>
+      addresses.map((address) => ({ ...replica, address, ports: [{ name: 'dns', port: dnsPort, protocol: 'UDP' }] })),
+    );
     return {
       loaded: true,
       gaps: [],
@@ -122,9 +148,15 @@ export function createCluster(layout: Layout, clock: Clock) {
       agentPods: [...agents.values()].map(({ pod }) => ({ ...pod })),
       daemonSetProblems: {},
       hosts: [],
-      dnsPods: [...replicas].map(({ pod, node, address, ready }) => ({
-        ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses: [address], createdAt: longAgo },
-        ...{ ready, terminating: false, restarts: 0, labels: {}, corefile: '.:53 {\n forward . /etc/resolv.conf\n}' },
+      dnsPods: [...replicas].map(({ pod, node, addresses, ready }) => ({
+        ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses, createdAt: longAgo },
+        ...{
+          ready,
+          terminating: false,
+          restarts: 0,
+          labels: {},
+          corefile: `.:53 {\n kubernetes ${domain}\n forward . /etc/resolv.conf\n}`,
+        },
       })),
     };
   }
@@ -133,12 +165,19 @@ export function createCluster(layout: Layout, clock: Clock) {
     addNode(`n${index}`, longAgo);
     for (const network of NETWORKS) startAgent(`n${index}`, network);
   }
-  for (const node of layout.replicas ?? ['n1', 'n2']) addReplica(node);
+  for (let index = 1; index <= (layout.windowsNodes ?? 0); index++) {
+    addNode(`win${index}`, longAgo);
+    machine(`win${index}`).info.unsupported = 'a Windows node';
+  }
   setService('default', 'kubernetes', longAgo, '10.96.0.1');
-  setService('kube-system', 'kube-dns', longAgo, DNS_SERVICE);
+  if (layout.nodeCache !== 'instead') {
+    for (const node of layout.replicas ?? ['n1', 'n2']) addReplica(node);
+    setService('kube-system', 'kube-dns', longAgo, DNS_SERVICE);
+  }
   for (let index = 1; index <= (layout.services ?? 3); index++) setService('shop', `web${index}`, longAgo);
 
   return {
+    ...{ domain, dnsPort, dnsAddresses: inFamilies(DNS_SERVICE), inFamilies },
     ...{ layout, clock, aggregatorNode, machines, agents, replicas, services, cached },
     ...{ machine, readyReplicas, addNode, addReplica, startAgent, setService },
     /** Call after changing anything that the API shows. */

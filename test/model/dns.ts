@@ -1,47 +1,101 @@
-// The upstream and its zones, the replicas, and the Service address in front of them.
-import { isUnder } from '../../aggregator/names.ts';
-import type { Origin, Transport } from '../../aggregator/plan/probe.ts';
-import { DNS_SERVICE, DOMAIN, PORTS, type Replica, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
-import { firstOf, type Place, type Reply } from './fault.ts';
+// The upstreams and their zones, the replicas, and the Service address and caches in front of them.
+import { addressType, familyOf, isUnder } from '../../aggregator/names.ts';
+import type { Origin } from '../../aggregator/plan/probe.ts';
+import { NODE_CACHE, type Replica, SEARCH_DOMAIN, SECOND_UPSTREAM, UPSTREAM } from './cluster.ts';
+import { firstOf, type Place, type Query, type Reply } from './fault.ts';
 import { type Network, roundTrip } from './network.ts';
 
-export function resolvConf({ faults }: Network, { node, network }: Origin): string {
+export const OUTSIDE_HOST = 'www.example.com';
+
+export interface Response {
+  reply: Reply | 'port-closed';
+  /** Where it was not the address that was asked. */
+  source?: string;
+}
+
+const upstreamsOf = ({ cluster }: Network): string[] =>
+  cluster.layout.twoUpstreams ? [UPSTREAM, SECOND_UPSTREAM] : [UPSTREAM];
+const ofType = (addresses: string[], type: string): string[] =>
+  addresses.filter((address) => addressType(address) === type);
+
+export function resolvConf(network: Network, { node, network: own }: Origin): string {
+  const { faults, cluster } = network;
   const search = (firstOf(faults, (fault) => fault.search?.(node)) ?? [SEARCH_DOMAIN]).join(' ');
-  return network === 'host'
-    ? `search ${search}\nnameserver ${UPSTREAM}\n`
-    : `search whydns.svc.${DOMAIN} svc.${DOMAIN} ${DOMAIN} ${search}\nnameserver ${DNS_SERVICE}\noptions ndots:5\n`;
+  if (own === 'host')
+    return `search ${search}\n${upstreamsOf(network)
+      .map((address) => `nameserver ${address}\n`)
+      .join('')}`;
+  const usual = cluster.layout.nodeCache ? NODE_CACHE : cluster.dnsAddresses[0];
+  const { nameserver = usual, domain = cluster.domain } = firstOf(faults, (fault) => fault.kubelet?.(node)) ?? {};
+  return `search whydns.svc.${domain} svc.${domain} ${domain} ${search}\nnameserver ${nameserver}\noptions ndots:5\n`;
 }
 
-export function askUpstream({ cluster, faults }: Network, asker: Place, name: string): Reply {
-  const machine = isUnder(name, SEARCH_DOMAIN) && cluster.machines.get(name.slice(0, -SEARCH_DOMAIN.length - 1));
-  return firstOf(faults, (fault) => fault.upstream?.(asker, name)) ?? (machine ? [machine.address] : 'nxdomain');
-}
-
-function pickReplica({ cluster, faults, random }: Network, client: Place): Replica | undefined {
-  const pinned = firstOf(faults, (fault) => fault.service?.(client));
-  const ready = cluster.readyReplicas().filter(({ node }) => pinned === undefined || node === pinned);
-  return ready[Math.floor(random() * ready.length)];
-}
-
-export function query(
-  network: Network,
-  client: Place,
-  server: string,
-  transport: Transport,
-  name: string,
-): Reply | 'port-closed' {
-  if (server === UPSTREAM) return askUpstream(network, client, name);
+export function askUpstream(network: Network, asker: Place, name: string, type = 'A', server = UPSTREAM): Reply {
   const { cluster, faults } = network;
-  const replica =
-    server === DNS_SERVICE
-      ? pickReplica(network, client)
-      : [...cluster.replicas].find(({ address }) => address === server);
-  // kube-proxy rejects what it has no backend for.
-  if (!replica) return server === DNS_SERVICE ? 'port-closed' : 'silence';
+  network.delayMs += firstOf(faults, (fault) => fault.upstreamDelayMs) ?? 0;
+  const machine = isUnder(name, SEARCH_DOMAIN) && cluster.machines.get(name.slice(0, -SEARCH_DOMAIN.length - 1));
+  const addresses = machine ? [machine.address] : name === OUTSIDE_HOST ? ['203.0.113.80'] : undefined;
+  return (
+    firstOf(faults, (fault) => fault.upstream?.(asker, name, type, server)) ??
+    (addresses ? ofType(addresses, type) : 'nxdomain')
+  );
+}
+
+function resolve(network: Network, at: Place, { name, type }: Query): Reply {
+  const { cluster, random } = network;
+  const upstreams = upstreamsOf(network);
+  const forward = (asked: string): Reply =>
+    askUpstream(network, at, asked, type, upstreams[Math.floor(random() * upstreams.length)]);
+  if (!isUnder(name, cluster.domain)) return forward(name);
+  const firstSuffix = `.whydns.svc.${cluster.domain}`;
+  if (cluster.layout.autopath && name.endsWith(firstSuffix))
+    return forward(name.replace(firstSuffix, `.${SEARCH_DOMAIN}`));
+  const addresses = cluster.services.get(name)?.clusterIps;
+  return cluster.cached.get(name) ?? (addresses ? ofType(addresses, type) : 'nxdomain');
+}
+
+function askReplica(network: Network, client: Place, replica: Replica, address: string, asked: Query): Reply {
   const place: Place = { node: replica.node, network: 'pod', role: 'replica' };
-  if (!roundTrip(network, client, place, transport, PORTS.dns)) return 'silence';
-  const odd = firstOf(faults, (fault) => fault.replica?.(replica.node, name));
+  if (!roundTrip(network, client, place, asked.transport, network.cluster.dnsPort, { family: familyOf(address) }))
+    return 'silence';
+  return (
+    firstOf(network.faults, (fault) => fault.replica?.(replica.node, asked.name, asked.type)) ??
+    resolve(network, place, asked)
+  );
+}
+
+function askService(network: Network, client: Place, address: string, asked: Query): Response {
+  const ready = network.cluster.readyReplicas();
+  const replica = ready[Math.floor(network.random() * ready.length)];
+  // kube-proxy rejects what it has no backend for.
+  if (!replica) return { reply: 'port-closed' };
+  const fate = firstOf(network.faults, (fault) => fault.proxy?.(client, replica.node, asked));
+  if (fate === 'dropped' || (fate === 'untranslated' && asked.purpose !== 'unconnected')) return { reply: 'silence' };
+  return { reply: askReplica(network, client, replica, address, asked), source: fate && replica.addresses[0] };
+}
+
+/** As NodeLocal DNSCache does with a name that it does not hold: cluster names over TCP, the rest by itself. */
+function askCache(network: Network, client: Place, asked: Query): Reply {
+  const { cluster, faults } = network;
+  const host: Place = { ...client, network: 'host' };
+  const odd = firstOf(faults, (fault) => fault.cache?.(client.node));
   if (odd) return odd;
-  if (!isUnder(name, DOMAIN)) return askUpstream(network, place, name);
-  return cluster.cached.get(name) ?? cluster.services.get(name)?.clusterIps ?? 'nxdomain';
+  if (cluster.layout.nodeCache === 'instead' || !isUnder(asked.name, cluster.domain))
+    return resolve(network, host, asked);
+  const { reply } = askService(network, host, cluster.dnsAddresses[0] ?? '', {
+    ...asked,
+    purpose: undefined,
+    transport: 'tcp',
+  });
+  return reply === 'silence' || reply === 'port-closed' ? 'servfail' : reply;
+}
+
+export function query(network: Network, client: Place, server: string, asked: Query): Response {
+  const { cluster } = network;
+  if (upstreamsOf(network).includes(server))
+    return { reply: askUpstream(network, client, asked.name, asked.type, server) };
+  if (server === NODE_CACHE && cluster.layout.nodeCache) return { reply: askCache(network, client, asked) };
+  if (cluster.dnsAddresses.includes(server)) return askService(network, client, server, asked);
+  const replica = [...cluster.replicas].find(({ addresses }) => addresses.includes(server));
+  return { reply: replica ? askReplica(network, client, replica, server, asked) : 'silence' };
 }

@@ -2,7 +2,7 @@
 import type { Network } from '../../aggregator/inventory/inventory.ts';
 import { agentId } from '../../aggregator/plan/probe.ts';
 import { NETWORKS } from '../../aggregator/plan/topology.ts';
-import { type Cluster, DOMAIN } from './cluster.ts';
+import type { Cluster } from './cluster.ts';
 import type { Fault, Packet } from './fault.ts';
 
 const NOT_READY_AFTER_MS = 45_000;
@@ -110,8 +110,20 @@ export const dnsRollout: Fault = event((cluster, at) => {
 /** Creates it or gives it a new address, while caches go on with their old answer. */
 export const serviceChanges = (name: string): Fault =>
   event((cluster, at) => {
-    const full = `${name}.shop.svc.${DOMAIN}`;
+    const full = `${name}.shop.svc.${cluster.domain}`;
     cluster.cached.set(full, cluster.services.get(full)?.clusterIps ?? 'nxdomain');
     cluster.setService('shop', name, cluster.clock.now());
     at(CACHE_MS, () => cluster.cached.delete(full));
   });
+
+export function outage(ms: number): Fault {
+  let over = false;
+  return {
+    underlay: () => !over,
+    ...event((_, at) =>
+      at(ms, () => {
+        over = true;
+      }),
+    ),
+  };
+}

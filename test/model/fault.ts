@@ -1,5 +1,7 @@
 // The layers of the model. A fault is a value with a hook for each layer that it disturbs.
-import type { Origin, Transport } from '../../aggregator/plan/probe.ts';
+import type { Inspection } from '../../aggregator/evidence/series.ts';
+import type { Family } from '../../aggregator/names.ts';
+import type { Origin, Purpose, Transport } from '../../aggregator/plan/probe.ts';
 import type { Cluster } from './cluster.ts';
 
 export interface Place extends Origin {
@@ -12,6 +14,16 @@ export interface Packet {
   transport: Transport;
   /** The server's port, in the reply too. */
   port: number;
+  /** Left out, it is small. */
+  bytes?: number;
+  family?: Family;
+}
+
+export interface Query {
+  name: string;
+  type: string;
+  transport: Transport;
+  purpose?: Purpose;
 }
 
 /** A list holds the addresses of a NOERROR, and may be empty. */
@@ -25,11 +37,20 @@ export interface Fault {
   overlay?(packet: Packet): boolean;
   /** Every packet, within a node too, as a firewall or a NetworkPolicy sees it. */
   filter?(packet: Packet): boolean;
-  /** The node of the replica that a new flow to the Service address is sent to. */
-  service?(client: Place): string | undefined;
-  replica?(node: string, name: string): Reply | undefined;
+  /** Milliseconds added to any packet. */
+  delay?(packet: Packet): number;
+  /** What becomes of a flow to the Service address that is sent to a replica on that node. */
+  proxy?(client: Place, backend: string, query: Query): 'dropped' | 'untranslated' | undefined;
+  /** The cache on a node, in a layout that has one. */
+  cache?(node: string): Reply | undefined;
+  replica?(node: string, name: string, type: string): Reply | undefined;
   /** Asked by replicas, hosts and the API server. */
-  upstream?(asker: Place, name: string): Reply | undefined;
+  upstream?(asker: Place, name: string, type: string, server: string): Reply | undefined;
+  upstreamDelayMs?: number;
+  kernel?(node: string): Partial<Inspection> | undefined;
+  lacksRoute?(from: string, to: string): boolean;
+  /** What a node's kubelet tells its pods. */
+  kubelet?(node: string): { nameserver?: string; domain?: string } | undefined;
   /** The HTTP status that a configured target gives a pod on that node, where it is not 200. */
   target?(node: string): number | undefined;
   /** The search domains that a node passes on to its pods. */

@@ -78,19 +78,21 @@ export const nodeRecord = (reply: Reply, ...nodes: string[]): Fault => ({
   upstream: (_, name) => (nodes.some((node) => name === `${node}.${SEARCH_DOMAIN}`) ? reply : undefined),
 });
 
-/** Pods get their search list when they start, so the agents there are replaced. */
-export function searchList(node: string, search: string[]): Fault {
+/** Pods get their resolv.conf when they start, so a change of it replaces the agents there, as does its end. */
+export function restartsAgents(...nodes: string[]): NonNullable<Fault['stage']> {
   const restart = (cluster: Cluster): void => {
-    for (const network of NETWORKS) cluster.startAgent(node, network);
+    for (const node of nodes) for (const network of NETWORKS) cluster.startAgent(node, network);
   };
-  return {
-    search: (asked) => (asked === node ? search : undefined),
-    stage(cluster) {
-      restart(cluster);
-      return () => restart(cluster);
-    },
+  return (cluster) => {
+    restart(cluster);
+    return () => restart(cluster);
   };
 }
+
+export const searchList = (node: string, search: string[]): Fault => ({
+  search: (asked) => (asked === node ? search : undefined),
+  stage: restartsAgents(node),
+});
 
 export const agentCannotStart = (node: string, network: Network): Fault => ({
   stage(cluster) {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { PORTS } from './cluster.ts';
 import * as event from './events.ts';
 import { hostPortsClosed } from './faults.ts';
+import { checksumOffload } from './faults-in-depth.ts';
 import { exactly, healthyModel, watch } from './scenario.ts';
 
 test.each([
@@ -23,6 +24,30 @@ test.each([
   ['a paused pod agent', 75, [event.agentPauses('n2', 'pod', 45_000)]],
   ['a paused host agent', 75, [event.agentPauses('n1', 'host', 45_000)]],
   ['a changed Service and a new one', 75, [event.serviceChanges('web1'), event.serviceChanges('new')]],
+  ['a custom cluster domain', 20, [], { domain: 'k8s.corp.example' }],
+  ['a cache on each node, through a DNS rollout', 30, [event.dnsRollout], { nodeCache: 'in-front' }],
+  ['no DNS Service', 20, [], { nodeCache: 'instead' }],
+  ['replicas on port 5353', 20, [], { dnsPort: 5353 }],
+  ['native routing', 20, [], { nativeRouting: true }],
+  ['autopath', 20, [], { autopath: true }],
+  ['two upstreams that agree', 20, [], { twoUpstreams: true }],
+  ['IPv6 only', 20, [], { families: ['IPv6'] }],
+  ['dual-stack, through a DNS rollout', 30, [event.dnsRollout], { families: ['IPv6', 'IPv4'] }],
+  ['Windows nodes', 20, [], { windowsNodes: 2 }],
+  ['agents of an older version', 20, [], { oldAgents: true }],
+  [
+    'no kube-proxy, and no Services for hosts',
+    45,
+    [],
+    { given: [{ proxy: ({ network }) => (network === 'host' ? 'dropped' : undefined) }] },
+  ],
+  [
+    'hosts that reach only their own pods',
+    45,
+    [],
+    { given: [checksumOffload('n2', 'n3'), { overlay: ({ from, to }) => from.network !== to.network }] },
+  ],
+  ['an outage of three seconds', 45, [event.outage(3000)]],
 ])('%s raises nothing above info', async (_, seconds, events, layout = {}) => {
   const model = await healthyModel({ nodes: 3, loss: 0.001, ...layout });
   for (const each of events) model.stage(each);

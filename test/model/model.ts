@@ -45,7 +45,7 @@ export function createModel(options: ModelOptions): Model {
   const clock = createClock(startedAt);
   const cluster = createCluster(options, clock);
   const random = createRandom(options.seed ?? SEED);
-  const network: Network = { cluster, faults: new Set(), random, loss: options.loss ?? 0 };
+  const network: Network = { cluster, faults: new Set(), random, loss: options.loss ?? 0, delayMs: 0 };
   let store = createEvidenceStore();
   let fleet = createAgents(network, settings, store.record);
   let last: Omit<Situation, 'now'> | undefined;

@@ -9,15 +9,19 @@ export interface Network {
   random: Random;
   /** The share of UDP packets that are lost anywhere. TCP sends them again in time. */
   loss: number;
+  /** What the packets of the probe under way have been held up by. */
+  delayMs: number;
 }
 
 /** Outside the nodes, as a managed control plane is. */
 export const API_SERVER: Place = { node: 'control-plane', network: 'host', role: 'api-server' };
 
-function arrives({ cluster, faults, random, loss }: Network, packet: Packet, encapsulated: boolean): boolean {
+function arrives(network: Network, packet: Packet, encapsulated: boolean): boolean {
+  const { cluster, faults, random, loss } = network;
   const { from, to, transport } = packet;
   if (cluster.machines.get(to.node)?.downSince !== undefined) return false;
   if (transport === 'udp' && random() < loss) return false;
+  for (const fault of faults) network.delayMs += fault.delay?.(packet) ?? 0;
   const remote = from.node !== to.node;
   return !firstOf(
     faults,
@@ -27,10 +31,17 @@ function arrives({ cluster, faults, random, loss }: Network, packet: Packet, enc
 }
 
 /** Whether a request gets there and a reply gets back. */
-export function roundTrip(network: Network, from: Place, to: Place, transport: Transport, port: number): boolean {
+export function roundTrip(
+  network: Network,
+  from: Place,
+  to: Place,
+  transport: Transport,
+  port: number,
+  shape?: Pick<Packet, 'bytes' | 'family'>,
+): boolean {
   const encapsulated = to.network === 'pod';
   return (
-    arrives(network, { from, to, transport, port }, encapsulated) &&
-    arrives(network, { from: to, to: from, transport, port }, encapsulated)
+    arrives(network, { from, to, transport, port, ...shape }, encapsulated) &&
+    arrives(network, { from: to, to: from, transport, port, ...shape }, encapsulated)
   );
 }

@@ -4,11 +4,14 @@ import type { DnsAnswer, Outcome } from '../../aggregator/evidence/series.ts';
 import { RCODE } from '../../aggregator/evidence/series.ts';
 import type { HostLookup } from '../../aggregator/hosts/observation.ts';
 import { fetched, found, observation } from '../../aggregator/hosts/test-observations.ts';
+import { familyOf } from '../../aggregator/names.ts';
+import { runsOf } from '../../aggregator/plan/burst.ts';
 import {
   type AgentProbe,
   agentId,
   type DnsProbe,
   hasRandomLabel,
+  type InspectProbe,
   type TargetProbe,
 } from '../../aggregator/plan/probe.ts';
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
@@ -16,7 +19,7 @@ import { askUpstream, query } from './dns.ts';
 import { firstOf, type Place } from './fault.ts';
 import { API_SERVER, type Network, roundTrip } from './network.ts';
 
-export type Result = Omit<Outcome, 'at' | 'rttMs'>;
+export type Result = Omit<Outcome, 'at' | 'rttMs'> & { delayMs?: number };
 
 const LEASE_RENEWED_EVERY_MS = 10_000;
 const EMPTY_ANSWER: DnsAnswer = {
@@ -34,19 +37,27 @@ function runDns(network: Network, from: Place, probe: DnsProbe): Result {
   const names = probe.candidates ?? [hasRandomLabel(probe) ? `random.${probe.name}` : probe.name];
   let result: Result = { ending: 'timeout' };
   for (const name of names) {
-    const reply = query(network, from, probe.server.address, probe.transport, name);
-    if (reply === 'silence') return { ending: 'timeout' };
+    const { type, transport, purpose } = probe;
+    const ask = (asked: string) =>
+      query(network, from, probe.server.address, { name, type: asked, transport, purpose });
+    const { reply, source } = ask(type);
+    if (reply === 'silence' || (purpose === 'paired' && ask(type === 'A' ? 'AAAA' : 'A').reply === 'silence'))
+      return { ending: 'timeout' };
     if (reply === 'port-closed') return { ending: 'refused' };
     const rcode = Array.isArray(reply) ? RCODE.noError : RCODE[reply];
-    const answers = Array.isArray(reply) ? reply.map((data) => ({ name, type: 'A', ttl: 30, data })) : [];
-    result = { ending: 'answered', answer: { ...EMPTY_ANSWER, name, rcode, answers } };
+    const answers = Array.isArray(reply) ? reply.map((data) => ({ name, type, ttl: 30, data })) : [];
+    result = {
+      ending: 'answered',
+      answer: { ...EMPTY_ANSWER, name, rcode, answers },
+      more: source ? { replySource: source } : undefined,
+    };
     if (answers.length > 0 || reply === 'servfail' || reply === 'refused') break;
   }
   return result;
 }
 
 function runTarget(network: Network, from: Place, { server, target }: TargetProbe): Result {
-  const reply = query(network, from, server.address, 'udp', target.host);
+  const { reply } = query(network, from, server.address, { name: target.host, type: 'A', transport: 'udp' });
   const addresses = Array.isArray(reply) ? reply : [];
   const lookup = found(...addresses);
   const pod: HostLookup =
@@ -58,23 +69,63 @@ function runTarget(network: Network, from: Place, { server, target }: TargetProb
   return { ending: 'answered', host: observation({ pod, fetches, authority: undefined }) };
 }
 
-export function runProbe(network: Network, probe: AgentProbe): Result {
+function inspect({ cluster, faults }: Network, { node, address }: InspectProbe): Result {
+  const { nativeRouting } = cluster.layout;
+  const to = address
+    ? [...cluster.agents.values()].find(({ pod }) => pod.addresses.includes(address))?.pod.node
+    : undefined;
+  const general = nativeRouting || firstOf(faults, (fault) => fault.lacksRoute?.(node, to ?? ''));
+  const prefix = general ? '0.0.0.0/0' : `${address}/${familyOf(address) === 'IPv4' ? 32 : 128}`;
+  const inspection = {
+    forwards: { IPv4: true, IPv6: true },
+    bridgeNetfilter: !nativeRouting,
+    conntrack: { count: 100, max: 131_072, drops: 0, insertFailed: 0 },
+    route: to ? { prefix, device: 'net0', deviceIsBridge: to === node && !nativeRouting } : undefined,
+    ...firstOf(faults, (fault) => fault.kernel?.(node)),
+  };
+  return { ending: 'answered', more: { inspection } };
+}
+
+function runOnce(network: Network, probe: AgentProbe): Result {
   const from: Place = { node: probe.node, network: probe.network, role: 'agent' };
   if (probe.kind === 'dns') return runDns(network, from, probe);
   if (probe.kind === 'target') return runTarget(network, from, probe);
+  if (probe.kind === 'inspect') return inspect(network, probe);
 
   const { machines, agents } = network.cluster;
   const kubelet = probe.port === PORTS.kubelet;
   const onHost = machines.get(probe.peer)?.address === probe.address;
   const to: Place = { node: probe.peer, network: onHost ? 'host' : 'pod', role: kubelet ? 'kubelet' : 'agent' };
   const peer = agents.get(agentId(to));
-  const exists = onHost || peer?.pod.addresses[0] === probe.address;
+  const exists = onHost || peer?.pod.addresses.includes(probe.address);
   const transport = probe.kind === 'echo' ? probe.transport : 'tcp';
-  if (!exists || !roundTrip(network, from, to, transport, probe.port)) return { ending: 'timeout' };
+  const passes = (bytes?: number): boolean =>
+    roundTrip(network, from, to, transport, probe.port, { bytes, family: familyOf(probe.address) });
+  const { bytes, findsLimit } = probe.kind === 'echo' ? probe : { bytes: undefined, findsLimit: false };
+  if (!exists || !passes(findsLimit ? undefined : bytes)) return { ending: 'timeout' };
+  if (findsLimit) {
+    let largestBytes = bytes ?? 0;
+    while (largestBytes > 0 && !passes(largestBytes) && !passes(largestBytes)) largestBytes--;
+    return { ending: 'answered', more: { largestBytes } };
+  }
   if (kubelet) return { ending: 'answered' };
   if (probe.port !== PORTS.echo || !peer || peer.process === 'stopped') return { ending: 'refused' };
   // A paused process's kernel still completes a handshake.
   return { ending: peer.process === 'paused' && probe.kind === 'echo' ? 'timeout' : 'answered' };
+}
+
+export function runProbe(network: Network, probe: AgentProbe): Result {
+  const runs = runsOf(probe);
+  network.delayMs = 0;
+  if (!runs) return { ...runOnce(network, probe), delayMs: network.delayMs };
+  const all = Array.from({ length: runs }, () => runOnce(network, probe));
+  const answered = all.filter(({ ending }) => ending === 'answered');
+  const typical = answered.find(({ more }) => more?.replySource) ?? answered[0] ?? all[0] ?? { ending: 'timeout' };
+  return {
+    ...typical,
+    delayMs: network.delayMs / runs,
+    more: { ...typical.more, burst: { runs, lost: runs - answered.length } },
+  };
 }
 
 export function dialKubelet(network: Network, node: string): Result {

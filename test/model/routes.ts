@@ -1,7 +1,7 @@
 // The ways from an agent to the aggregator. The Service address shares the fate of the pod's own.
 import type { RouteName } from '../../aggregator/fleet/agent-state.ts';
 import { agentId, type Origin } from '../../aggregator/plan/probe.ts';
-import { PORTS } from './cluster.ts';
+import { MTU, PORTS } from './cluster.ts';
 import type { Place } from './fault.ts';
 import { type Network, roundTrip } from './network.ts';
 
@@ -9,7 +9,9 @@ export function routeWorks(network: Network, { node, network: own }: Origin, rou
   const { aggregatorNode, agents } = network.cluster;
   const from: Place = { node, network: own, role: 'agent' };
   if (route === 'pod') {
-    return roundTrip(network, from, { node: aggregatorNode, network: 'pod', role: 'aggregator' }, 'tcp', PORTS.grpc);
+    return roundTrip(network, from, { node: aggregatorNode, network: 'pod', role: 'aggregator' }, 'tcp', PORTS.grpc, {
+      bytes: MTU,
+    });
   }
   const relay: Place = { node: route === 'own-host' ? node : aggregatorNode, network: 'host', role: 'agent' };
   return (

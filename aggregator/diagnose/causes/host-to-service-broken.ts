@@ -59,11 +59,13 @@ export const hostToServiceBroken: Cause = {
     });
     const claimed = new Set(verdicts.flatMap(({ claims }) => claims));
     const rest = failures.filter((failure) => !claimed.has(failure));
-    const nodes = distinct(rest.filter(({ confirmed }) => confirmed).map(({ probe }) => probe.node));
+    const lasting = rest.filter(({ confirmed }) => confirmed);
+    const nodes = distinct(lasting.map(({ probe }) => probe.node));
     const reason = 'These hosts do not reach pods on other nodes either, which Kubernetes does not promise.';
     return [
       ...verdicts,
-      excused(rest, nodes.length > 0 ? { check: 'Services from the host network', reason, nodes } : undefined),
+      excused(rest),
+      ...excusedForGood(lasting, { check: 'Services from the host network', reason, nodes }),
     ];
   },
 };
