@@ -1,4 +1,4 @@
-// The main routing table, as /proc shows it to anyone.
+// The routes that /proc shows to anyone: the main table for IPv4, and all tables as one for IPv6.
 import ipaddr from 'ipaddr.js';
 import type { ReadKernelFile } from './files.ts';
 
@@ -48,7 +48,8 @@ function covers({ network, bits }: Entry, address: number[]): boolean {
 
 /** Undefined where the table cannot be read. */
 export function routeTo(address: string, read: ReadKernelFile): Route | undefined {
-  const bytes = ipaddr.parse(address).toByteArray();
+  // ipaddr.js throws on some zones that Node takes, such as %br-0.
+  const bytes = ipaddr.parse(address.replace(/%.*/, '')).toByteArray();
   const isV4 = bytes.length === 4;
   const lines = read(isV4 ? '/proc/net/route' : '/proc/net/ipv6_route')?.split('\n');
   if (!lines) return undefined;

@@ -1,13 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Probe, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { Dialer } from '../dialer.ts';
+import { createPool, type Pool } from '../schedule/pool.ts';
+import { saysNothing } from './outcome.ts';
 import type { Run } from './run-probe.ts';
 
 const MAX_RUNS = 200;
 const MAX_GAP_MS = 100;
-const SAYS_NOTHING: readonly Reason[] = [Reason.STALLED, Reason.LOCAL_ERROR, Reason.UNSUPPORTED];
+/** On a dead path every run holds a socket until it times out. Further bursts wait their turn. */
+export const MAX_BURSTS = 32;
 
-/** Many runs as one result, so that a rate of loss can be judged. */
-export async function runBurst(probe: Probe, runOnce: () => Promise<Run>, signal?: AbortSignal): Promise<Run> {
+/** An agent has one dialer. The schedule's own pools bound the queue. */
+const pools = new WeakMap<Dialer, Pool>();
+
+async function burst(probe: Probe, runOnce: () => Promise<Run>, signal?: AbortSignal): Promise<Run> {
   const opening = runOnce();
   const started = [opening];
   while (started.length < Math.min(probe.runs, MAX_RUNS) && !signal?.aborted) {
@@ -17,7 +23,7 @@ export async function runBurst(probe: Probe, runOnce: () => Promise<Run>, signal
   const all = await Promise.all(started);
   const first = await opening;
   // Leaving out only the runs that were spoilt would leave out only losses.
-  const spoilt = all.find(({ reason }) => SAYS_NOTHING.includes(reason));
+  const spoilt = all.find(saysNothing);
   if (spoilt) return spoilt;
   const answered = all.filter(({ reason }) => reason === Reason.ANSWERED).sort((a, b) => a.rttUs - b.rttUs);
   const typical = answered[answered.length >> 1] ?? first;
@@ -29,4 +35,16 @@ export async function runBurst(probe: Probe, runOnce: () => Promise<Run>, signal
     runs: all.length,
     lost: all.length - answered.length,
   };
+}
+
+/** Many runs as one result, so that a rate of loss can be judged. */
+export function runBurst(
+  probe: Probe,
+  dialer: Dialer,
+  runOnce: () => Promise<Run>,
+  signal?: AbortSignal,
+): Promise<Run> {
+  const pool = pools.get(dialer) ?? createPool(MAX_BURSTS, Number.POSITIVE_INFINITY);
+  pools.set(dialer, pool);
+  return new Promise((resolve, reject) => pool.submit(() => burst(probe, runOnce, signal).then(resolve, reject)));
 }

@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { startDeadline } from './deadline.ts';
 
@@ -23,4 +23,18 @@ test('a cancelled run is not blamed on the network', async () => {
   const { expiry } = startDeadline(5000, controller.signal);
   controller.abort();
   expect((await expiry).reason).toBe(Reason.LOCAL_ERROR);
+});
+
+test('a stall after the last timer still counts', async () => {
+  vi.useRealTimers();
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const { expiry } = startDeadline(1);
+  clock.mockReturnValueOnce(1).mockReturnValue(500);
+  expect((await expiry).reason).toBe(Reason.STALLED);
+});
+
+test('a signal that is already aborted cancels at once', async () => {
+  const { expiry, clear } = startDeadline(60_000, AbortSignal.abort());
+  expect((await expiry.finally(clear)).detail).toBe('cancelled');
 });

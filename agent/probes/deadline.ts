@@ -22,6 +22,8 @@ export function startDeadline(timeoutMs: number, signal?: AbortSignal): Deadline
   });
 
   function giveUp(): void {
+    // The last poll for I/O may itself have stalled.
+    worstLateMs = Math.max(worstLateMs, performance.now() - endMs);
     expire(
       worstLateMs > STALL_MS
         ? { reason: Reason.STALLED, detail: `the agent stalled for ${Math.round(worstLateMs)} ms while it waited` }
@@ -43,6 +45,7 @@ export function startDeadline(timeoutMs: number, signal?: AbortSignal): Deadline
   }
 
   const cancel = (): void => expire(localError('cancelled'));
+  if (signal?.aborted) cancel();
   signal?.addEventListener('abort', cancel);
   waitUntil(Math.min(endMs, performance.now() + SLICE_MS));
   return {

@@ -4,7 +4,7 @@ import { startDeadline } from './deadline.ts';
 import { encodeQuery, type Query } from './dns-query.ts';
 import { readReply } from './dns-reply.ts';
 import { awaitDatagram, exchangeUdp, type OnSent } from './exchange.ts';
-import { type Failure, failureOf, type Outcome, type ProbeContext, unsupported } from './outcome.ts';
+import { type Failure, failureOf, type Outcome, type ProbeContext, saysNothing, unsupported } from './outcome.ts';
 
 /** For the fresh socket that decides whether a long-lived one is kept. */
 const CONTROL_TIMEOUT_MS = 2000;
@@ -49,9 +49,10 @@ export async function askUnconnected(query: Query, { dialer, target, expiry }: P
   }
 }
 
-async function freshSocketWorks(query: Query, context: ProbeContext): Promise<boolean> {
+async function freshSocketFails(query: Query, context: ProbeContext): Promise<boolean> {
   const { expiry, clear } = startDeadline(CONTROL_TIMEOUT_MS);
-  return (await askFresh(query, { ...context, expiry }).finally(clear)).reason === Reason.ANSWERED;
+  const outcome = await askFresh(query, { ...context, expiry }).finally(clear);
+  return outcome.reason !== Reason.ANSWERED && !saysNothing(outcome);
 }
 
 export async function askLongLived(query: Query, context: ProbeContext, slot: number): Promise<Outcome> {
@@ -68,7 +69,7 @@ export async function askLongLived(query: Query, context: ProbeContext, slot: nu
     if (outcome.reason === Reason.ANSWERED) lasting.hasWorked = true;
     else if (!lasting.hasWorked) lasting.discard();
     // Our own queries would keep alive a flow that went bad in a wider fault, long after that has healed.
-    else void freshSocketWorks(query, context).then((works) => works || lasting.discard());
+    else if (!saysNothing(outcome)) void freshSocketFails(query, context).then((fails) => fails && lasting.discard());
     return outcome;
   } catch (error) {
     return failureOf(error);

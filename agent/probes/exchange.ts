@@ -1,7 +1,7 @@
 import type { RemoteInfo, Socket } from 'node:dgram';
 import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Framing, readFrame } from '../read-frame.ts';
-import { type Failure, failureOf, type ProbeContext } from './outcome.ts';
+import { type Failure, failureOf, localError, type ProbeContext } from './outcome.ts';
 
 export type OnSent = (error: Error | null) => void;
 
@@ -14,16 +14,17 @@ export function awaitDatagram<Taken>(
 ): Promise<Taken | Failure> {
   return new Promise((resolve) => {
     function finish(result: Taken | Failure): void {
-      socket.off('error', fail).off('message', receive);
+      socket.off('error', fail).off('message', receive).off('close', closed);
       resolve(result);
     }
     // Without a callback, Node drops a firewall's refusal to send.
     const fail: OnSent = (error) => void (error && finish(failureOf(error)));
+    const closed = (): void => finish(localError('the socket was replaced while it waited'));
     function receive(datagram: Buffer, source: RemoteInfo): void {
       const taken = take(datagram, source);
       if (taken !== undefined) finish(taken);
     }
-    socket.on('error', fail).on('message', receive);
+    socket.on('error', fail).on('message', receive).on('close', closed);
     expiry.then(finish);
     send(fail);
   });

@@ -50,6 +50,11 @@ const REASON_BY_CODE: Record<string, Failure['reason']> = {
   EPIPE: Reason.CLOSED,
 };
 
+/** Such a run is neither a reply nor a loss. */
+export function saysNothing({ reason }: Outcome): boolean {
+  return reason === Reason.STALLED || reason === Reason.LOCAL_ERROR || reason === Reason.UNSUPPORTED;
+}
+
 export function cutDetail(detail: string | undefined): string | undefined {
   return detail?.slice(0, MAX_DETAIL_LENGTH);
 }

@@ -56,5 +56,5 @@ async function runOnce(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?
 export function runProbe(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?: Surroundings): Promise<Run> {
   const once = (): Promise<Run> => runOnce(probe, dialer, signal, self);
   const isOnePacket = probe.kind.case === 'dns' || (probe.kind.case === 'echo' && !probe.kind.value.findLimit);
-  return probe.runs > 1 && isOnePacket ? runBurst(probe, once, signal) : once();
+  return probe.runs > 1 && isOnePacket ? runBurst(probe, dialer, once, signal) : once();
 }

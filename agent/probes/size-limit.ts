@@ -1,6 +1,6 @@
 import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { startDeadline } from './deadline.ts';
-import type { Failure, Outcome } from './outcome.ts';
+import { type Failure, type Outcome, saysNothing } from './outcome.ts';
 
 /** Larger than an echo with no padding, and smaller than any link's MTU. */
 const SMALL_PACKET_BYTES = 80;
@@ -28,12 +28,13 @@ export async function findLimit(mostBytes: number, expiry: Promise<Failure>, sen
     const sizes = Array.from({ length: Math.ceil((atMost - passes) / stride) }, (_, index) => atMost - index * stride);
     const step = startDeadline(stepMs);
     const stepExpiry = Promise.race([step.expiry, expiry]);
-    // Each size twice, since one lost packet would move the limit.
+    // Each size twice, since one lost packet would move the limit. A size that has passed shows that the path lives.
     const outcomes = await Promise.all(
-      [...sizes, ...sizes].map(async (bytes) => ({ bytes, ...(await send(bytes, stepExpiry)) })),
+      [...sizes, passes, ...sizes, passes].map(async (bytes) => ({ bytes, ...(await send(bytes, stepExpiry)) })),
     );
     step.clear();
-    const spoilt = expired ?? outcomes.find(({ reason }) => reason === Reason.STALLED);
+    const alive = outcomes.some(({ reason }) => reason === Reason.ANSWERED);
+    const spoilt = expired ?? outcomes.find(saysNothing) ?? (alive ? undefined : outcomes.at(-1));
     if (spoilt) return { reason: spoilt.reason, detail: spoilt.detail };
     passes = Math.max(passes, ...outcomes.flatMap(({ bytes, reason }) => (reason === Reason.ANSWERED ? bytes : [])));
     atMost = Math.min(atMost, ...sizes.flatMap((bytes) => (bytes > passes ? bytes - 1 : [])));

@@ -160,7 +160,8 @@ test('a stall spoils the whole result', async () => {
   await net.dns(CACHE, (_name, type) => {
     if (type === 'A') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
   });
-  expect(await net.probe({ stepTimeoutMs: 200 })).toMatchObject({ reason: Reason.STALLED, host: undefined });
+  const { reason, host } = await net.probe({ stepTimeoutMs: 200 });
+  expect([reason, host]).toEqual([Reason.STALLED, undefined]);
 });
 
 test("a step that the probe's timeout cuts short is not blamed on the network", async () => {
