@@ -248,6 +248,10 @@ components:
               namespace: { type: string }
               name: { type: string }
               uid: { type: string }
+        families:
+          type: array
+          description: In a dual-stack cluster, the address families in which the fault was found
+          items: { enum: [IPv4, IPv6] }
         nodes: { $ref: "#/components/schemas/Texts" }
         names: { $ref: "#/components/schemas/Texts" }
         summary: { type: string }
@@ -358,6 +362,35 @@ components:
         status: { $ref: "#/components/schemas/Status" }
         node: { type: string }
         resolvConf: { type: string }
+        nameserver:
+          type: object
+          description: The first of resolvConf, and where its queries really arrive
+          required: [address, kind, backends]
+          properties:
+            address: { type: string }
+            kind: { enum: [service, node-cache, other] }
+            service:
+              type: object
+              required: [namespace, name, selector]
+              properties:
+                namespace: { type: string }
+                name: { type: string }
+                selector: { type: object, additionalProperties: { type: string } }
+            backends:
+              type: array
+              items:
+                type: object
+                required: [address, onHost, ports]
+                properties:
+                  address: { type: string }
+                  pod: { type: string }
+                  node: { type: string }
+                  onHost: { type: boolean }
+                  ports:
+                    type: object
+                    properties:
+                      UDP: { type: integer }
+                      TCP: { type: integer }
         waitMs: { type: number }
         queries: { type: array, items: { $ref: "#/components/schemas/Query" } }
         lookups: { type: array, items: { $ref: "#/components/schemas/Lookup" } }

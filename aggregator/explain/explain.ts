@@ -7,6 +7,7 @@ import { timeoutOf } from '../plan/probe.ts';
 import { memberAt, NETWORKS } from '../plan/topology.ts';
 import type { ExplainedLookup, Explanation, MeasuredQuery } from './explanation.ts';
 import { type Asker, measure, possibleQueries, probeOf } from './measure.ts';
+import { describeNameserver } from './nameserver.ts';
 import { measurementNotes, settingsNotes } from './notes.ts';
 import { podHostsFile, podResolvConf } from './pod-files.ts';
 import { relatedFindings } from './related-findings.ts';
@@ -91,6 +92,7 @@ export async function explain(request: ExplainRequest, world: World, open: () =>
     hostNetwork,
     dnsPolicy,
     resolvConf,
+    nameserver: describeNameserver(config.nameservers[0] ?? '127.0.0.1', serversOn('pod'), situation),
     waitMs,
     queries,
     lookups,

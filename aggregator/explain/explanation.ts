@@ -42,11 +42,34 @@ export interface ExplainedLookup {
   steps: Step[];
 }
 
+/** Where a query really arrives. */
+export interface Backend {
+  address: string;
+  pod?: string;
+  node?: string;
+  /** Its address is a node's own. */
+  onHost: boolean;
+  /** Its own ports, which need not be 53. */
+  ports: { UDP?: number; TCP?: number };
+}
+
+/** The pod's first nameserver, with what a caller needs to judge NetworkPolicies. */
+export interface Nameserver {
+  address: string;
+  kind: 'service' | 'node-cache' | 'other';
+  /** The Service that has this address, though a cache may have taken it over. */
+  service?: { namespace: string; name: string; selector: Record<string, string> };
+  /** A Service's ready endpoints, or else the address itself. */
+  backends: Backend[];
+}
+
 export interface Explanation extends Pick<ExplainRequest, 'name' | 'namespace' | 'hostNetwork' | 'dnsPolicy'> {
   generatedAt: string;
   status: 'healthy' | 'degraded' | 'unknown';
   node: string;
   resolvConf: string;
+  /** Left out by an older aggregator. */
+  nameserver?: Nameserver;
   /** How long the agent waited for each reply. */
   waitMs: number;
   queries: ExplainedQuery[];

@@ -8,6 +8,7 @@ import { type OutputOptions, outputOption, printJson } from '../output.ts';
 import { painter, withProgress } from '../terminal.ts';
 import { nameIn } from './name.ts';
 import { type PodName, parsePodName, readPod } from './pod.ts';
+import { checkPolicies } from './policy/check.ts';
 import { explanationText } from './text.ts';
 
 interface ExplainOptions extends ClusterOptions, OutputOptions {
@@ -18,7 +19,7 @@ interface ExplainOptions extends ClusterOptions, OutputOptions {
 
 const HELP = `
 Examples:
-  whydns explain db --pod shop/web-0           with that pod's settings, on its node
+  whydns explain db --pod shop/web-0           with that pod's settings and policies
   whydns explain https://api.example.com/v1    for an ordinary pod in "default"
   whydns explain api.example.com. --node n2    a final dot skips the search list
 
@@ -34,10 +35,14 @@ async function run(typed: string, options: ExplainOptions): Promise<void> {
   const kube = await connectToKube(options);
 
   const explanation = await withProgress('Reaching the aggregator', async (update) => {
-    const settings = pod ? await readPod(kube, pod) : { namespace, node: options.node };
+    const read = pod && (await readPod(kube, pod));
+    const settings = read?.settings ?? { namespace, node: options.node };
     const aggregator = await connectToAggregator(kube);
     update(`Looking up ${name}`);
-    return aggregator.json<Explanation>({ path: '/api/v1/explain', body: { name, ...settings } });
+    const measured = await aggregator.json<Explanation>({ path: '/api/v1/explain', body: { name, ...settings } });
+    if (!read) return measured;
+    update('Reading NetworkPolicies');
+    return checkPolicies(kube, read.pod, measured);
   });
 
   if (options.output === 'json') printJson(explanation);

@@ -8,7 +8,7 @@ const refusing = (code) => ({ json: () => Promise.reject(new ApiError(code, { me
 test('only the settings that decide a lookup are taken from a pod', async () => {
   const settings = { hostNetwork: true, dnsPolicy: 'Default', dnsConfig: { searches: ['a.test'] }, hostAliases: [] };
   const pods = { '/api/v1/namespaces/shop/pods/web-0': { spec: { ...settings, nodeName: 'n1', containers: [{}] } } };
-  expect(await readPod({ json: async ({ path }) => pods[path] }, WEB)).toEqual({
+  expect((await readPod({ json: async ({ path }) => pods[path] }, WEB)).settings).toEqual({
     ...settings,
     node: 'n1',
     namespace: 'shop',

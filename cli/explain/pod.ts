@@ -10,7 +10,19 @@ export interface PodName {
   name: string;
 }
 
-type PodSpec = Pick<ExplainBody, 'hostNetwork' | 'dnsPolicy' | 'dnsConfig' | 'hostAliases'> & { nodeName?: string };
+export interface Pod {
+  metadata?: { name?: string; labels?: Record<string, string> };
+  spec?: Pick<ExplainBody, 'hostNetwork' | 'dnsPolicy' | 'dnsConfig' | 'hostAliases'> & {
+    nodeName?: string;
+    containers?: Container[];
+    initContainers?: Container[];
+  };
+  status?: { podIPs?: { ip: string }[] };
+}
+
+interface Container {
+  ports?: { name?: string; containerPort: number; protocol?: string }[];
+}
 
 export function parsePodName(text: string): PodName {
   const [, namespace, name] = /^(?:([^/]+)\/)?([a-z0-9][a-z0-9.-]{0,252})$/.exec(text) ?? [];
@@ -18,19 +30,20 @@ export function parsePodName(text: string): PodName {
   return { namespace: namespace && parseNamespace(namespace), name };
 }
 
-/** On the caller's credentials, since the aggregator may not read tenants' pods. Nothing else of the pod is sent on. */
-export async function readPod(kube: Kube, { namespace, name }: Required<PodName>): Promise<Omit<ExplainBody, 'name'>> {
+/** On the caller's credentials, since the aggregator may not read tenants' pods. Only `settings` is sent on. */
+export async function readPod(
+  kube: Kube,
+  { namespace, name }: Required<PodName>,
+): Promise<{ pod: Pod; settings: Omit<ExplainBody, 'name'> }> {
   const label = `${namespace}/${name}`;
-  const { spec = {} } = await kube
-    .json<{ spec?: PodSpec }>({ path: `/api/v1/namespaces/${namespace}/pods/${name}` })
-    .catch((error) => {
-      if (statusCode(error) === 404)
-        throw new CliError(`There is no pod ${label}.`, `To list them: kubectl -n ${namespace} get pods`);
-      const refusal = explainApiError(kube, `read the pod ${label}`, error);
-      if (statusCode(error) !== 403) throw refusal;
-      throw new CliError(refusal.message, `For an ordinary pod there, use --namespace ${namespace} without --pod.`);
-    });
-  const { nodeName: node, hostNetwork, dnsPolicy, dnsConfig, hostAliases } = spec;
+  const pod = await kube.json<Pod>({ path: `/api/v1/namespaces/${namespace}/pods/${name}` }).catch((error) => {
+    if (statusCode(error) === 404)
+      throw new CliError(`There is no pod ${label}.`, `To list them: kubectl -n ${namespace} get pods`);
+    const refusal = explainApiError(kube, `read the pod ${label}`, error);
+    if (statusCode(error) !== 403) throw refusal;
+    throw new CliError(refusal.message, `For an ordinary pod there, use --namespace ${namespace} without --pod.`);
+  });
+  const { nodeName: node, hostNetwork, dnsPolicy, dnsConfig, hostAliases } = pod.spec ?? {};
   if (!node) throw new CliError(`The pod ${label} is on no node yet, so it has looked nothing up.`);
-  return { node, namespace, hostNetwork, dnsPolicy, dnsConfig, hostAliases };
+  return { pod, settings: { node, namespace, hostNetwork, dnsPolicy, dnsConfig, hostAliases } };
 }

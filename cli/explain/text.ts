@@ -1,20 +1,24 @@
 import { distinct } from '../../aggregator/collections.ts';
 import type { Explanation } from '../../aggregator/explain/explanation.ts';
 import { plain } from '../../aggregator/outputs/text.ts';
-import { findingLines, hanging } from '../output.ts';
+import { findingLines, hanging, notCheckedLines } from '../output.ts';
 import type { Paint, Style } from '../terminal.ts';
 import { differenceOf, lookupLines, verdictOf } from './lookups.ts';
+import type { CheckedExplanation } from './policy/check.ts';
+import { DNS_BLOCKED_BY_POLICY } from './policy/finding.ts';
 import { queryLines } from './queries.ts';
 
 const COLOURS: Record<Explanation['status'], Style> = { healthy: 'green', degraded: 'red', unknown: 'yellow' };
 
 function headlineOf({ name, lookups, findings }: Explanation): string {
   const causes = distinct(findings.filter(({ severity }) => severity !== 'info').map(({ code }) => code));
-  return plain(`${name} ${verdictOf(lookups)}.${causes.length > 0 ? ` See ${causes.join(', ')} below.` : ''}`);
+  // The agent that measured is not subject to the pod's policies.
+  const caveat = causes.includes(DNS_BLOCKED_BY_POLICY) ? "NetworkPolicy blocks this pod's DNS. Apart from that, " : '';
+  return plain(`${caveat}${name} ${verdictOf(lookups)}.${causes.length > 0 ? ` See ${causes.join(', ')} below.` : ''}`);
 }
 
 /** `pod` is NAMESPACE/POD, where one was named. */
-export function explanationText(explanation: Explanation, pod: string | undefined, paint: Paint): string {
+export function explanationText(explanation: CheckedExplanation, pod: string | undefined, paint: Paint): string {
   const { status, node, namespace, dnsPolicy, hostNetwork, resolvConf, lookups, findings, generatedAt } = explanation;
   const who = pod ? `the pod ${pod}` : `an ordinary pod in the namespace ${namespace}`;
   const notes = distinct([
@@ -33,6 +37,7 @@ export function explanationText(explanation: Explanation, pod: string | undefine
     ...lookupLines(explanation, paint),
     ...(notes.length > 0 ? ['', ...notes.flatMap((note) => hanging('- ', note))] : []),
     ...findings.flatMap((finding) => ['', ...findingLines(finding, generatedAt, paint)]),
+    ...notCheckedLines(explanation.notChecked ?? [], paint),
   ];
   return `${lines.join('\n')}\n`;
 }

@@ -19,7 +19,7 @@ interface Result {
   stderr: string;
 }
 
-function whydns(args: string[], input = ''): Promise<Result> {
+export function whydns(args: string[], input = ''): Promise<Result> {
   return new Promise((resolve) => {
     const child = execFile(
       join(ROOT, 'test/lab/lab'),
