@@ -72,7 +72,8 @@ export function findCut(view: View, size: 'small' | 'full' = 'small'): Cut | und
     .filter(({ failure, kernel }) => failure.confirmed && kernel !== 'works');
   const transport = checked.some(({ failure }) => failure.probe.transport === 'udp') ? 'udp' : 'tcp';
   const lane = checked.filter(({ failure }) => failure.probe.transport === transport);
-  const broken = lane.map(({ failure }) => failure);
+  // Oldest first, so that follow-ups stay with the same pairs while more fail.
+  const broken = lane.map(({ failure }) => failure).sort((a, b) => a.since - b.since);
   if (broken.length === 0) return undefined;
 
   const since = least(broken.map((failure) => failure.since));

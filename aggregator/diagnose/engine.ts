@@ -1,10 +1,11 @@
 import type { Snapshot } from '../evidence/snapshot.ts';
+import { runsOf } from '../plan/burst.ts';
 import type { Probe } from '../plan/probe.ts';
 import { buildTopology, type Topology } from '../plan/topology.ts';
 import { CAUSES } from './catalogue.ts';
 import type { Cause, NotChecked, Statement } from './cause.ts';
 import { EXCUSES } from './excuses.ts';
-import { createView, type Failure } from './view.ts';
+import { createView, type Failure, type View } from './view.ts';
 
 export interface Conclusion extends Statement {
   cause: Cause;
@@ -34,6 +35,8 @@ export function diagnose(
   let view = createView(snapshot, topology, wanted);
   const { failures } = view;
   const excusedForGood = new Set<string>();
+  // Bursts cost too much to be sent on the chance that they will be needed.
+  const lookEarly: View['look'] = (probe) => (runsOf(probe) ? view.peek(probe) : view.look(probe));
   let awaiting = false;
 
   const conclusions: Conclusion[] = [];
@@ -42,7 +45,8 @@ export function diagnose(
   for (const cause of [...EXCUSES, ...CAUSES]) {
     // It may get these too, so its follow-ups start now and not after another's have ended.
     const held = undecided.flat();
-    if (held.length > 0 && !cause.lastResort) cause.diagnose({ ...view, failures: [...view.failures, ...held] });
+    if (held.length > 0 && !cause.lastResort)
+      cause.diagnose({ ...view, look: lookEarly, failures: [...view.failures, ...held] });
 
     const claimed = new Set<Failure>();
     for (const verdict of cause.diagnose(view)) {

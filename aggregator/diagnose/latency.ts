@@ -40,8 +40,12 @@ export function sortByPace<Timed extends Series>(
     const { probe } = series;
     const loopDelayMs = memberAt(view.topology, probe.node, probe.network)?.state?.loopDelayMs ?? 0;
     if (loopDelayMs > STARVED_MS || !canRun(probe, view.topology)) continue;
-    const slow = recentTimes(series).map((ms) => ms > limitMs);
-    paces[slow.filter(Boolean).length >= SLOW_SAMPLES ? 'slow' : slow.at(-1) ? 'unknown' : 'fast'].push(series);
+    const slowCount = (times: number[]): number => times.filter((ms) => ms > limitMs).length;
+    const recent = recentTimes(series);
+    // One that is recovering must not pass for a path that was spared.
+    const wasSlow = slowCount(series.samples.flatMap(({ fault, rttMs }) => (fault ? [] : rttMs))) >= SLOW_SAMPLES;
+    const inDoubt = wasSlow || slowCount(recent.slice(-1)) > 0;
+    paces[slowCount(recent) >= SLOW_SAMPLES ? 'slow' : inDoubt ? 'unknown' : 'fast'].push(series);
   }
   // Among many paths one is always in doubt. It must not hold up what the others have shown.
   if (paces.slow.length >= SERIES_REPEATED) paces.unknown = [];

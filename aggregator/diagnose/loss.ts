@@ -40,12 +40,18 @@ export function total(counts: Count[]): Count {
 /** Oldest first. */
 export function judgeBursts(all: Count[]): Loss {
   const isDead = ({ runs, lost }: Count): boolean => lost === runs;
-  const isNotable = (count: Count): boolean => rateOf(count) >= NOTABLE_LOSS;
+  const isNotable = (count: Count): boolean => rateOf(count) > NOTABLE_LOSS;
   const last = all.at(-1);
   if (!last) return { state: 'unknown', runs: 0, lost: 0 };
   if (isDead(last)) return { state: 'dead', ...total(all.slice(all.findLastIndex((each) => !isDead(each)) + 1)) };
 
-  const bursts = all.slice(all.findLastIndex(isDead) + 1);
+  // What was far worse than all that followed belongs to a fault that has ended.
+  const hasEnded = (count: Count, index: number): boolean =>
+    isDead(count) ||
+    (count !== last &&
+      count.lost >= LEAST_LOST &&
+      all.slice(index + 1).every((later) => rateOf(later) * CONTRAST < rateOf(count)));
+  const bursts = all.slice(all.findLastIndex(hasEnded) + 1);
   const sinceOnset = bursts.slice(Math.max(0, bursts.findIndex(isNotable)));
   const sum = total(sinceOnset);
   if (bursts.slice(-3).filter(isNotable).length >= 2 && sum.lost >= LEAST_LOST && isNotable(sum))
@@ -71,8 +77,13 @@ export function measure(view: View, probe: Burstable | undefined, leastRuns = 0)
   const outdated =
     loss.state === 'clean'
       ? lastFailedAt > lastAt || loss.runs < leastRuns
-      : isOld || (loss.state === 'dead' && lastOkAt > lastAt);
-  if (outdated || isOld || loss.state !== 'clean') view.look(burst);
+      : loss.state === 'dead'
+        ? lastOkAt > lastAt
+        : isOld;
+  // The probe's own runs show when a dead path is back.
+  const isSettled =
+    loss.state === 'clean' ? !isOld : loss.state === 'dead' && roundsSince(lastAt) < FRESH_FOR_ROUNDS - 1;
+  if (outdated || !isSettled) view.look(burst);
   return outdated ? { ...loss, state: 'unknown' } : loss;
 }
 

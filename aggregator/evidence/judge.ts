@@ -57,7 +57,7 @@ export function judge(probe: Probe, { ending, answer, host, more }: Outcome): Fa
   if (ending !== 'answered') return ending;
   if (probe.kind === 'host' || probe.kind === 'target') return host ? judgeHost(probe, host) : 'malformed';
   const { burst, responder, inspection } = more ?? {};
-  if (burst && burst.lost >= burst.runs * NOTABLE_LOSS) return 'timeout';
+  if (burst && burst.lost > burst.runs * NOTABLE_LOSS) return 'timeout';
   if (probe.kind === 'echo' && probe.identity && responder && responder !== probe.identity) return 'wrong-responder';
   const table = probe.kind === 'inspect' && inspection?.conntrack;
   if (table && table.count >= table.max * CONNTRACK_NEARLY_FULL) return 'table-full';

@@ -90,7 +90,7 @@ export interface Series {
 /** Fewer may be lost packets: at 1% loss, three in a row come once in a million. */
 export const FAILURES_TO_CONFIRM = 3;
 
-/** A burst that loses less than this share has passed. */
+/** A burst that loses no more than this share has passed. */
 export const NOTABLE_LOSS = 0.02;
 
 export function isNoReply(fault: Fault | undefined): boolean {

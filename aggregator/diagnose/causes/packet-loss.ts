@@ -15,7 +15,8 @@ const SUSPECTS_TRIED = 64;
 const NODES_SURVEYED = 4;
 const FAR_ENDS = 3;
 // A path that has failed so often in a row is not merely lossy.
-const DEAD_AFTER_FAILURES = 12;
+const DEAD_AFTER_FAILURES = 8;
+const DEAD_PATHS_OF_AN_OUTAGE = 3;
 // From this share on, lost packets could pass for another cause, which must wait.
 const MISLEADING_LOSS = 0.1;
 // A run of failures that loss gives less often than this has a cause of its own.
@@ -27,7 +28,7 @@ interface Path {
 }
 
 const isSuspect = ({ loss }: Path): boolean =>
-  loss.state === 'lossy' || (loss.state === 'unknown' && rateOf(loss) >= NOTABLE_LOSS && loss.lost < loss.runs);
+  loss.state === 'lossy' || (loss.state === 'unknown' && rateOf(loss) > NOTABLE_LOSS && loss.lost < loss.runs);
 
 /** The paths on which something was lost: those of echoes first, then those that a query may have taken. */
 function examine(view: View, failures: Failure[]): Map<string, Path> {
@@ -91,7 +92,12 @@ export const packetLoss: Cause = {
     );
     if (lost.length === 0) return [];
     const examined = examine(view, lost);
-    const unmeasured = pending(lost.filter(({ probe }) => examined.get(probe.id)?.loss.state === 'unknown'));
+    // Where several paths are dead, the next is no more likely to be lossy, and the cause of that must not wait.
+    const isOutage =
+      [...examined.values()].filter(({ loss }) => loss.state === 'dead').length >= DEAD_PATHS_OF_AN_OUTAGE;
+    const unmeasured = pending(
+      lost.filter(({ probe }) => !isOutage && examined.get(probe.id)?.loss.state === 'unknown'),
+    );
     if (![...examined.values()].some(isSuspect)) return [unmeasured];
 
     const paths = survey(view, examined).filter(({ loss }) => loss.state !== 'dead' && loss.state !== 'untested');
