@@ -5,10 +5,13 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { CAUSES } from '../aggregator/diagnose/catalogue.ts';
 import { LINKS } from '../aggregator/hosts/inspect.ts';
+import { DNS_BLOCKED_BY_POLICY } from '../cli/explain/policy/finding.ts';
 import { SCENARIOS } from './cluster/catalogue.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const CODES = CAUSES.map(({ code }) => code);
+/** With those that only the command finds. */
+const ALL_CODES = [...CODES, DNS_BLOCKED_BY_POLICY];
 const EXPECTED_CODES = SCENARIOS.flatMap((scenario) => scenario.expect.map(({ code }) => code));
 const SECTIONS = ['What it means', 'Confirm it by hand', 'Fix it'];
 
@@ -48,7 +51,9 @@ describe.each(CAUSES)('$code', (cause) => {
     // Not toContain, which would call a link's `inspect` to print it.
     expect(Object.values(exported).includes(own)).toBe(true);
   });
+});
 
+describe.each(ALL_CODES)('%s', (code) => {
   it('has a runbook with the usual sections, and commands to confirm it', () => {
     const page = `docs/causes/${code}.md`;
     expect(captures(prose(page), /^# (.+)$/gm)).toEqual([code]);
@@ -66,7 +71,7 @@ describe.each(CAUSES)('$code', (cause) => {
 
 describe('the catalogue', () => {
   it('is published in the order in which it runs', () => {
-    expect(captures(read('docs/causes/README.md'), /^\| \[`([a-z-]+)`\]\(\1\.md\)/gm)).toEqual(CODES);
+    expect(captures(read('docs/causes/README.md'), /^\| \[`([a-z-]+)`\]\(\1\.md\)/gm)).toEqual(ALL_CODES);
   });
 
   it('has each cause file once', () => {
@@ -77,7 +82,7 @@ describe('the catalogue', () => {
   it('knows every code that has a page or that a scenario expects', () => {
     const pages = filesIn('docs/causes', '.md').map((file) => basename(file, '.md'));
     const named = [...pages.filter((name) => name !== 'README'), ...EXPECTED_CODES];
-    expect(named.filter((code) => !CODES.includes(code))).toEqual([]);
+    expect(named.filter((code) => !ALL_CODES.includes(code))).toEqual([]);
   });
 });
 
