@@ -15,12 +15,19 @@ import { duration, list, server } from '../words.ts';
 const CLUSTER_LIMITS_MS = [80, 150] as const;
 const UPSTREAM_LIMITS_MS = [150, 250] as const;
 const PATHS_EXAMINED = 6;
+const SAMPLES_COMPARED = 3;
 
 type Timed = SeriesOf<DnsProbe>;
 
 function timing(all: Series[]): string {
   const times = all.flatMap(({ samples }) => samples.filter(({ fault }) => !fault).slice(-6)).map(({ rttMs }) => rttMs);
   return times.length > 0 ? `median ${duration(median(times) ?? 0)} over ${times.length} samples` : 'not checked';
+}
+
+/** The best of the latest, since a busy agent only ever adds to a time. */
+function bestMs(series: Series | undefined): number {
+  const times = (series?.samples ?? []).slice(-SAMPLES_COMPARED).flatMap(({ fault, rttMs }) => (fault ? [] : rttMs));
+  return times.length > 0 ? least(times) : 0;
 }
 
 const medianOf = (all: Series[]): string => duration(median(distinct(all.map(typicalMs))) ?? 0);
@@ -37,12 +44,11 @@ function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | und
         ? [{ series, echo: view.look(echoProbe(series.probe, peer.echo, 'udp')) }]
         : [];
     });
-  if (examined.some(({ series, echo }) => (echo?.samples.at(-1)?.at ?? 0) < (series.samples.at(-5)?.at ?? 0)))
-    return undefined;
+  const hasEchoed = ({ series, echo }: (typeof examined)[number]): boolean =>
+    (echo?.samples.at(-SAMPLES_COMPARED)?.at ?? 0) >= (series.samples.at(-5)?.at ?? 0);
+  if (!examined.every(hasEchoed)) return undefined;
   const echoes = distinct(examined.map(({ echo }) => echo));
-  const lastMs = (series: Series | undefined): number =>
-    median((series?.samples ?? []).slice(-3).map(({ rttMs }) => rttMs)) ?? 0;
-  const onPath = examined.filter(({ series, echo }) => lastMs(echo) > lastMs(series) / 2).length * 2 > examined.length;
+  const onPath = examined.filter(({ series, echo }) => bestMs(echo) > bestMs(series) / 2).length * 2 > examined.length;
   const slowEchoes = onPath
     ? view
         .planned('echo')
@@ -52,7 +58,7 @@ function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | und
             each.probe.transport === 'udp' &&
             !each.probe.bytes &&
             each.failures === 0 &&
-            lastMs(each) > least(slow.map(lastMs)) / 2,
+            bestMs(each) > least(slow.map(bestMs)) / 2,
         )
     : [];
   const replicas = distinct(slow.map(({ probe }) => probe.server.address));
