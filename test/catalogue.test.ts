@@ -4,7 +4,6 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { CAUSES } from '../aggregator/diagnose/catalogue.ts';
-import { LINKS } from '../aggregator/hosts/inspect.ts';
 import { DNS_BLOCKED_BY_POLICY } from '../cli/explain/policy/finding.ts';
 import { SCENARIOS } from './cluster/catalogue.ts';
 
@@ -41,15 +40,11 @@ function resolves(page: string, link: string): boolean {
   return existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor));
 }
 
-describe.each(CAUSES)('$code', (cause) => {
-  const { code } = cause;
-
+describe.each(CAUSES)('$code', ({ code }) => {
   it('is exported by the file of its name', async () => {
     const exported = await import(join(ROOT, `aggregator/diagnose/causes/${code}.ts`));
-    // A link of a host's chain becomes a cause only in the catalogue.
-    const own = LINKS.find((link) => link.code === code) ?? cause;
-    // Not toContain, which would call a link's `inspect` to print it.
-    expect(Object.values(exported).includes(own)).toBe(true);
+    // By code, since the catalogue wraps a link of a host's chain, and a cause that judges each family apart.
+    expect(Object.values(exported).map((each) => each?.code)).toContain(code);
   });
 });
 
