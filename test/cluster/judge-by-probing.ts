@@ -35,7 +35,9 @@ export async function judgeByProbing({ scenario, outcome, records, act }: Trial)
 
   async function sweep(): Promise<void> {
     const limitSeconds = scenario.fault ? undefined : HEALTHY_SWEEP_LIMIT_SECONDS;
-    outcome.sweepSeconds = (await watching.during(checkSweep('sweep', expected, { agents, limitSeconds }))).seconds;
+    // A wrong sweep can be explained only by its own evidence. A healthy one is timed without.
+    const options = { agents, limitSeconds, evidence: Boolean(scenario.fault) };
+    outcome.sweepSeconds = (await watching.during(checkSweep('sweep', expected, options))).seconds;
   }
 
   async function clearBy(action: string): Promise<void> {
