@@ -1,3 +1,4 @@
+import { setImmediate as yieldToIo } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Cluster } from './cluster.ts';
 import { createLiveSettings } from './config/live-settings.ts';
@@ -38,6 +39,8 @@ export interface Aggregator {
 const SILENT_AFTER_ROUNDS = 2.2;
 // However long the round, a new config, agent or follow-up waits no longer than this.
 const MAX_TICK_MS = 500;
+// A tick's work grows with the cluster, so from 2,000 nodes on they come further apart.
+const TICK_MS_PER_NODE = 0.25;
 
 /** Wall time that never steps back, so that a corrected clock cannot reorder the evidence. */
 const now = (): number => Math.round(performance.timeOrigin + performance.now());
@@ -82,20 +85,30 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
 
   let { roundMs } = settings.current();
   let patientUntil = 0;
-  function tick(): void {
+  let stopped = false;
+  async function tick(): Promise<void> {
     // After a pause of our own, reports are waiting to be read. After a change of round, agents are still on the old one.
     const upset = now() - assessment.snapshot.now > roundMs || roundMs !== settings.current().roundMs;
     if (upset) patientUntil = now() + roundMs;
     roundMs = settings.current().roundMs;
     if (now() >= patientUntil) fleet.prune(cluster.inventory(), SILENT_AFTER_ROUNDS * roundMs);
 
+    await world.refresh();
+    await yieldToIo();
+    monitor.adopt(world.situation().plan);
+    await yieldToIo();
+    if (stopped) return;
     const { plan, changes, ...ticked } = monitor.tick();
     assessment = ticked.assessment;
     built = undefined;
-    distribute(plan, assessment.snapshot, cluster.credentials().directory);
+    for (const _ of distribute(plan, assessment.snapshot, cluster.credentials().directory)) await yieldToIo();
+    if (stopped) return;
     grpc.refreshCertificate();
     publisher.publish({ assessment, changes, report, open: monitor.tracked, config: settings.lastGood() });
-    timer = setTimeout(tick, Math.min(MAX_TICK_MS, roundMs / TICKS_PER_ROUND));
+    timer = setTimeout(
+      tick,
+      Math.max(Math.min(MAX_TICK_MS, roundMs / TICKS_PER_ROUND), assessment.topology.nodes.size * TICK_MS_PER_NODE),
+    );
   }
   let timer = setTimeout(tick, 0);
 
@@ -103,6 +116,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     grpcPort: grpc.port,
     httpPort: http.port,
     async stop() {
+      stopped = true;
       clearTimeout(timer);
       grpc.stop();
       http.stop();

@@ -34,3 +34,12 @@ export function least(values: number[]): number {
 export function greatest(values: number[]): number {
   return values.reduce((a, b) => Math.max(a, b), Number.NEGATIVE_INFINITY);
 }
+
+/** For a function of an object that is never changed in place. A result lives as long as its object does. */
+export function memoized<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
+  const results = new WeakMap<Key, T>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as T;
+  };
+}

@@ -1,14 +1,14 @@
 // Where pods on different nodes cannot exchange packets. Several causes start from this picture,
 // and differ in what else they find to work across it.
 
-import { addTo, commonest, distinct, least } from '../collections.ts';
+import { addTo, commonest, distinct, groupBy, least, memoized } from '../collections.ts';
 import { isNoReply, type Series } from '../evidence/series.ts';
 import { connectProbe, type EchoProbe, echoProbe, type Probe, type Transport } from '../plan/probe.ts';
 import { internalAddress, memberAt, poolOf } from '../plan/topology.ts';
 import { blame, type Pair } from './blame.ts';
 import { requestsArrive } from './inspection.ts';
 import { farEnds, gotNoReply, lostBehindIngress } from './travel.ts';
-import { type Check, canRun, type Failure, failuresOf, type View } from './view.ts';
+import { type Check, canRun, type Failure, failuresOf, type SeriesOf, type View } from './view.ts';
 import { list, share, tally } from './words.ts';
 
 export interface Cut {
@@ -34,6 +34,7 @@ const FAILURES_SETTLED = 64;
 const ONSET_ROUNDS = 3;
 
 export const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
+const keyOf = memoized(({ node, peer }: EchoProbe) => pairKey(node, peer));
 const pairOf = ({ node, peer }: EchoProbe): Pair => [node, peer];
 
 /** A silent peer may have hung or crashed. Its kernel would still answer a handshake. */
@@ -62,26 +63,45 @@ function directionOf(view: View, failures: Failure<EchoProbe>[]): string | undef
   return parts.some(Boolean) ? `direction: ${parts.filter(Boolean).join('; ')}` : undefined;
 }
 
-export function findCut(view: View, size: 'small' | 'full' = 'small'): Cut | undefined {
-  const inLane = ({ network, bytes }: EchoProbe): boolean =>
-    network === 'pod' && (bytes === undefined) === (size === 'small');
-  const echoes = failuresOf(view, 'echo').filter(({ probe, last }) => inLane(probe) && isNoReply(last.fault));
+type Size = 'small' | 'full';
+const laneOf = ({ network, bytes, transport }: EchoProbe): string =>
+  `${network} ${bytes === undefined ? 'small' : 'full'} ${transport}`;
+
+/** The planned echoes of one network, size and transport. */
+export const lanes: (all: SeriesOf<EchoProbe>[]) => Map<string, SeriesOf<EchoProbe>[]> = memoized((all) =>
+  groupBy(all, ({ probe }) => laneOf(probe)),
+);
+
+export function findCut(view: View, size: Size = 'small'): Cut | undefined {
+  const echoes = failuresOf(view, 'echo').filter(
+    ({ probe, last }) =>
+      probe.network === 'pod' && (probe.bytes === undefined) === (size === 'small') && isNoReply(last.fault),
+  );
+  if (echoes.length === 0) return undefined;
+  const inputs = echoes.toSorted((a, b) => a.since - b.since || (a.probe.id < b.probe.id ? -1 : 1));
+  return view.shared.one({
+    key: `cut ${size} ${view.topology.family} ${echoes.length}`,
+    inputs,
+    make: () => cutOf(view, inputs, size),
+  });
+}
+
+/** `echoes` come oldest first, so that follow-ups stay with the same pairs while more fail. */
+function cutOf(view: View, echoes: Failure<EchoProbe>[], size: Size): Cut | undefined {
   const checked = echoes
     .filter(({ series }) => series.failures > 1)
     .map((failure) => ({ failure, kernel: peerKernel(view, failure) }))
     .filter(({ failure, kernel }) => failure.confirmed && kernel !== 'works');
   const transport = checked.some(({ failure }) => failure.probe.transport === 'udp') ? 'udp' : 'tcp';
   const lane = checked.filter(({ failure }) => failure.probe.transport === transport);
-  // Oldest first, so that follow-ups stay with the same pairs while more fail.
-  const broken = lane.map(({ failure }) => failure).sort((a, b) => a.since - b.since);
+  const broken = lane.map(({ failure }) => failure);
   if (broken.length === 0) return undefined;
 
   const since = least(broken.map((failure) => failure.since));
   const brokenPairs = new Set(broken.map(({ probe }) => pairKey(probe.node, probe.peer)));
-  const others = view
-    .planned('echo')
-    .filter(({ probe }) => inLane(probe) && probe.transport === transport && canRun(probe, view.topology))
-    .filter(({ probe }) => !brokenPairs.has(pairKey(probe.node, probe.peer)));
+  const others = (lanes(view.planned('echo')).get(`pod ${size} ${transport}`) ?? []).filter(
+    ({ probe }) => canRun(probe, view.topology) && !brokenPairs.has(keyOf(probe)),
+  );
   const working = others.filter((series) => series.failures === 0 && series.lastOkAt !== undefined);
 
   // Each pair that touches a broken one must have been seen since, or the first to fail takes the blame.
@@ -116,7 +136,7 @@ export function findCut(view: View, size: 'small' | 'full' = 'small'): Cut | und
     direction: transport === 'udp' && size === 'small' ? directionOf(view, broken) : undefined,
     tied,
     settled: undecided.length === 0 && lane.every(({ kernel }) => kernel !== 'unknown'),
-    working: new Set(working.map(({ probe }) => pairKey(probe.node, probe.peer))),
+    working: new Set(working.map(({ probe }) => keyOf(probe))),
   };
 }
 
@@ -227,8 +247,9 @@ export function dnsImpact(view: View, cut: Cut, nodes: string[]): string {
   const { replicas } = view.topology.dns;
   const isCut = separates(cut, nodes);
   let lost = 0;
-  for (const client of view.topology.nodes.keys()) {
-    for (const { node } of replicas) if (node !== undefined && isCut(client, node)) lost++;
+  const blamed = new Set(nodes);
+  for (const node of replicas.flatMap((replica) => replica.node ?? [])) {
+    for (const client of blamed.has(node) ? view.topology.nodes.keys() : nodes) if (isCut(client, node)) lost++;
   }
   if (lost === 0 || cut.transport === 'tcp') return '';
   return `, so ${share(lost / (view.topology.nodes.size * replicas.length))} cluster DNS lookups time out`;

@@ -1,5 +1,8 @@
 // In a dual-stack cluster a cause looks at each address family by itself.
-import { distinct } from '../collections.ts';
+
+import { distinct, groupBy, memoized } from '../collections.ts';
+import type { Series } from '../evidence/series.ts';
+import type { Shelf } from '../evidence/series-index.ts';
 import { type Family, familyOf } from '../names.ts';
 import { isLookup, type Probe } from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
@@ -15,12 +18,16 @@ function isOf(second: Family, probe: Probe): boolean {
   return isClusterDns && familyOf(probe.server.address) === second;
 }
 
-function narrowed(view: View, topology: Topology, fits: (probe: Probe) => boolean): View {
+const splitBy = (second: Family) => memoized((all: Series[]) => groupBy(all, ({ probe }) => isOf(second, probe)));
+const SPLITS = { IPv4: splitBy('IPv4'), IPv6: splitBy('IPv6') };
+
+function narrowed(view: View, second: Topology, isSecond: boolean): View {
+  const planned = (shelf: Shelf): Series[] => SPLITS[second.family](view.planned(shelf)).get(isSecond) ?? [];
   return {
     ...view,
-    topology,
-    failures: view.failures.filter(({ probe }) => fits(probe)),
-    planned: (kind) => view.planned(kind).filter(({ probe }) => fits(probe)),
+    topology: isSecond ? second : view.topology,
+    failures: view.failures.filter(({ probe }) => isOf(second.family, probe) === isSecond),
+    planned: planned as View['planned'],
   };
 }
 
@@ -52,10 +59,9 @@ export function perFamily(cause: Cause): Cause {
     diagnose(view) {
       const second = view.topology.secondFamily;
       if (!second) return cause.diagnose(view);
-      const verdicts = [
-        narrowed(view, view.topology, (probe) => !isOf(second.family, probe)),
-        narrowed(view, second, (probe) => isOf(second.family, probe)),
-      ].flatMap((each) => cause.diagnose(each).map((verdict) => ({ family: each.topology.family, verdict })));
+      const verdicts = [narrowed(view, second, false), narrowed(view, second, true)].flatMap((each) =>
+        cause.diagnose(each).map((verdict) => ({ family: each.topology.family, verdict })),
+      );
       return [
         ...merge(verdicts.flatMap(({ family, verdict }) => (verdict.state === 'present' ? [{ family, verdict }] : []))),
         ...verdicts.map(({ verdict }) => verdict).filter(({ state }) => state !== 'present'),

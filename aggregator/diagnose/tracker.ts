@@ -73,8 +73,9 @@ function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, hasOtherRea
   if (claims.length === 0 || claims.some(({ id }) => series.has(id))) return true;
   // None is planned any more. If its work went to another agent, that one must succeed.
   const questions = new Set(claims.map(withoutAsker));
+  const kinds = new Set(claims.map(({ kind }) => kind));
   const heirs = [...series.values()].filter(
-    ({ probe, everyMs }) => everyMs !== undefined && questions.has(withoutAsker(probe)),
+    ({ probe, everyMs }) => everyMs !== undefined && kinds.has(probe.kind) && questions.has(withoutAsker(probe)),
   );
   // Work also leaves the plan when nobody is left to do it, which is no sign of health.
   return heirs.length > 0 ? heirs.every(({ probe }) => passes(probe.id)) : !someAskerIsSilent(claims, snapshot);

@@ -1,3 +1,4 @@
+import { distinct, memoized } from '../collections.ts';
 import { isNoReply } from '../evidence/series.ts';
 import { inspect } from '../hosts/inspect.ts';
 import {
@@ -29,6 +30,8 @@ export function gotNoReply({ probe, last }: Failure): boolean {
   return isNoReply(last.fault) || (viaCache && last.fault === 'servfail');
 }
 
+const nodesOf = memoized((replicas: DnsServer[]) => distinct(replicas.map(({ node }) => node)));
+
 /** The nodes that a failed probe's packets may have had to reach, from its own node. */
 export function farEnds(view: View, { probe }: Failure): string[] {
   switch (probe.kind) {
@@ -38,7 +41,7 @@ export function farEnds(view: View, { probe }: Failure): string[] {
     case 'dns':
     case 'host':
     case 'target':
-      return replicasBehind(view, probe).flatMap(({ node }) => node ?? []);
+      return probe.server.role === 'replica' ? distinct([probe.server.node]) : nodesOf(replicasBehind(view, probe));
     case 'report':
       return [view.inventory.aggregatorNode];
     default:

@@ -1,7 +1,8 @@
-import { groupBy } from '../collections.ts';
 import { FAILURES_TO_CONFIRM, type Fault, isNoReply, type Sample, type Series } from '../evidence/series.ts';
+import type { Shelf } from '../evidence/series-index.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import { isWatchedForLoss, repeatedBy, runsOf } from '../plan/burst.ts';
+import { createMemo, type Memo } from '../plan/memo.ts';
 import {
   agentId,
   type DnsProbe,
@@ -32,10 +33,13 @@ export type Check = 'works' | 'fails' | 'unknown' | 'untested';
 type ProbeOf<Kind extends Probe['kind']> = Probe & { kind: Kind };
 export type SeriesOf<Kind extends Probe> = Series & { probe: Kind };
 
-export interface View extends Omit<Snapshot, 'series'> {
+export interface View extends Omit<Snapshot, 'series' | 'index'> {
   topology: Topology;
   failures: Failure[];
-  planned<Kind extends Probe['kind']>(kind: Kind): SeriesOf<ProbeOf<Kind>>[];
+  /** The same list until the plan changes it. */
+  planned<Kind extends Shelf>(shelf: Kind): SeriesOf<Kind extends Probe['kind'] ? ProbeOf<Kind> : DnsProbe>[];
+  /** Lets causes share what they work out from the same failures. It lasts for one diagnosis. */
+  shared: Memo;
   followUps: Series[];
   /** What is known of a probe, without asking for it. */
   peek(probe: Probe): Series | undefined;
@@ -94,8 +98,7 @@ export function contrast(control: Series | undefined, failure: Failure): Check {
 }
 
 export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<string, Probe>): View {
-  const { series, ...rest } = snapshot;
-  let byKind: Map<string, Series[]> | undefined;
+  const { series, index, ...rest } = snapshot;
 
   function peek(probe: Probe): Series | undefined {
     const known = series.get(probe.id);
@@ -108,10 +111,7 @@ export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<s
   }
 
   const failures = new Map<Series, Failure>();
-  const followUps: Series[] = [];
-  for (const each of series.values()) {
-    if (each.everyMs === undefined) followUps.push(each);
-    if (each.failingSince === undefined && each.lastFailedAt === undefined) continue;
+  for (const each of index.troubled) {
     const planned = runsOf(each.probe) ? series.get(repeatedBy(each.probe)) : each;
     const failure = planned && (failureOf(planned, snapshot, topology) ?? lapseOf(planned, each, snapshot));
     if (!failure || !canRun(failure.probe, topology)) continue;
@@ -122,14 +122,12 @@ export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<s
     ...rest,
     topology,
     failures: [...failures.values()],
-    followUps,
+    followUps: [...index.followUps],
+    shared: createMemo(),
     peek,
     look,
     check: (control, failure) => (control && canRun(control, topology) ? contrast(look(control), failure) : 'untested'),
-    planned<Kind extends Probe['kind']>(kind: Kind) {
-      byKind ??= groupBy(series.values(), ({ probe, everyMs }) => (everyMs === undefined ? '' : probe.kind));
-      return (byKind.get(kind) ?? []) as SeriesOf<ProbeOf<Kind>>[];
-    },
+    planned: index.planned as View['planned'],
   };
 }
 
@@ -157,7 +155,7 @@ export function unanswered(view: View, purpose: Question['purpose']): Failure<Dn
 }
 
 export function plannedDns(view: View, purpose: Question['purpose']): SeriesOf<DnsProbe>[] {
-  return view.planned('dns').filter(({ probe }) => probe.purpose === purpose);
+  return view.planned(`dns ${purpose}`);
 }
 
 /** Like `check`, where one reply is proof enough: a lossy path still shows that its far end is there. */

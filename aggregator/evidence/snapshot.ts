@@ -3,6 +3,7 @@ import type { HostInfo } from '../inventory/host-info.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../settings.ts';
 import type { Series } from './series.ts';
+import { createIndex, type SeriesIndex } from './series-index.ts';
 
 /** Everything that a diagnosis depends on. */
 export interface Snapshot {
@@ -15,11 +16,12 @@ export interface Snapshot {
   inventory: Inventory;
   agents: AgentState[];
   series: ReadonlyMap<string, Series>;
+  index: SeriesIndex;
 }
 
 export const EVIDENCE_FORMAT_VERSION = 1;
 
-export interface SavedEvidence extends Omit<Snapshot, 'series'> {
+export interface SavedEvidence extends Omit<Snapshot, 'series' | 'index'> {
   formatVersion: number;
   series: Series[];
 }
@@ -47,7 +49,7 @@ function withoutKey(host: HostInfo): HostInfo {
 }
 
 /** Fit to be passed around: it holds no credentials. */
-export function saveEvidence({ inventory, series, ...rest }: Snapshot): SavedEvidence {
+export function saveEvidence({ inventory, series, index, ...rest }: Snapshot): SavedEvidence {
   const dnsPods = inventory.dnsPods.map((pod) => ({ ...pod, corefile: pod.corefile && outline(pod.corefile) }));
   return {
     formatVersion: EVIDENCE_FORMAT_VERSION,
@@ -66,5 +68,6 @@ export function loadEvidence({ formatVersion, ...saved }: SavedEvidence): Snapsh
   // Fields are only ever added to a format version, so what is missing takes its default.
   const settings = { ...DEFAULT_SETTINGS, ...saved.settings };
   const inventory = { ...saved.inventory, hosts: saved.inventory.hosts ?? [] };
-  return { ...saved, settings, inventory, series: new Map(saved.series.map((series) => [series.probe.id, series])) };
+  const series = new Map(saved.series.map((each) => [each.probe.id, each]));
+  return { ...saved, settings, inventory, series, index: createIndex(series.values()) };
 }

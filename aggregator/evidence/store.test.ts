@@ -4,7 +4,7 @@ import { createEvidenceStore } from './store.ts';
 
 const echo = (node, address = '10.0.0.1') =>
   echoProbe({ node: 'n1', network: 'pod' }, { node, network: 'pod', address, port: 9053 }, 'udp');
-const planned = (...probes) => probes.map((probe) => ({ probe, everyMs: 5000, rotating: false }));
+const planned = (...probes) => [probes.map((probe) => ({ probe, everyMs: 5000, rotating: false }))];
 
 function storeWith(...runs) {
   const store = createEvidenceStore();

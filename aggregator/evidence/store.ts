@@ -1,16 +1,24 @@
+import { followGroups, type Group } from '../plan/groups.ts';
 import { type PlannedProbe, type Probe, sameTarget } from '../plan/probe.ts';
 import { judge } from './judge.ts';
 import type { Outcome, Sample, Series } from './series.ts';
+import { createIndex, type SeriesIndex } from './series-index.ts';
 
 /** A minute of steady rounds. */
 const SAMPLES_KEPT = 12;
 /** Enough to confirm a failure; these are large. */
 const HOST_SAMPLES_KEPT = 3;
+/** In a store of over so many series, one that is quick and has not failed keeps only what a control needs. */
+const LARGE_STORE = 10_000;
+const QUIET_SAMPLES_KEPT = 4;
+const QUICK_MS = 50;
 
 /** Holds one series for each probe that is planned or wanted, and so is bounded as they are. */
 export interface EvidenceStore {
   series: ReadonlyMap<string, Series>;
-  setPlan(probes: PlannedProbe[]): void;
+  index: SeriesIndex;
+  /** Returns the probes of the groups that are new. */
+  setPlan(groups: readonly Group[]): PlannedProbe[];
   /** Makes room for a follow-up. */
   admit(probe: Probe): Series;
   forgetFollowUp(id: string): void;
@@ -21,12 +29,14 @@ export interface EvidenceStore {
 export function addSample(series: Series, sample: Sample): void {
   const { samples } = series;
   // A timeout is known later than the success of a run that began after it.
-  samples.splice(samples.findLastIndex(({ at }) => at <= sample.at) + 1, 0, sample);
+  if (sample.at >= (samples.at(-1)?.at ?? 0)) samples.push(sample);
+  else samples.splice(samples.findLastIndex(({ at }) => at <= sample.at) + 1, 0, sample);
   if (samples.length > (series.probe.kind === 'host' ? HOST_SAMPLES_KEPT : SAMPLES_KEPT)) samples.shift();
 
   if (sample.fault !== undefined) series.lastFailedAt = Math.max(series.lastFailedAt ?? sample.at, sample.at);
   if (sample.fault === undefined) {
     series.lastOkAt = Math.max(series.lastOkAt ?? sample.at, sample.at);
+    if (series.failures === 0) return;
     const run = samples.slice(samples.findLastIndex(({ fault }) => fault === undefined) + 1);
     series.failures = run.length;
     series.failingSince = run[0]?.at;
@@ -36,31 +46,61 @@ export function addSample(series: Series, sample: Sample): void {
   }
 }
 
+const isQuiet = ({ fault, rttMs }: Sample): boolean => fault === undefined && rttMs < QUICK_MS;
+
 /** `onSample` hears of each run of a planned probe. */
 export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) => void): EvidenceStore {
   const all = new Map<string, Series>();
 
-  function admit(probe: Probe): Series {
+  const index = createIndex();
+  const changesOf = followGroups();
+
+  function admit(probe: Probe, everyMs?: number): Series {
     const known = all.get(probe.id);
-    if (known && sameTarget(known.probe, probe)) {
+    const isSame = known && sameTarget(known.probe, probe);
+    if (isSame && (known.everyMs !== undefined || everyMs === undefined)) {
       known.probe = probe;
+      known.everyMs = everyMs ?? known.everyMs;
       return known;
     }
-    const fresh: Series = { probe, everyMs: known?.everyMs, samples: [], failures: 0 };
-    all.set(probe.id, fresh);
-    return fresh;
+    if (known) index.remove(known);
+    // Every field is there from the start, which keeps them all of one shape, and fast.
+    const series: Series = isSame
+      ? Object.assign(known, { probe, everyMs })
+      : {
+          probe,
+          everyMs: everyMs ?? known?.everyMs,
+          samples: [],
+          failures: 0,
+          failingSince: undefined,
+          lastOkAt: undefined,
+          lastFailedAt: undefined,
+        };
+    all.set(probe.id, series);
+    index.add(series);
+    return series;
+  }
+
+  function forget(id: string): void {
+    const series = all.get(id);
+    if (series) index.remove(series);
+    all.delete(id);
   }
 
   return {
     series: all,
-    admit,
-    setPlan(probes) {
-      const planned = new Set(probes.map(({ probe }) => probe.id));
-      for (const [id, { everyMs }] of all) if (everyMs !== undefined && !planned.has(id)) all.delete(id);
-      for (const { probe, everyMs } of probes) admit(probe).everyMs = everyMs;
+    index,
+    admit: (probe) => admit(probe),
+    setPlan(groups) {
+      const { added, removed } = changesOf(groups);
+      const probes = added.flat();
+      const kept = new Set(removed.length > 0 ? probes.map(({ probe }) => probe.id) : []);
+      for (const group of removed) for (const { probe } of group) if (!kept.has(probe.id)) forget(probe.id);
+      for (const { probe, everyMs } of probes) admit(probe, everyMs);
+      return probes;
     },
     forgetFollowUp(id) {
-      if (all.get(id)?.everyMs === undefined) all.delete(id);
+      if (all.get(id)?.everyMs === undefined) forget(id);
     },
     record(probe, outcome) {
       const series = all.get(probe.id);
@@ -68,6 +108,11 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
       const { at, rttMs, answer, host, more, detail } = outcome;
       const sample = { at, rttMs, answer, host, more, detail, fault: judge(probe, outcome) };
       addSample(series, sample);
+      if (series.lastFailedAt !== undefined) index.sampled(series);
+      const mayTrim =
+        all.size > LARGE_STORE && series.everyMs !== undefined && series.samples.length > QUIET_SAMPLES_KEPT;
+      if (mayTrim && series.samples.every(isQuiet))
+        series.samples.splice(0, series.samples.length - QUIET_SAMPLES_KEPT);
       if (series.everyMs !== undefined && probe.kind !== 'report' && probe.kind !== 'inspect')
         onSample?.(probe, sample);
       return sample;

@@ -2,13 +2,14 @@
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Outcome } from '../evidence/series.ts';
-import { type AgentProbe, type PlannedProbe, sameTarget, timeoutOf } from '../plan/probe.ts';
+import { type AgentProbe, isSparse, type PlannedProbe, sameTarget, timeoutOf } from '../plan/probe.ts';
 import type { Settings } from '../settings.ts';
 import { decodeResult, encodeProbe } from './wire.ts';
 
 export interface Assignment {
   probes: (PlannedProbe & { probe: AgentProbe })[];
   rotationGapMs: number;
+  reconnectWithinMs?: number;
   settings: Settings;
 }
 
@@ -62,7 +63,7 @@ export function createSession(
   }
 
   return {
-    assign({ probes, rotationGapMs, settings }) {
+    assign({ probes, rotationGapMs, reconnectWithinMs, settings }) {
       const add: pb.Probe[] = [];
       const stale = new Set(byWireId.keys());
       for (const planned of probes) {
@@ -81,7 +82,8 @@ export function createSession(
         const fresh = { wireId: ++lastWireId, planned, timeoutMs };
         byProbeId.set(probe.id, fresh);
         byWireId.set(fresh.wireId, fresh);
-        add.push(encodeProbe(probe, { id: fresh.wireId, timeoutMs, everyMs, rotating }));
+        const firstRunWithinMs = isSparse(planned, settings) ? everyMs : 0;
+        add.push(encodeProbe(probe, { id: fresh.wireId, timeoutMs, everyMs, rotating, firstRunWithinMs }));
       }
       for (const wireId of stale) {
         const id = byWireId.get(wireId)?.planned.probe.id ?? '';
@@ -90,13 +92,16 @@ export function createSession(
       }
 
       const { roundMs } = settings;
-      const newPace = `${roundMs} ${rotationGapMs}`;
+      const newPace = `${roundMs} ${rotationGapMs} ${reconnectWithinMs}`;
       // The agent takes what was added last first, so the parts go down in reverse.
       const parts = inParts(add).reverse();
       if (parts.length === 0 && (stale.size > 0 || newPace !== pace)) parts.push([]);
       pace = newPace;
       for (const [index, part] of parts.entries()) {
-        send({ case: 'plan', value: { add: part, remove: index === 0 ? [...stale] : [], roundMs, rotationGapMs } });
+        send({
+          case: 'plan',
+          value: { add: part, remove: index === 0 ? [...stale] : [], roundMs, rotationGapMs, reconnectWithinMs },
+        });
       }
     },
 

@@ -34,6 +34,7 @@ export interface Timing {
   timeoutMs: number;
   everyMs?: number;
   rotating?: boolean;
+  firstRunWithinMs?: number;
 }
 
 export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {

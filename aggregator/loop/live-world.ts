@@ -1,10 +1,10 @@
+import { setImmediate as yieldToIo } from 'node:timers/promises';
 import type { Cluster } from '../cluster.ts';
 import type { Outcome } from '../evidence/series.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { clip } from '../fleet/wire-basics.ts';
-import { plan } from '../plan/plan.ts';
+import { createPlanner } from '../plan/planner.ts';
 import { agentId, isLocal, type LocalProbe, timeoutOf } from '../plan/probe.ts';
-import { buildTopology } from '../plan/topology.ts';
 import type { Settings } from '../settings.ts';
 import type { Situation, World } from './world.ts';
 
@@ -15,10 +15,29 @@ export interface LiveWorldOptions {
   now(): number;
 }
 
+export interface LiveWorld extends World {
+  /** Takes in what has changed, in steps that each leave time for I/O. Until then the situation stands. */
+  refresh(): Promise<void>;
+}
+
 /** The world of a running aggregator: the cluster's API, and the agents that are connected. */
-export function createLiveWorld({ cluster, fleet, settings: currentSettings, now }: LiveWorldOptions): World {
+export function createLiveWorld({ cluster, fleet, settings: currentSettings, now }: LiveWorldOptions): LiveWorld {
   const startedAt = now();
-  let last: Situation | undefined;
+  const planner = createPlanner();
+
+  function planned(known: Pick<Situation, 'inventory' | 'agents'>): Situation {
+    const settings = currentSettings();
+    const topology = planner.topology(known.inventory, known.agents);
+    return {
+      ...known,
+      now: now(),
+      startedAt,
+      settings,
+      topology,
+      plan: planner.plan(known.inventory, topology, settings, now()),
+    };
+  }
+  let last = planned({ inventory: cluster.inventory(), agents: fleet.agents() });
 
   async function runLocal(probe: LocalProbe): Promise<Outcome | undefined> {
     const at = now();
@@ -35,28 +54,14 @@ export function createLiveWorld({ cluster, fleet, settings: currentSettings, now
   }
 
   return {
-    situation() {
+    situation: () => ({ ...last, now: now() }),
+    async refresh() {
       const inventory = cluster.inventory();
+      await yieldToIo();
       const agents = fleet.agents();
-      const settings = currentSettings();
-      if (
-        last?.inventory !== inventory ||
-        last.settings !== settings ||
-        last.agents !== agents ||
-        now() >= last.plan.validUntil
-      ) {
-        const topology = buildTopology(inventory, agents);
-        last = {
-          now: now(),
-          startedAt,
-          settings,
-          inventory,
-          agents,
-          topology,
-          plan: plan(inventory, topology, settings, now()),
-        };
-      }
-      return { ...last, now: now() };
+      planner.topology(inventory, agents);
+      await yieldToIo();
+      last = planned({ inventory, agents });
     },
     async run(probe) {
       if (currentSettings().paused) return undefined;

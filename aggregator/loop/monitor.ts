@@ -7,7 +7,7 @@ import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { HOSTS_PER_ROUND } from '../plan/hosts.ts';
 import type { Plan } from '../plan/plan.ts';
-import { callsApi, concernsTenant, isPacedCentrally, type PlannedProbe, type Probe } from '../plan/probe.ts';
+import { callsApi, concernsTenant, type Probe } from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
@@ -24,6 +24,8 @@ export interface Assessment {
 }
 
 export interface Monitor {
+  /** A tick does this by itself. Doing it before splits the work. */
+  adopt(plan: Plan): void;
   tick(): { assessment: Assessment; plan: Plan; changes: Changes };
   tracked(): Tracked[];
 }
@@ -35,6 +37,7 @@ const FOLLOW_UPS_PER_ROUND = 5;
 const TENANT_REPEAT_ROUNDS = 4;
 const FORGET_AFTER_ROUNDS = 4;
 const BURST_ROUNDS = 0.6;
+const PACED_CENTRALLY = ['report', 'kubelet-dial', 'host', 'target'] as const;
 
 /** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
 function followUpRates(nodes: number, roundMs: number): Rates {
@@ -66,7 +69,6 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
   const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
   const wanted = new Map<string, { firstAt: number; lastAt: number }>();
   let currentPlan: Plan | undefined;
-  let ownProbes: PlannedProbe[] = [];
 
   function wishesOf({ wanted: probes }: Diagnosis, now: number): Wish[] {
     const wishes = probes.map((probe) => {
@@ -90,30 +92,32 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
     return wishes;
   }
 
+  function adopt(plan: Plan): void {
+    if (plan !== currentPlan) store.setPlan(plan.groups);
+    currentPlan = plan;
+  }
+
   return {
+    adopt,
     tracked: tracker.tracked,
     tick() {
       const situation = world.situation();
       const { now, plan, topology } = situation;
       roundMs = situation.settings.roundMs;
-      if (plan !== currentPlan) {
-        currentPlan = plan;
-        store.setPlan(plan.probes);
-        ownProbes = plan.probes.filter(({ probe }) => isPacedCentrally(probe));
-      }
-
-      const snapshot = snapshotOf(situation, store.series, false);
+      adopt(plan);
+      const snapshot = snapshotOf(situation, store, false);
       const diagnosis = diagnose(snapshot, topology);
       const changes = tracker.update(diagnosis, snapshot);
 
       const rates = followUpRates(topology.nodes.size, roundMs);
       followUps.dispatch(wishesOf(diagnosis, now), now, rates);
-      const own = ownProbes.filter(({ probe }) => !followUps.isRunning(probe.id));
-      steady.dispatch(
-        own.map(({ probe, everyMs }) => ({ probe, gapMs: everyMs })),
-        now,
-        { ...rates, api: rates.api / 5 },
-      );
+      for (const shelf of PACED_CENTRALLY) {
+        // What fails is repeated as a follow-up.
+        const passing = store.index
+          .planned(shelf)
+          .filter(({ probe, failures }) => failures === 0 || !followUps.isRunning(probe.id));
+        steady.dispatchPlanned(passing, now, { ...rates, api: rates.api / 5 }, situation.startedAt);
+      }
 
       const undecided =
         tracker.waiting().some(({ tenant }) => !tenant) ||

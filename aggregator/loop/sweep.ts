@@ -3,15 +3,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { diagnose } from '../diagnose/engine.ts';
 import { onsetOf, toFinding } from '../diagnose/tracker.ts';
-import { canRun } from '../diagnose/view.ts';
 import { createEvidenceStore } from '../evidence/store.ts';
-import { burstOf, isWatchedForLoss, SCREENING_RUNS } from '../plan/burst.ts';
 import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
 import type { Plan } from '../plan/plan.ts';
-import { concernsTenant, type PlannedProbe, type Probe } from '../plan/probe.ts';
+import { concernsTenant } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import { createDispatcher } from './dispatcher.ts';
 import type { Assessment } from './monitor.ts';
+import { createSweepQueue } from './sweep-queue.ts';
 import { snapshotOf, type World } from './world.ts';
 
 // In timeouts. At the default of 2 s: a deadline of 13.5 s, a tick of 100 ms, repeats 500 ms apart.
@@ -23,8 +22,9 @@ const ROTATION_DEADLINE = 1;
 // What no cause claims gets this long for one to come forward.
 const LAST_WORD = 1;
 
-// All the paths of 20 nodes, and about what the budget lets start at once. Continuous probing watches the rest.
-const MAX_SCREENS = 120;
+// From about 1,700 nodes on, the deadline grows with the cluster: to 28 s at the default timeout.
+const NODES_PER_TIMEOUT = 250;
+const LONGEST_DEADLINE = 14;
 
 export const SWEEP_BURST_SECONDS = 3;
 
@@ -38,19 +38,6 @@ function sweepRates(nodes: number, timeoutMs: number): Rates {
     hosts: perSecond(50),
     hostsPerAddress: perSecond(20),
   };
-}
-
-/** Short bursts, since one run of each probe would miss partial loss. The nodes that were asked about go first. */
-function screensOf(probes: PlannedProbe[], { nodes }: SweepRequest): Probe[] {
-  const asked = (probe: Probe): number =>
-    +(nodes.includes(probe.node) || ('peer' in probe && nodes.includes(probe.peer)));
-  return probes
-    .map(({ probe }) => probe)
-    .filter(isWatchedForLoss)
-    .filter((probe) => probe.kind === 'echo' || probe.server.role !== 'replica')
-    .sort((a, b) => asked(b) - asked(a))
-    .slice(0, MAX_SCREENS)
-    .map((probe) => burstOf(probe, SCREENING_RUNS));
 }
 
 export interface Progress {
@@ -72,8 +59,7 @@ export async function sweep(
   const { now: startedAt, settings } = world.situation();
   const { timeoutMs } = settings;
   let currentPlan: Plan | undefined;
-  let probes: PlannedProbe[] = [];
-  let screens: Probe[] = [];
+  const queue = createSweepQueue(store, dispatcher, request);
   let standing = { ids: '', since: startedAt };
 
   for (;;) {
@@ -81,29 +67,13 @@ export async function sweep(
     const { now, topology } = situation;
     if (situation.plan !== currentPlan) {
       currentPlan = situation.plan;
-      probes = focusPlan(situation, request);
-      store.setPlan(probes);
-      screens = screensOf(probes, request);
+      queue.setPlan(focusPlan(situation, request));
     }
-    const snapshot = snapshotOf(situation, store.series, true);
+    const { next, outstanding } = queue.turn(situation, now - startedAt > ROTATION_DEADLINE * timeoutMs);
+    const snapshot = snapshotOf(situation, store, true);
     const diagnosis = diagnose(snapshot, topology);
-
-    const late = now - startedAt > ROTATION_DEADLINE * timeoutMs;
-    const outstanding = probes.filter(({ probe, rotating }) => {
-      if (store.series.get(probe.id)?.samples.length !== 0 || !canRun(probe, topology)) return false;
-      return dispatcher.isRunning(probe.id) || !(rotating && late);
-    });
-    const unscreened = screens.filter(
-      (probe) =>
-        !store.series.get(probe.id)?.samples.length &&
-        canRun(probe, topology) &&
-        (!late || dispatcher.isRunning(probe.id)),
-    );
-    onProgress?.({
-      planned: probes.length,
-      done: probes.length - outstanding.length,
-      undecided: diagnosis.undecided.length,
-    });
+    const planned = store.series.size - store.index.followUps.size;
+    onProgress?.({ planned, done: Math.max(0, planned - outstanding), undecided: diagnosis.undecided.length });
     const ids = diagnosis.conclusions
       .filter(({ severity }) => severity !== 'info')
       .map(({ id }) => id)
@@ -111,10 +81,10 @@ export async function sweep(
     if (ids !== standing.ids) standing = { ids, since: now };
     const lastWordDue =
       diagnosis.conclusions.some(({ cause }) => cause.lastResort) && now - standing.since < LAST_WORD * timeoutMs;
-    const settled =
-      outstanding.length + unscreened.length + diagnosis.undecided.length === 0 && !diagnosis.awaiting && !lastWordDue;
+    const settled = outstanding + diagnosis.undecided.length === 0 && !diagnosis.awaiting && !lastWordDue;
 
-    if (settled || now - startedAt >= deadlineInTimeouts * timeoutMs) {
+    const deadline = Math.max(deadlineInTimeouts, Math.min(LONGEST_DEADLINE, topology.nodes.size / NODES_PER_TIMEOUT));
+    if (settled || now - startedAt >= deadline * timeoutMs) {
       const undecided = diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
       const findings = diagnosis.conclusions
         .filter(({ cause }) => !(undecided && cause.lastResort))
@@ -141,7 +111,7 @@ export async function sweep(
       rates,
     );
     dispatcher.dispatch(
-      [...outstanding.map(({ probe }) => probe), ...unscreened].map((probe) => ({ probe, gapMs })),
+      next.map((probe) => ({ probe, gapMs })),
       now,
       rates,
     );

@@ -5,7 +5,7 @@ import type { Probe } from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
 
 /** What is so at one moment, evidence aside, and what follows from that. */
-export interface Situation extends Omit<Snapshot, 'series' | 'sweep'> {
+export interface Situation extends Omit<Snapshot, 'series' | 'index' | 'sweep'> {
   topology: Topology;
   /** The same object until something in it may have changed. */
   plan: Plan;
@@ -20,8 +20,8 @@ export interface World {
 
 export function snapshotOf(
   { topology, plan, ...situation }: Situation,
-  series: Snapshot['series'],
+  { series, index }: Pick<Snapshot, 'series' | 'index'>,
   sweep: boolean,
 ): Snapshot {
-  return { ...situation, series, sweep };
+  return { ...situation, series, index, sweep };
 }

@@ -1,10 +1,10 @@
 // What a report rests on, and what it leaves out.
 
-import { distinct, greatest, groupBy } from '../collections.ts';
+import { distinct, groupBy } from '../collections.ts';
 import type { NotChecked } from '../diagnose/cause.ts';
 import { canRun } from '../diagnose/view.ts';
 import { count, duration, list } from '../diagnose/words.ts';
-import type { Series } from '../evidence/series.ts';
+import type { Shelf } from '../evidence/series-index.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import type { Probe, Purpose } from '../plan/probe.ts';
@@ -49,33 +49,30 @@ const DNS_AREAS: Record<Purpose, Area> = {
   extra: 'configured',
 };
 
-function areaOf(probe: Probe): Area | undefined {
-  if (probe.kind === 'dns') return DNS_AREAS[probe.purpose];
-  if (probe.kind === 'host') return 'hosts';
-  if (probe.kind === 'target') return 'configured';
-  return probe.kind === 'echo' ? 'paths' : probe.kind === 'kubelet-dial' ? 'nodeNames' : undefined;
-}
+const AREAS: Partial<Record<Shelf, Area>> = {
+  ...Object.fromEntries(Object.entries(DNS_AREAS).map(([purpose, area]) => [`dns ${purpose}`, area])),
+  echo: 'paths',
+  host: 'hosts',
+  target: 'configured',
+  'kubelet-dial': 'nodeNames',
+};
 
 export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Coverage> {
-  const byArea = groupBy(snapshot.series.values(), ({ probe, everyMs }) =>
-    everyMs === undefined ? undefined : areaOf(probe),
-  );
-  const cover = (all: Series[] = []): Coverage => {
-    const ages = all.flatMap(({ probe, samples }) => {
+  const areas = Object.keys(AREA_NAMES) as Area[];
+  const coverage = Object.fromEntries(
+    areas.map((area) => [area, { planned: 0, checked: 0, oldestSeconds: 0 }]),
+  ) as Record<Area, Coverage>;
+  for (const [shelf, area] of Object.entries(AREAS) as [Shelf, Area][]) {
+    const covered = coverage[area];
+    for (const { probe, samples } of snapshot.index.planned(shelf)) {
       const last = samples.at(-1);
-      return last && canRun(probe, topology) ? [snapshot.now - last.at] : [];
-    });
-    return { planned: all.length, checked: ages.length, oldestSeconds: Math.round(Math.max(0, greatest(ages)) / 1000) };
-  };
-  return {
-    paths: cover(byArea.get('paths')),
-    clusterDns: cover(byArea.get('clusterDns')),
-    outside: cover(byArea.get('outside')),
-    services: cover(byArea.get('services')),
-    nodeNames: cover(byArea.get('nodeNames')),
-    hosts: cover(byArea.get('hosts')),
-    configured: cover(byArea.get('configured')),
-  };
+      covered.planned++;
+      if (!last || !canRun(probe, topology)) continue;
+      covered.checked++;
+      covered.oldestSeconds = Math.max(covered.oldestSeconds, Math.round((snapshot.now - last.at) / 1000));
+    }
+  }
+  return coverage;
 }
 
 function note(check: string, reason: string, nodes: string[] = []): NotChecked {

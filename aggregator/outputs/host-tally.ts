@@ -37,11 +37,11 @@ export function tallyHosts({
   snapshot,
   topology,
 }: Assessment): Record<'chains' | 'challenges' | 'certificates', Counts> {
-  const chains = [...snapshot.series.values()].flatMap(({ probe, everyMs, samples }) =>
-    probe.kind === 'host' && everyMs !== undefined
-      ? [chainState(probe, canRun(probe, topology) ? samples.at(-1) : undefined)]
-      : [],
-  );
+  const chains = snapshot.index
+    .planned('host')
+    .flatMap(({ probe, samples }) =>
+      probe.kind === 'host' ? [chainState(probe, canRun(probe, topology) ? samples.at(-1) : undefined)] : [],
+    );
   const acme = snapshot.inventory.hosts.flatMap(({ acme, namespace }) =>
     acme && !snapshot.settings.excludedNamespaces.includes(namespace) ? [acme] : [],
   );

@@ -35,6 +35,8 @@ export interface Publisher {
 // The report is dated, so it is written again even when nothing has changed.
 const REFRESH_MS = 60_000;
 const MIN_GAP_MS = 2000;
+// Building a report takes time in a large cluster.
+const QUIET_GAP_MS_PER_NODE = 3;
 
 export function createPublisher(
   cluster: Pick<Cluster, 'savedAtStart' | 'saveReport' | 'recordEvent'>,
@@ -53,6 +55,7 @@ export function createPublisher(
   let latest: Publication | undefined;
   let saved = { gist: '', at: 0 };
   let lookedAt = 0;
+  let hasNews = false;
   let saving: Promise<void> | undefined;
 
   async function save({ report, open, config, assessment }: Publication): Promise<void> {
@@ -84,7 +87,10 @@ export function createPublisher(
         log.info({ id: ended.id }, 'finding cleared');
         if (finding.severity !== 'info') recent = [ended, ...recent].slice(0, MAX_RECENT);
       }
-      if (snapshot.now - lookedAt < MIN_GAP_MS) return;
+      hasNews ||= changes.opened.length + changes.cleared.length > 0;
+      const gapMs = Math.max(MIN_GAP_MS, hasNews ? 0 : assessment.topology.nodes.size * QUIET_GAP_MS_PER_NODE);
+      if (snapshot.now - lookedAt < gapMs) return;
+      hasNews = false;
       lookedAt = snapshot.now;
       events.update(
         report().findings.filter(({ severity }) => severity !== 'info'),

@@ -1,10 +1,12 @@
 // Questions that cluster DNS answers by itself.
+
 import { addTo, distinct, groupBy } from '../collections.ts';
 import type { ServiceInfo } from '../inventory/inventory.ts';
 import { domainOf, nameserverOf } from './cluster-dns.ts';
-import { type Context, every, isLarge, steadyReplicas, watchersOf } from './context.ts';
+import { type Context, every, isLarge, perAsker, watchersOf } from './context.ts';
+import type { Group } from './groups.ts';
 import { type DnsProbe, type DnsServer, dnsProbe, type PlannedProbe, type Question } from './probe.ts';
-import { aaaaQuestion, serviceQuestions } from './questions.ts';
+import { aaaaQuestion, serviceName, serviceQuestions } from './questions.ts';
 import { createRing, type Ring } from './ring.ts';
 import { type Asker, poolOf } from './topology.ts';
 
@@ -31,11 +33,10 @@ function paced(context: Context, pace: keyof typeof PACE, probes: DnsProbe[]): P
 }
 
 /** Each node asks a sample of the replicas, and each replica is asked from near and far. */
-export function planReplicas(context: Context): PlannedProbe[] {
-  const { topology, settings, askers } = context;
+export function planReplicas(context: Context): Group[] {
+  const { topology, settings, askers, replicas } = context;
   const { question } = topology.dns;
   if (!question) return [];
-  const replicas = steadyReplicas(context);
   // A pool that has replicas of its own need not reach the others'.
   const ringOf = (group: DnsServer[]): Ring<DnsServer> => createRing(group, ({ address }) => address);
   const byPool = groupBy(replicas, ({ node }) => poolOf(topology, settings, node));
@@ -44,7 +45,7 @@ export function planReplicas(context: Context): PlannedProbe[] {
   const watched = new Map<string, DnsServer[]>();
   for (const replica of replicas) for (const { node } of watchersOf(replica, context)) addTo(watched, node, replica);
 
-  return askers.pod.flatMap((asker) => {
+  return context.memo.each(`replicas ${topology.family}`, askers.pod, (asker) => {
     const own = watched.get(asker.node) ?? [];
     const ring = rings.get(poolOf(topology, settings, asker.node)) ?? anyReplica;
     const sample = ring.after(asker.node, SAMPLED_REPLICAS).filter((replica) => !own.includes(replica));
@@ -52,7 +53,7 @@ export function planReplicas(context: Context): PlannedProbe[] {
       servers.map((server) => dnsProbe(asker, server, asked, transport));
     const bypassed = topology.dns.serviceServer?.address !== nameserverOf(asker.resolver).address;
     const service = distinct([replicas.length > 0 && bypassed ? topology.dns.serviceServer : undefined]);
-    return [
+    const make = (): Group => [
       ...every(1, ask(own, question), settings),
       ...paced(context, 'sampled', ask(sample, question)),
       ...paced(context, 'pastCache', ask(service, question)),
@@ -61,6 +62,8 @@ export function planReplicas(context: Context): PlannedProbe[] {
         ...(question.type === 'A' ? ask(own, aaaaQuestion(question)) : []),
       ]),
     ];
+    const servers = [...own, ...sample].flatMap(({ address, port, pod }) => [address, port, pod]);
+    return { key: asker.node, inputs: [own.length, service.length, ...servers], make };
   });
 }
 
@@ -71,7 +74,7 @@ function ownDomainQuestion({ inventory, topology }: Context, asker: Asker, quest
 }
 
 /** Through each pod's own nameserver, in each way that applications ask. */
-export function planNameservers(context: Context): PlannedProbe[] {
+export function planNameservers(context: Context): Group[] {
   const { question } = context.topology.dns;
   if (!question) return [];
   const styles: Question[] = [
@@ -82,7 +85,7 @@ export function planNameservers(context: Context): PlannedProbe[] {
     { length: isLarge(context) ? 1 : LONG_LIVED_SOCKETS },
     (_, slot): Question => ({ ...question, purpose: 'long-lived', slot }),
   );
-  return context.askers.pod.flatMap((asker) => {
+  return perAsker(context, 'nameservers', context.askers.pod, (asker) => {
     const ask = (questions: Question[], transport?: 'tcp'): DnsProbe[] =>
       questions.map((each) => dnsProbe(asker, nameserverOf(asker.resolver), each, transport));
     return [
@@ -94,13 +97,12 @@ export function planNameservers(context: Context): PlannedProbe[] {
   });
 }
 
-export function planHostsToService(context: Context): PlannedProbe[] {
+export function planHostsToService(context: Context): Group[] {
   const { question, serviceServer, replicas } = context.topology.dns;
   if (!question || !serviceServer || replicas.length === 0) return [];
-  const probes = context.askers.host.map((asker) =>
-    dnsProbe(asker, serviceServer, { ...question, purpose: 'from-host' }),
+  return perAsker(context, 'from-host', context.askers.host, (asker) =>
+    paced(context, 'style', [dnsProbe(asker, serviceServer, { ...question, purpose: 'from-host' })]),
   );
-  return paced(context, 'style', probes);
 }
 
 /** A replica that has lost the API is wrong about just these. Under churn the newest are always too new to judge. */
@@ -113,21 +115,30 @@ function lastChanged(services: ServiceInfo[], now: number): ServiceInfo[] {
   return distinct([...newestFirst.slice(0, CHANGED_SERVICES), ...settled.slice(0, CHANGED_SERVICES)]);
 }
 
-export function planServices(context: Context): PlannedProbe[] {
+export function planServices(context: Context): Group[] {
   const { inventory, topology, settings, rings, now } = context;
   const { domain, question: clusterQuestion } = topology.dns;
   if (domain === undefined) return [];
   const services = inventory.services.filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace));
   const questionsOf = (group: ServiceInfo[]): Question[] =>
     group.flatMap((service) => serviceQuestions(service, domain)).filter(({ name }) => name !== clusterQuestion?.name);
-  const shared = questionsOf(services).flatMap((question) =>
-    rings.pod.after(question.name, 1).map((asker) => dnsProbe(asker, nameserverOf(asker.resolver), question)),
-  );
+  const shared = context.memo.each('services', services, (service) => {
+    const key = serviceName(service, domain);
+    const [asker] = rings.pod.after(key, 1);
+    if (!asker) return undefined;
+    const probes = (): DnsProbe[] =>
+      questionsOf([service]).map((question) => dnsProbe(asker, nameserverOf(asker.resolver), question));
+    return {
+      key,
+      inputs: [service, asker.state?.facts],
+      make: () => every(ROTATING_EVERY_ROUNDS, probes(), settings, true),
+    };
+  });
   const changed = questionsOf(lastChanged(services, now));
-  const direct = steadyReplicas(context).flatMap((replica) =>
+  const direct = context.replicas.flatMap((replica) =>
     watchersOf(replica, context)
       .slice(0, 1)
       .flatMap((asker) => changed.map((question) => dnsProbe(asker, replica, question))),
   );
-  return [...every(ROTATING_EVERY_ROUNDS, shared, settings, true), ...paced(context, 'costly', direct)];
+  return [...shared, paced(context, 'costly', direct)];
 }

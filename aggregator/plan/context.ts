@@ -1,21 +1,24 @@
 // What the parts of the plan share: who can ask, and how often.
+
 import { distinct } from '../collections.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Settings } from '../settings.ts';
-import type { DnsServer, PlannedProbe, Probe } from './probe.ts';
+import type { Group } from './groups.ts';
+import type { Memo } from './memo.ts';
+import { type DnsServer, levelOf, type PlannedProbe, type Probe } from './probe.ts';
 import type { Ring } from './ring.ts';
 import { type Asker, type Member, memberAt, poolOf, type Topology } from './topology.ts';
 
 // From this size on, the DNS load stays under one query a second a node.
 const LARGE_CLUSTER_NODES = 100;
 
-/** Cluster-wide, per round. */
+/** Cluster-wide, per round. With the ingress hosts, at most 20 queries a second reach the upstream. */
 export const BUDGET = {
-  outsideByNode: 15,
+  outsideByNode: 12,
   outsideByReplica: 16,
-  outsideByHost: 15,
+  outsideByHost: 12,
   suffixes: 16,
-  upstreams: 8,
+  upstreams: 6,
   nodeNames: 10,
   kubeletDials: 5,
   extras: 10,
@@ -26,6 +29,10 @@ export interface Context {
   topology: Topology;
   settings: Settings;
   now: number;
+  /** Emptied when the settings, the cluster's size class, or cluster DNS's name or address change. */
+  memo: Memo;
+  /** Less those on nodes that are going away, which are expected to fall silent. */
+  replicas: DnsServer[];
   askers: Record<'pod' | 'host', Asker[]>;
   /** Of the agents that report, since work given to a silent one is not done. */
   rings: Record<'pod' | 'host', Ring<Asker>>;
@@ -56,12 +63,21 @@ export function watchersOf(replica: DnsServer, { topology, settings, rings }: Co
   return distinct([beside?.resolver && beside, ...elsewhere]);
 }
 
-/** A replica on a node that is going away is expected to fall silent. */
-export function steadyReplicas({ inventory, topology }: Context): DnsServer[] {
-  const going = new Set(inventory.nodes.filter(({ ready, leaving }) => !ready || leaving).map(({ name }) => name));
-  return topology.dns.replicas.filter(({ node }) => node === undefined || !going.has(node));
+/** One group for each asker. It is made anew only when that agent has said something new, or `inputs` differ. */
+export function perAsker(
+  context: Context,
+  shelf: string,
+  askers: Asker[],
+  make: (asker: Asker) => PlannedProbe[],
+  inputs: unknown[] = [],
+): Group[] {
+  return context.memo.each(shelf, askers, (asker) => ({
+    key: asker.node,
+    inputs: [asker.state?.facts, ...inputs],
+    make: () => make(asker).filter(({ probe }) => levelOf(probe) <= (asker.state?.facts.probeLevel ?? 0)),
+  }));
 }
 
-export function isLarge({ topology }: Context): boolean {
+export function isLarge({ topology }: Pick<Context, 'topology'>): boolean {
   return topology.nodes.size >= LARGE_CLUSTER_NODES;
 }

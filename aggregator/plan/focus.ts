@@ -1,12 +1,14 @@
 // Narrows the plan to what a sweep was asked about.
 
+import { groupBy } from '../collections.ts';
 import { bareHost } from '../hosts/targets.ts';
 import type { HostInfo } from '../inventory/host-info.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { isUnder } from '../names.ts';
+import type { Group } from './groups.ts';
 import { type HostPlanning, planHosts } from './hosts.ts';
 import type { Plan } from './plan.ts';
-import type { PlannedProbe, Probe } from './probe.ts';
+import { isSparse, type Probe } from './probe.ts';
 import { dialNameOf, serviceName } from './questions.ts';
 import { isStandalone } from './standalone.ts';
 import type { Topology } from './topology.ts';
@@ -34,7 +36,7 @@ export function meaningsOf(name: string, { inventory, topology }: Known): { serv
 }
 
 function nodeAskedAfter(probe: Probe): string | undefined {
-  return probe.kind === 'dns' ? probe.owner : probe.node;
+  return probe.kind === 'dns' && probe.purpose === 'node-name' ? probe.owner : probe.node;
 }
 
 function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepRequest): HostInfo[] {
@@ -46,12 +48,17 @@ function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepReques
   return [...names.filter((name) => !isKnown(name) && !isExtra(name)).map(bareHost), ...listed];
 }
 
-export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): PlannedProbe[] {
+/** Node by node, so that an agent gets its share of a sweep in one message. */
+function byNode(groups: Group[]): Group[] {
+  return [...groupBy(groups, (group) => group[0]?.probe.node).values()].flat();
+}
+
+export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): readonly Group[] {
   // That plan holds only what was asked about.
-  if (isStandalone(known.topology)) return known.plan.probes;
-  const probes = known.plan.probes.filter(({ probe }) => probe.kind !== 'host');
+  if (isStandalone(known.topology)) return known.plan.groups;
+  const groups = known.plan.groups.filter((group) => group[0]?.probe.kind !== 'host');
   if (request.nodes.length + request.names.length + request.namespaces.length === 0) {
-    return [...probes, ...planHosts(known.inventory.hosts, known, true)];
+    return [planHosts(known.inventory.hosts, known, true), ...byNode(groups)];
   }
 
   const meanings = request.names.map((name) => meaningsOf(name, known));
@@ -67,9 +74,15 @@ export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRe
   // What was asked about goes first, and no longer waits its turn.
   const first = [
     ...planHosts(hostsAskedAbout(known, request), known, true),
-    ...probes.filter(({ probe, rotating }) => rotating && asked(probe)),
+    ...groups.flatMap((group) =>
+      group.filter((each) => (each.rotating || isSparse(each, known.settings)) && asked(each.probe)),
+    ),
   ];
-  return [...first.map((each) => ({ ...each, rotating: false })), ...probes.filter(({ rotating }) => !rotating)];
+  const { roundMs } = known.settings;
+  return [
+    first.map(({ probe }) => ({ probe, everyMs: roundMs, rotating: false })),
+    ...byNode(groups.filter((group) => !group[0]?.rotating)),
+  ];
 }
 
 /** Those of the namespaces asked about that hold nothing to probe, as a misspelt one does. */

@@ -1,8 +1,10 @@
 // Questions that reach an upstream resolver. Their number does not grow with the cluster.
-import { addTo, distinct } from '../collections.ts';
+
+import { distinct, groupBy } from '../collections.ts';
 import { isDnsName, isIpAddress, isUnder } from '../names.ts';
 import { nameserverOf } from './cluster-dns.ts';
-import { BUDGET, type Context, every, steadyReplicas, watchersOf, within } from './context.ts';
+import { BUDGET, type Context, every, perAsker, roundsWithin, watchersOf, within } from './context.ts';
+import type { Group } from './groups.ts';
 import { dnsProbe, type PlannedProbe, type Question } from './probe.ts';
 import { askableSuffixes, dialNameOf, outsideQuestion, suffixQuestion, upstreamQuestion } from './questions.ts';
 import { createRing } from './ring.ts';
@@ -15,16 +17,18 @@ const AAAA_ASKERS = 2;
 const COMPARED_NODE_NAMES = 3;
 const MAX_COMPARED_NAMES = 16;
 
-export function planOutsideName(context: Context): PlannedProbe[] {
+export function planOutsideName(context: Context): Group[] {
   const { settings, askers } = context;
   if (settings.outsideName === null) return [];
   const question = outsideQuestion(settings.outsideName);
-  const byNode = askers.pod.map((asker) => dnsProbe(asker, nameserverOf(asker.resolver), question));
-  const byReplica = steadyReplicas(context).flatMap((replica) =>
+  const viaNameservers = (network: 'pod' | 'host', asked: Question, perRound: number): Group[] => {
+    const rounds = roundsWithin(perRound, askers[network].length);
+    const probesOf = (asker: Asker): PlannedProbe[] =>
+      every(rounds, [dnsProbe(asker, nameserverOf(asker.resolver), asked)], settings);
+    return perAsker(context, asked.purpose, askers[network], probesOf, [rounds]);
+  };
+  const byReplica = context.replicas.flatMap((replica) =>
     watchersOf(replica, context).map((asker) => dnsProbe(asker, replica, question)),
-  );
-  const byHost = askers.host.map((asker) =>
-    dnsProbe(asker, nameserverOf(asker.resolver), { ...question, purpose: 'host-outside' }),
   );
   // A denial of AAAA shows only on a name that exists.
   const existing: Question = { purpose: 'aaaa-outside', name: `www.${settings.outsideName}`, type: 'AAAA' };
@@ -32,22 +36,26 @@ export function planOutsideName(context: Context): PlannedProbe[] {
     .after(existing.name, AAAA_ASKERS)
     .map((asker) => dnsProbe(asker, nameserverOf(asker.resolver), existing));
   return [
-    ...within(BUDGET.outsideByNode, byNode, settings),
-    ...within(BUDGET.outsideByReplica, byReplica, settings),
-    ...within(BUDGET.outsideByHost, byHost, settings),
-    ...every(1, aaaa, settings),
+    within(BUDGET.outsideByReplica, byReplica, settings),
+    every(1, aaaa, settings),
+    ...viaNameservers('pod', question, BUDGET.outsideByNode),
+    ...viaNameservers('host', { ...question, purpose: 'host-outside' }, BUDGET.outsideByHost),
   ];
 }
 
-export function planSuffixes(context: Context): PlannedProbe[] {
+export function planSuffixes(context: Context): Group[] {
   const { topology, settings, askers } = context;
   const users = new Map<string, Asker[]>();
-  for (const asker of askers.pod) {
-    if (asker.reporting) for (const suffix of askableSuffixes(asker.resolver)) addTo(users, suffix, asker);
+  for (const [resolver, group] of groupBy(
+    askers.pod.filter(({ reporting }) => reporting),
+    (asker) => asker.resolver,
+  )) {
+    for (const suffix of askableSuffixes(resolver)) users.set(suffix, (users.get(suffix) ?? []).concat(group));
   }
-  const replicas = steadyReplicas(context);
+  const { replicas } = context;
+  const reporting = askers.pod.filter((asker) => asker.reporting).length;
   const probes = [...users].slice(0, MAX_SUFFIXES).flatMap(([suffix, group]) =>
-    createRing(group, ({ node }) => node)
+    (group.length === reporting ? context.rings.pod : createRing(group, ({ node }) => node))
       .after(suffix, ASKERS_PER_SUFFIX)
       .flatMap((asker, index) => {
         // Asking a replica too keeps this visible while the way through the Service is lossy.
@@ -61,11 +69,11 @@ export function planSuffixes(context: Context): PlannedProbe[] {
         );
       }),
   );
-  return within(BUDGET.suffixes, probes, settings);
+  return [within(BUDGET.suffixes, probes, settings)];
 }
 
 /** Where there are several, the names that this cluster is known to use are put to each. */
-export function planUpstreams(context: Context): PlannedProbe[] {
+export function planUpstreams(context: Context): Group[] {
   const { inventory, topology, settings } = context;
   const upstreams = comparableUpstreams(context);
   const resolver = memberAt(topology, upstreams?.asker.node, 'host')?.resolver;
@@ -84,5 +92,5 @@ export function planUpstreams(context: Context): PlannedProbe[] {
   const probes = names
     .slice(0, MAX_COMPARED_NAMES)
     .flatMap((name) => upstreams.servers.map((server) => dnsProbe(upstreams.asker, server, upstreamQuestion(name))));
-  return within(BUDGET.upstreams, probes, settings);
+  return [within(BUDGET.upstreams, probes, settings)];
 }

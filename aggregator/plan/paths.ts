@@ -1,8 +1,9 @@
 import { distinct, groupBy } from '../collections.ts';
 import { familyOf } from '../names.ts';
-import { type Context, every } from './context.ts';
-import { echoProbe, fullSizeProbe, inspectProbe, type Peer, type PlannedProbe, type Probe } from './probe.ts';
-import { createRing } from './ring.ts';
+import { type Context, every, perAsker } from './context.ts';
+import type { Group } from './groups.ts';
+import { agentId, echoProbe, fullSizeProbe, inspectProbe, type Peer, type Probe } from './probe.ts';
+import { createRing, type Ring } from './ring.ts';
 import { type Member, memberAt, membersOn, poolOf, type Topology } from './topology.ts';
 
 // With three, each node has six neighbours: enough to tell the node at fault from those that complain.
@@ -18,19 +19,31 @@ function fullSize(topology: Topology, member: Member, peer: Peer): Probe[] {
 }
 
 export function planPaths(
-  { topology, settings }: Context,
+  { topology, settings, memo }: Context,
   members: Iterable<Member> = topology.members.values(),
-): PlannedProbe[] {
-  const pools = groupBy(members, ({ node, network }) => `${network} ${poolOf(topology, settings, node)}`);
-  return [...pools.values()].flatMap((pool) => {
-    const ring = createRing(distinct(pool.map(({ echo }) => echo)), ({ node }) => node);
-    return pool.flatMap((member) =>
-      (member.state ? ring.after(member.node, SUCCESSORS) : []).flatMap((peer) => [
+): Group[] {
+  const pools = groupBy(members, ({ node, network }) => network + poolOf(topology, settings, node));
+  const ringOf = (pool: Member[]): Ring<Member> =>
+    createRing(
+      pool.filter(({ echo }) => echo),
+      ({ node }) => node,
+    );
+  const placed = [...pools.values()].flatMap((pool) => {
+    const ring = ringOf(pool);
+    return pool.filter(({ state }) => state).map((member) => ({ member, peers: ring.after(member.node, SUCCESSORS) }));
+  });
+  return memo.each(`paths ${topology.family}`, placed, ({ member, peers }) => ({
+    key: agentId(member),
+    inputs: [
+      member.state?.facts,
+      ...peers.flatMap(({ node, echo, state }) => [node, echo?.address, echo?.port, echo?.identity, state?.facts.mtu]),
+    ],
+    make: () =>
+      distinct(peers.map(({ echo }) => echo)).flatMap((peer) => [
         ...every(1, [echoProbe(member, peer, 'udp')], settings),
         ...every(COSTLY_EVERY_ROUNDS, [echoProbe(member, peer, 'tcp'), ...fullSize(topology, member, peer)], settings),
       ]),
-    );
-  });
+  }));
 }
 
 /** The pod agents that have an address of the topology's family. */
@@ -40,10 +53,6 @@ export function podsInFamily(topology: Topology): Member[] {
   );
 }
 
-export function planKernelState({ askers, settings }: Context): PlannedProbe[] {
-  return every(
-    1,
-    askers.host.map((asker) => inspectProbe(asker)),
-    settings,
-  );
+export function planKernelState(context: Context): Group[] {
+  return perAsker(context, 'kernel', context.askers.host, (asker) => every(1, [inspectProbe(asker)], context.settings));
 }

@@ -8,7 +8,7 @@ async function planOf(options, change = (_cluster) => {}) {
   change(model.cluster);
   model.cluster.changed();
   await model.advance(0);
-  return model.world.situation().plan.probes;
+  return model.world.situation().plan.groups.flat();
 }
 
 test('work grows with nodes plus names', async () => {

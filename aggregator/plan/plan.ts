@@ -10,47 +10,59 @@ import {
 } from './cluster-names.ts';
 import { BUDGET, type Context, every, isLarge, roundsWithin } from './context.ts';
 import { extraProbes } from './extras.ts';
+import type { Group } from './groups.ts';
 import { nextGraceEnd, planHosts } from './hosts.ts';
+import { createMemo, type Memo } from './memo.ts';
 import { planOutsideName, planSuffixes, planUpstreams } from './outside-names.ts';
 import { planKernelState, planPaths, podsInFamily } from './paths.ts';
-import { dnsProbe, kubeletDialProbe, levelOf, type PlannedProbe, type Probe, reportProbe } from './probe.ts';
+import { agentId, dnsProbe, kubeletDialProbe, reportProbe } from './probe.ts';
 import { nodeNameQuestion } from './questions.ts';
 import { createRing, type Ring } from './ring.ts';
-import { type Asker, dialPodOf, levelAt, type Member, membersOn, type Topology } from './topology.ts';
+import { type Asker, dialPodOf, type Member, membersOn, type Topology } from './topology.ts';
 
 export interface Plan {
-  probes: PlannedProbe[];
+  groups: readonly Group[];
   /** The least time between two rotating probes of one agent. */
   rotationGapMs: number;
   /** When it must be made again, even if nothing changes. */
   validUntil: number;
 }
 
-function planNodeNames({ topology, settings, rings }: Context): PlannedProbe[] {
-  const names: Probe[] = [];
-  const dials: Probe[] = [];
-  for (const node of topology.nodes.values()) {
-    // Another node asks, as the API server would: a host often knows its own name from its hosts file.
-    const asker = rings.host.after(node.name, 1)[0] ?? rings.host.after('', 1)[0];
-    const question = asker && nodeNameQuestion(node, asker.resolver);
-    if (question) names.push(dnsProbe(asker, nameserverOf(asker.resolver), question));
-    const pod = dialPodOf(topology, node.name);
-    if (pod) dials.push(kubeletDialProbe(node.name, pod));
-  }
+function planReports({ topology, settings, memo }: Context): Group[] {
+  return memo.each('reports', topology.members.values(), (member) => ({
+    key: agentId(member),
+    inputs: [],
+    make: () => every(1, [reportProbe(member)], settings),
+  }));
+}
+
+function planNodeNames({ topology, settings, rings, memo }: Context): Group[] {
   const rounds = (perRound: number): number =>
     Math.max(ROTATING_EVERY_ROUNDS, roundsWithin(perRound, topology.nodes.size));
-  return [
-    ...every(rounds(BUDGET.nodeNames), names, settings, true),
-    ...every(rounds(BUDGET.kubeletDials), dials, settings, true),
-  ];
+  const [nameRounds, dialRounds] = [rounds(BUDGET.nodeNames), rounds(BUDGET.kubeletDials)];
+  return memo.each('node names', topology.nodes.values(), (node) => {
+    // Another node asks, as the API server would: a host often knows its own name from its hosts file.
+    const asker = rings.host.after(node.name, 1)[0] ?? rings.host.after('', 1)[0];
+    const pod = dialPodOf(topology, node.name);
+    function make(): Group {
+      const question = asker && nodeNameQuestion(node, asker.resolver);
+      return [
+        ...every(nameRounds, question ? [dnsProbe(asker, nameserverOf(asker.resolver), question)] : [], settings, true),
+        ...every(dialRounds, pod ? [kubeletDialProbe(node.name, pod)] : [], settings, true),
+      ];
+    }
+    return { key: node.name, inputs: [node, asker?.state?.facts, pod, nameRounds, dialRounds], make };
+  });
 }
 
-function planExtras({ settings, rings }: Context): PlannedProbe[] {
+function planExtras({ settings, rings }: Context): Group[] {
   const probes = extraProbes(settings, rings.pod);
-  return every(Math.max(ROTATING_EVERY_ROUNDS, roundsWithin(BUDGET.extras, probes.length)), probes, settings);
+  return [every(Math.max(ROTATING_EVERY_ROUNDS, roundsWithin(BUDGET.extras, probes.length)), probes, settings)];
 }
 
-function withAskers(known: Omit<Context, 'askers' | 'rings'>, pods: Member[]): Context {
+type Known = Pick<Context, 'inventory' | 'topology' | 'settings' | 'now' | 'memo'>;
+
+function surroundings({ inventory, topology }: Known, pods: Member[]): Omit<Context, keyof Known> {
   const askersOf = (members: Member[]): Asker[] =>
     members.filter((member): member is Asker => member.resolver !== undefined);
   const ringOf = (group: Asker[]): Ring<Asker> =>
@@ -58,21 +70,27 @@ function withAskers(known: Omit<Context, 'askers' | 'rings'>, pods: Member[]): C
       group.filter(({ reporting }) => reporting),
       ({ node }) => node,
     );
-  const askers = { pod: askersOf(pods), host: askersOf(membersOn(known.topology, 'host')) };
-  return { ...known, askers, rings: { pod: ringOf(askers.pod), host: ringOf(askers.host) } };
+  const askers = { pod: askersOf(pods), host: askersOf(membersOn(topology, 'host')) };
+  const going = new Set(inventory.nodes.filter(({ ready, leaving }) => !ready || leaving).map(({ name }) => name));
+  return {
+    askers,
+    rings: { pod: ringOf(askers.pod), host: ringOf(askers.host) },
+    replicas: topology.dns.replicas.filter(({ node }) => node === undefined || !going.has(node)),
+  };
 }
 
 /** Each family is probed by its own addresses, so that neither can stand in for the other. */
-function planSecondFamily(context: Context): PlannedProbe[] {
+function planSecondFamily(context: Context): Group[] {
   const topology = context.topology.secondFamily;
   if (!topology) return [];
   const pods = podsInFamily(topology);
-  const second = withAskers({ ...context, topology }, pods);
+  const second = { ...context, topology, ...surroundings({ ...context, topology }, pods) };
   return [...planPaths(second, pods), ...planReplicas(second)];
 }
 
-const PARTS: ((context: Context) => PlannedProbe[])[] = [
-  ({ topology, settings }) => every(1, [...topology.members.values()].map(reportProbe), settings),
+/** These follow from the topology alone. */
+const NODE_PARTS: ((context: Context) => Group[])[] = [
+  planReports,
   planPaths,
   planNameservers,
   planReplicas,
@@ -81,22 +99,36 @@ const PARTS: ((context: Context) => PlannedProbe[])[] = [
   planHostsToService,
   planOutsideName,
   planSuffixes,
-  planUpstreams,
-  planServices,
   planNodeNames,
   planExtras,
-  (context) => planHosts(context.inventory.hosts, context),
 ];
 
-/** What is probed steadily. Its size grows with nodes plus names, never their product. */
-export function plan(inventory: Inventory, topology: Topology, settings: Settings, now: number): Plan {
-  if (settings.paused) return { probes: [], rotationGapMs: settings.roundMs, validUntil: Number.POSITIVE_INFINITY };
-  const context = withAskers({ inventory, topology, settings, now }, membersOn(topology, 'pod'));
+/** What is probed steadily. Its size grows with nodes plus names, never their product. The memo only saves work. */
+export function plan(
+  inventory: Inventory,
+  topology: Topology,
+  settings: Settings,
+  now: number,
+  outer: Memo = createMemo(),
+): Plan {
+  if (settings.paused) return { groups: [], rotationGapMs: settings.roundMs, validUntil: Number.POSITIVE_INFINITY };
+  const large = isLarge({ topology });
+  const { question, serviceServer } = topology.dns;
+  const clusterDns = JSON.stringify([question, serviceServer, topology.secondFamily?.dns.serviceServer]);
+  const memo = outer.one({ key: 'memo', inputs: [settings, large, clusterDns], make: createMemo });
+  const known = { inventory, topology, settings, now, memo };
+  const part = <T>(key: string, inputs: unknown[], make: () => T): T =>
+    memo.one({ key, inputs: [topology, ...inputs], make });
+
+  const context = { ...known, ...part('askers', [], () => surroundings(known, membersOn(topology, 'pod'))) };
+  const validUntil = nextGraceEnd(context);
   return {
-    probes: PARTS.flatMap((part) => part(context)).filter(
-      ({ probe }) => levelOf(probe) === 0 || levelOf(probe) <= levelAt(topology, probe),
+    groups: part('nodes', [], () => NODE_PARTS.flatMap((each) => each(context))).concat(
+      planUpstreams(context),
+      part('services', [inventory.services], () => planServices(context)),
+      part('hosts', [inventory.hosts, inventory.dnsPods, validUntil], () => [planHosts(inventory.hosts, context)]),
     ),
-    validUntil: nextGraceEnd(context),
-    rotationGapMs: Math.round(settings.roundMs * (isLarge(context) ? 2 : 0.1)),
+    validUntil,
+    rotationGapMs: Math.round(settings.roundMs * (large ? 2 : 0.1)),
   };
 }

@@ -161,8 +161,19 @@ export interface PlannedProbe {
 
 // The authority, the cache, a connection and a slow response, one after the other.
 const HOST_STEPS = 6;
+const SPARSE_AFTER_ROUNDS = 6;
 
+// Twice the largest cluster. Past it, the names of nodes that have gone are forgotten.
+const MAX_INTERNED_IDS = 10_000;
+const agentIds: Record<Network, Map<string, string>> = { pod: new Map(), host: new Map() };
+
+/** Interned, since nearly every step looks an agent up by it. */
 export function agentId({ node, network }: Origin): string {
+  const ids = agentIds[network];
+  const known = ids.get(node);
+  if (known !== undefined) return known;
+  if (ids.size >= MAX_INTERNED_IDS) ids.clear();
+  ids.set(node, `${node}/${network}`);
   return `${node}/${network}`;
 }
 
@@ -199,6 +210,11 @@ export function levelOf(probe: Probe): number {
   if (probe.kind !== 'dns') return +(probe.kind === 'inspect');
   const { runs, purpose } = probe;
   return +(runs !== undefined || purpose === 'unconnected' || purpose === 'long-lived' || purpose === 'paired');
+}
+
+/** Runs so seldom, for the sake of a cluster-wide budget, that all agents must not start it at once. */
+export function isSparse({ everyMs }: PlannedProbe, { roundMs }: Settings): boolean {
+  return everyMs > SPARSE_AFTER_ROUNDS * roundMs;
 }
 
 export function callsApi(probe: Probe): boolean {

@@ -1,4 +1,4 @@
-import { groupBy } from '../collections.ts';
+import { groupBy, memoized } from '../collections.ts';
 import { parseResolvConf, type ResolverConfig } from '../diagnose/resolvers/resolv-conf.ts';
 import type { AgentState } from '../fleet/agent-state.ts';
 import type { AgentPod, Inventory, Network, NodeInfo } from '../inventory/inventory.ts';
@@ -124,8 +124,12 @@ export function memberAt({ members }: Topology, node: string | undefined, networ
   return node === undefined ? undefined : members.get(agentId({ node, network }));
 }
 
+const membersByNetwork = memoized((members: Topology['members']) =>
+  groupBy(members.values(), ({ network }) => network),
+);
+
 export function membersOn({ members }: Topology, network: Network): Member[] {
-  return [...members.values()].filter((member) => member.network === network);
+  return membersByNetwork(members).get(network) ?? [];
 }
 
 /** The name of a pod on that node whose log the API server can be asked for. */
@@ -136,9 +140,5 @@ export function dialPodOf(topology: Topology, node: string): string | undefined 
 
 /** Nodes of different pools are not meant to reach each other. */
 export function poolOf({ nodes }: Topology, { poolLabels }: Settings, node: string | undefined): string {
-  return poolLabels.map((key) => nodes.get(node ?? '')?.labels[key]).join();
-}
-
-export function levelAt(topology: Topology, agent: Origin): number {
-  return topology.members.get(agentId(agent))?.state?.facts.probeLevel ?? 0;
+  return poolLabels.length === 0 ? '' : poolLabels.map((key) => nodes.get(node ?? '')?.labels[key]).join();
 }

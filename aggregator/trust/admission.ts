@@ -1,7 +1,8 @@
 import { errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { z } from 'zod';
 import type { Admission } from '../cluster.ts';
-import type { Inventory, Network } from '../inventory/inventory.ts';
+import { memoized } from '../collections.ts';
+import type { AgentPod, Inventory, Network } from '../inventory/inventory.ts';
 
 export const TOKEN_AUDIENCE = 'whydns';
 export const AGENT_SERVICE_ACCOUNTS: Record<Network, string> = { pod: 'whydns-agent-pod', host: 'whydns-agent-host' };
@@ -48,13 +49,15 @@ export function createAdmission({ signingKeys, inventory }: AdmissionOptions): (
   };
 }
 
+const byUid = memoized((pods: AgentPod[]) => new Map(pods.map((pod) => [pod.uid, pod])));
+
 function identify(claims: Claims, inventory: Inventory): Admission {
   const network = (['pod', 'host'] as const).find((it) => AGENT_SERVICE_ACCOUNTS[it] === claims.serviceaccount.name);
   if (!network || claims.namespace !== inventory.namespace) {
     return refuse(`the service account ${claims.namespace}/${claims.serviceaccount.name} is not an agent's`);
   }
   const { name: podName, uid: podUid } = claims.pod;
-  const pod = inventory.agentPods.find((it) => it.uid === podUid);
+  const pod = byUid(inventory.agentPods).get(podUid);
   if (pod && pod.network !== network) return refuse(`the pod ${podName} runs under the other agent's service account`);
   // A deleted pod's token stays valid until it expires, so its own word counts only while we cannot see pods.
   const blind = inventory.staleSince !== undefined || inventory.gaps.some((gap) => gap.resource === 'agent pods');

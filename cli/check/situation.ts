@@ -109,7 +109,7 @@ export function standaloneSituation(setting: Setting, now: number): Situation {
       family: familyOf(resolver.nameservers[0] ?? ''),
     },
     plan: {
-      probes: probes.map((probe) => ({ probe, everyMs: settings.roundMs, rotating: false })),
+      groups: [probes.map((probe) => ({ probe, everyMs: settings.roundMs, rotating: false }))],
       rotationGapMs: settings.roundMs,
       validUntil: Number.POSITIVE_INFINITY,
     },

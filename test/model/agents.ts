@@ -5,7 +5,15 @@ import type { Outcome } from '../../aggregator/evidence/series.ts';
 import type { AgentState } from '../../aggregator/fleet/agent-state.ts';
 import { RUN_GAPS_PER_TIMEOUT } from '../../aggregator/plan/burst.ts';
 import type { Plan } from '../../aggregator/plan/plan.ts';
-import { type AgentProbe, agentId, isLocal, sameTarget, timeoutOf } from '../../aggregator/plan/probe.ts';
+import {
+  type AgentProbe,
+  agentId,
+  isLocal,
+  isSparse,
+  type PlannedProbe,
+  sameTarget,
+  timeoutOf,
+} from '../../aggregator/plan/probe.ts';
 import type { Settings } from '../../aggregator/settings.ts';
 import { type Agent, MTU, PORTS } from './cluster.ts';
 import { resolvConf } from './dns.ts';
@@ -64,7 +72,7 @@ export function createAgents(
   const states = new Map<string, AgentState>();
   const streams = new Map<string, Stream>();
   let listed: AgentState[] | undefined;
-  let shared: { plan: Plan; shares: Map<string, Plan['probes']> } | undefined;
+  let shared: { plan: Plan; shares: Map<string, PlannedProbe[]> } | undefined;
 
   const runs = ({ process, pod }: Agent): boolean =>
     process === 'running' && cluster.machines.get(pod.node)?.downSince === undefined;
@@ -159,7 +167,7 @@ export function createAgents(
       for (const [id, agent] of cluster.agents) if (!streams.has(id) && runs(agent)) open(agent);
     },
     assign(plan) {
-      if (shared?.plan !== plan) shared = { plan, shares: groupBy(plan.probes, ({ probe }) => agentId(probe)) };
+      if (shared?.plan !== plan) shared = { plan, shares: groupBy(plan.groups.flat(), ({ probe }) => agentId(probe)) };
       for (const [id, stream] of streams) {
         if (stream.plan === plan || !carries(stream)) continue;
         const held = stream.jobs;
@@ -170,7 +178,7 @@ export function createAgents(
           const old = held.get(probe.id);
           const job = old?.everyMs === everyMs && sameTarget(old.probe, probe) ? old : { probe, everyMs, rotating };
           stream.jobs.set(probe.id, job);
-          if (job !== old) schedule(stream, job, random() * FIRST_RUN_WITHIN_MS);
+          if (job !== old) schedule(stream, job, random() * (isSparse(job, settings) ? everyMs : FIRST_RUN_WITHIN_MS));
         }
       }
     },

@@ -42,7 +42,7 @@ test('a pause plans nothing, opens nothing and claims no health', async () => {
   model.configure({ paused: true });
   model.stage(overlayCut(around('n3')));
   const report = await watch(model, []).hold('paused', 30);
-  expect(model.world.situation().plan.probes).toEqual([]);
+  expect(model.world.situation().plan.groups).toEqual([]);
   expect(report).toMatchObject({ status: 'unknown', notChecked: [{ check: 'everything' }] });
   model.configure({ paused: false });
   await watch(model, [overlay('n3')]).until('resumed', 30, exactly([overlay('n3')]));

@@ -3,9 +3,8 @@ import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
 import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
 import type { Situation, World } from '../../aggregator/loop/world.ts';
 import { decodeState, EMPTY_STATE, encodeState } from '../../aggregator/outputs/stored-state.ts';
-import { plan } from '../../aggregator/plan/plan.ts';
+import { createPlanner } from '../../aggregator/plan/planner.ts';
 import { agentId, isLocal, type LocalProbe, timeoutOf } from '../../aggregator/plan/probe.ts';
-import { buildTopology } from '../../aggregator/plan/topology.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../aggregator/settings.ts';
 import { createAgents, finish } from './agents.ts';
 import { createClock } from './clock.ts';
@@ -48,6 +47,7 @@ export function createModel(options: ModelOptions): Model {
   const network: Network = { cluster, faults: new Set(), random, loss: options.loss ?? 0, delayMs: 0 };
   let store = createEvidenceStore();
   let fleet = createAgents(network, settings, store.record);
+  const planner = createPlanner();
   let last: Omit<Situation, 'now'> | undefined;
 
   function runLocal(probe: LocalProbe): Result {
@@ -60,17 +60,15 @@ export function createModel(options: ModelOptions): Model {
     situation() {
       const inventory = cluster.inventory();
       const agents = fleet.states();
-      if (last?.inventory !== inventory || last.agents !== agents || last.settings !== settings) {
-        const topology = buildTopology(inventory, agents);
-        last = {
-          startedAt,
-          settings,
-          inventory,
-          agents,
-          topology,
-          plan: plan(inventory, topology, settings, clock.now()),
-        };
-      }
+      const topology = planner.topology(inventory, agents);
+      last = {
+        startedAt,
+        settings,
+        inventory,
+        agents,
+        topology,
+        plan: planner.plan(inventory, topology, settings, clock.now()),
+      };
       return { ...last, now: clock.now() };
     },
     run: (probe) =>

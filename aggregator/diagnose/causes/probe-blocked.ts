@@ -53,17 +53,12 @@ function allTrafficBlocked(view: View): Verdict | undefined {
   const deaf = dnsFailures(view, 'cluster').filter(
     (failure) => failure.probe.server.role === 'replica' && gotNoReply(failure),
   );
+  if ((silent.length + deaf.length) * 2 <= pods.length) return undefined;
   const answered = new Set(
     view
-      .planned('dns')
+      .planned('dns cluster')
       .flatMap(({ probe, failures, lastOkAt }) =>
-        probe.network === 'pod' &&
-        probe.server.role === 'replica' &&
-        probe.purpose === 'cluster' &&
-        failures === 0 &&
-        lastOkAt
-          ? [probe.node]
-          : [],
+        probe.network === 'pod' && probe.server.role === 'replica' && failures === 0 && lastOkAt ? [probe.node] : [],
       ),
   );
   const signs = [...silent, ...deaf.filter(({ probe }) => !answered.has(probe.node))];

@@ -1,5 +1,6 @@
-import { distinct, groupBy } from '../../collections.ts';
+import { distinct, groupBy, memoized } from '../../collections.ts';
 import { isStandalone } from '../../plan/standalone.ts';
+import type { Topology } from '../../plan/topology.ts';
 import { type Cause, present } from '../cause.ts';
 import { parseResolvConf } from '../resolvers/resolv-conf.ts';
 import { list } from '../words.ts';
@@ -15,13 +16,17 @@ function flawsOf(resolvConf: string): string[] {
   ]);
 }
 
+const flawedIn = memoized((topology: Topology) =>
+  [...groupBy(topology.members.values(), ({ state }) => state?.facts.resolvConf ?? '')].flatMap(
+    ([resolvConf, members]) => flawsOf(resolvConf).map((flaw) => ({ flaw, members })),
+  ),
+);
+
 export const searchListInvalid: Cause = {
   code: 'search-list-invalid',
   holdRounds: 1,
   diagnose({ topology }) {
-    const flawed = [...groupBy(topology.members.values(), ({ state }) => state?.facts.resolvConf ?? '')].flatMap(
-      ([resolvConf, members]) => flawsOf(resolvConf).map((flaw) => ({ flaw, members })),
-    );
+    const flawed = flawedIn(topology);
     if (flawed.length === 0) return [];
     if (isStandalone(topology)) {
       return [

@@ -1,0 +1,90 @@
+// What a sweep has yet to run. It looks only at the front of the line, so that a turn is short in any cluster.
+import { canRun } from '../diagnose/view.ts';
+import type { EvidenceStore } from '../evidence/store.ts';
+import { burstOf, isWatchedForLoss, SCREENING_RUNS } from '../plan/burst.ts';
+import type { SweepRequest } from '../plan/focus.ts';
+import type { Group } from '../plan/groups.ts';
+import { isSparse, type Probe } from '../plan/probe.ts';
+import type { Dispatcher } from './dispatcher.ts';
+import type { Situation } from './world.ts';
+
+const GROUPS_PER_TURN = 4000;
+const REQUIRED_PER_TURN = 3000;
+const OPTIONAL_PER_TURN = 600;
+// All the paths of 20 nodes, and about what the budget lets start at once. Continuous probing watches the rest.
+const MAX_SCREENS = 120;
+
+export interface Turn {
+  /** Those that may start, if they are not running. */
+  next: Probe[];
+  /** How many are still waited for. */
+  outstanding: number;
+}
+
+export interface SweepQueue {
+  setPlan(groups: readonly Group[]): void;
+  /** Once `late` and done with the rest, it gives up on the optional probes that the budget has not reached. */
+  turn(situation: Situation, late: boolean): Turn;
+}
+
+/** Short bursts, since one run of each probe would miss partial loss. The nodes that were asked about go first. */
+function screensOf(groups: readonly Group[], { nodes }: SweepRequest): Probe[] {
+  const asked = new Set(nodes);
+  const first: Probe[] = [];
+  const rest: Probe[] = [];
+  for (const group of groups) {
+    if (asked.size === 0 && rest.length >= MAX_SCREENS) break;
+    for (const { probe } of group) {
+      if (!isWatchedForLoss(probe) || (probe.kind === 'dns' && probe.server.role === 'replica')) continue;
+      const line = asked.has(probe.node) || (probe.kind === 'echo' && asked.has(probe.peer)) ? first : rest;
+      if (line.length < MAX_SCREENS) line.push(burstOf(probe, SCREENING_RUNS));
+    }
+  }
+  return [...first, ...rest].slice(0, MAX_SCREENS);
+}
+
+export function createSweepQueue(store: EvidenceStore, dispatcher: Dispatcher, request: SweepRequest): SweepQueue {
+  let groups: readonly Group[] = [];
+  let admitted = 0;
+  let isAdmitted = true;
+  let required: Probe[] = [];
+  let optional: Probe[] = [];
+  let screens: Probe[] = [];
+  let started: Probe[] = [];
+
+  return {
+    setPlan(planned) {
+      groups = planned;
+      isAdmitted = false;
+      screens = screensOf(groups, request);
+    },
+    turn({ topology, settings }, late) {
+      if (!isAdmitted) {
+        admitted = Math.min(groups.length, admitted + GROUPS_PER_TURN);
+        isAdmitted = admitted === groups.length;
+        for (const each of store.setPlan(groups.slice(0, admitted)))
+          (each.rotating || isSparse(each, settings) ? optional : required).push(each.probe);
+      }
+      const lacksResult = (probe: Probe): boolean =>
+        !store.series.get(probe.id)?.samples.length && canRun(probe, topology);
+      // A probe that has been replaced in the plan runs as it now is.
+      const stillDue = (line: Probe[]): Probe[] =>
+        line.flatMap(({ id }) => store.series.get(id)?.probe ?? []).filter(lacksResult);
+      const front = stillDue(required.slice(0, REQUIRED_PER_TURN));
+      required = front.concat(required.slice(REQUIRED_PER_TURN));
+      screens = screens.filter(lacksResult);
+
+      const isRunning = ({ id }: Probe): boolean => dispatcher.isRunning(id);
+      const givesUp = late && isAdmitted && required.every(isRunning);
+      // What the budget refuses goes to the back, and does not hold up probes that draw on another.
+      const extra = givesUp ? [] : stillDue(optional.slice(0, OPTIONAL_PER_TURN));
+      optional = givesUp ? [] : optional.slice(OPTIONAL_PER_TURN).concat(extra);
+      started = [...new Set([...started.filter(isRunning), ...extra, ...(givesUp ? [] : screens)])];
+      const optionals = givesUp ? started.length : Math.max(optional.length + screens.length, started.length);
+      return {
+        next: [...extra, ...front, ...(givesUp ? [] : screens)],
+        outstanding: required.length + optionals + (groups.length - admitted),
+      };
+    },
+  };
+}
