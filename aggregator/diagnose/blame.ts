@@ -27,10 +27,10 @@ function byLabel(broken: Pair[], working: Pair[], labels: Map<string, Record<str
   const dividing = groups.flatMap(([key, value]) => {
     const inside = (node: string): boolean => labels.get(node)?.[key] === value;
     const crosses = ([a, b]: Pair): boolean => inside(a) !== inside(b);
-    if (!broken.every(crosses) || working.some(crosses)) return [];
+    if (key === 'kubernetes.io/hostname' || !broken.every(crosses) || working.some(crosses)) return [];
     const members = [...labels.keys()].filter(inside);
     const others = [...labels.keys()].filter((node) => !inside(node));
-    return key === 'kubernetes.io/hostname' ? [] : [{ label: `${key}=${value}`, members, others }];
+    return [{ label: `${key}=${value}`, members, others }];
   });
   const best = dividing.toSorted((a, b) => a.members.length - b.members.length)[0];
   if (!best) return undefined;

@@ -4,11 +4,11 @@
 import { addTo, commonest, distinct, groupBy, least, memoized } from '../collections.ts';
 import { isNoReply, type Series } from '../evidence/series.ts';
 import { connectProbe, type EchoProbe, echoProbe, type Probe, type Transport } from '../plan/probe.ts';
-import { internalAddress, memberAt, poolOf } from '../plan/topology.ts';
+import { internalAddress, memberAt, poolOf, reportsIn, type Topology } from '../plan/topology.ts';
 import { blame, type Pair } from './blame.ts';
 import { requestsArrive } from './inspection.ts';
 import { farEnds, gotNoReply, lostBehindIngress } from './travel.ts';
-import { type Check, canRun, type Failure, failuresOf, type SeriesOf, type View } from './view.ts';
+import { type Check, type Failure, failuresOf, type SeriesOf, type View } from './view.ts';
 import { list, share, tally } from './words.ts';
 
 export interface Cut {
@@ -35,6 +35,9 @@ const ONSET_ROUNDS = 3;
 
 export const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
 const keyOf = memoized(({ node, peer }: EchoProbe) => pairKey(node, peer));
+const labelsOf = memoized(
+  (nodes: Topology['nodes']) => new Map([...nodes].map(([name, { labels }]) => [name, labels])),
+);
 const pairOf = ({ node, peer }: EchoProbe): Pair => [node, peer];
 
 /** A silent peer may have hung or crashed. Its kernel would still answer a handshake. */
@@ -67,10 +70,12 @@ type Size = 'small' | 'full';
 const laneOf = ({ network, bytes, transport }: EchoProbe): string =>
   `${network} ${bytes === undefined ? 'small' : 'full'} ${transport}`;
 
-/** The planned echoes of one network, size and transport. */
-export const lanes: (all: SeriesOf<EchoProbe>[]) => Map<string, SeriesOf<EchoProbe>[]> = memoized((all) =>
-  groupBy(all, ({ probe }) => laneOf(probe)),
-);
+const lanes = memoized((all: SeriesOf<EchoProbe>[]) => groupBy(all, ({ probe }) => laneOf(probe)));
+
+/** The planned echoes between pods, of one size and transport. */
+export function podEchoes(view: View, size: Size = 'small', transport: Transport = 'udp'): SeriesOf<EchoProbe>[] {
+  return lanes(view.planned('echo')).get(`pod ${size} ${transport}`) ?? [];
+}
 
 export function findCut(view: View, size: Size = 'small'): Cut | undefined {
   const echoes = failuresOf(view, 'echo').filter(
@@ -99,8 +104,9 @@ function cutOf(view: View, echoes: Failure<EchoProbe>[], size: Size): Cut | unde
 
   const since = least(broken.map((failure) => failure.since));
   const brokenPairs = new Set(broken.map(({ probe }) => pairKey(probe.node, probe.peer)));
-  const others = (lanes(view.planned('echo')).get(`pod ${size} ${transport}`) ?? []).filter(
-    ({ probe }) => canRun(probe, view.topology) && !brokenPairs.has(keyOf(probe)),
+  const reports = reportsIn(view.topology);
+  const others = podEchoes(view, size, transport).filter(
+    ({ probe }) => reports(probe) && !brokenPairs.has(keyOf(probe)),
   );
   const working = others.filter((series) => series.failures === 0 && series.lastOkAt !== undefined);
 
@@ -120,7 +126,9 @@ function cutOf(view: View, echoes: Failure<EchoProbe>[], size: Size): Cut | unde
   const { nodes, note, tied } = blame(
     broken.map(({ probe }) => pairOf(probe)),
     working.filter(({ probe }) => inPools(probe.node)).map(({ probe }) => pairOf(probe)),
-    new Map([...view.topology.nodes].filter(([name]) => inPools(name)).map(([name, { labels }]) => [name, labels])),
+    view.settings.poolLabels.length === 0
+      ? labelsOf(view.topology.nodes)
+      : new Map([...labelsOf(view.topology.nodes)].filter(([name]) => inPools(name))),
   );
   const isBlamed = new Set(nodes);
   const blamed = new Map<string, Failure<EchoProbe>[]>(nodes.toSorted().map((node) => [node, []]));

@@ -1,9 +1,11 @@
 // Failures that a healthy cluster has too. These run before the causes, and never give a finding.
 
-import { distinct, greatest, groupBy } from '../collections.ts';
+import { distinct, greatest, groupBy, memoized } from '../collections.ts';
+import type { NodeInfo } from '../inventory/inventory.ts';
 import { heartbeatProbe, isLookup, kubeletDialProbe } from '../plan/probe.ts';
 import { dialPodOf, memberAt, NETWORKS } from '../plan/topology.ts';
 import { type Cause, excused, pending } from './cause.ts';
+import { podEchoes } from './cut.ts';
 import { hostBlindSpots, hostIsNew } from './host-excuses.ts';
 import { farEnds, gotNoReply } from './travel.ts';
 import { dnsFailures, type Failure, plannedDns, type View } from './view.ts';
@@ -12,6 +14,7 @@ import { dnsFailures, type Failure, plannedDns, type View } from './view.ts';
 const NOT_READY_WITHIN_MS = 90_000;
 // CoreDNS as kubeadm sets it up. A longer TTL shows in its answers.
 const USUAL_TTL_S = 30;
+const TTLS_READ = 200;
 const WATCH_LAG_MS = 15_000;
 // Bounds the API calls that many silent nodes can cause.
 const MAX_NODES_ASKED_AFTER = 8;
@@ -67,12 +70,17 @@ const nodeMayBeDown: Cause = {
   },
 };
 
+const goingNodes = memoized(
+  (nodes: NodeInfo[]) => new Set(nodes.filter((node) => !node.ready || node.leaving).map(({ name }) => name)),
+);
+
 /** Queries through the Service still go to a replica whose node is on its way out. */
 const replicaLeaving: Cause = {
   code: 'replica-leaving',
   holdRounds: 0,
   diagnose(view) {
-    const going = new Set(view.inventory.nodes.filter((node) => !node.ready || node.leaving).map(({ name }) => name));
+    const going = goingNodes(view.inventory.nodes);
+    if (going.size === 0) return [];
     const nodes = distinct(view.topology.dns.replicas.map(({ node }) => node)).filter((node) => going.has(node));
     const claims = view.failures.filter(
       (failure) =>
@@ -92,14 +100,11 @@ const nodeIsNew: Cause = {
       ({ readySince }) => view.now - readySince < view.settings.nodeGraceMs,
     );
     if (view.sweep || young.length === 0 || view.failures.length === 0) return [];
-    const worked = new Set(
-      view
-        .planned('echo')
-        .flatMap(({ probe, lastOkAt }) =>
-          probe.network === 'pod' && lastOkAt !== undefined ? [probe.node, probe.peer] : [],
-        ),
-    );
     const isYoung = new Set(young.map(({ name }) => name));
+    const worked = new Set<string>();
+    for (const { probe, lastOkAt } of podEchoes(view)) {
+      if (lastOkAt !== undefined) for (const node of [probe.node, probe.peer]) if (isYoung.has(node)) worked.add(node);
+    }
     const newNodeOf = (failure: Failure): string | undefined => {
       const { probe, series } = failure;
       if (series.lastOkAt !== undefined || probe.kind === 'report') return undefined;
@@ -127,9 +132,9 @@ const answerMayBeCached: Cause = {
       ['wrong-answer', 'nxdomain', 'nodata'].includes(last.fault),
     );
     if (differing.length === 0) return [];
-    const ttls = plannedDns(view, 'cluster').map(({ samples }) =>
-      greatest(samples.map(({ answer }) => answer?.answers[0]?.ttl ?? 0)),
-    );
+    const ttls = plannedDns(view, 'cluster')
+      .slice(0, TTLS_READ)
+      .map(({ samples }) => greatest(samples.map(({ answer }) => answer?.answers[0]?.ttl ?? 0)));
     const cacheMs = Math.max(USUAL_TTL_S, greatest(ttls)) * 1000 + WATCH_LAG_MS;
     const claims = differing.filter(
       ({ probe, last }) => view.inventory.staleSince !== undefined || last.at < (probe.changedAt ?? 0) + cacheMs,

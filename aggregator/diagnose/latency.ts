@@ -1,8 +1,10 @@
 // Judges latency on several samples, so that one slow reply proves nothing.
+
 import { distinct, least, median } from '../collections.ts';
 import type { Series } from '../evidence/series.ts';
+import type { DnsProbe } from '../plan/probe.ts';
 import { memberAt } from '../plan/topology.ts';
-import { canRun, type View } from './view.ts';
+import { canRun, type SeriesOf, type View } from './view.ts';
 
 const SAMPLES_COUNTED = 6;
 const SLOW_SAMPLES = 5;
@@ -11,6 +13,9 @@ const TIMES_THE_FASTEST = 10;
 // An agent that was held up this long has timed itself, not the network.
 const STARVED_MS = 100;
 
+const FEW_SERIES = 200;
+
+type Limits = readonly [leastMs: number, mostMs: number];
 export type Paces<Timed> = Record<'slow' | 'fast' | 'unknown', Timed[]>;
 
 function recentTimes({ samples }: Series): number[] {
@@ -25,11 +30,29 @@ export function typicalMs(series: Series): number | undefined {
 }
 
 /** Leaves out what fails, and asks again where the last reply was slow. */
-export function sortByPace<Timed extends Series>(
+export function sortByPace<Timed extends SeriesOf<DnsProbe>>(
   view: View,
-  all: Timed[],
-  [leastMs, mostMs]: readonly [number, number],
+  planned: Timed[],
+  fits: (probe: DnsProbe) => boolean,
+  limitsMs: Limits,
 ): Paces<Timed> {
+  const among = (all: Timed[]): Paces<Timed> =>
+    sortAll(
+      view,
+      all.filter(({ probe }) => fits(probe)),
+      limitsMs,
+    );
+  if (planned.length <= FEW_SERIES) return among(planned);
+  // A long list is walked only once some path is known to be slow.
+  const purpose = planned[0]?.probe.purpose;
+  const sluggish = [...view.sluggish].filter(
+    (each): each is Timed => each.everyMs !== undefined && each.probe.kind === 'dns' && each.probe.purpose === purpose,
+  );
+  const first = among(distinct([...sluggish, ...planned.slice(0, FEW_SERIES / 2), ...planned.slice(-FEW_SERIES / 2)]));
+  return first.slow.length > 0 ? among(planned) : first;
+}
+
+function sortAll<Timed extends Series>(view: View, all: Timed[], [leastMs, mostMs]: Limits): Paces<Timed> {
   const passing = all.filter(({ failures, samples }) => failures === 0 && samples.length > 0);
   const paces: Paces<Timed> = { slow: [], fast: [], unknown: [] };
   if (!passing.some(({ samples }) => samples.some(({ fault, rttMs }) => !fault && rttMs > leastMs)))
@@ -47,9 +70,8 @@ export function sortByPace<Timed extends Series>(
     const inDoubt = wasSlow || slowCount(recent.slice(-1)) > 0;
     paces[slowCount(recent) >= SLOW_SAMPLES ? 'slow' : inDoubt ? 'unknown' : 'fast'].push(series);
   }
-  // Among many paths one is always in doubt. It must not hold up what the others have shown.
-  if (paces.slow.length >= SERIES_REPEATED) paces.unknown = [];
   for (const { probe } of [...paces.unknown.slice(0, SERIES_REPEATED), ...paces.slow.slice(0, SERIES_REPEATED)])
     view.look(probe);
-  return paces;
+  // Among many paths one is always in doubt. It must not hold up what the others have shown.
+  return all.length > FEW_SERIES && paces.slow.length > paces.unknown.length ? { ...paces, unknown: [] } : paces;
 }

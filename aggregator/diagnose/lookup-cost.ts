@@ -16,6 +16,7 @@ const OUTCOMES: Partial<Record<Fault, Reply['outcome']>> = {
   nodata: 'nodata',
 };
 
+const PATHS_TIMED = 200;
 // Stands for whatever the real name has; the models care only that there is an address.
 const SOME_ADDRESS = '192.0.2.1';
 
@@ -40,7 +41,9 @@ export function replyOf({ fault, answer, rttMs }: Sample, type: 'A' | 'AAAA'): R
 }
 
 function typicalMs(view: View, purpose: 'cluster' | 'outside'): number | undefined {
-  const latest = plannedDns(view, purpose).flatMap(({ samples }) => samples.findLast(({ fault }) => !fault) ?? []);
+  const latest = plannedDns(view, purpose)
+    .slice(0, PATHS_TIMED)
+    .flatMap(({ samples }) => samples.findLast(({ fault }) => !fault) ?? []);
   return median(latest.map(({ rttMs }) => rttMs));
 }
 

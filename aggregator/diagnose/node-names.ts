@@ -1,11 +1,12 @@
 // What is known of each node's name, from the hosts' resolver and from the API server's own errors.
-import { isUnresolved, recordsOf, type Sample } from '../evidence/series.ts';
+import { distinct, memoized } from '../collections.ts';
+import { type DnsAnswer, isUnresolved, recordsOf, type Sample } from '../evidence/series.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import { addressType, isIpAddress, isLoopback } from '../names.ts';
 import { type DnsProbe, kubeletDialProbe } from '../plan/probe.ts';
 import { dialPodOf, memberAt } from '../plan/topology.ts';
 import { lookUpHostsFile } from './resolvers/hosts-file.ts';
-import { dnsFailures, type Failure, failuresOf, plannedDns, type View } from './view.ts';
+import { dnsFailures, type Failure, failuresOf, plannedDns, type SeriesOf, type View } from './view.ts';
 
 export interface NodeName {
   node: NodeInfo;
@@ -29,28 +30,52 @@ function sameSince(samples: Sample[], type: string): number | undefined {
   return samples[gists.findLastIndex((gist) => gist !== gists.at(-1)) + 1]?.at;
 }
 
-export function nodeNames(view: View): NodeName[] {
-  const series = new Map(plannedDns(view, 'node-name').map((each) => [each.probe.owner, each]));
+function nodeName(view: View, node: NodeInfo, series: SeriesOf<DnsProbe> | undefined): NodeName {
+  const { probe, samples = [] } = series ?? {};
+  const last = samples.at(-1);
+  const hostsFile = memberAt(view.topology, probe?.node, 'host')?.state?.facts.hostsFile ?? '';
+  const listed = lookUpHostsFile(hostsFile, probe?.name ?? '').filter(
+    (address) => !isLoopback(address) && addressType(address) === probe?.type,
+  );
+  const resolved = probe && last && !last.fault ? recordsOf(last.answer, probe.type) : undefined;
+  return { node, probe, addresses: listed.length > 0 ? listed : resolved, seenAt: last?.at, samples };
+}
+
+const byOwner = memoized((all: SeriesOf<DnsProbe>[]) => new Map(all.map((each) => [each.probe.owner, each])));
+// A probe is made anew when its node or its asker changes, and an answer is kept until it does.
+const soundAnswers = new WeakMap<DnsProbe, DnsAnswer>();
+
+/** The nodes whose name gave no address, or another node's. */
+function misnamed(view: View): string[] {
+  return plannedDns(view, 'node-name').flatMap((series) => {
+    const { probe } = series;
+    const answer = series.samples.at(-1)?.answer;
+    const node = answer && soundAnswers.get(probe) !== answer && view.topology.nodes.get(probe.owner ?? '');
+    if (!node) return [];
+    const { addresses = [] } = nodeName(view, node, series);
+    if (addresses.length === 0 || !addresses.every((address) => ownsAddress(node, address))) return node.name;
+    soundAnswers.set(probe, answer);
+    return [];
+  });
+}
+
+/** The nodes whose lookup or call fails, and those in `also`. */
+function failingNodeNames(view: View, also: string[] = []): NodeName[] {
   const lookups = new Map(dnsFailures(view, 'node-name').map((failure) => [failure.probe.owner, failure]));
   const dials = new Map(failuresOf(view, 'kubelet-dial').map((failure) => [failure.probe.node, failure]));
-  return [...view.topology.nodes.values()].map((node) => {
-    const { probe, samples } = series.get(node.name) ?? {};
-    const last = samples?.at(-1);
-    const hostsFile = memberAt(view.topology, probe?.node, 'host')?.state?.facts.hostsFile ?? '';
-    const listed = lookUpHostsFile(hostsFile, probe?.name ?? '').filter(
-      (address) => !isLoopback(address) && addressType(address) === probe?.type,
-    );
-    const resolved = probe && last && !last.fault ? recordsOf(last.answer, probe.type) : undefined;
-    return {
-      node,
-      probe,
-      addresses: listed.length > 0 ? listed : resolved,
-      seenAt: last?.at,
-      samples: samples ?? [],
-      lookup: lookups.get(node.name),
-      dial: dials.get(node.name),
-    };
-  });
+  return distinct([...lookups.keys(), ...dials.keys(), ...also])
+    .sort()
+    .flatMap((name) => {
+      const node = view.topology.nodes.get(name);
+      const series = node && byOwner(plannedDns(view, 'node-name')).get(name);
+      return node ? [{ ...nodeName(view, node, series), lookup: lookups.get(name), dial: dials.get(name) }] : [];
+    });
+}
+
+/** All nodes but those whose name is known to be sound, or not yet known. */
+export function nodeNames(view: View, also: string[] = []): NodeName[] {
+  const odd = view.shared.one({ key: 'misnamed', inputs: [], make: () => misnamed(view) });
+  return failingNodeNames(view, [...odd, ...also]);
 }
 
 /** The name in Go's "dial tcp: lookup NAME on SERVER: …". */
@@ -90,7 +115,7 @@ export function stalledNodeNames(view: View, matches: (probe: DnsProbe) => boole
   const unanswered = (lookup: Failure | undefined): boolean => isUnresolved(lookup?.last.fault);
   const stalls = ({ last }: Failure): boolean =>
     last.fault === 'timeout' || /\blookup .*(timeout|misbehaving|refused)/.test(last.detail ?? '');
-  return nodeNames(view).flatMap(({ probe, lookup, dial }) => {
+  return failingNodeNames(view).flatMap(({ probe, lookup, dial }) => {
     if (!probe || !matches(probe)) return [];
     // The two are probed at different moments, so whichever fails first asks for the other.
     if (dial) view.look(probe);

@@ -41,6 +41,7 @@ export interface View extends Omit<Snapshot, 'series' | 'index'> {
   /** Lets causes share what they work out from the same failures. It lasts for one diagnosis. */
   shared: Memo;
   followUps: Series[];
+  sluggish: ReadonlySet<Series>;
   /** What is known of a probe, without asking for it. */
   peek(probe: Probe): Series | undefined;
   /** The same, and asks that it be run again. */
@@ -123,6 +124,7 @@ export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<s
     topology,
     failures: [...failures.values()],
     followUps: [...index.followUps],
+    sluggish: index.sluggish,
     shared: createMemo(),
     peek,
     look,

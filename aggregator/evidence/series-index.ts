@@ -10,6 +10,8 @@ export interface SeriesIndex {
   followUps: ReadonlySet<Series>;
   /** Those with a failure among their samples. */
   troubled: ReadonlySet<Series>;
+  /** Those with a reply among their samples that was not quick. */
+  sluggish: ReadonlySet<Series>;
 }
 
 export interface WritableIndex extends SeriesIndex {
@@ -18,6 +20,8 @@ export interface WritableIndex extends SeriesIndex {
   sampled(series: Series): void;
 }
 
+export const QUICK_MS = 50;
+
 const shelfOf = (probe: Probe): Shelf => (probe.kind === 'dns' ? `dns ${probe.purpose}` : probe.kind);
 
 export function createIndex(all: Iterable<Series> = []): WritableIndex {
@@ -25,11 +29,14 @@ export function createIndex(all: Iterable<Series> = []): WritableIndex {
   const lists = new Map<Shelf, Series[]>();
   const followUps = new Set<Series>();
   const troubled = new Set<Series>();
+  const sluggish = new Set<Series>();
 
   function sampled(series: Series): void {
     if (series.failingSince !== undefined || series.samples.some(({ fault }) => fault !== undefined))
       troubled.add(series);
     else troubled.delete(series);
+    if (series.samples.some(({ fault, rttMs }) => !fault && rttMs >= QUICK_MS)) sluggish.add(series);
+    else sluggish.delete(series);
   }
 
   function add(series: Series): void {
@@ -46,6 +53,7 @@ export function createIndex(all: Iterable<Series> = []): WritableIndex {
   return {
     followUps,
     troubled,
+    sluggish,
     add,
     sampled,
     remove(series) {
@@ -53,6 +61,7 @@ export function createIndex(all: Iterable<Series> = []): WritableIndex {
       if (shelves.get(shelf)?.delete(series)) lists.delete(shelf);
       followUps.delete(series);
       troubled.delete(series);
+      sluggish.delete(series);
     },
     planned(shelf) {
       const list = lists.get(shelf) ?? [...(shelves.get(shelf) ?? [])];

@@ -2,7 +2,7 @@ import { followGroups, type Group } from '../plan/groups.ts';
 import { type PlannedProbe, type Probe, sameTarget } from '../plan/probe.ts';
 import { judge } from './judge.ts';
 import type { Outcome, Sample, Series } from './series.ts';
-import { createIndex, type SeriesIndex } from './series-index.ts';
+import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
 
 /** A minute of steady rounds. */
 const SAMPLES_KEPT = 12;
@@ -11,7 +11,6 @@ const HOST_SAMPLES_KEPT = 3;
 /** In a store of over so many series, one that is quick and has not failed keeps only what a control needs. */
 const LARGE_STORE = 10_000;
 const QUIET_SAMPLES_KEPT = 4;
-const QUICK_MS = 50;
 
 /** Holds one series for each probe that is planned or wanted, and so is bounded as they are. */
 export interface EvidenceStore {
@@ -45,8 +44,6 @@ export function addSample(series: Series, sample: Sample): void {
     series.failingSince = Math.min(series.failingSince ?? sample.at, sample.at);
   }
 }
-
-const isQuiet = ({ fault, rttMs }: Sample): boolean => fault === undefined && rttMs < QUICK_MS;
 
 /** `onSample` hears of each run of a planned probe. */
 export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) => void): EvidenceStore {
@@ -108,11 +105,10 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
       const { at, rttMs, answer, host, more, detail } = outcome;
       const sample = { at, rttMs, answer, host, more, detail, fault: judge(probe, outcome) };
       addSample(series, sample);
-      if (series.lastFailedAt !== undefined) index.sampled(series);
-      const mayTrim =
-        all.size > LARGE_STORE && series.everyMs !== undefined && series.samples.length > QUIET_SAMPLES_KEPT;
-      if (mayTrim && series.samples.every(isQuiet))
-        series.samples.splice(0, series.samples.length - QUIET_SAMPLES_KEPT);
+      const isQuiet = !sample.fault && rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);
+      if (!isQuiet) index.sampled(series);
+      else if (all.size > LARGE_STORE && series.everyMs)
+        while (series.samples.length > QUIET_SAMPLES_KEPT) series.samples.shift();
       if (series.everyMs !== undefined && probe.kind !== 'report' && probe.kind !== 'inspect')
         onSample?.(probe, sample);
       return sample;

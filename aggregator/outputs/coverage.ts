@@ -2,14 +2,13 @@
 
 import { distinct, groupBy } from '../collections.ts';
 import type { NotChecked } from '../diagnose/cause.ts';
-import { canRun } from '../diagnose/view.ts';
 import { count, duration, list } from '../diagnose/words.ts';
 import type { Shelf } from '../evidence/series-index.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import type { Probe, Purpose } from '../plan/probe.ts';
 import { isStandalone } from '../plan/standalone.ts';
-import { isActive, type Member } from '../plan/topology.ts';
+import { isActive, type Member, reportsIn } from '../plan/topology.ts';
 
 export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames' | 'hosts' | 'configured';
 
@@ -58,6 +57,7 @@ const AREAS: Partial<Record<Shelf, Area>> = {
 };
 
 export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Coverage> {
+  const reports = reportsIn(topology);
   const areas = Object.keys(AREA_NAMES) as Area[];
   const coverage = Object.fromEntries(
     areas.map((area) => [area, { planned: 0, checked: 0, oldestSeconds: 0 }]),
@@ -67,7 +67,7 @@ export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Cov
     for (const { probe, samples } of snapshot.index.planned(shelf)) {
       const last = samples.at(-1);
       covered.planned++;
-      if (!last || !canRun(probe, topology)) continue;
+      if (!last || !(shelf === 'kubelet-dial' || reports(probe))) continue;
       covered.checked++;
       covered.oldestSeconds = Math.max(covered.oldestSeconds, Math.round((snapshot.now - last.at) / 1000));
     }

@@ -142,3 +142,13 @@ export function dialPodOf(topology: Topology, node: string): string | undefined 
 export function poolOf({ nodes }: Topology, { poolLabels }: Settings, node: string | undefined): string {
   return poolLabels.length === 0 ? '' : poolLabels.map((key) => nodes.get(node ?? '')?.labels[key]).join();
 }
+
+const silentMembers = memoized(
+  (members: Topology['members']) => new Set([...members].flatMap(([id, { reporting }]) => (reporting ? [] : id))),
+);
+
+/** For walking a whole plan: what is planned for an agent can run as long as that agent reports. */
+export function reportsIn({ members }: Topology): (agent: Origin) => boolean {
+  const silent = silentMembers(members);
+  return silent.size === 0 ? () => true : (agent) => !silent.has(agentId(agent));
+}

@@ -30,13 +30,17 @@ function replySource(view: View, { probe }: Failure<DnsProbe>): { check: Check; 
 
 /** With no replica beside them DNS shows nothing, though other Services fail. The odd setting has to speak. */
 function bySetting(view: View): { nodes: string[]; unknown: boolean } {
-  const settings = view.planned('inspect').flatMap(({ probe, samples }) => {
-    const on = samples.at(-1)?.more?.inspection?.bridgeNetfilter;
-    return on === undefined || !canRun(probe, view.topology) ? [] : [{ node: probe.node, on }];
-  });
-  const off = settings.filter(({ on }) => !on).map(({ node }) => node);
+  const readings = view.planned('inspect');
+  const having = (on: boolean): string[] =>
+    readings
+      .filter(
+        ({ probe, samples }) =>
+          samples.at(-1)?.more?.inspection?.bridgeNetfilter === on && canRun(probe, view.topology),
+      )
+      .map(({ probe }) => probe.node);
+  const off = having(false);
   // A cluster that does without it, as with eBPF, does so on all nodes.
-  if (off.length * 2 > settings.length) return { nodes: [], unknown: false };
+  if (off.length === 0 || off.length > having(true).length) return { nodes: [], unknown: false };
   const isNew = (node: string): boolean =>
     !view.sweep && view.now - (view.topology.nodes.get(node)?.readySince ?? 0) < view.settings.nodeGraceMs;
   const routes = off

@@ -127,26 +127,24 @@ export const dnsSlow: Cause = {
   holdRounds: 3,
   diagnose(view): Verdict[] {
     if (isStandalone(view.topology)) return [];
-    const cluster = plannedDns(view, 'cluster').filter(({ probe }) => probe.transport === 'udp');
-    const direct = sortByPace(
-      view,
-      cluster.filter(({ probe }) => probe.server.role === 'replica'),
-      CLUSTER_LIMITS_MS,
-    );
+    const cluster = (isDirect: boolean): Paces<Timed> =>
+      sortByPace(
+        view,
+        plannedDns(view, 'cluster'),
+        ({ transport, server }) => transport === 'udp' && (server.role === 'replica') === isDirect,
+        CLUSTER_LIMITS_MS,
+      );
+    const direct = cluster(true);
     if (direct.unknown.length > 0) return [awaited()];
     if (direct.slow.length > 0) {
       const statement = slowReplicas(view, direct);
       return [statement ? present([], statement) : awaited()];
     }
-    const own = sortByPace(
-      view,
-      cluster.filter(({ probe }) => probe.server.role !== 'replica'),
-      CLUSTER_LIMITS_MS,
-    );
+    const own = cluster(false);
     if (own.unknown.length > 0) return [awaited()];
     if (own.slow.length > 0) return [present([], slowNameservers(view, own, direct.fast))];
 
-    const outside = sortByPace(view, plannedDns(view, 'outside'), UPSTREAM_LIMITS_MS);
+    const outside = sortByPace(view, plannedDns(view, 'outside'), () => true, UPSTREAM_LIMITS_MS);
     // Through the Service, one slow replica of several makes a path slow only now and then.
     const hasReplicas = direct.fast.length > 0;
     if (

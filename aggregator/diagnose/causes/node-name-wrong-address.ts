@@ -1,4 +1,5 @@
-import { addTo, distinct } from '../../collections.ts';
+import { addTo, distinct, memoized } from '../../collections.ts';
+import type { Topology } from '../../plan/topology.ts';
 import { type Cause, pending, present, type Verdict } from '../cause.ts';
 import {
   addressDialled,
@@ -8,21 +9,20 @@ import {
   ownsAddress,
   reachedAllTheSame,
 } from '../node-names.ts';
-import type { View } from '../view.ts';
 import { list } from '../words.ts';
 
 const QUOTED = 3;
 const FIX =
   "Correct the record or hosts-file entry, or the Node's own address (the kubelet's --node-ip), so that each node has an address of its own and its name leads there.";
 
-function sharersByAddress({ topology }: View): Map<string, string[]> {
+const addressesOf = memoized((nodes: Topology['nodes']) => {
   const owners = new Map<string, string[]>();
-  for (const { name, addresses } of topology.nodes.values()) {
+  for (const { name, addresses } of nodes.values()) {
     // Nodes behind one NAT rightly share an ExternalIP.
     for (const { type, address } of addresses) if (type === 'InternalIP') addTo(owners, address, name);
   }
-  return owners;
-}
+  return { owners, sharers: [...owners.values()].filter((names) => names.length > 1).flat() };
+});
 
 function flawOf({ node, probe, addresses = [], dial }: NodeName, owners: Map<string, string[]>): string | undefined {
   const own = list(node.addresses.filter(({ type }) => type.endsWith('IP')).map(({ address }) => address));
@@ -42,8 +42,8 @@ export const nodeNameWrongAddress: Cause = {
   code: 'node-name-wrong-address',
   holdRounds: 1,
   diagnose(view) {
-    const owners = sharersByAddress(view);
-    const all = nodeNames(view).filter(({ dial }) => nameNotFound(dial) === undefined);
+    const { owners, sharers } = addressesOf(view.topology.nodes);
+    const all = nodeNames(view, sharers).filter(({ dial }) => nameNotFound(dial) === undefined);
     for (const { probe, dial } of all) if (probe && dial) view.look(probe);
     const flawed = all.flatMap((each) => {
       const flaw = flawOf(each, owners);

@@ -5,7 +5,7 @@ import { type EchoProbe, echoProbe } from '../../plan/probe.ts';
 import { memberAt } from '../../plan/topology.ts';
 import { cover } from '../blame.ts';
 import { awaited, type Cause, pending, present } from '../cause.ts';
-import { describeNodes, hostProbes, lanes } from '../cut.ts';
+import { describeNodes, hostProbes, podEchoes } from '../cut.ts';
 import { describeLoss, type Loss, measure, percent, rateOf, total } from '../loss.ts';
 import { farEnds, lostAt } from '../travel.ts';
 import type { Failure, View } from '../view.ts';
@@ -56,11 +56,8 @@ function survey(view: View, paths: Map<string, Path>): Path[] {
     ([a, ofA], [b, ofB]) => ofB.length - ofA.length || (a < b ? -1 : 1),
   );
   const nodes = new Set(ranked.slice(0, NODES_SURVEYED).map(([node]) => node));
-  const around = (lanes(view.planned('echo')).get('pod small udp') ?? [])
-    .filter(
-      ({ probe }) =>
-        (nodes.has(probe.node) || nodes.has(probe.peer)) && isWatchedForLoss(probe) && !paths.has(probe.id),
-    )
+  const around = podEchoes(view)
+    .filter(({ probe }) => (nodes.has(probe.node) || nodes.has(probe.peer)) && !paths.has(probe.id))
     .map(({ probe }) => ({ probe, loss: measure(view, probe) }));
   return [
     ...[...paths.values()].filter(

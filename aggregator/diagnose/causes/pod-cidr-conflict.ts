@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { distinct, groupBy } from '../../collections.ts';
+import { distinct, groupBy, memoized } from '../../collections.ts';
 import type { NodeInfo } from '../../inventory/inventory.ts';
 import { isInRange } from '../../names.ts';
 import { memberAt, membersOn, type Topology } from '../../plan/topology.ts';
@@ -53,6 +53,8 @@ function overlapsOf(nodes: NodeInfo[]): Clash[] {
   return clashes;
 }
 
+const overlapsIn = memoized((nodes: NodeInfo[]) => overlapsOf(nodes.filter(({ leaving }) => !leaving)));
+
 function survey({ inventory, topology }: View): Layout {
   const nodes = inventory.nodes.filter(({ leaving }) => !leaving);
   const agents = membersOn(topology, 'pod').flatMap(({ node, echo }) =>
@@ -74,7 +76,7 @@ function survey({ inventory, topology }: View): Layout {
       ? [{ nodes: [node, owner.name], line: `a pod on ${node} has ${address}, from the range of ${owner.name}` }]
       : [];
   });
-  return { overlaps: overlapsOf(nodes), strays: [...shared, ...borrowed], rangesUsed };
+  return { overlaps: overlapsIn(inventory.nodes), strays: [...shared, ...borrowed], rangesUsed };
 }
 
 // A topology stands until a node or an agent changes.
@@ -95,9 +97,13 @@ export const podCidrConflict: Cause = {
   code: 'pod-cidr-conflict',
   holdRounds: 1,
   diagnose(view) {
+    const echoes = failuresOf(view, 'echo').filter(
+      ({ probe, series }) => probe.network === 'pod' && series.failures > 1,
+    );
+    // Without overlapping ranges or failing echoes there is nothing to survey.
+    if (echoes.length === 0 && overlapsIn(view.inventory.nodes).length === 0) return [];
     const layout = layouts.get(view.topology) ?? survey(view);
     layouts.set(view.topology, layout);
-    const echoes = failuresOf(view, 'echo').filter(({ probe }) => probe.network === 'pod');
     const failing = new Set(echoes.flatMap(({ probe }) => [probe.node, probe.peer]));
     const clashes = [
       ...layout.overlaps,
