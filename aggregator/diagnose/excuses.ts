@@ -25,6 +25,9 @@ function involvedNodes(view: View, failure: Failure): string[] {
   return gotNoReply(failure) ? farEnds(view, failure) : [];
 }
 
+const isPointed = ({ probe, lapsed }: Failure): boolean =>
+  !lapsed && (!isLookup(probe) || probe.server.role === 'replica');
+
 /** The latest moment at which the node is known to have been running. */
 function aliveAt(view: View, node: string): number {
   const heard = NETWORKS.map((network) => memberAt(view.topology, node, network)?.state?.lastHeardAt ?? 0);
@@ -49,19 +52,22 @@ const nodeMayBeDown: Cause = {
       // A last report may be on its way while the first probe is lost.
       return !outlived && at < since + view.settings.timeoutMs / 4;
     };
-    // A lapse says nothing of any one node. It waits only where a lasting failure has put that node in doubt.
-    const suspected = new Set<string>();
-    const doubts = view.failures
-      .toSorted((a, b) => +!!a.lapsed - +!!b.lapsed)
-      .flatMap((failure) => {
-        const node = involvedNodes(view, failure).find((each) =>
-          failure.lapsed ? suspected.has(each) : inDoubt(each, failure),
-        );
-        if (node !== undefined) suspected.add(node);
-        return node === undefined ? [] : [{ node, failure }];
-      });
-    const lasting = distinct(doubts.filter(({ failure }) => failure.series.failures > 1).map(({ node }) => node));
-    for (const node of lasting.slice(0, MAX_NODES_ASKED_AFTER)) {
+    const doubts: { node: string; failure: Failure }[] = [];
+    const doubt = (failures: Failure[], fits: (node: string, failure: Failure) => boolean): void => {
+      for (const failure of failures) {
+        const node = involvedNodes(view, failure).find((each) => fits(each, failure));
+        if (node !== undefined) doubts.push({ node, failure });
+      }
+    };
+    doubt(view.failures.filter(isPointed), inDoubt);
+    // The rest say nothing of any one node, and wait only for one that has failed more than once.
+    const suspected = new Set(doubts.filter(({ failure }) => failure.series.failures > 1).map(({ node }) => node));
+    if (suspected.size > 0)
+      doubt(
+        view.failures.filter((failure) => !isPointed(failure)),
+        (node) => suspected.has(node),
+      );
+    for (const node of [...suspected].slice(0, MAX_NODES_ASKED_AFTER)) {
       const pod = dialPodOf(view.topology, node);
       if (pod) view.look(kubeletDialProbe(node, pod));
       view.look(heartbeatProbe(node));

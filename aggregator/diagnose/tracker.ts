@@ -83,14 +83,17 @@ function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, hasOtherRea
 
 export function createTracker(restored: Tracked[] = []): Tracker {
   const open = new Map(restored.map((each) => [each.finding.id, each]));
-  let candidates = new Map<string, { conclusion: Conclusion; firstSeenAt: number; leftoversEndAt: number }>();
+  let candidates = new Map<
+    string,
+    { conclusion: Conclusion; firstSeenAt: number; leftoversEndAt: number; seenAt: number }
+  >();
   let blindUntil = 0;
 
   return {
     tracked: () => [...open.values()],
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
-    update({ conclusions, excusedForGood }, snapshot) {
+    update({ conclusions, undecided, excusedForGood }, snapshot) {
       const { now, settings } = snapshot;
       const changes: Changes = { opened: [], cleared: [] };
       const earlier = candidates;
@@ -111,7 +114,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
           earlier.get(id)?.leftoversEndAt ?? now + (cachedForMs <= OUTWAIT_CACHE_MS ? cachedForMs : 0);
         const failedAgain = claims.length === 0 || claims.some(({ last }) => last.at >= leftoversEndAt);
         if (!known && (now - firstSeenAt < cause.holdRounds * settings.roundMs || !failedAgain)) {
-          candidates.set(id, { conclusion, firstSeenAt, leftoversEndAt });
+          candidates.set(id, { conclusion, firstSeenAt, leftoversEndAt, seenAt: now });
           continue;
         }
         const narrower =
@@ -126,6 +129,18 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         open.set(id, { finding, claims: kept.map(({ probe }) => probe) });
         for (const { probe } of claims) takenOver.add(probe.id);
         if (!known) changes.opened.push(finding);
+      }
+
+      // A verdict that is in doubt for a moment, as while a control is renewed, need not start its hold again.
+      const inDoubt = new Set(earlier.size > 0 ? undecided.map(({ probe }) => probe.id) : []);
+      for (const [id, candidate] of earlier) {
+        const isBrief = now - candidate.seenAt <= settings.roundMs && !candidates.has(id) && !open.has(id);
+        if (
+          isBrief &&
+          !candidate.conclusion.cause.lastResort &&
+          candidate.conclusion.claims.some(({ probe }) => inDoubt.has(probe.id))
+        )
+          candidates.set(id, candidate);
       }
 
       for (const [id, tracked] of open) {

@@ -1,7 +1,8 @@
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
+import { runsOf } from '../plan/burst.ts';
 import { sparingCache } from '../plan/hosts.ts';
-import type { Probe } from '../plan/probe.ts';
+import { concernsTenant, isPacedCentrally, type Probe } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import type { World } from './world.ts';
 
@@ -11,9 +12,11 @@ export interface Wish {
   gapMs: number;
   /** Higher goes first. By default 0. */
   rank?: number;
+  /** While it may yet be confirmed as failing, a run need not wait for the timeout of the one before. */
+  hurried?: boolean;
 }
 
-/** Runs probes on the aggregator's initiative: one run of each at a time, within a budget. */
+/** Runs probes on the aggregator's initiative, within a budget. */
 export interface Dispatcher {
   /** Starts those that are due: by rank, then the ones still in doubt, then the longest waiting. */
   dispatch(wishes: Wish[], now: number, rates: Rates): void;
@@ -31,18 +34,30 @@ function inDoubt({ samples, failures }: Series): boolean {
 }
 
 export function createDispatcher(world: World, store: EvidenceStore, budget: Budget): Dispatcher {
-  const running = new Set<string>();
+  const running = new Map<string, number>();
   // Keyed by series, so that an entry goes when its series does.
   const startedAt = new WeakMap<object, number>();
 
   const lastRunAt = (series: Series): number => Math.max(startedAt.get(series) ?? 0, series.samples.at(-1)?.at ?? 0);
 
+  function mayStart({ probe, hurried }: Pick<Wish, 'probe' | 'hurried'>): boolean {
+    const underWay = running.get(probe.id) ?? 0;
+    if (underWay === 0) return true;
+    const isOnePacket =
+      !isPacedCentrally(probe) && !concernsTenant(probe) && !runsOf(probe) && !('findsLimit' in probe);
+    return (
+      hurried === true && isOnePacket && underWay + (store.series.get(probe.id)?.failures ?? 0) < FAILURES_TO_CONFIRM
+    );
+  }
+
   function start(probe: Probe, series: Series, now: number, rates: Rates): boolean {
-    if (running.has(probe.id) || !budget(probe, now, rates)) return false;
-    running.add(probe.id);
+    if (!budget(probe, now, rates)) return false;
+    running.set(probe.id, (running.get(probe.id) ?? 0) + 1);
     startedAt.set(series, now);
     void world.run(sparingCache(probe, series)).then((outcome) => {
-      running.delete(probe.id);
+      const underWay = (running.get(probe.id) ?? 1) - 1;
+      if (underWay > 0) running.set(probe.id, underWay);
+      else running.delete(probe.id);
       if (outcome) store.record(probe, outcome);
     });
     return true;
@@ -52,14 +67,14 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
     isRunning: (id) => running.has(id),
     dispatch(wishes, now, rates) {
       const due = wishes
-        .filter(({ probe }) => !running.has(probe.id))
+        .filter(mayStart)
         .map(({ probe, gapMs, rank = 0 }) => {
           const series = store.admit(probe);
           return { probe, series, lastAt: lastRunAt(series), gapMs, rank, doubt: +inDoubt(series) };
         })
         .filter(({ lastAt, gapMs }) => now - lastAt >= gapMs)
         .sort((a, b) => b.rank - a.rank || b.doubt - a.doubt || a.lastAt - b.lastAt);
-      for (const { probe, series } of due) start(probe, series, now, rates);
+      for (const { probe, series } of due) if (startedAt.get(series) !== now) start(probe, series, now, rates);
     },
     dispatchPlanned(all, now, rates, since) {
       const due: { series: Series; periods: number }[] = [];
@@ -67,7 +82,7 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
         const { everyMs = 0, samples } = series;
         if (now - (samples.at(-1)?.at ?? 0) < everyMs) continue;
         const periods = (now - (lastRunAt(series) || since - everyMs)) / everyMs;
-        if (periods >= 1) due.push({ series, periods });
+        if (periods >= 1 && !running.has(series.probe.id)) due.push({ series, periods });
       }
       let refusals = 0;
       for (const { series } of due.sort((a, b) => b.periods - a.periods)) {

@@ -82,7 +82,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const ageMs = now - Math.max(firstAt, failedAt);
       const slowestMs = roundMs * (concernsTenant(probe) ? TENANT_REPEAT_ROUNDS : 1);
       const gapMs = Math.min(slowestMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
-      return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs, rank: rankOf(probe, series) };
+      return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs, rank: rankOf(probe, series), hurried: true };
     });
     for (const [id, { lastAt }] of wanted) {
       if (now - lastAt < FORGET_AFTER_ROUNDS * roundMs) continue;

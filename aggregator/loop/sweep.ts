@@ -106,7 +106,7 @@ export async function sweep(
     const gapMs = REPEAT_GAP * timeoutMs;
     // Follow-ups go first, so that a long list of names cannot keep a failure from being confirmed.
     dispatcher.dispatch(
-      diagnosis.wanted.map((probe) => ({ probe, gapMs })),
+      diagnosis.wanted.map((probe) => ({ probe, gapMs, hurried: true })),
       now,
       rates,
     );

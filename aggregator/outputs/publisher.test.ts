@@ -15,7 +15,7 @@ function setUp() {
   );
   async function saves(report, seconds) {
     saveReport.mockClear();
-    const snapshot = { now: 1_000_000 + seconds * 1000, inventory: { loaded: true, services: [] } };
+    const snapshot = { now: 1_000_000 + seconds * 1000, agents: [], inventory: { loaded: true, services: [] } };
     const assessment = { snapshot, topology: { dns: {} }, findings: [] };
     publisher.publish({
       assessment,

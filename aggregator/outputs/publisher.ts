@@ -36,7 +36,7 @@ export interface Publisher {
 const REFRESH_MS = 60_000;
 const MIN_GAP_MS = 2000;
 // Building a report takes time in a large cluster.
-const QUIET_GAP_MS_PER_NODE = 3;
+const QUIET_GAP_MS_PER_AGENT = 1.5;
 
 export function createPublisher(
   cluster: Pick<Cluster, 'savedAtStart' | 'saveReport' | 'recordEvent'>,
@@ -88,7 +88,7 @@ export function createPublisher(
         if (finding.severity !== 'info') recent = [ended, ...recent].slice(0, MAX_RECENT);
       }
       hasNews ||= changes.opened.length + changes.cleared.length > 0;
-      const gapMs = Math.max(MIN_GAP_MS, hasNews ? 0 : assessment.topology.nodes.size * QUIET_GAP_MS_PER_NODE);
+      const gapMs = Math.max(MIN_GAP_MS, hasNews ? 0 : snapshot.agents.length * QUIET_GAP_MS_PER_AGENT);
       if (snapshot.now - lookedAt < gapMs) return;
       hasNews = false;
       lookedAt = snapshot.now;

@@ -15,7 +15,7 @@ async function runOn(stored, { open = [], cleared = [] } = {}) {
     return true;
   }
   const publisher = createPublisher({ savedAtStart: stored, saveReport }, pino({ level: 'silent' }));
-  const snapshot = { now: 9000, settings: DEFAULT_SETTINGS, inventory: { loaded: true } };
+  const snapshot = { now: 9000, agents: [], settings: DEFAULT_SETTINGS, inventory: { loaded: true } };
   publisher.publish({
     assessment: { snapshot, findings: [] },
     changes: { opened: [], cleared },

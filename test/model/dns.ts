@@ -65,7 +65,8 @@ function askReplica(network: Network, client: Place, replica: Replica, address: 
 }
 
 function askService(network: Network, client: Place, address: string, asked: Query): Response {
-  const ready = network.cluster.readyReplicas();
+  const pinned = firstOf(network.faults, (fault) => fault.service?.(client));
+  const ready = network.cluster.readyReplicas().filter(({ node }) => pinned === undefined || node === pinned);
   const replica = ready[Math.floor(network.random() * ready.length)];
   // kube-proxy rejects what it has no backend for.
   if (!replica) return { reply: 'port-closed' };

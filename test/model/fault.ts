@@ -39,6 +39,8 @@ export interface Fault {
   filter?(packet: Packet): boolean;
   /** Milliseconds added to any packet. */
   delay?(packet: Packet): number;
+  /** The node of the replica that a new flow to the Service address is sent to. */
+  service?(client: Place): string | undefined;
   /** What becomes of a flow to the Service address that is sent to a replica on that node. */
   proxy?(client: Place, backend: string, query: Query): 'dropped' | 'untranslated' | undefined;
   /** The cache on a node, in a layout that has one. */
