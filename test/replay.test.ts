@@ -29,3 +29,8 @@ test.each(recordings)('%s gives exactly its findings', (file) => {
   });
   expect(differences(report, recording.expect)).toEqual([]);
 });
+
+test('a forwarding loop is named from the upstream of the pods that exit', () => {
+  const { evidence } = JSON.parse(gunzipSync(readFileSync(new URL('dns-forwarding-loop.json.gz', folder))).toString());
+  expect(diagnose(loadEvidence(evidence)).conclusions[0].summary).toContain('forwarding loop');
+});

@@ -10,16 +10,18 @@ interface Known {
   topology: Topology;
 }
 
+type Replica = Pick<DnsServer, 'pod' | 'node'>;
+
 interface Upstream extends DnsServer {
   /** Speaks plain DNS, at an address that means the same outside the replica's pod. */
   askable: boolean;
 }
 
-function corefileOf({ inventory }: Known, replica: DnsServer): Corefile {
+function corefileOf({ inventory }: Known, replica: Replica): Corefile {
   return parseCorefile(inventory.dnsPods.find(({ name }) => name === replica.pod)?.corefile ?? '');
 }
 
-function forwardedTo(known: Known, replica: DnsServer): Upstream[] {
+function forwardedTo(known: Known, replica: Replica): Upstream[] {
   return corefileOf(known, replica)
     .forwardTo.flatMap((target) =>
       // With dnsPolicy Default, the replica has the same file as the host agent beside it.
@@ -38,7 +40,7 @@ function forwardedTo(known: Known, replica: DnsServer): Upstream[] {
 }
 
 /** The addresses that a replica forwards outside names to, where its Corefile can be read. */
-export function upstreamsOf(known: Known, replica: DnsServer): string[] {
+export function upstreamsOf(known: Known, replica: Replica): string[] {
   return distinct(forwardedTo(known, replica).map(({ address }) => address));
 }
 
@@ -52,7 +54,7 @@ export interface DirectUpstreams {
 
 const MAX_ASKED = 4;
 
-export function directUpstreams(known: Known, replica: DnsServer): DirectUpstreams | undefined {
+export function directUpstreams(known: Known, replica: Replica): DirectUpstreams | undefined {
   const asker = memberAt(known.topology, replica.node, 'host');
   const byAddress = new Map(forwardedTo(known, replica).map((each) => [each.address, each]));
   const servers = [...byAddress.values()].flatMap(({ askable, ...server }) => (askable ? [server] : []));

@@ -1,6 +1,9 @@
 import type { DnsPod, ServiceInfo } from '../../inventory/inventory.ts';
+import { isLoopback } from '../../names.ts';
+import { upstreamsOf } from '../../plan/upstreams.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { lostOnTheWayToReplicas } from '../travel.ts';
+import type { View } from '../view.ts';
 import { faults, list } from '../words.ts';
 
 interface Why {
@@ -8,7 +11,16 @@ interface Why {
   fix: string;
 }
 
-function explain({ namespace, name, selector }: ServiceInfo, pods: DnsPod[]): Why {
+/** A pod says so only in its log, which we may not read. Its upstream can show it. */
+function loopingUpstream(view: View, service: ServiceInfo, pods: DnsPod[]): string | undefined {
+  return pods
+    .filter(({ lastExit }) => lastExit)
+    .flatMap(({ name, node }) => upstreamsOf(view, { pod: name, node }))
+    .find((address) => isLoopback(address) || service.clusterIps.includes(address));
+}
+
+function explain(view: View, service: ServiceInfo, pods: DnsPod[]): Why {
+  const { namespace, name, selector } = service;
   const labels = Object.entries(selector).map((entry) => entry.join('='));
   const said = pods.map(({ problem, lastExit }) => `${problem ?? ''} ${lastExit ?? ''}`).join(' ');
   if (pods.length === 0) {
@@ -18,10 +30,11 @@ function explain({ namespace, name, selector }: ServiceInfo, pods: DnsPod[]): Wh
     };
   }
   if (/OOMKilled/.test(said)) return { reason: 'its pods run out of memory', fix: "Raise the DNS pods' memory limit." };
-  if (/Loop .* detected/i.test(said)) {
+  const looping = loopingUpstream(view, service, pods);
+  if (looping || /Loop .* detected/i.test(said)) {
     return {
-      reason: 'its pods exit on a forwarding loop',
-      fix: "Forward to a real upstream: point the kubelet's resolvConf at a file without a loopback nameserver.",
+      reason: `its pods exit on a forwarding loop${looping ? `, as their upstream ${looping} is themselves` : ''}`,
+      fix: "Forward to a real upstream: in the Corefile, or by pointing the kubelet's resolvConf at a file without a loopback nameserver.",
     };
   }
   const reason = pods.some(({ lastExit }) => lastExit) ? 'its pods keep exiting' : 'none of its pods is ready';
@@ -49,7 +62,7 @@ export const dnsNoEndpoints: Cause = {
     );
     const { reason, fix } = unread.includes('DNS pods')
       ? { reason: 'whydns may not read its pods to say why', fix: `Look at the DNS pods in ${service.namespace}.` }
-      : explain(service, pods);
+      : explain(view, service, pods);
     return [
       present(claims, {
         severity: 'critical',

@@ -48,7 +48,8 @@ function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | und
     (echo?.samples.at(-SAMPLES_COMPARED)?.at ?? 0) >= (series.samples.at(-5)?.at ?? 0);
   if (!examined.every(hasEchoed)) return undefined;
   const echoes = distinct(examined.map(({ echo }) => echo));
-  const onPath = examined.filter(({ series, echo }) => bestMs(echo) > bestMs(series) / 2).length * 2 > examined.length;
+  const onPath =
+    examined.filter(({ series, echo }) => bestMs(echo) > (typicalMs(series) ?? 0) / 2).length * 2 > examined.length;
   const slowEchoes = onPath
     ? view
         .planned('echo')
@@ -58,7 +59,7 @@ function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | und
             each.probe.transport === 'udp' &&
             !each.probe.bytes &&
             each.failures === 0 &&
-            bestMs(each) > least(slow.map(bestMs)) / 2,
+            bestMs(each) > least(distinct(slow.map(typicalMs))) / 2,
         )
     : [];
   const replicas = distinct(slow.map(({ probe }) => probe.server.address));
