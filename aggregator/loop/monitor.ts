@@ -5,6 +5,7 @@ import { type Changes, createTracker, type OpenFinding, type Tracked } from '../
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
+import { LARGE_CLUSTER_NODES } from '../plan/context.ts';
 import { HOSTS_PER_ROUND } from '../plan/hosts.ts';
 import type { Plan } from '../plan/plan.ts';
 import { callsApi, concernsTenant, type Probe } from '../plan/probe.ts';
@@ -42,10 +43,11 @@ const PACED_CENTRALLY = ['report', 'kubelet-dial', 'host', 'target'] as const;
 /** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
 function followUpRates(nodes: number, roundMs: number): Rates {
   const perSecond = (perRound: number): number => (perRound * 1000) / roundMs;
+  const large = nodes >= LARGE_CLUSTER_NODES;
   return {
-    cluster: perSecond(Math.max(500, nodes * 5)),
-    bursts: perSecond(Math.max(500, nodes)),
-    upstream: perSecond(100),
+    cluster: perSecond(large ? nodes * 3 : 500),
+    bursts: perSecond(large ? Math.max(150, nodes) : 500),
+    upstream: perSecond(large ? 40 : 100),
     api: perSecond(25),
     hosts: perSecond(HOSTS_PER_ROUND),
     hostsPerAddress: perSecond(HOSTS_PER_ROUND),

@@ -20,9 +20,9 @@ const SETTLED_MS = 60_000;
 
 /** Rounds between runs, in a small cluster and in a large one, where the many nodes make up for it. */
 const PACE = {
-  sampled: [1, 3],
+  sampled: [1, 4],
   pastCache: [1, 4],
-  costly: [2, 4],
+  costly: [2, 6],
   style: [1, 6],
   // Within the two minutes for which the kernel remembers a flow.
   longLived: [2, 6],

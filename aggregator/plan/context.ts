@@ -10,7 +10,7 @@ import type { Ring } from './ring.ts';
 import { type Asker, type Member, memberAt, poolOf, type Topology } from './topology.ts';
 
 // From this size on, the DNS load stays under one query a second a node.
-const LARGE_CLUSTER_NODES = 100;
+export const LARGE_CLUSTER_NODES = 100;
 
 /** Cluster-wide, per round. With the ingress hosts, at most 20 queries a second reach the upstream. */
 export const BUDGET = {
