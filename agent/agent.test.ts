@@ -1,5 +1,5 @@
 import { pino } from 'pino';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { CachePolicy, Reason, Route, Transport } from '../proto/gen/whydns/v1/agent_pb.ts';
 import { startAgent } from './agent.ts';
 import { createDialer } from './dialer.ts';
@@ -206,4 +206,21 @@ test.each([
   const value = { name: 'www.example.com', cachePolicy: CachePolicy.IF_KNOWN, ownAddresses: [PEER] };
   stream.send({ case: 'task', value: { probes: [{ id: 1, address: PEER, port: 53, kind: { case: 'host', value } }] } });
   await eventually(() => expect(results(stream)).toMatchObject([expected]));
+});
+
+test("remembers a large fleet's spread, yet tries again at once when its stream ends", async () => {
+  const random = vi.spyOn(Math, 'random').mockReturnValue(0.99);
+  onTestFinished(() => random.mockRestore());
+  const aggregator = await fakeAggregator();
+  const { files } = await start(aggregator, { [POD]: aggregator.endpoint });
+  const first = await streamOn(aggregator, Route.POD);
+  first.send({ case: 'plan', value: { reconnectWithinMs: 50_000 } });
+  first.end();
+  await eventually(() => expect(aggregator.streams).toHaveLength(2));
+
+  const timers = vi.spyOn(globalThis, 'setTimeout');
+  onTestFinished(() => timers.mockRestore());
+  files.token = '';
+  aggregator.streams[1].end();
+  await eventually(() => expect(timers).toHaveBeenCalledWith(expect.any(Function), 0.99 * 50_000));
 });

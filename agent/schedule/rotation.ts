@@ -4,8 +4,8 @@ import { jitter } from '../jitter.ts';
 const DEFAULT_GAP_MS = 100;
 
 export interface Rotation<Item> {
-  /** These go before all that were added earlier, in the order given. */
-  add(items: Item[]): void;
+  /** These go before all that were added earlier, in the order given. One with a wait rests that long instead. */
+  add(items: Item[], waitMsOf: (item: Item) => number): void;
   remove(item: Item): void;
   /** Puts an item that has had its turn at the back, to rest until `notBeforeMs`. */
   requeue(item: Item, notBeforeMs: number): void;
@@ -55,8 +55,14 @@ export function createRotation<Item>(takeTurn: (item: Item) => void): Rotation<I
   }
 
   return {
-    add(items) {
-      if (items.length > 0) fresh = new Set([...items, ...fresh]);
+    add(items, waitMsOf) {
+      const ready: Item[] = [];
+      for (const item of items) {
+        const waitMs = waitMsOf(item);
+        if (waitMs > 0) restingUntilMs.set(item, performance.now() + waitMs);
+        else ready.push(item);
+      }
+      if (ready.length > 0) fresh = new Set([...ready, ...fresh]);
       advance();
     },
     remove,

@@ -81,3 +81,26 @@ test('says which probes were over the limit of the plan', () => {
   update({ add: many(MAX_PROBES + 1, { everyMs: 60_000 }) });
   expect(reported).toEqual([{ id: MAX_PROBES, reason: Reason.LOCAL_ERROR, origin: 'plan' }]);
 });
+
+test.each([false, true])('spreads first runs as the plan asks (rotating: %s)', async (rotating) => {
+  const { update, ids } = start();
+  update({ add: many(200, { everyMs: 600_000, firstRunWithinMs: 100_000, rotating }), rotationGapMs: 1 });
+  await pass(50_000);
+  expect(Math.abs(ids().length - 100)).toBeLessThan(50);
+  await pass(50_100);
+  expect([ids().length, new Set(ids()).size]).toEqual([200, 200]);
+});
+
+test('a rotating probe that waits for its first run holds up no other, and can be removed', async () => {
+  const { update, ids } = start();
+  const probe = { rotating: true, everyMs: 0xffff_ffff };
+  update({
+    add: [
+      { ...probe, id: 1, firstRunWithinMs: 0xffff_ffff },
+      { ...probe, id: 2 },
+    ],
+  });
+  update({ remove: [1] });
+  await pass(86_000_000);
+  expect(ids()).toEqual([2]);
+});

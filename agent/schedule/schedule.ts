@@ -14,7 +14,7 @@ export const CONCURRENCY = 128;
 /** Bounds on periods, so that a mistaken plan neither spins nor overflows a timer. */
 const MIN_PERIOD_MS = 20;
 const MAX_PERIOD_MS = 24 * 60 * 60 * 1000;
-/** New probes are spread over this long, or over a fifth of their period if that is less. */
+/** Unless the plan says otherwise, new probes are spread over this long, or a fifth of their period if less. */
 const FIRST_RUN_WITHIN_MS = 1000;
 /** How much sooner a probe may run to share a wake-up: the most that is within a tenth of its period. */
 const SLACKS_MS: readonly number[] = [200, 100, 20];
@@ -35,6 +35,12 @@ export interface Schedule {
 
 export function boundPeriod(periodMs: number): number {
   return Math.min(Math.max(periodMs, MIN_PERIOD_MS), MAX_PERIOD_MS);
+}
+
+function firstWaitMs({ firstRunWithinMs, rotating, everyMs }: Probe): number {
+  // The rotation spreads its probes by itself.
+  const usualMs = rotating ? 0 : Math.min(FIRST_RUN_WITHIN_MS, everyMs / 5);
+  return jitter(Math.min(firstRunWithinMs, MAX_PERIOD_MS) || usualMs, 0, 1);
 }
 
 function overLimit(): Run {
@@ -95,10 +101,12 @@ export function createSchedule({ run, onRun, onRemoved }: ScheduleOptions): Sche
           continue;
         }
         plan.set(probe.id, probe);
-        const withinMs = Math.min(FIRST_RUN_WITHIN_MS, probe.everyMs / 5);
-        if (!probe.rotating) setAlarm(probe, performance.now() + jitter(withinMs, 0, 1));
+        if (!probe.rotating) setAlarm(probe, performance.now() + firstWaitMs(probe));
       }
-      rotation.add(update.add.filter((probe) => probe.rotating && isPlanned(probe)));
+      rotation.add(
+        update.add.filter((probe) => probe.rotating && isPlanned(probe)),
+        firstWaitMs,
+      );
     },
     runTask({ probes }) {
       for (const probe of probes) {

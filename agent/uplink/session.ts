@@ -31,6 +31,7 @@ export interface SessionOptions {
   /** Never rejects. */
   readFacts(): Promise<Facts>;
   onDirectory(directory: Directory): void;
+  onReconnectWithin(withinMs: number): void;
 }
 
 /** One Exchange stream. Its plan, its tasks and its unsent results end with it. */
@@ -120,6 +121,7 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
     switch (message.case) {
       case 'plan':
         schedule.update(message.value);
+        if (message.value.reconnectWithinMs > 0) options.onReconnectWithin(message.value.reconnectWithinMs);
         if (message.value.roundMs > 0 && boundPeriod(message.value.roundMs) !== roundMs) {
           roundMs = boundPeriod(message.value.roundMs);
           startRound();

@@ -6,6 +6,7 @@ import { jitter } from '../jitter.ts';
 import { messageOf } from '../probes/outcome.ts';
 import type { Surroundings } from '../surroundings.ts';
 import type { Timings } from '../timings.ts';
+import { createBackoff } from './backoff.ts';
 import { connect } from './connection.ts';
 import { createDirectorySource } from './directory.ts';
 import { race } from './race.ts';
@@ -62,6 +63,7 @@ async function loadToken(readToken: ReadFile): Promise<string> {
 export function startUplink(options: UplinkOptions): Uplink {
   const { dialer, timings, log, readFacts } = options;
   const directories = createDirectorySource(options.readDirectory);
+  const backoff = createBackoff(timings);
   const stopping = new AbortController();
   let state: State = { kind: 'searching' };
   let loggedProblem: string | undefined;
@@ -88,6 +90,7 @@ export function startUplink(options: UplinkOptions): Uplink {
           self: options.self,
           readFacts,
           onDirectory: directories.offer,
+          onReconnectWithin: backoff.spreadOver,
         });
       const codes = result.failures.map(({ error }) => (error as { code?: unknown }).code);
       return {
@@ -151,22 +154,19 @@ export function startUplink(options: UplinkOptions): Uplink {
 
   async function run(): Promise<void> {
     const { signal } = stopping;
-    let backoffMs = timings.backoffMinMs;
     while (!signal.aborted) {
       state = { kind: 'searching' };
       const found = await attempt(signal);
       if ('details' in found) {
         logProblem(found, 'cannot reach the aggregator');
+        await pause(backoff.afterNoRoute(), signal);
       } else if (signal.aborted) {
         await sayGoodbye(found);
       } else {
         const startedAtMs = performance.now();
         await hold(found);
-        // A stream that is refused as soon as it opens must not reset the backoff.
-        if (performance.now() - startedAtMs > timings.backoffMaxMs) backoffMs = timings.backoffMinMs;
+        await pause(backoff.afterStream(performance.now() - startedAtMs), signal);
       }
-      await pause(jitter(backoffMs, 0.5, 1), signal);
-      backoffMs = Math.min(2 * backoffMs, timings.backoffMaxMs);
     }
   }
 
