@@ -3,7 +3,7 @@ import { type Dialer, type Endpoint, formatEndpoint } from '../dialer.ts';
 import type { Timings } from '../timings.ts';
 import { accept, type Close } from './accept.ts';
 
-const DEFAULT_MAX_CONNECTIONS = 2048;
+export const MAX_RELAYED = 2048;
 /** How long a refusal shows in the agent's facts. */
 const FULL_MEMORY_MS = 60_000;
 
@@ -26,7 +26,7 @@ export interface Relay {
  * Passes other agents' TLS connections on, unread. Callers have no say in the destination, and it is
  * always one that already reaches the aggregator, so relays cannot form a loop.
  */
-export function createRelay({ dialer, timings, maxConnections = DEFAULT_MAX_CONNECTIONS }: RelayOptions): Relay {
+export function createRelay({ dialer, timings, maxConnections = MAX_RELAYED }: RelayOptions): Relay {
   const waiting = new Map<Socket, NodeJS.Timeout>();
   const destinationByCaller = new Map<Socket, string>();
   let live: Endpoint | undefined;

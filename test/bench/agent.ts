@@ -1,0 +1,22 @@
+// The bundled agent on loopback. `--only=cpu,latency,plan,day` picks measurements. Needs agent/install.sh.
+import { measureCpu, measureLatency } from './agent/per-probe.ts';
+import { type Rig, withRig } from './agent/rig.ts';
+import { measureDay, measureLargePlan } from './agent/steady.ts';
+import { option, printTable, type Row } from './agent/table.ts';
+
+const MEASUREMENTS = new Map<string, (rig: Rig) => Promise<Row[]>>([
+  ['cpu', measureCpu],
+  ['latency', measureLatency],
+  ['plan', measureLargePlan],
+  ['day', measureDay],
+]);
+
+export async function run(args: string[]): Promise<void> {
+  const rows: Row[] = [];
+  for (const name of option(args, 'only')?.split(',') ?? MEASUREMENTS.keys()) {
+    const measure = MEASUREMENTS.get(name);
+    if (!measure) throw new Error(`No such measurement: ${name}. Choose from ${[...MEASUREMENTS.keys()].join(', ')}.`);
+    rows.push(...(await withRig(measure)));
+  }
+  printTable(rows);
+}

@@ -1,0 +1,51 @@
+// The bundled agent in a process of its own, reporting over TLS to a stand-in for the aggregator.
+import { type AgentStream, SERVER_NAME, type StandIn, startStandIn } from '../../../agent/testing/stand-in.ts';
+import { DEFAULT_SETTINGS } from '../../../aggregator/settings.ts';
+import { Reason } from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { bundleAgent, freePort, LOOPBACK, type Rig, until } from './rig.ts';
+
+export interface RealAgent {
+  pid: number;
+  ports: { echo: number; relay: number; health: number };
+  standIn: StandIn;
+  stream: AgentStream;
+  /** The runs reported since the last call. */
+  takeRuns(): { answeredUs: number[]; failed: number };
+}
+
+let nodeArgs: string[] | undefined;
+
+export async function startRealAgent(rig: Rig, network: 'pod' | 'host'): Promise<RealAgent> {
+  nodeArgs ??= bundleAgent();
+  const standIn = await startStandIn(DEFAULT_SETTINGS.roundMs);
+  rig.defer(standIn.close);
+  const { caPem, endpoint } = standIn;
+  const directory = { caPem, serverName: SERVER_NAME, grpcPort: endpoint.port, podAddresses: [endpoint.address] };
+  const ports = { echo: await freePort(), relay: await freePort(), health: await freePort() };
+  // For profiling, or for trying a flag before it goes in the image.
+  const extraArgs = process.env.BENCH_NODE_FLAGS?.split(' ') ?? [];
+  const { pid } = rig.start('conda/bin/node', nodeArgs.toSpliced(-1, 0, ...extraArgs), {
+    NODE_ENV: 'production',
+    WHYDNS_NETWORK: network,
+    WHYDNS_HOST_IPS: LOOPBACK,
+    WHYDNS_ECHO_PORT: String(ports.echo),
+    WHYDNS_RELAY_PORT: String(ports.relay),
+    WHYDNS_HEALTH_PORT: String(ports.health),
+    WHYDNS_DIRECTORY_FILE: rig.write(`directory-${endpoint.port}.json`, JSON.stringify(directory)),
+    WHYDNS_TOKEN_FILE: rig.write(`token-${endpoint.port}`, 'bench'),
+  });
+  const stream = await until('stream from the agent', () => standIn.streams[0]);
+
+  function takeRuns(): ReturnType<RealAgent['takeRuns']> {
+    if (stream.ended) throw new Error("The agent's stream has ended.");
+    const reports = stream.received.splice(0).flatMap((message) => (message.case === 'report' ? [message.value] : []));
+    const results = reports.flatMap((report) => report.results);
+    const answered = results.filter(({ reason }) => reason === Reason.ANSWERED);
+    return {
+      answeredUs: answered.map(({ rttUs }) => rttUs).concat(reports.flatMap((report) => report.unchangedRttUs)),
+      failed: results.length - answered.length,
+    };
+  }
+
+  return { pid, ports, standIn, stream, takeRuns };
+}

@@ -1,0 +1,67 @@
+// What an agent costs while it follows a real plan.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startRealAgent } from './real-agent.ts';
+import { LOOPBACK, type Rig, startDns } from './rig.ts';
+import { busiestShares, onLoopback } from './share.ts';
+import { type Row, steadyRow } from './table.ts';
+import { anonymousMiB, median, watchUsage } from './usage.ts';
+
+const SETTLE_MS = 30_000;
+const WATCH_SECONDS = 60;
+/** As the manifest's readiness probe. */
+const READINESS_MS = 5000;
+const DAY_MS = 86_400_000;
+/** The shortest period that an agent accepts. */
+const FAST_ROUND_MS = 20;
+/** Copies of the plan that run side by side, so that a day's runs take two minutes. */
+const COPIES = 3;
+
+export async function measureLargePlan(rig: Rig): Promise<Row[]> {
+  const [port, shares] = [await startDns(rig), await busiestShares(5000)];
+  async function measure(network: 'pod' | 'host'): Promise<Row> {
+    const agent = await startRealAgent(rig, network);
+    const { probes, ...pace } = shares[network];
+    agent.stream.send({ case: 'plan', value: { ...pace, add: onLoopback(probes, port, agent.ports.echo) } });
+    const ask = (): unknown => fetch(`http://${LOOPBACK}:${agent.ports.health}/readyz`).catch(() => {});
+    const kubelet = setInterval(ask, READINESS_MS);
+    rig.defer(() => clearInterval(kubelet));
+    await sleep(SETTLE_MS);
+    agent.takeRuns();
+    const usage = await watchUsage(agent.pid, WATCH_SECONDS);
+    const { answeredUs, failed } = agent.takeRuns();
+    const runs = `${probes.length} probes, ${(answeredUs.length / WATCH_SECONDS).toFixed(1)} runs a second, ${failed} failed`;
+    return steadyRow(`Busiest ${network} agent of a 5,000-node plan (${runs})`, usage);
+  }
+  return Promise.all([measure('pod'), measure('host')]);
+}
+
+export async function measureDay(rig: Rig): Promise<Row[]> {
+  const [port, { pod }] = [await startDns(rig), await busiestShares(3)];
+  const agent = await startRealAgent(rig, 'pod');
+  const faster = (ms: number): number => Math.ceil((ms * FAST_ROUND_MS) / pod.roundMs);
+  const add = Array.from({ length: COPIES }, () => onLoopback(pod.probes, port, agent.ports.echo))
+    .flat()
+    .map((probe, index) => ({ ...probe, id: index + 1, everyMs: faster(probe.everyMs), firstRunWithinMs: 0 }));
+  agent.stream.send({ case: 'plan', value: { add, roundMs: FAST_ROUND_MS, rotationGapMs: 1 } });
+
+  const runsInDay = pod.probes.reduce((sum, { everyMs }) => sum + DAY_MS / everyMs, 0);
+  const quarters: number[][] = [[], [], [], []];
+  let [runs, failures] = [0, 0];
+  while (runs < runsInDay) {
+    await sleep(500);
+    quarters[Math.floor((4 * runs) / runsInDay)]?.push(anonymousMiB(agent.pid));
+    const { answeredUs, failed } = agent.takeRuns();
+    runs += answeredUs.length + failed;
+    failures += failed;
+  }
+  const sizes = quarters.map(median);
+  return [
+    {
+      what: `Anonymous memory by quarter of an accelerated day (${runs} runs, ${failures} failed)`,
+      // The first quarter holds the compiler's warm-up.
+      target: 'no growth: under 1 MiB from the second to the last',
+      measured: `${sizes.map((size) => size.toFixed(1)).join(', ')} MiB`,
+      met: (sizes[3] ?? 0) - (sizes[1] ?? 0) < 1,
+    },
+  ];
+}
