@@ -3,6 +3,8 @@ import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
+const root = fileURLToPath(new URL('..', import.meta.url));
+
 // Replaces the page's compiler with its result, so that the image needs neither esbuild nor the sources.
 const precompilePage = {
   name: 'precompile-page',
@@ -15,8 +17,34 @@ const precompilePage = {
   },
 };
 
+// Node holds all of a bundle's source in memory, run or not, and two agents run on every node.
+const slimAgent = {
+  name: 'slim-agent',
+  setup({ onResolve, onLoad }) {
+    // Of undici only the Client is used, and only by agents that fetch, so it gets a file of its own.
+    onResolve({ filter: /^undici$/ }, ({ kind, path }) =>
+      kind === 'entry-point' ? { path, namespace: 'client-only' } : { path: './agent-http.cjs', external: true },
+    );
+    onLoad({ filter: /^/, namespace: 'client-only' }, () => ({
+      contents: "exports.Client = require('undici/lib/dispatcher/client.js');",
+      resolveDir: root,
+    }));
+    // grpc-js loads this only to serve channelz or to read load reports, and the agent does neither.
+    onResolve({ filter: /^@grpc\/proto-loader$/ }, () => ({ external: true }));
+  },
+};
+
 const PROGRAMS = {
-  agent: { entryPoints: { agent: 'agent/main.ts' }, outdir: 'dist' },
+  agent: {
+    entryPoints: { agent: 'agent/main.ts', 'agent-http': 'undici' },
+    outdir: 'dist',
+    plugins: [slimAgent],
+    // An ES module's import of one of Node's own modules also loads all that the module would load lazily.
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    banner: {},
+    supported: { 'dynamic-import': false },
+  },
   aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist', plugins: [precompilePage] },
   // In pieces, so that a subcommand parses only what it needs. Quiet, since npm runs this on every install.
   cli: { entryPoints: { whydns: 'cli/main.ts' }, outdir: 'dist/cli', splitting: true, logLevel: 'warning' },
@@ -30,7 +58,7 @@ if (unknown !== undefined) {
 }
 
 const common = {
-  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  absWorkingDir: root,
   outExtension: { '.js': '.mjs' },
   bundle: true,
   platform: 'node',

@@ -12,6 +12,20 @@ export interface Deadline {
   clear(): void;
 }
 
+/** One listener for each signal, since an EventTarget walks its whole list to add or remove one. */
+const cancelsBySignal = new WeakMap<AbortSignal, Set<() => void>>();
+
+function cancelsOf(signal: AbortSignal): Set<() => void> {
+  const known = cancelsBySignal.get(signal);
+  if (known) return known;
+  const cancels = new Set<() => void>();
+  cancelsBySignal.set(signal, cancels);
+  signal.addEventListener('abort', () => {
+    for (const cancel of cancels) cancel();
+  });
+  return cancels;
+}
+
 export function startDeadline(timeoutMs: number, signal?: AbortSignal): Deadline {
   const endMs = performance.now() + timeoutMs;
   let worstLateMs = 0;
@@ -46,13 +60,13 @@ export function startDeadline(timeoutMs: number, signal?: AbortSignal): Deadline
 
   const cancel = (): void => expire(localError('cancelled'));
   if (signal?.aborted) cancel();
-  signal?.addEventListener('abort', cancel);
+  const cancels = signal && cancelsOf(signal).add(cancel);
   waitUntil(Math.min(endMs, performance.now() + SLICE_MS));
   return {
     expiry,
     clear() {
       clearTimeout(timer);
-      signal?.removeEventListener('abort', cancel);
+      cancels?.delete(cancel);
     },
   };
 }

@@ -1,12 +1,6 @@
-import { create } from '@bufbuild/protobuf';
 import dnsPacket, { type Answer, type Question } from 'dns-packet';
 import ipaddr from 'ipaddr.js';
-import {
-  type DnsAnswer,
-  DnsAnswerSchema,
-  type DnsRecord,
-  DnsRecordSchema,
-} from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { DnsAnswer, DnsRecord } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Query } from './dns-query.ts';
 import { type Failure, malformed, messageOf } from './outcome.ts';
 
@@ -85,13 +79,18 @@ function decode(bytes: Buffer, query: Query, overUdp: boolean): DnsAnswer {
   const flags = bytes.readUInt16BE(2);
   if (bytes.readUInt16BE(0) !== query.id) throw new Error('it has another id');
   if (!(flags & QR_FLAG) || flags & OPCODE_MASK) throw new Error('it is not the response to a query');
-  const answer = create(DnsAnswerSchema, {
+  // Literals, here and for records, since `create` walks the schema on every call.
+  const answer: DnsAnswer = {
+    $typeName: 'whydns.v1.DnsAnswer',
     name: plainName(query.name),
     rcode: flags & RCODE_MASK,
     authoritative: Boolean(flags & dnsPacket.AUTHORITATIVE_ANSWER),
     recursionAvailable: Boolean(flags & dnsPacket.RECURSION_AVAILABLE),
     truncated: overUdp && Boolean(flags & dnsPacket.TRUNCATED_RESPONSE),
-  });
+    answers: [],
+    authorities: [],
+    additionals: [],
+  };
   let offset = checkQuestion(bytes, query, answer.truncated || RCODES_WITHOUT_QUESTION.includes(answer.rcode));
   // A truncated reply may end anywhere, and its records are not used.
   if (answer.truncated) return answer;
@@ -111,7 +110,13 @@ function decode(bytes: Buffer, query: Query, overUdp: boolean): DnsAnswer {
         continue;
       }
       const data = formatData(record, bytes.subarray(dataStart, end));
-      records.push(create(DnsRecordSchema, { name: plainName(record.name), type: record.type, ttl: record.ttl, data }));
+      records.push({
+        $typeName: 'whydns.v1.DnsRecord',
+        name: plainName(record.name),
+        type: record.type,
+        ttl: record.ttl,
+        data,
+      });
     }
     return records;
   }

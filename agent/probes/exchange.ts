@@ -31,29 +31,43 @@ export function awaitDatagram<Taken>(
 }
 
 /** Sends datagrams from one fresh, connected socket, and waits until `take` makes something of the replies. */
-export async function exchangeUdp<Taken>(
-  { dialer, target, expiry }: ProbeContext,
+export function exchangeUdp<Taken>(
+  { dialer, target, expiry, wire }: ProbeContext,
   requests: Buffer[],
   take: (datagram: Buffer) => Taken | undefined,
 ): Promise<Taken | Failure> {
-  try {
-    const socket = dialer.connectUdp(target).on('error', () => {});
-    const send = (onSent: OnSent): unknown =>
-      socket.on('connect', () => {
-        for (const request of requests) socket.send(request, onSent);
-      });
-    return await awaitDatagram(socket, expiry, send, take).finally(() => socket.close());
-  } catch (error) {
-    return failureOf(error);
-  }
+  // Nearly every run comes this way, and its socket need not be left as it was found.
+  return new Promise<Taken | Failure>((resolve) => {
+    const socket = dialer.connectUdp(target);
+    let open = true;
+    function finish(result: Taken | Failure): void {
+      if (!open) return;
+      open = false;
+      socket.close();
+      resolve(result);
+    }
+    const fail: OnSent = (error) => void (error && finish(failureOf(error)));
+    socket.on('error', fail);
+    socket.on('connect', () => {
+      if (wire) wire.firstSentAtMs ??= performance.now();
+      for (const request of requests) socket.send(request, fail);
+    });
+    socket.on('message', (datagram) => {
+      if (wire) wire.lastHeardAtMs = performance.now();
+      const taken = take(datagram);
+      if (taken !== undefined) finish(taken);
+    });
+    expiry.then(finish);
+  }).catch(failureOf);
 }
 
 /** Sends one request on a fresh connection, and waits for one frame. */
 export async function exchangeTcp(
-  { dialer, target, expiry }: ProbeContext,
+  { dialer, target, expiry, wire }: ProbeContext,
   request: Buffer,
   framing: Framing,
 ): Promise<Buffer | Failure> {
+  if (wire) wire.lastHeardAtMs = undefined;
   try {
     const socket = dialer.connectTcp(target);
     return await new Promise<Buffer | Failure>((resolve) => {

@@ -29,6 +29,14 @@ export interface ProbeContext {
   self?: Surroundings;
   /** Settles when the run has to give up, with the reason. */
   expiry: Promise<Failure>;
+  /** Filled in by exchanges, so that the agent's own work before and after is not taken for the network's. */
+  wire?: WireTimes;
+}
+
+/** By `performance.now()`. Undefined where the run began, or ended, with something other than a fresh UDP socket. */
+export interface WireTimes {
+  firstSentAtMs: number | undefined;
+  lastHeardAtMs: number | undefined;
 }
 
 /** The shape of every probe. What goes wrong is an outcome, never an exception. */

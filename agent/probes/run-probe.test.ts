@@ -1,5 +1,5 @@
 import { create } from '@bufbuild/protobuf';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ProbeSchema, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { createDialer } from '../dialer.ts';
 import { decodeEcho, encodeEcho } from '../echo-format.ts';
@@ -65,4 +65,18 @@ test.each([
     const run = await runProbe(probe({ address: '127.0.0.1', port: 1 }, kind), { connectTcp: fail, connectUdp: fail });
     expect(run.reason).toBe(reason);
   }
+});
+
+test('the time to open a UDP socket is no part of the round trip', async () => {
+  const server = await udpServer((request) => [encodeEcho({ ...decodeEcho(request), kind: 'reply' })]);
+  const clock = vi.spyOn(performance, 'now').mockReturnValue(0);
+  onTestFinished(() => clock.mockRestore());
+  const connectUdp = (target) => {
+    clock.mockReturnValue(7);
+    return dialer.connectUdp(target).on('message', () => clock.mockReturnValue(9));
+  };
+  expect(await runProbe(probe(server, udpEcho), { ...dialer, connectUdp })).toMatchObject({
+    startedAtMs: 0,
+    rttUs: 2000,
+  });
 });

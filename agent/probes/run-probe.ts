@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { Probe } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { type Probe, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Dialer } from '../dialer.ts';
 import type { Surroundings } from '../surroundings.ts';
 import { runBurst } from './burst.ts';
@@ -9,7 +9,7 @@ import { probeDns } from './dns.ts';
 import { probeEcho } from './echo.ts';
 import { probeHost } from './host/host.ts';
 import { probeInspect } from './inspect.ts';
-import { cutDetail, localError, type Outcome, type ProbeContext, unsupported } from './outcome.ts';
+import { cutDetail, localError, type Outcome, type ProbeContext, unsupported, type WireTimes } from './outcome.ts';
 import { probeTarget } from './target.ts';
 
 /** For a probe that names no timeout: that of the common stub resolvers. */
@@ -19,7 +19,7 @@ const MAX_TIMEOUT_MS = 60_000;
 export interface Run extends Outcome {
   /** By `performance.now()`. */
   startedAtMs: number;
-  /** The whole run, with any handshake and fallback. */
+  /** From the first packet to the last, with any handshake and fallback. */
   rttUs: number;
 }
 
@@ -46,10 +46,14 @@ async function runOnce(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?
   const startedAtMs = performance.now();
   const deadline = startDeadline(Math.min(probe.timeoutMs || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), signal);
   const target = { address: probe.address, port: probe.port };
-  const outcome = await dispatch(probe, { target, dialer, self, expiry: deadline.expiry });
-  const rttUs = Math.round((performance.now() - startedAtMs) * 1000);
+  const wire: WireTimes = { firstSentAtMs: undefined, lastHeardAtMs: undefined };
+  const outcome = await dispatch(probe, { target, dialer, self, expiry: deadline.expiry, wire });
+  const endedAtMs = (outcome.reason === Reason.ANSWERED ? wire.lastHeardAtMs : undefined) ?? performance.now();
+  const rttUs = Math.round((endedAtMs - (wire.firstSentAtMs ?? startedAtMs)) * 1000);
   deadline.clear();
-  return { ...outcome, detail: cutDetail(outcome.detail), startedAtMs, rttUs };
+  const run: Run = { startedAtMs, rttUs, ...outcome };
+  if (run.detail) run.detail = cutDetail(run.detail);
+  return run;
 }
 
 /** Runs one probe, with no need of an uplink. Never rejects. */

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { PlanUpdate, Probe, Task } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { jitter } from '../jitter.ts';
 import { localError } from '../probes/outcome.ts';
@@ -56,8 +55,6 @@ export function createSchedule({ run, onRun, onRemoved }: ScheduleOptions): Sche
   const rotation = createRotation(runPlanned);
   const stopping = new AbortController();
   const { signal } = stopping;
-  // Each run under way listens, and the pools bound those.
-  setMaxListeners(0, signal);
 
   const isPlanned = (probe: Probe): boolean => plan.get(probe.id) === probe;
 

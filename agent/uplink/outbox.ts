@@ -19,6 +19,8 @@ const MAX_REPORT_BYTES = MAX_MESSAGE_BYTES / 2;
 const MAX_BUFFERED_BYTES = 2 * MAX_MESSAGE_BYTES;
 /** Three varints: the most that an unchanged run takes, or that a Result's age and framing add. */
 const ENTRY_BYTES = 15;
+/** One is kept for each probe, so a longer one is hashed. */
+const MAX_FINGERPRINT_LENGTH = 256;
 const MAX_UINT32 = 0xffff_ffff;
 
 export interface Outbox {
@@ -37,7 +39,16 @@ interface Batch {
   bytes: number;
 }
 
-/** Equal for answers that differ only in TTLs, order or the random label. Hashed, as one is kept for each probe. */
+/** The length keeps data that holds a separator from passing for two records. */
+function section(records: DnsRecord[]): string {
+  if (records.length === 0) return '';
+  return records
+    .map(({ name, type, data }) => `${name} ${type} ${data.length} ${data}`)
+    .sort()
+    .join();
+}
+
+/** Equal for answers that differ only in TTLs, order or the random label. */
 function fingerprint({ kind }: Probe, { dns, responder, replySource, inspection }: Run): string {
   if (inspection) {
     // The table's size is news only by the twentieth.
@@ -45,17 +56,11 @@ function fingerprint({ kind }: Probe, { dns, responder, replySource, inspection 
     return JSON.stringify({ ...inspection, conntrack: [Math.floor((20 * count) / max), drops] });
   }
   if (!dns) return responder ?? '';
-  const section = (records: DnsRecord[]): string[] =>
-    records.map(({ name, type, data }) => `${name} ${type} ${data}`).sort();
-  const flags = [dns.rcode, dns.authoritative, dns.recursionAvailable, dns.truncated];
-  const text = JSON.stringify([
-    dns.name,
-    flags,
-    replySource,
-    [dns.answers, dns.authorities, dns.additionals].map(section),
-  ]);
+  const flags = `${dns.rcode} ${dns.authoritative} ${dns.recursionAvailable} ${dns.truncated} ${replySource}`;
+  const whole = `${dns.name} ${flags}|${section(dns.answers)}|${section(dns.authorities)}|${section(dns.additionals)}`;
   const label = kind.case === 'dns' && kind.value.randomLabel ? dns.name.split('.')[0] : undefined;
-  return hash('sha256', label ? text.replaceAll(label, '') : text, 'base64');
+  const text = label ? whole.replaceAll(label, '') : whole;
+  return text.length <= MAX_FINGERPRINT_LENGTH ? text : hash('sha256', text, 'base64');
 }
 
 function uint32(value: number): number {
@@ -85,7 +90,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
   }
 
   function add(probe: Probe, run: Run, origin: 'plan' | 'task'): boolean {
-    const { startedAtMs, ...outcome } = run;
+    const { startedAtMs } = run;
     const probeId = probe.id;
     const rttUs = uint32(run.rttUs);
     // A host's steps may have failed though the run was answered, so it is always sent in full.
@@ -98,7 +103,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
       return false;
     }
 
-    const result = create(ResultSchema, { ...outcome, probeId, rttUs });
+    const result = create(ResultSchema, { ...run, probeId, rttUs });
     const bytes = toBinary(ResultSchema, result).length + ENTRY_BYTES;
     if (bytes > MAX_REPORT_BYTES) {
       return add(probe, { ...localError('the answer is too large to report'), startedAtMs, rttUs }, origin);

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { apply, applyFixtures, build, IMAGES } from '../cluster/deploy.ts';
-import { lab, NODES, pods } from '../cluster/lab.ts';
+import { fault, lab, NODES, pods } from '../cluster/lab.ts';
 import { awaitHealthy } from '../cluster/watch.ts';
 import { option, printTable, type Row, steadyRow } from './agent/table.ts';
 import { watchUsage } from './agent/usage.ts';
@@ -33,9 +33,9 @@ async function agentPids(network: string): Promise<number[]> {
   return pids;
 }
 
-async function measure(network: string, seconds: number): Promise<Row> {
+async function measure(network: string, seconds: number, when: string): Promise<Row> {
   const usages = await Promise.all((await agentPids(network)).map((pid) => watchUsage(pid, seconds)));
-  return steadyRow(`The image's ${network} agent, the most of ${usages.length}`, {
+  return steadyRow(`The image's ${network} agent ${when}, the most of ${usages.length}`, {
     millicores: Math.max(...usages.map(({ millicores }) => millicores)),
     peakMiB: Math.max(...usages.map(({ peakMiB }) => peakMiB)),
   });
@@ -51,7 +51,10 @@ export async function run(args: string[]): Promise<void> {
     await apply();
     await awaitHealthy(120);
     await sleep(SETTLE_MS);
-    printTable(await Promise.all([measure('pod', seconds), measure('host', seconds)]));
+    const rows = await Promise.all(['pod', 'host'].map((network) => measure(network, seconds, 'at the default plan')));
+    // Fetching loads an HTTP client, which then stays.
+    await fault('stage', 'healthy-hosts', { faulty: 'node2', peer: 'node1' });
+    printTable([...rows, await measure('pod', seconds, 'while ten ingress hosts appear')]);
   } finally {
     await lab('down');
   }

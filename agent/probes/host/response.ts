@@ -19,10 +19,13 @@ export interface HttpResponse {
   cutShort?: string;
 }
 
-let undici: Promise<typeof import('undici')> | undefined;
+/** The agent's bundle holds no more of it than this. */
+type Undici = Pick<typeof import('undici'), 'Client'>;
 
-/** It costs 20 MiB, which an agent that never fetches should not pay. */
-export function loadUndici(): Promise<typeof import('undici')> {
+let undici: Promise<Undici> | undefined;
+
+/** It costs memory, which an agent that never fetches should not pay. */
+export function loadUndici(): Promise<Undici> {
   undici ??= import('undici');
   return undici;
 }
