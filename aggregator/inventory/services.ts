@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { V1EndpointSlice, V1Service } from '@kubernetes/client-node';
 import { cutSolverMarks, type SolverMarks } from './hosts/solvers.ts';
 import type { Endpoint, ServiceInfo } from './inventory.ts';
@@ -57,65 +56,6 @@ export function cutSlice(slice: Wire<V1EndpointSlice>): SliceRecord | undefined 
 
 export function servesDns(service: Pick<ServiceInfo, 'ports'>): boolean {
   return service.ports.some((it) => it.port === 53);
-}
-
-/**
- * Joins Services with their slices, and reuses each of `previous` that has not changed. A change is
- * dated `now`. Without `now`, as for the first listing, the objects' own timestamps date them.
- */
-export function joinServices(
-  services: ServiceRecord[],
-  slices: SliceRecord[],
-  previous: ServiceInfo[],
-  now: number | undefined,
-): ServiceInfo[] {
-  const slicesOf = new Map<string, SliceRecord[]>();
-  for (const slice of slices) {
-    const siblings = slicesOf.get(slice.service);
-    if (siblings) siblings.push(slice);
-    else slicesOf.set(slice.service, [slice]);
-  }
-  const before = new Map(previous.map((it) => [keyOf(it), it]));
-  return services.map(({ spec, writtenAt }) => {
-    const own = slicesOf.get(keyOf(spec)) ?? [];
-    const endpoints = mergeEndpoints(own);
-    const headless = isHeadless(spec);
-    const next: ServiceInfo = {
-      ...spec,
-      endpoints: headless || servesDns(spec) ? endpoints.sort((a, b) => (a.address < b.address ? -1 : 1)) : [],
-      readyEndpoints: endpoints.filter((it) => it.ready).length,
-      changedAt: now ?? Math.max(writtenAt, ...(headless ? own.map((it) => it.writtenAt) : [])),
-    };
-    const old = before.get(keyOf(spec));
-    if (!old) return next;
-    if (now !== undefined && isDeepStrictEqual(answersOf(old), answersOf(next))) next.changedAt = old.changedAt;
-    return isDeepStrictEqual(old, next) ? old : next;
-  });
-}
-
-/** An endpoint that moves between slices is in both for a moment. */
-function mergeEndpoints(slices: SliceRecord[]): Endpoint[] {
-  const byAddress = new Map<string, Endpoint>();
-  for (const slice of slices) {
-    for (const endpoint of slice.endpoints) {
-      if (!byAddress.get(endpoint.address)?.ready) byAddress.set(endpoint.address, endpoint);
-    }
-  }
-  return [...byAddress.values()];
-}
-
-/** All that the Service's DNS records are made from. */
-function answersOf(service: ServiceInfo): unknown[] {
-  const backends = isHeadless(service) ? service.endpoints.filter((it) => it.ready) : [];
-  return [service.clusterIps, service.externalName, service.ports, backends];
-}
-
-function isHeadless(service: ServiceRecord['spec']): boolean {
-  return service.clusterIps.length === 0 && service.externalName === undefined;
-}
-
-function keyOf(service: ServiceRecord['spec']): string {
-  return `${service.namespace}/${service.name}`;
 }
 
 function cutPorts(ports: { name?: string; port?: number; protocol?: string }[] | undefined): Endpoint['ports'] {

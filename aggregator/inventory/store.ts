@@ -1,11 +1,12 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from './agent-pods.ts';
 import { type Collection, type CollectionState, NOT_INSTALLED } from './collection.ts';
 import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
 import { createHostStore, type HostCollections } from './hosts/host-store.ts';
 import { solverServices } from './hosts/solvers.ts';
-import type { Inventory, NodeInfo, ServiceInfo } from './inventory.ts';
-import { joinServices, type ServiceRecord, type SliceRecord } from './services.ts';
+import type { Inventory, NodeInfo } from './inventory.ts';
+import { createServiceJoin } from './service-join.ts';
+import type { ServiceRecord, SliceRecord } from './services.ts';
+import { derive, keepIfSame, keepPods } from './unchanged.ts';
 
 export interface Sources extends HostCollections {
   nodes: Collection<NodeInfo>;
@@ -45,21 +46,21 @@ export function createStore(
   now: () => number = Date.now,
 ): () => Inventory {
   const { nodes, services, slices, agents, warnings, dnsCandidates, corefiles } = sources;
-  let serviceInfos: ServiceInfo[] = [];
+  const joinServices = createServiceJoin();
   let pastFirstListing = false;
   let loaded = false;
   let current: Inventory | undefined;
 
   const joined = {
     services: derive((records: ServiceRecord[], sliceRecords: SliceRecord[], bothListed: boolean) => {
-      serviceInfos = joinServices(records, sliceRecords, serviceInfos, pastFirstListing ? now() : undefined);
+      const serviceInfos = joinServices(records, sliceRecords, pastFirstListing ? now() : undefined);
       pastFirstListing = bothListed;
       return serviceInfos;
     }),
-    agentPods: derive(joinAgentPods),
-    daemonSetProblems: derive(daemonSetProblems),
-    dnsPods: derive(joinDnsPods),
-    solvers: derive(solverServices),
+    agentPods: derive(joinAgentPods, keepPods),
+    daemonSetProblems: derive(daemonSetProblems, keepIfSame),
+    dnsPods: derive(joinDnsPods, keepPods),
+    solvers: derive(solverServices, keepIfSame),
     hosts: createHostStore(sources, now),
   };
 
@@ -80,7 +81,7 @@ export function createStore(
       ...place,
       loaded,
       staleSince: breaks.length > 0 ? Math.min(...breaks) : undefined,
-      gaps: keepIfEqual(current?.gaps, gaps),
+      gaps: keepIfSame(current?.gaps, gaps),
       nodes: nodes.items(),
       services: joinedServices,
       agentPods: joined.agentPods(agents.items(), warnings.items()),
@@ -96,19 +97,4 @@ export function createStore(
 
 function isSettled(state: CollectionState): boolean {
   return state.listed || state.gap !== undefined;
-}
-
-/** Computes again only for other inputs, and gives another result only if it differs. */
-function derive<Inputs extends unknown[], T>(compute: (...inputs: Inputs) => T): (...inputs: Inputs) => T {
-  let last: { inputs: Inputs; result: T } | undefined;
-  return (...inputs) => {
-    if (!last || last.inputs.some((input, index) => input !== inputs[index])) {
-      last = { inputs, result: keepIfEqual(last?.result, compute(...inputs)) };
-    }
-    return last.result;
-  };
-}
-
-function keepIfEqual<T>(previous: T | undefined, next: T): T {
-  return previous !== undefined && isDeepStrictEqual(previous, next) ? previous : next;
 }

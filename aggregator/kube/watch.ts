@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { KubernetesObject, V1Status } from '@kubernetes/client-node';
 import type { Logger } from 'pino';
 import { type Collection, type CollectionState, NOT_INSTALLED } from '../inventory/collection.ts';
+import { isSame } from '../inventory/unchanged.ts';
 import type { Wire } from '../inventory/wire.ts';
 import type { ApiClient } from './api-client.ts';
 import { ApiError, messageOf, statusCode } from './api-error.ts';
@@ -78,7 +78,7 @@ export function watch<Raw extends ApiObject, T>(resource: Resource<Raw, T>, cont
       overfull = true;
       return false;
     }
-    const same = previous !== undefined && isDeepStrictEqual(previous, copy);
+    const same = previous !== undefined && isSame(previous, copy);
     target.set(key, same ? previous : copy);
     return !same;
   }

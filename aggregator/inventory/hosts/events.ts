@@ -37,6 +37,7 @@ export function cutHostEvent(event: Wire<CoreV1Event>): HostEvent | undefined {
 }
 
 export function eventFinder(events: HostEvent[]): EventFinder {
+  if (events.length === 0) return () => [];
   const groups = [...groupBy(events, (it) => it.about)];
   const byObject = new Map(groups.map(([about, group]): [string, Remark[]] => [about, newest(group)]));
   return ({ ref, createdAt }) => {

@@ -1,12 +1,14 @@
 import type { Collection } from '../collection.ts';
+import { derive, difference } from '../unchanged.ts';
+import { indexAcme } from './acme.ts';
 import type { CertificateRecord, ChallengeRecord, OrderRecord } from './cert-manager.ts';
-import { type Dates, dateObjects } from './dates.ts';
-import type { HostEvent } from './events.ts';
+import { createDates, type Dates } from './dates.ts';
+import { type EventFinder, eventFinder, type HostEvent } from './events.ts';
 import { gatewaySources } from './gateway-sources.ts';
 import type { GatewayRecord, HttpRouteRecord } from './gateways.ts';
 import type { IssuerRecord } from './issuers.ts';
-import { type JoinedHosts, joinHosts } from './join.ts';
-import { keyOf, type ObjectRecord } from './objects.ts';
+import { type HostBackground, type JoinedHosts, joinHosts } from './join.ts';
+import { type ObjectRecord, oldestFirst } from './objects.ts';
 import type { SolverService } from './solvers.ts';
 import type { SourceRecord } from './source-record.ts';
 
@@ -59,51 +61,82 @@ export function createHostStore(from: HostCollections, now: () => number): (solv
       now,
     ),
   };
-  let inputs: unknown[] = [];
-  let joined: JoinedHosts = { hosts: [] };
+  const order = { sources: createOrder<SourceRecord>(), certificates: createOrder<CertificateRecord>() };
+  const all = Object.values(trackers);
+  function dateOf(object: ObjectRecord): number {
+    for (const { dates } of all) {
+      const at = dates.of(object);
+      if (at !== undefined) return at;
+    }
+    return 0;
+  }
 
-  return (solvers) => {
-    const tracked = Object.values(trackers).map((it) => it());
-    const next = [solvers, ...tracked, ...[orders, issuers, clusterIssuers, hostEvents].map((it) => it.items())];
-    if (next.every((input, index) => input === inputs[index])) return joined;
-    inputs = next;
-    const dates = new Map(tracked.flatMap((it) => [...it.dates]));
-    const objects = {
-      sources: [trackers.ingresses, trackers.gateways, trackers.routes].flatMap((it) => it().records),
-      certificates: certificates.items(),
-      orders: orders.items(),
-      challenges: challenges.items(),
-      issuers: [...issuers.items(), ...clusterIssuers.items()],
-      events: hostEvents.items(),
-      solvers,
-      dateOf: (object: ObjectRecord): number => dates.get(keyOf(object.ref))?.at ?? 0,
-    };
-    joined = joinHosts(objects, joined.hosts);
+  const findEvents = derive(eventFinder);
+  const allIssuers = derive((own: IssuerRecord[], shared: IssuerRecord[]) => own.concat(shared));
+  const allSources = derive((...lists: SourceRecord[][]) => order.sources(([] as SourceRecord[]).concat(...lists)));
+  const allCertificates = derive(order.certificates);
+  const index = derive(
+    (
+      eventsOf: EventFinder,
+      certificates: CertificateRecord[],
+      orders: OrderRecord[],
+      challenges: ChallengeRecord[],
+      issuers: IssuerRecord[],
+      solvers: SolverService[],
+    ) => ({
+      ...{ certificates, challenges, eventsOf },
+      acmeIndex: indexAcme({ certificates, orders, challenges, issuers, solvers }, eventsOf),
+    }),
+  );
+  let joined: JoinedHosts = { hosts: [] };
+  const join = derive((sources: SourceRecord[], background: HostBackground) => {
+    joined = joinHosts(sources, background, dateOf, joined.hosts);
     return joined;
+  });
+
+  return (solvers) =>
+    join(
+      allSources(trackers.ingresses.records(), trackers.gateways.records(), trackers.routes.records()),
+      index(
+        findEvents(hostEvents.items()),
+        allCertificates(trackers.certificates.records()),
+        orders.items(),
+        trackers.challenges.records(),
+        allIssuers(issuers.items(), clusterIssuers.items()),
+        solvers,
+      ),
+    );
+}
+
+/** Oldest first. Sorting what was in order the last time takes one pass. */
+function createOrder<T extends ObjectRecord>(): (records: T[]) => T[] {
+  let last = { records: [] as T[], ordered: [] as T[] };
+  return (records) => {
+    const { gone, come } = difference(last.records, records);
+    const left = new Set(gone);
+    last = { records, ordered: oldestFirst(last.ordered.filter((it) => !left.has(it)).concat(come)) };
+    return last.ordered;
   };
 }
 
-/** Dates what `read` makes of the collections. The result keeps its identity until one of them changes. */
+/** Dates what `read` makes of the collections, which is read again only when one of them has changed. */
 function track<T extends ObjectRecord>(
   collections: Collection<unknown>[],
   read: () => T[],
   signatureOf: (record: T) => unknown,
   now: () => number,
-): () => { records: T[]; dates: Dates } {
-  let last: { items: unknown[][]; listed: number; records: T[]; dates: Dates } | undefined;
-  return () => {
-    const items = collections.map((it) => it.items());
-    const listed = collections.filter((it) => it.state().listed).length;
-    if (last?.listed !== listed || items.some((it, index) => it !== last?.items[index])) {
-      const records = read();
-      last = {
-        items,
-        listed,
-        records,
-        dates: dateObjects(records, signatureOf, last?.dates, now(), last?.listed !== listed),
-      };
-    }
-    return last;
+): { records(): T[]; dates: Dates<T> } {
+  const dates = createDates(signatureOf);
+  let lastListed: number | undefined;
+  const update = derive((listed: number, ..._items: unknown[][]) => {
+    const records = read();
+    dates.update(records, now(), listed !== lastListed);
+    lastListed = listed;
+    return records;
+  });
+  return {
+    dates,
+    records: () => update(collections.filter((it) => it.state().listed).length, ...collections.map((it) => it.items())),
   };
 }
 

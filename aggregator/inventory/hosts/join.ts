@@ -1,18 +1,22 @@
-import { isDeepStrictEqual } from 'node:util';
 import { greatest } from '../../collections.ts';
 import type { HostInfo, HostSource } from '../host-info.ts';
-import { type AcmeObjects, indexAcme } from './acme.ts';
-import { type EventFinder, eventFinder, type HostEvent, newest } from './events.ts';
+import { keepIfSame } from '../unchanged.ts';
+import type { AcmeIndex } from './acme.ts';
+import type { CertificateRecord, ChallengeRecord } from './cert-manager.ts';
+import { type EventFinder, newest } from './events.ts';
 import { keyOf, MAX_HOSTS_PER_OBJECT, type ObjectRecord, oldestFirst } from './objects.ts';
 import type { Serving, SourceRecord } from './source-record.ts';
 
 const MAX_HOSTS = 20_000;
 const MAX_SOURCES = 8;
 
-export interface HostObjects extends AcmeObjects {
-  sources: SourceRecord[];
-  events: HostEvent[];
-  dateOf(object: ObjectRecord): number;
+/** All that hosts are made from besides their sources. The same object until any of it changes. */
+export interface HostBackground {
+  /** Oldest first. */
+  certificates: CertificateRecord[];
+  challenges: ChallengeRecord[];
+  acmeIndex: AcmeIndex;
+  eventsOf: EventFinder;
 }
 
 export interface JoinedHosts {
@@ -28,17 +32,23 @@ interface Draft {
   changedAt: number;
 }
 
-/** Reuses each of `previous` that has not changed, and the list itself if none has. */
-export function joinHosts(objects: HostObjects, previous: HostInfo[]): JoinedHosts {
-  const { dateOf } = objects;
-  const eventsOf = eventFinder(objects.events);
-  const acmeIndex = indexAcme(objects, eventsOf);
+const madeFrom = new WeakMap<HostInfo, { draft: Draft; background: HostBackground }>();
+
+/** Takes the sources oldest first. Reuses each of `previous` that has not changed, and the list itself if none has. */
+export function joinHosts(
+  sources: SourceRecord[],
+  background: HostBackground,
+  dateOf: (object: ObjectRecord) => number,
+  previous: HostInfo[],
+): JoinedHosts {
+  const { acmeIndex, eventsOf } = background;
   const drafts = new Map<string, Draft>();
   let overfull = false;
   let crowded: ObjectRecord | undefined;
 
   function bounded<T>(object: ObjectRecord, hosts: T[]): T[] {
-    if (hosts.length > MAX_HOSTS_PER_OBJECT) crowded ??= object;
+    if (hosts.length <= MAX_HOSTS_PER_OBJECT) return hosts;
+    crowded ??= object;
     return hosts.slice(0, MAX_HOSTS_PER_OBJECT);
   }
 
@@ -54,32 +64,41 @@ export function joinHosts(objects: HostObjects, previous: HostInfo[]): JoinedHos
   }
 
   // Oldest first, so that a flood of new objects cannot push out the hosts that were there.
-  for (const source of oldestFirst(objects.sources)) {
+  for (const source of sources) {
     for (const host of bounded(source, source.hosts)) add(host.name, source, { source, host });
   }
-  for (const certificate of oldestFirst(objects.certificates)) {
+  for (const certificate of background.certificates) {
     const asked = certificate.names.filter((name) => acmeIndex.plan(name, certificate.choice)?.method === 'HTTP-01');
     for (const name of bounded(certificate, asked)) add(name, certificate);
   }
-  for (const challenge of oldestFirst(objects.challenges)) {
+  for (const challenge of oldestFirst(background.challenges)) {
     const { host, method } = challenge;
     if (method === 'HTTP-01' && !drafts.has(host) && acmeIndex.challengesOf(host).includes(challenge))
       add(host, challenge);
   }
 
-  const before = new Map(previous.map((it) => [it.name, it]));
-  const hosts = [...drafts]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, draft]): HostInfo => {
-      const { acme, namespace = draft.namespace } = acmeIndex.describe(name, draft.servings);
-      const sources = draft.servings.map((it) => hostSource(it, eventsOf));
-      const old = before.get(name);
-      // It stays when a Challenge or a source goes. A Certificate's date gives way to the first source's.
-      const floor = old && (old.sources.length > 0 || sources.length === 0) ? old.changedAt : 0;
-      const changedAt = greatest([floor, draft.changedAt, ...acmeIndex.challengesOf(name).map(dateOf)]);
-      const next = { name, namespace, sources, acme, changedAt };
-      return old && isDeepStrictEqual(old, next) ? old : next;
-    });
+  function hostOf(name: string, draft: Draft, old: HostInfo | undefined): HostInfo {
+    const made = old && madeFrom.get(old);
+    if (old && made?.background === background && isSameDraft(made.draft, draft)) return old;
+    const { acme, namespace = draft.namespace } = acmeIndex.describe(name, draft.servings);
+    const own = draft.servings.map((it) => hostSource(it, eventsOf));
+    // It stays when a Challenge or a source goes. A Certificate's date gives way to the first source's.
+    const floor = old && (old.sources.length > 0 || own.length === 0) ? old.changedAt : 0;
+    const changedAt = greatest([floor, draft.changedAt, ...acmeIndex.challengesOf(name).map(dateOf)]);
+    const host = keepIfSame(old, { name, namespace, sources: own, acme, changedAt });
+    madeFrom.set(host, { draft, background });
+    return host;
+  }
+
+  // Those that stay come first, as they are in order already.
+  const hosts: HostInfo[] = [];
+  for (const old of previous) {
+    const draft = drafts.get(old.name);
+    if (draft) hosts.push(hostOf(old.name, draft, old));
+    drafts.delete(old.name);
+  }
+  for (const [name, draft] of drafts) hosts.push(hostOf(name, draft, undefined));
+  if (drafts.size > 0) hosts.sort((a, b) => (a.name < b.name ? -1 : 1));
   const same = hosts.length === previous.length && hosts.every((it, index) => it === previous[index]);
   const reasons = [
     overfull && `more than ${MAX_HOSTS} hosts, so the newest are left out`,
@@ -88,8 +107,20 @@ export function joinHosts(objects: HostObjects, previous: HostInfo[]): JoinedHos
   return { hosts: same ? previous : hosts, gap: reasons.filter(Boolean).join('; ') || undefined };
 }
 
+function isSameDraft(a: Draft, b: Draft): boolean {
+  return (
+    a.namespace === b.namespace &&
+    a.changedAt === b.changedAt &&
+    a.servings.length === b.servings.length &&
+    a.servings.every(
+      ({ source, host }, index) => source === b.servings[index]?.source && host === b.servings[index].host,
+    )
+  );
+}
+
 function hostSource({ source, host }: Serving, eventsOf: EventFinder): HostSource {
   const { addresses, targets, tlsSecret, conditions, gateways = [] } = host;
   const warnings = newest([...[source, ...gateways].flatMap(eventsOf), ...conditions]).map((it) => it.text);
-  return { addresses, targets, tlsSecret, warnings, mute: source.mute, ...source.ref };
+  const { kind, apiVersion, namespace, name, uid } = source.ref;
+  return { addresses, targets, tlsSecret, warnings, mute: source.mute, kind, apiVersion, namespace, name, uid };
 }

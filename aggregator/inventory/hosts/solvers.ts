@@ -34,16 +34,14 @@ export function cutSolverMarks(metadata: Metadata | undefined): SolverMarks | un
   return { owner: ownerOf(metadata), domainHash, tokenHash };
 }
 
-/** The few Services that matter to hosts, so that a change to any other costs no join of hosts. */
+/** The few Services that matter to hosts, so that a change to any other costs no join of hosts. The lists are in step. */
 export function solverServices(records: ServiceRecord[], services: ServiceInfo[]): SolverService[] {
-  const marks = new Map(
-    records.filter((it) => it.solver).map(({ spec, solver }) => [`${spec.namespace}/${spec.name}`, solver]),
-  );
-  if (marks.size === 0) return [];
-  return services.flatMap(({ namespace, name, readyEndpoints }) => {
-    const solver = marks.get(`${namespace}/${name}`);
-    return solver ? [{ ...solver, namespace, name, readyEndpoints }] : [];
+  const solvers: SolverService[] = [];
+  services.forEach(({ namespace, name, readyEndpoints }, index) => {
+    const solver = records[index]?.solver;
+    if (solver) solvers.push({ ...solver, namespace, name, readyEndpoints });
   });
+  return solvers;
 }
 
 export function solverFinder(
