@@ -15,6 +15,7 @@ import { createMetrics } from './outputs/metrics.ts';
 import { createPublisher } from './outputs/publisher.ts';
 import { buildReport, type Report } from './outputs/report.ts';
 import type { Settings } from './settings.ts';
+import { inSlices } from './steps.ts';
 
 export interface AggregatorOptions {
   cluster: Cluster;
@@ -93,7 +94,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     roundMs = settings.current().roundMs;
     if (now() >= patientUntil) fleet.prune(cluster.inventory(), SILENT_AFTER_ROUNDS * roundMs);
 
-    await world.refresh();
+    await inSlices(world.refresh());
     await yieldToIo();
     monitor.adopt(world.situation().plan);
     await yieldToIo();

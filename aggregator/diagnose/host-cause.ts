@@ -1,5 +1,5 @@
 // Makes a cause of a link: one finding for each host whose chain breaks there first.
-import { distinct } from '../collections.ts';
+import { addTo, distinct } from '../collections.ts';
 import { recordsOf } from '../evidence/series.ts';
 import { contextLines, describeRcode, objectsOf } from '../hosts/describe.ts';
 import { inspect } from '../hosts/inspect.ts';
@@ -78,13 +78,24 @@ function judgeHost(view: View, code: string, failure: Failure<HostProbe>, broken
   return present([failure], hostStatement(probe.host, { ...broken, evidence: distinct([...broken.evidence, line]) }));
 }
 
+/** The hosts that pass with a remark, by its code. Every link asks, so the hosts are walked once for all. */
+function remarkedHosts(view: View): Map<string, { host: HostInfo; broken: Break }[]> {
+  const planned = view.planned('host');
+  function make(): ReturnType<typeof remarkedHosts> {
+    const byCode: ReturnType<typeof remarkedHosts> = new Map();
+    for (const { probe, samples } of planned) {
+      const last = samples.at(-1);
+      const broken = last?.host && !last.fault ? inspect(probe, last.host).broken : undefined;
+      if (broken?.info) addTo(byCode, broken.code, { host: probe.host, broken });
+    }
+    return byCode;
+  }
+  return view.shared.one({ key: 'remarked hosts', inputs: [planned], make });
+}
+
 /** A remark often holds for all of a controller's hosts, so they share one finding. */
 function remarks(view: View, code: string): Verdict[] {
-  const remarked = view.planned('host').flatMap(({ probe, samples }) => {
-    const last = samples.at(-1);
-    const broken = last && !last.fault ? breaksAt(code, probe, last) : undefined;
-    return broken?.info ? [{ host: probe.host, broken }] : [];
-  });
+  const remarked = remarkedHosts(view).get(code) ?? [];
   const [first] = remarked;
   if (!first) return [];
   const statement = hostStatement(first.host, first.broken);

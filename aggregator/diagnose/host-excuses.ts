@@ -1,4 +1,4 @@
-import { addTo, distinct } from '../collections.ts';
+import { addTo, distinct, memoized } from '../collections.ts';
 import { type Chain, isDefinite } from '../hosts/chain.ts';
 import { inspect } from '../hosts/inspect.ts';
 import { isFromHere, isStandalone } from '../plan/standalone.ts';
@@ -40,6 +40,12 @@ function gapsOf(chain: Chain, passed: boolean): string[] {
   ]);
 }
 
+// Thousands of hosts are looked at on every tick, and each is probed anew only once in many minutes.
+const GAPS = {
+  passed: memoized((chain: Chain) => gapsOf(chain, true)),
+  failed: memoized((chain: Chain) => gapsOf(chain, false)),
+};
+
 /** Claims nothing: only says what the hosts' probes could not show. */
 export const hostBlindSpots: Cause = {
   code: 'host-blind-spots',
@@ -49,7 +55,8 @@ export const hostBlindSpots: Cause = {
     for (const { probe, samples } of view.planned('host')) {
       const last = samples.at(-1);
       if (!last?.host) continue;
-      for (const gap of gapsOf(inspect(probe, last.host).chain, !last.fault)) addTo(hosts, gap, probe.host.name);
+      for (const gap of GAPS[last.fault ? 'failed' : 'passed'](inspect(probe, last.host).chain))
+        addTo(hosts, gap, probe.host.name);
     }
     return [...hosts]
       .slice(0, MAX_NOTES)

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToIo } from 'node:timers/promises';
 import type { Cluster } from '../cluster.ts';
 import type { Outcome } from '../evidence/series.ts';
 import type { Fleet } from '../fleet/fleet.ts';
@@ -6,6 +5,7 @@ import { clip } from '../fleet/wire-basics.ts';
 import { createPlanner } from '../plan/planner.ts';
 import { agentId, isLocal, type LocalProbe, timeoutOf } from '../plan/probe.ts';
 import type { Settings } from '../settings.ts';
+import { atOnce, type Steps } from '../steps.ts';
 import type { Situation, World } from './world.ts';
 
 export interface LiveWorldOptions {
@@ -16,8 +16,8 @@ export interface LiveWorldOptions {
 }
 
 export interface LiveWorld extends World {
-  /** Takes in what has changed, in steps that each leave time for I/O. Until then the situation stands. */
-  refresh(): Promise<void>;
+  /** Takes in what has changed, in steps. Until the last, the situation stands. */
+  refresh(): Steps;
 }
 
 /** The world of a running aggregator: the cluster's API, and the agents that are connected. */
@@ -25,19 +25,17 @@ export function createLiveWorld({ cluster, fleet, settings: currentSettings, now
   const startedAt = now();
   const planner = createPlanner();
 
-  function planned(known: Pick<Situation, 'inventory' | 'agents'>): Situation {
+  function* survey(): Steps<Situation> {
+    const inventory = cluster.inventory();
+    yield;
+    const agents = fleet.agents();
     const settings = currentSettings();
-    const topology = planner.topology(known.inventory, known.agents);
-    return {
-      ...known,
-      now: now(),
-      startedAt,
-      settings,
-      topology,
-      plan: planner.plan(known.inventory, topology, settings, now()),
-    };
+    const topology = planner.topology(inventory, agents);
+    yield;
+    const plan = yield* planner.plan(inventory, topology, settings, now());
+    return { inventory, agents, now: now(), startedAt, settings, topology, plan };
   }
-  let last = planned({ inventory: cluster.inventory(), agents: fleet.agents() });
+  let last = atOnce(survey());
 
   async function runLocal(probe: LocalProbe): Promise<Outcome | undefined> {
     const at = now();
@@ -55,13 +53,8 @@ export function createLiveWorld({ cluster, fleet, settings: currentSettings, now
 
   return {
     situation: () => ({ ...last, now: now() }),
-    async refresh() {
-      const inventory = cluster.inventory();
-      await yieldToIo();
-      const agents = fleet.agents();
-      planner.topology(inventory, agents);
-      await yieldToIo();
-      last = planned({ inventory, agents });
+    *refresh() {
+      last = yield* survey();
     },
     async run(probe) {
       if (currentSettings().paused) return undefined;

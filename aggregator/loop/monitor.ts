@@ -45,8 +45,8 @@ function followUpRates(nodes: number, roundMs: number): Rates {
   const perSecond = (perRound: number): number => (perRound * 1000) / roundMs;
   const large = nodes >= LARGE_CLUSTER_NODES;
   return {
-    cluster: perSecond(large ? nodes * 3 : 500),
-    bursts: perSecond(large ? Math.max(150, nodes) : 500),
+    cluster: perSecond(large ? nodes * 3.5 : 500),
+    bursts: perSecond(large ? Math.max(225, nodes) : 500),
     upstream: perSecond(large ? 40 : 100),
     api: perSecond(25),
     hosts: perSecond(HOSTS_PER_ROUND),

@@ -1,32 +1,24 @@
 // Gauges are rebuilt from current state at each scrape, so nothing is left of a node that has gone.
-import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { VERSION } from '../../proto/version.ts';
-import { groupBy, median } from '../collections.ts';
-import { canRun } from '../diagnose/view.ts';
-import type { Sample, Series } from '../evidence/series.ts';
+import type { Sample } from '../evidence/series.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../plan/probe.ts';
+import { inSlices } from '../steps.ts';
 import { tallyHosts } from './host-tally.ts';
+import { renderNodeMetrics } from './node-metrics.ts';
 import type { Finding, Report } from './report.ts';
+import { createRunMetrics } from './run-metrics.ts';
 
 export const MAX_FINDING_SERIES = 1000;
 // So that one wide finding cannot crowd out the rest.
 const MAX_SERIES_PER_FINDING = 100;
-const LATENCY_BUCKETS_S = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2];
 
 export interface Metrics {
   contentType: string;
   observe(probe: Probe, sample: Sample): void;
   scrape(assessment: Assessment, report: Report): Promise<string>;
 }
-
-/** The label `check`: a closed set. */
-function checkOf(probe: Probe): string {
-  if (probe.kind === 'dns') return `dns-${probe.purpose}`;
-  return probe.kind === 'echo' ? `echo-${probe.bytes ? 'full-size' : probe.network}` : probe.kind;
-}
-
-const NODE_CHECKS = new Set(['echo-pod', 'echo-host', 'dns-cluster', 'dns-outside']);
 
 function findingLabels({ code, severity, scope, namespace = '', nodes, names }: Finding): Record<string, string>[] {
   const common = { code, severity, scope, namespace };
@@ -59,27 +51,6 @@ export function createMetrics(): Metrics {
   const status = gauge('status', '1 for the present status of the cluster.', 'status');
   const expected = gauge('agents_expected', 'Agents that should report.');
   const reporting = gauge('agents_reporting', 'Agents that report.');
-  const agentUp = gauge('agent_up', '1 if the agent reports, else 0.', 'node', 'network');
-  const relayed = gauge('agent_relayed', '1 for an agent that reports through a host agent.', 'node', 'network');
-  const nodeSuccess = gauge('node_success_ratio', 'Share of recent probes from a node that passed.', 'node', 'check');
-  const inboundSuccess = gauge(
-    'node_inbound_success_ratio',
-    'Share of recent probes to a node that passed.',
-    'node',
-    'check',
-  );
-  const nodeLatency = gauge(
-    'node_latency_seconds',
-    'Median time of recent probes from a node that passed.',
-    'node',
-    'check',
-  );
-  const replicaSuccess = gauge(
-    'replica_success_ratio',
-    'Share of recent queries to DNS replicas on a node that passed.',
-    'node',
-    'check',
-  );
   const replicas = gauge('dns_replicas', 'Ready replicas of cluster DNS.');
   const hosts = gauge('hosts', 'Ingress hosts, by the first broken link in their last probe.', 'state');
   const challenges = gauge('acme_challenges', 'Hosts with a live HTTP-01 challenge.', 'state');
@@ -90,36 +61,11 @@ export function createMetrics(): Metrics {
   const paused = gauge('paused', '1 while the config pauses all probing.');
   const rejected = gauge('config_rejected', '1 while the latest config is not the one in force.');
   const build = gauge('build_info', 'Always 1.', 'version');
-  const runs = new Counter({
-    name: 'whydns_probes_total',
-    help: 'Steady probe runs, by result.',
-    labelNames: ['check', 'result'],
-    registers: [registry],
-  });
-  const latency = new Histogram({
-    name: 'whydns_probe_duration_seconds',
-    help: 'Time of steady probe runs that passed.',
-    labelNames: ['check'],
-    buckets: LATENCY_BUCKETS_S,
-    registers: [registry],
-  });
+  const runs = createRunMetrics();
   collectDefaultMetrics({ register: registry, prefix: 'whydns_' });
   // Of those, only the process's own costs are kept: several others break Prometheus' naming rules.
   for (const { name } of registry.getMetricsAsArray())
     if (name.startsWith('whydns_nodejs_')) registry.removeSingleMetric(name);
-
-  function setRatios(target: Gauge, all: Series[], nodeOf: (probe: Probe) => string | undefined, times?: Gauge): void {
-    for (const [node, ofNode] of groupBy(all, ({ probe }) => nodeOf(probe))) {
-      if (node === undefined) continue;
-      for (const [check, group] of groupBy(ofNode, ({ probe }) => checkOf(probe))) {
-        const samples = group.flatMap((series) => series.samples);
-        const passed = samples.filter(({ fault }) => fault === undefined);
-        const typicalMs = median(passed.map(({ rttMs }) => rttMs));
-        target.set({ node, check }, passed.length / samples.length);
-        if (typicalMs !== undefined) times?.set({ node, check }, typicalMs / 1000);
-      }
-    }
-  }
 
   function setHosts(assessment: Assessment): void {
     const tally = tallyHosts(assessment);
@@ -130,12 +76,10 @@ export function createMetrics(): Metrics {
 
   return {
     contentType: registry.contentType,
-    observe(probe, { fault, rttMs }) {
-      const check = checkOf(probe);
-      runs.inc({ check, result: fault ?? 'ok' });
-      if (fault === undefined) latency.observe({ check }, rttMs / 1000);
-    },
-    scrape(assessment, report) {
+    observe: runs.observe,
+    async scrape(assessment, report) {
+      // First, so that no other scrape can come between the setting of the gauges and their reading.
+      const ofNodes = await inSlices(renderNodeMetrics(assessment));
       const { snapshot, topology } = assessment;
       for (const each of gauges) each.reset();
       const all = report.findings.map(findingLabels);
@@ -146,18 +90,6 @@ export function createMetrics(): Metrics {
       for (const each of ['healthy', 'degraded', 'unknown']) status.set({ status: each }, +(each === report.status));
       expected.set(report.agents.expected);
       reporting.set(report.agents.reporting);
-      for (const member of topology.members.values()) {
-        const labels = { node: member.node, network: member.network };
-        agentUp.set(labels, +member.reporting);
-        if (member.reporting && member.state?.route.endsWith('-host')) relayed.set(labels, 1);
-      }
-      const live = [...snapshot.series.values()].filter(
-        ({ probe, everyMs, samples }) =>
-          everyMs !== undefined && samples.length > 0 && NODE_CHECKS.has(checkOf(probe)) && canRun(probe, topology),
-      );
-      setRatios(nodeSuccess, live, ({ node }) => node, nodeLatency);
-      setRatios(inboundSuccess, live, (probe) => (probe.kind === 'echo' ? probe.peer : undefined));
-      setRatios(replicaSuccess, live, (probe) => (probe.kind === 'dns' ? probe.server.node : undefined));
       replicas.set(topology.dns.replicas.length);
       setHosts(assessment);
       for (const [area, { planned, checked, oldestSeconds }] of Object.entries(report.coverage)) {
@@ -169,7 +101,7 @@ export function createMetrics(): Metrics {
       paused.set(+snapshot.settings.paused);
       rejected.set(+(snapshot.settings.configProblems.length > 0));
       build.set({ version: VERSION }, 1);
-      return registry.metrics();
+      return (await registry.metrics()) + runs.render() + ofNodes;
     },
   };
 }

@@ -55,10 +55,10 @@ function viewHost(entry: Entry): HostView {
 }
 
 export function viewHosts(assessment: Assessment, search = ''): HostsView {
-  const { inventory, settings, series: allSeries } = assessment.snapshot;
+  const { inventory, settings, index } = assessment.snapshot;
   const probed = new Map<string, Series>();
-  for (const series of allSeries.values())
-    if (series.probe.kind === 'host' && series.everyMs !== undefined) probed.set(series.probe.host.name, series);
+  for (const series of index.planned('host'))
+    if (series.probe.kind === 'host') probed.set(series.probe.host.name, series);
 
   const entries = inventory.hosts
     .filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace))

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
 import { assessNodes, assessStart } from '../../test/browser/assessments.ts';
 import { around, overlayCut } from '../../test/model/faults.ts';
-import { MAX_DETAILED_NODES, viewNetwork } from './network.ts';
+import { atOnce } from '../steps.ts';
+import { MAX_DETAILED_NODES, viewNetwork as viewInSteps } from './network.ts';
+
+const viewNetwork = (...parameters) => atOnce(viewInSteps(...parameters));
 
 test('a healthy cluster is healthy on every path, until its results grow old', async () => {
   const assessment = await assessNodes(3);

@@ -1,8 +1,9 @@
 // GET /api/v1/network: every node in brief, and the worst ones with their paths.
-import { addTo, groupBy } from '../collections.ts';
+import { addTo } from '../collections.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import { memberAt, NETWORKS, type Topology } from '../plan/topology.ts';
+import { type Steps, visit } from '../steps.ts';
 import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
 import { type Path, type PathKind, pathsOf } from './paths.ts';
 
@@ -83,23 +84,26 @@ function byUrgency(a: NodeView, b: NodeView): number {
   return byHealth(a, b) || +b.blamed - +a.blamed || cut(b) - cut(a);
 }
 
-export function viewNetwork(assessment: Assessment, search = ''): NetworkView {
+export function* viewNetwork(assessment: Assessment, search = ''): Steps<NetworkView> {
   const { snapshot, topology, findings } = assessment;
-  const paths = pathsOf(assessment);
+  const paths = yield* pathsOf(assessment);
   const touching = new Map<string, Path[]>();
-  for (const path of paths) {
+  const asking = new Map<string, Path[]>();
+  yield* visit(paths, (path) => {
     addTo(touching, path.from, path);
-    if (path.kind !== 'dns') addTo(touching, path.to, path);
-  }
+    addTo(path.kind === 'dns' ? asking : touching, path.to, path);
+  });
   const blamed = new Set(findings.flatMap(({ severity, nodes = [] }) => (severity === 'info' ? [] : nodes)));
-  const nodes = snapshot.inventory.nodes
-    .map((node) => viewNode(node, touching.get(node.name) ?? [], blamed.has(node.name), topology))
-    .sort((a, b) => byName(a.name, b.name));
+  const nodes: NodeView[] = [];
+  yield* visit(snapshot.inventory.nodes, (node) => {
+    nodes.push(viewNode(node, touching.get(node.name) ?? [], blamed.has(node.name), topology));
+  });
+  nodes.sort((a, b) => byName(a.name, b.name));
+  yield;
   const matching = nodes
     .filter(({ name }) => name.includes(search))
     .sort((a, b) => +(b.name === search) - +(a.name === search) || byUrgency(a, b));
 
-  const asking = groupBy(paths, ({ kind, to }) => (kind === 'dns' ? to : undefined));
   const replicas = topology.dns.replicas.map(({ pod, address, node }) => {
     const askers = tallyOf(asking.get(pod ?? address) ?? []);
     return { name: pod ?? address, address, node, health: overall(askers), askers };

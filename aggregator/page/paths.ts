@@ -1,7 +1,8 @@
 // The steady probes between nodes and to DNS replicas, with UDP and TCP folded into one path.
-import { distinct, groupBy } from '../collections.ts';
+import { addTo } from '../collections.ts';
 import type { Series } from '../evidence/series.ts';
 import type { Assessment } from '../loop/monitor.ts';
+import { type Steps, visit } from '../steps.ts';
 import { byHealth, type Health, healthOf } from './health.ts';
 
 export type PathKind = 'pod' | 'host' | 'dns';
@@ -36,17 +37,32 @@ function legOf(series: Series): Leg | undefined {
   return { kind: 'dns', from: probe.node, to: pod ?? address, transport: probe.transport, series };
 }
 
-export function pathsOf(assessment: Assessment): Path[] {
-  const legs = distinct([...assessment.snapshot.series.values()].map(legOf));
-  return [...groupBy(legs, ({ kind, from, to }) => `${kind} ${from} ${to}`).values()].flatMap((group) => {
-    // TCP runs seldom, and its first result is not waited for.
-    const known = group
-      .map((leg) => ({ ...leg, health: healthOf(leg.series, assessment), last: leg.series.samples.at(-1) }))
-      .filter(({ health }) => health !== 'unknown')
-      .sort(byHealth);
-    const health = known[0]?.health ?? 'unknown';
-    const faults = known.flatMap(({ transport, last }) => (last?.fault ? [`${transport} ${last.fault}`] : []));
-    const rttMs = health === 'ok' ? known[0]?.last?.rttMs : undefined;
-    return group.slice(0, 1).map(({ kind, from, to }) => ({ kind, from, to, health, faults, rttMs }));
+function foldLegs({ kind, from, to }: Leg, legs: Leg[], assessment: Assessment): Path {
+  // TCP runs seldom, and its first result is not waited for.
+  const known = legs
+    .map(({ transport, series }) => ({ transport, health: healthOf(series, assessment), last: series.samples.at(-1) }))
+    .filter(({ health }) => health !== 'unknown')
+    .sort(byHealth);
+  const health = known[0]?.health ?? 'unknown';
+  const faults = known.filter(({ last }) => last?.fault).map(({ transport, last }) => `${transport} ${last?.fault}`);
+  return { kind, from, to, health, faults, rttMs: health === 'ok' ? known[0]?.last?.rttMs : undefined };
+}
+
+export function* pathsOf(assessment: Assessment): Steps<Path[]> {
+  const byNode = new Map<string, Leg[]>();
+  for (const shelf of ['echo', 'dns cluster'] as const) {
+    yield* visit(assessment.snapshot.index.planned(shelf), (series) => {
+      const leg = legOf(series);
+      if (leg) addTo(byNode, leg.from, leg);
+    });
+  }
+  const paths: Path[] = [];
+  // A node has a few dozen legs at most, so searching them is cheaper than a key for each.
+  yield* visit(byNode.values(), (legs) => {
+    for (const leg of legs) {
+      const isAlongside = ({ kind, to }: Leg): boolean => kind === leg.kind && to === leg.to;
+      if (legs.find(isAlongside) === leg) paths.push(foldLegs(leg, legs.filter(isAlongside), assessment));
+    }
   });
+  return paths;
 }

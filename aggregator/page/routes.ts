@@ -1,5 +1,6 @@
 import { json, type Reply, type Route } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
+import { inSlices } from '../steps.ts';
 import { viewHosts } from './hosts.ts';
 import { viewNetwork } from './network.ts';
 import { buildShell } from './shell.ts';
@@ -16,7 +17,11 @@ export function pageRoutes({ assessment }: Sources): Route[] {
   return [
     // A browser cannot send the token with a navigation. So it gets the same empty page with its 401, and that asks.
     { method: 'GET', path: '/', handle: shell, refusal: shell },
-    { method: 'GET', path: '/api/v1/network', handle: ({ query }) => json(viewNetwork(assessment(), searchOf(query))) },
+    {
+      method: 'GET',
+      path: '/api/v1/network',
+      handle: async ({ query }) => json(await inSlices(viewNetwork(assessment(), searchOf(query)))),
+    },
     { method: 'GET', path: '/api/v1/hosts', handle: ({ query }) => json(viewHosts(assessment(), searchOf(query))) },
   ];
 }

@@ -1,6 +1,6 @@
 // Questions that cluster DNS answers by itself.
 
-import { addTo, distinct, groupBy } from '../collections.ts';
+import { addTo, distinct, groupBy, memoized } from '../collections.ts';
 import type { ServiceInfo } from '../inventory/inventory.ts';
 import { domainOf, nameserverOf } from './cluster-dns.ts';
 import { type Context, every, isLarge, perAsker, watchersOf } from './context.ts';
@@ -17,6 +17,7 @@ const LONG_LIVED_SOCKETS = 3;
 const CHANGED_SERVICES = 2;
 // Longer than a cache keeps a Service's old answer.
 const SETTLED_MS = 60_000;
+const MANY_REPLICAS = 16;
 
 /** Rounds between runs, in a small cluster and in a large one, where the many nodes make up for it. */
 const PACE = {
@@ -62,7 +63,7 @@ export function planReplicas(context: Context): Group[] {
         ...(question.type === 'A' ? ask(own, aaaaQuestion(question)) : []),
       ]),
     ];
-    const servers = [...own, ...sample].flatMap(({ address, port, pod }) => [address, port, pod]);
+    const servers = [...own, ...sample].flatMap(({ address, port, node, pod }) => [address, port, node, pod]);
     return { key: asker.node, inputs: [own.length, service.length, ...servers], make };
   });
 }
@@ -105,26 +106,56 @@ export function planHostsToService(context: Context): Group[] {
   );
 }
 
+/** What changed before this has settled. It moves once a minute. */
+export const settledBy = (now: number): number => (Math.floor(now / SETTLED_MS) - 1) * SETTLED_MS;
+
+/** When `lastChanged` may next differ, though no Service changes. */
+export function nextSettling({ inventory, now }: Pick<Context, 'inventory' | 'now'>): number {
+  const settled = settledBy(now);
+  return inventory.services.some(({ changedAt }) => changedAt >= settled)
+    ? settled + 2 * SETTLED_MS
+    : Number.POSITIVE_INFINITY;
+}
+
 /** A replica that has lost the API is wrong about just these. Under churn the newest are always too new to judge. */
-function lastChanged(services: ServiceInfo[], now: number): ServiceInfo[] {
-  const newestFirst = services
-    .filter(({ clusterIps, readyEndpoints }) => clusterIps.length > 0 || readyEndpoints > 0)
-    .sort((a, b) => b.changedAt - a.changedAt);
-  const settledBy = (Math.floor(now / SETTLED_MS) - 1) * SETTLED_MS;
-  const settled = newestFirst.filter(({ changedAt }) => changedAt < settledBy);
-  return distinct([...newestFirst.slice(0, CHANGED_SERVICES), ...settled.slice(0, CHANGED_SERVICES)]);
+function lastChanged(services: ServiceInfo[], context: Context): ServiceInfo[] {
+  function newestBefore(limit: number): ServiceInfo[] {
+    let newest: ServiceInfo[] = [];
+    for (const service of services) {
+      const { clusterIps, readyEndpoints, changedAt } = service;
+      const isNewer = changedAt > (newest[CHANGED_SERVICES - 1]?.changedAt ?? Number.NEGATIVE_INFINITY);
+      if (isNewer && changedAt < limit && (clusterIps.length > 0 || readyEndpoints > 0))
+        newest = [...newest, service].sort((a, b) => b.changedAt - a.changedAt).slice(0, CHANGED_SERVICES);
+    }
+    return newest;
+  }
+  const settled = settledBy(context.now);
+  // Each new choice is sent to an agent for every replica, so with many of those it is made once a minute.
+  const isPaced = context.replicas.length > MANY_REPLICAS;
+  return distinct([
+    ...newestBefore(isPaced ? settled + SETTLED_MS : Number.POSITIVE_INFINITY),
+    ...newestBefore(settled),
+  ]);
 }
 
 export function planServices(context: Context): Group[] {
-  const { inventory, topology, settings, rings, now } = context;
+  const { inventory, topology, settings, rings } = context;
   const { domain, question: clusterQuestion } = topology.dns;
   if (domain === undefined) return [];
   const services = inventory.services.filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace));
   const questionsOf = (group: ServiceInfo[]): Question[] =>
     group.flatMap((service) => serviceQuestions(service, domain)).filter(({ name }) => name !== clusterQuestion?.name);
+  const placeOf = context.memo.one({
+    key: 'places of services',
+    inputs: [rings.pod, domain],
+    make: () =>
+      memoized((service: ServiceInfo) => {
+        const key = serviceName(service, domain);
+        return { key, asker: rings.pod.after(key, 1)[0] };
+      }),
+  });
   const shared = context.memo.each('services', services, (service) => {
-    const key = serviceName(service, domain);
-    const [asker] = rings.pod.after(key, 1);
+    const { key, asker } = placeOf(service);
     if (!asker) return undefined;
     const probes = (): DnsProbe[] =>
       questionsOf([service]).map((question) => dnsProbe(asker, nameserverOf(asker.resolver), question));
@@ -134,11 +165,17 @@ export function planServices(context: Context): Group[] {
       make: () => every(ROTATING_EVERY_ROUNDS, probes(), settings, true),
     };
   });
-  const changed = questionsOf(lastChanged(services, now));
-  const direct = context.replicas.flatMap((replica) =>
-    watchersOf(replica, context)
-      .slice(0, 1)
-      .flatMap((asker) => changed.map((question) => dnsProbe(asker, replica, question))),
-  );
-  return [...shared, paced(context, 'costly', direct)];
+  const changed = lastChanged(services, context);
+  const askReplicas = (questions: Question[]): DnsProbe[] =>
+    context.replicas.flatMap((replica) =>
+      watchersOf(replica, context)
+        .slice(0, 1)
+        .flatMap((asker) => questions.map((question) => dnsProbe(asker, replica, question))),
+    );
+  const direct = context.memo.one({
+    key: 'changed services',
+    inputs: [topology, ...changed],
+    make: () => paced(context, 'costly', askReplicas(questionsOf(changed))),
+  });
+  return [...shared, direct];
 }

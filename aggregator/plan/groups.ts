@@ -10,11 +10,17 @@ export interface GroupChanges {
 
 /** Tells, at each call, how the groups differ from those of the call before. */
 export function followGroups(): (groups: readonly Group[]) => GroupChanges {
-  let known = new Set<Group>();
+  let known: readonly Group[] = [];
   return (groups) => {
     const before = known;
-    known = new Set(groups);
-    const added = groups.filter((group) => !before.delete(group));
-    return { added, removed: [...before] };
+    known = groups;
+    // Most changes lie close together, so what is the same at either end is not hashed.
+    const shorter = Math.min(before.length, groups.length);
+    let [head, tail] = [0, 0];
+    while (head < shorter && before[head] === groups[head]) head++;
+    while (head + tail < shorter && before[before.length - 1 - tail] === groups[groups.length - 1 - tail]) tail++;
+    const gone = new Set(before.slice(head, before.length - tail));
+    const added = groups.slice(head, groups.length - tail).filter((group) => !gone.delete(group));
+    return { added, removed: [...gone] };
   };
 }

@@ -1,18 +1,21 @@
 import type { Inventory } from '../inventory/inventory.ts';
 import type { Settings } from '../settings.ts';
+import { atOnce, type Steps } from '../steps.ts';
 import { nameserverOf } from './cluster-dns.ts';
 import {
+  nextSettling,
   planHostsToService,
   planNameservers,
   planReplicas,
   planServices,
   ROTATING_EVERY_ROUNDS,
+  settledBy,
 } from './cluster-names.ts';
 import { BUDGET, type Context, every, isLarge, roundsWithin } from './context.ts';
 import { extraProbes } from './extras.ts';
 import type { Group } from './groups.ts';
 import { nextGraceEnd, planHosts } from './hosts.ts';
-import { createMemo, type Memo } from './memo.ts';
+import { createMemo } from './memo.ts';
 import { planOutsideName, planSuffixes, planUpstreams } from './outside-names.ts';
 import { planKernelState, planPaths, podsInFamily } from './paths.ts';
 import { agentId, dnsProbe, kubeletDialProbe, reportProbe } from './probe.ts';
@@ -103,14 +106,13 @@ const NODE_PARTS: ((context: Context) => Group[])[] = [
   planExtras,
 ];
 
-/** What is probed steadily. Its size grows with nodes plus names, never their product. The memo only saves work. */
-export function plan(
-  inventory: Inventory,
-  topology: Topology,
-  settings: Settings,
-  now: number,
-  outer: Memo = createMemo(),
-): Plan {
+/** What is probed steadily. Its size grows with nodes plus names, never their product. */
+export function plan(inventory: Inventory, topology: Topology, settings: Settings, now: number): Plan {
+  return atOnce(planInSteps({ inventory, topology, settings, now, memo: createMemo() }));
+}
+
+/** The memo only saves work. */
+export function* planInSteps({ inventory, topology, settings, now, memo: outer }: Known): Steps<Plan> {
   if (settings.paused) return { groups: [], rotationGapMs: settings.roundMs, validUntil: Number.POSITIVE_INFINITY };
   const large = isLarge({ topology });
   const { question, serviceServer } = topology.dns;
@@ -121,14 +123,21 @@ export function plan(
     memo.one({ key, inputs: [topology, ...inputs], make });
 
   const context = { ...known, ...part('askers', [], () => surroundings(known, membersOn(topology, 'pod'))) };
-  const validUntil = nextGraceEnd(context);
+  const parts: Group[][] = [];
+  for (const [index, each] of NODE_PARTS.entries()) {
+    yield;
+    parts.push(part(`nodes ${index}`, [], () => each(context)));
+  }
+  yield;
+  parts.push(part('services', [inventory.services, settledBy(now)], () => planServices(context)));
+  yield;
+  const graceEnd = nextGraceEnd(context);
+  parts.push(
+    part('hosts', [inventory.hosts, inventory.dnsPods, graceEnd], () => [planHosts(inventory.hosts, context)]),
+  );
   return {
-    groups: part('nodes', [], () => NODE_PARTS.flatMap((each) => each(context))).concat(
-      planUpstreams(context),
-      part('services', [inventory.services], () => planServices(context)),
-      part('hosts', [inventory.hosts, inventory.dnsPods, validUntil], () => [planHosts(inventory.hosts, context)]),
-    ),
-    validUntil,
+    groups: ([] as Group[]).concat(...parts, planUpstreams(context)),
+    validUntil: Math.min(graceEnd, nextSettling(context)),
     rotationGapMs: Math.round(settings.roundMs * (large ? 2 : 0.1)),
   };
 }

@@ -6,6 +6,7 @@ import { decodeState, EMPTY_STATE, encodeState } from '../../aggregator/outputs/
 import { createPlanner } from '../../aggregator/plan/planner.ts';
 import { agentId, isLocal, type LocalProbe, timeoutOf } from '../../aggregator/plan/probe.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../aggregator/settings.ts';
+import { atOnce } from '../../aggregator/steps.ts';
 import { createAgents, finish } from './agents.ts';
 import { createClock } from './clock.ts';
 import { type Cluster, createCluster, type Layout } from './cluster.ts';
@@ -67,7 +68,7 @@ export function createModel(options: ModelOptions): Model {
         inventory,
         agents,
         topology,
-        plan: planner.plan(inventory, topology, settings, clock.now()),
+        plan: atOnce(planner.plan(inventory, topology, settings, clock.now())),
       };
       return { ...last, now: clock.now() };
     },

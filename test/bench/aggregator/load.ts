@@ -1,6 +1,8 @@
 // The load generator's process: two simulated agents a node, each with a TLS connection and a token of its own.
 import { createSecureContext } from 'node:tls';
 import { importJWK, type JWK, SignJWT } from 'jose';
+import { addTo } from '../../../aggregator/collections.ts';
+import { NETWORKS } from '../../../aggregator/plan/topology.ts';
 import { AGENT_SERVICE_ACCOUNTS, TOKEN_AUDIENCE } from '../../../aggregator/trust/admission.ts';
 import { agentPodName, NAMESPACE, nodeName, replicaCount } from './layout.ts';
 import { startMeter } from './meter.ts';
@@ -52,15 +54,13 @@ const methods = {
       return token.setAudience(TOKEN_AUDIENCE).setExpirationTime('1h').sign(key);
     }
     addNodes = async (indexes) => {
-      let at = performance.now();
-      for (const index of indexes) {
-        const agents = [];
-        for (const network of ['pod', 'host'] as const) {
-          const target = { port, serverName, secureContext, token: await tokenOf({ index, network }) };
-          at += START_GAP_MS;
-          agents.push(createSimulatedAgent({ index, network }, conditions, target, counts, at));
-        }
-        slices[index % SLICES]?.set(index, agents);
+      const places = indexes.flatMap((index) => NETWORKS.map((network) => ({ index, network })));
+      const tokens = await Promise.all(places.map(tokenOf));
+      const now = performance.now();
+      for (const [position, place] of places.entries()) {
+        const target = { port, serverName, secureContext, token: tokens[position] ?? '' };
+        const agent = createSimulatedAgent(place, conditions, target, counts, now + position * START_GAP_MS);
+        addTo(slices[place.index % SLICES] ?? new Map(), place.index, agent);
       }
     };
     await addNodes(Array.from({ length: nodes }, (_, index) => index));

@@ -1,6 +1,6 @@
 // One agent as the aggregator sees it, after agent/uplink/uplink.ts.
-import { jitter } from '../../../agent/jitter.ts';
 import { DEFAULT_TIMINGS } from '../../../agent/timings.ts';
+import { createBackoff } from '../../../agent/uplink/backoff.ts';
 import { Route } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { DNS_SERVICE, DOMAIN, ECHO_PORT, NAMESPACE, SEARCH_DOMAIN, UPSTREAM } from './layout.ts';
 import { type Conditions, identityOf, type Place } from './results.ts';
@@ -24,7 +24,6 @@ const RESOLV_CONF = {
   pod: `search ${NAMESPACE}.svc.${DOMAIN} svc.${DOMAIN} ${DOMAIN} ${SEARCH_DOMAIN}\nnameserver ${DNS_SERVICE}\noptions ndots:5\n`,
   host: `search ${SEARCH_DOMAIN}\nnameserver ${UPSTREAM}\n`,
 };
-const { backoffMinMs, backoffMaxMs, routeStaggerMs } = DEFAULT_TIMINGS;
 
 export function createSimulatedAgent(
   place: Place,
@@ -45,11 +44,10 @@ export function createSimulatedAgent(
   let stream: Stream | undefined;
   let schedule: Schedule | undefined;
   let attemptAt = firstAttemptAt;
-  let backoffMs = backoffMinMs;
-  let reconnectWithinMs = 0;
+  const backoff = createBackoff(DEFAULT_TIMINGS);
 
   function attempt(): void {
-    let openedAt = Number.POSITIVE_INFINITY;
+    let openedAt = 0;
     counts.attempts++;
     stream = openStream({
       ...target,
@@ -61,7 +59,7 @@ export function createSimulatedAgent(
       onMessage({ message }) {
         if (message.case === 'plan') {
           counts.planUpdates++;
-          reconnectWithinMs = message.value.reconnectWithinMs;
+          backoff.spreadOver(message.value.reconnectWithinMs);
           schedule?.update(message.value, performance.now());
         } else if (message.case === 'task') {
           counts.taskProbes += message.value.probes.length;
@@ -70,13 +68,9 @@ export function createSimulatedAgent(
       },
       onEnd() {
         const now = performance.now();
-        if (now - openedAt > backoffMaxMs) backoffMs = backoffMinMs;
-        const pauseMs = schedule
-          ? jitter(backoffMs, 0.5, 1)
-          : Math.max(jitter(backoffMs, 0.5, 1), jitter(reconnectWithinMs, 0, 1));
+        const pauseMs = schedule ? backoff.afterStream(now - openedAt) : backoff.afterNoRoute();
         // The two routes over the overlay get their head starts first.
-        attemptAt = now + pauseMs + (isCut() ? 2 * routeStaggerMs : 0);
-        backoffMs = Math.min(2 * backoffMs, backoffMaxMs);
+        attemptAt = now + pauseMs + (isCut() ? 2 * DEFAULT_TIMINGS.routeStaggerMs : 0);
         if (schedule) counts.streamsLost++;
         stream = undefined;
         schedule = undefined;
