@@ -8,7 +8,7 @@ import type { Plan } from '../../aggregator/plan/plan.ts';
 import {
   type AgentProbe,
   agentId,
-  isLocal,
+  isPacedCentrally,
   isSparse,
   type PlannedProbe,
   sameTarget,
@@ -174,7 +174,7 @@ export function createAgents(
         stream.plan = plan;
         stream.jobs = new Map();
         for (const { probe, everyMs, rotating } of shared.shares.get(id) ?? []) {
-          if (isLocal(probe)) continue;
+          if (isPacedCentrally(probe)) continue;
           const old = held.get(probe.id);
           const job = old?.everyMs === everyMs && sameTarget(old.probe, probe) ? old : { probe, everyMs, rotating };
           stream.jobs.set(probe.id, job);

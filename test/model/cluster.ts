@@ -1,5 +1,7 @@
 // What is really there, and what the Kubernetes API says of it.
 
+import { ingress } from '../../aggregator/hosts/test-observations.ts';
+import type { HostInfo } from '../../aggregator/inventory/host-info.ts';
 import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../aggregator/inventory/inventory.ts';
 import type { Family } from '../../aggregator/names.ts';
 import { agentId } from '../../aggregator/plan/probe.ts';
@@ -13,6 +15,7 @@ export const DNS_SERVICE = '10.96.0.10';
 export const UPSTREAM = '192.0.2.53';
 export const SECOND_UPSTREAM = '192.0.2.54';
 export const NODE_CACHE = '169.254.20.10';
+export const INGRESS_ADDRESS = '11.0.0.1';
 export const MTU = 1450;
 export const PORTS = { dns: 53, echo: 9053, relay: 9054, grpc: 9443, kubelet: 10250 };
 
@@ -26,6 +29,8 @@ export interface Layout {
   /** The nodes of the DNS replicas, by default n1 and n2. */
   replicas?: string[];
   services?: number;
+  /** Healthy ingress hosts. */
+  hosts?: number;
   /** Unless this is set, the API server dials kubelets by name. */
   dialsByAddress?: boolean;
   /** Of pods and Services. By default IPv4. */
@@ -131,6 +136,11 @@ export function createCluster(layout: Layout, clock: Clock) {
     changed();
   }
 
+  const hostList = Array.from({ length: layout.hosts ?? 0 }, (_, index): HostInfo => {
+    const sources = [ingress({ addresses: [INGRESS_ADDRESS] })];
+    return { name: `h${index}.example.com`, namespace: 'shop', sources, changedAt: longAgo };
+  });
+
   const readyReplicas = (): Replica[] => [...replicas].filter(({ ready, node }) => ready && machine(node).info.ready);
 
   function list(): Inventory {
@@ -147,7 +157,7 @@ export function createCluster(layout: Layout, clock: Clock) {
       services: [...services.values()].map((each) => (each.name === 'kube-dns' ? { ...each, ports, endpoints } : each)),
       agentPods: [...agents.values()].map(({ pod }) => ({ ...pod })),
       daemonSetProblems: {},
-      hosts: [],
+      hosts: hostList,
       dnsPods: [...replicas].map(({ pod, node, addresses, ready }) => ({
         ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses, createdAt: longAgo },
         ...{
@@ -180,6 +190,7 @@ export function createCluster(layout: Layout, clock: Clock) {
     ...{ domain, dnsPort, dnsAddresses: inFamilies(DNS_SERVICE), inFamilies },
     ...{ layout, clock, aggregatorNode, machines, agents, replicas, services, cached },
     ...{ machine, readyReplicas, addNode, addReplica, startAgent, setService },
+    hosts: new Set(hostList.map(({ name }) => name)),
     /** Call after changing anything that the API shows. */
     changed,
     inventory(): Inventory {

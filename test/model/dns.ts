@@ -1,7 +1,7 @@
 // The upstreams and their zones, the replicas, and the Service address and caches in front of them.
 import { addressType, familyOf, isUnder } from '../../aggregator/names.ts';
 import type { Origin } from '../../aggregator/plan/probe.ts';
-import { NODE_CACHE, type Replica, SEARCH_DOMAIN, SECOND_UPSTREAM, UPSTREAM } from './cluster.ts';
+import { INGRESS_ADDRESS, NODE_CACHE, type Replica, SEARCH_DOMAIN, SECOND_UPSTREAM, UPSTREAM } from './cluster.ts';
 import { firstOf, type Place, type Query, type Reply } from './fault.ts';
 import { type Network, roundTrip } from './network.ts';
 
@@ -34,7 +34,8 @@ export function askUpstream(network: Network, asker: Place, name: string, type =
   const { cluster, faults } = network;
   network.delayMs += firstOf(faults, (fault) => fault.upstreamDelayMs) ?? 0;
   const machine = isUnder(name, SEARCH_DOMAIN) && cluster.machines.get(name.slice(0, -SEARCH_DOMAIN.length - 1));
-  const addresses = machine ? [machine.address] : name === OUTSIDE_HOST ? ['203.0.113.80'] : undefined;
+  let addresses = machine ? [machine.address] : name === OUTSIDE_HOST ? ['203.0.113.80'] : undefined;
+  if (!addresses && cluster.hosts.has(name)) addresses = [INGRESS_ADDRESS];
   return (
     firstOf(faults, (fault) => fault.upstream?.(asker, name, type, server)) ??
     (addresses ? ofType(addresses, type) : 'nxdomain')
@@ -93,6 +94,7 @@ function askCache(network: Network, client: Place, asked: Query): Reply {
 
 export function query(network: Network, client: Place, server: string, asked: Query): Response {
   const { cluster } = network;
+  for (const fault of network.faults) fault.sent?.(client, server);
   if (upstreamsOf(network).includes(server))
     return { reply: askUpstream(network, client, asked.name, asked.type, server) };
   if (server === NODE_CACHE && cluster.layout.nodeCache) return { reply: askCache(network, client, asked) };

@@ -43,6 +43,8 @@ export interface Fault {
   service?(client: Place): string | undefined;
   /** What becomes of a flow to the Service address that is sent to a replica on that node. */
   proxy?(client: Place, backend: string, query: Query): 'dropped' | 'untranslated' | undefined;
+  /** Told of every query that an agent sends. */
+  sent?(client: Place, server: string): void;
   /** The cache on a node, in a layout that has one. */
   cache?(node: string): Reply | undefined;
   replica?(node: string, name: string, type: string): Reply | undefined;

@@ -17,6 +17,7 @@ import {
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
 import { askUpstream, query } from './dns.ts';
 import { firstOf, type Place } from './fault.ts';
+import { runHost } from './host-probe.ts';
 import { API_SERVER, type Network, roundTrip } from './network.ts';
 
 export type Result = Omit<Outcome, 'at' | 'rttMs'> & { delayMs?: number };
@@ -90,6 +91,7 @@ function runOnce(network: Network, probe: AgentProbe): Result {
   const from: Place = { node: probe.node, network: probe.network, role: 'agent' };
   if (probe.kind === 'dns') return runDns(network, from, probe);
   if (probe.kind === 'target') return runTarget(network, from, probe);
+  if (probe.kind === 'host') return runHost(network, from, probe);
   if (probe.kind === 'inspect') return inspect(network, probe);
 
   const { machines, agents } = network.cluster;

@@ -1,0 +1,62 @@
+// The lookups of an ingress host's probe, as the agent makes them. The host itself is healthy.
+
+import { RCODE } from '../../aggregator/evidence/series.ts';
+import type { HostLookup } from '../../aggregator/hosts/observation.ts';
+import { fetched, found, observation } from '../../aggregator/hosts/test-observations.ts';
+import type { HostProbe } from '../../aggregator/plan/probe.ts';
+import { INGRESS_ADDRESS } from './cluster.ts';
+import { query } from './dns.ts';
+import type { Place } from './fault.ts';
+import type { Network } from './network.ts';
+import type { Result } from './probes.ts';
+
+/** What every host's walk begins with, and so all that a cache can spare the upstream. */
+export const ZONE_NAMES = ['com', 'a.gtld-servers.net', 'b.gtld-servers.net', 'c.gtld-servers.net'];
+const ZONE_KEPT_MS = 60_000;
+const AUTHORITY = '11.0.0.53';
+
+const zoneKnownUntil = new WeakMap<object, number>();
+
+export function runHost(network: Network, from: Place, probe: HostProbe): Result {
+  const { host, server, searchNames, others, cachePolicy } = probe;
+  const ask = (name: string, type: string, address = server.address) =>
+    query(network, from, address, { name, type, transport: 'udp' }).reply;
+
+  function lookUp(name: string, address = server.address): HostLookup {
+    const reply = ask(name, 'A', address);
+    ask(name, 'AAAA', address);
+    const lookup = { ...found(...(Array.isArray(reply) ? reply : [])), name, server: address };
+    if (reply === 'silence') return { ...lookup, ending: 'timeout' };
+    if (reply === 'port-closed') return { ...lookup, ending: 'refused' };
+    return { ...lookup, rcode: Array.isArray(reply) ? RCODE.noError : RCODE[reply] };
+  }
+
+  function askAuthority(): HostLookup {
+    const now = network.cluster.clock.now();
+    const agent = network.cluster.agents.get(`${from.node}/pod`) ?? from;
+    const send = (): void => {
+      for (const fault of network.faults) fault.sent?.(from, AUTHORITY);
+    };
+    if (now >= (zoneKnownUntil.get(agent) ?? 0)) {
+      const [top = '', ...servers] = ZONE_NAMES;
+      if (ask(top, 'NS') === 'silence') return { ...found(), ending: 'timeout' };
+      for (const name of servers) lookUp(name);
+      zoneKnownUntil.set(agent, now + ZONE_KEPT_MS);
+    }
+    // The referral, as if each host had a domain of its own, then A and AAAA.
+    for (let step = 0; step < 3; step++) send();
+    return found(INGRESS_ADDRESS);
+  }
+
+  const authority = probe.skipsAuthority ? undefined : askAuthority();
+  const mayAsk = cachePolicy !== 'if-known' || authority?.ending === 'answered';
+  if (mayAsk) for (const name of searchNames) lookUp(name);
+  const seen = observation({
+    authority,
+    pod: mayAsk ? lookUp(host.name) : undefined,
+    others: mayAsk ? others.map(({ address }) => lookUp(host.name, address)) : [],
+    ownAddresses: [INGRESS_ADDRESS],
+    fetches: [fetched(INGRESS_ADDRESS, [{ status: 404 }])],
+  });
+  return { ending: 'answered', host: seen };
+}
