@@ -48,19 +48,15 @@ export interface Session {
 }
 
 /** Hosts and their redirects are tenants' input, which must not steer requests from the node's own network. */
-async function runIfAllowed(
-  probe: Probe,
-  { network, dialer, self }: SessionOptions,
-  signal: AbortSignal,
-): Promise<Run> {
+function runIfAllowed(probe: Probe, { network, dialer, self }: SessionOptions, signal: AbortSignal): Promise<Run> {
   if (network === 'pod' || (probe.kind.case !== 'host' && probe.kind.case !== 'target'))
     return runProbe(probe, dialer, signal, self);
-  return {
+  return Promise.resolve({
     reason: Reason.UNSUPPORTED,
     detail: 'only pod agents probe hosts',
     startedAtMs: performance.now(),
     rttUs: 0,
-  };
+  });
 }
 
 export function openSession(connection: Connection, firstFacts: Facts, options: SessionOptions): Session {
