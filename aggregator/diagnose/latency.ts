@@ -2,12 +2,13 @@
 
 import { distinct, least, median } from '../collections.ts';
 import type { Series } from '../evidence/series.ts';
-import type { DnsProbe } from '../plan/probe.ts';
+import { type DnsProbe, leavesCluster } from '../plan/probe.ts';
 import { memberAt } from '../plan/topology.ts';
 import { canRun, type SeriesOf, type View } from './view.ts';
 
 const SAMPLES_COUNTED = 6;
 const SLOW_SAMPLES = 5;
+const LEAST_SAMPLES = 2;
 const SERIES_REPEATED = 12;
 const TIMES_THE_FASTEST = 10;
 // An agent that was held up this long has timed itself, not the network.
@@ -55,9 +56,6 @@ export function sortByPace<Timed extends SeriesOf<DnsProbe>>(
 function sortAll<Timed extends Series>(view: View, all: Timed[], [leastMs, mostMs]: Limits): Paces<Timed> {
   const passing = all.filter(({ failures, samples }) => failures === 0 && samples.length > 0);
   const paces: Paces<Timed> = { slow: [], fast: [], unknown: [] };
-  if (!passing.some(({ samples }) => samples.some(({ fault, rttMs }) => !fault && rttMs > leastMs)))
-    return { ...paces, fast: passing };
-
   const limitMs = Math.min(mostMs, Math.max(leastMs, TIMES_THE_FASTEST * least(distinct(passing.map(typicalMs)))));
   for (const series of passing) {
     const { probe } = series;
@@ -67,7 +65,15 @@ function sortAll<Timed extends Series>(view: View, all: Timed[], [leastMs, mostM
     const recent = recentTimes(series);
     // One that is recovering must not pass for a path that was spared.
     const wasSlow = slowCount(series.samples.flatMap(({ fault, rttMs }) => (fault ? [] : rttMs))) >= SLOW_SAMPLES;
-    const inDoubt = wasSlow || slowCount(recent.slice(-1)) > 0;
+    // A throttled server is quick now and then, so a sweep does not go by its first reply, where it can afford more.
+    const isUnproven =
+      view.sweep &&
+      passing.length <= SERIES_REPEATED &&
+      recent.length < (slowCount(recent) > 0 ? SAMPLES_COUNTED : LEAST_SAMPLES);
+    const inDoubt =
+      wasSlow ||
+      slowCount(recent.slice(-1)) > 0 ||
+      (isUnproven && 'server' in probe && probe.server.role === 'replica' && !leavesCluster(probe));
     paces[slowCount(recent) >= SLOW_SAMPLES ? 'slow' : inDoubt ? 'unknown' : 'fast'].push(series);
   }
   for (const { probe } of [...paces.unknown.slice(0, SERIES_REPEATED), ...paces.slow.slice(0, SERIES_REPEATED)])
