@@ -1,6 +1,6 @@
 /** The cut-down copies of one type of API object. */
 export interface Collection<T> {
-  /** The same array until something in it changes. */
+  /** The same array until something in it changes. Until it is listed, it may hold a part. */
   items(): T[];
   state(): CollectionState;
 }

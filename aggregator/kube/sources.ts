@@ -24,13 +24,16 @@ export function watchSources(namespace: string, dnsNamespace: string, context: W
   const dns = `/api/v1/namespaces/${dnsNamespace}`;
   return {
     nodes: watch({ path: '/api/v1/nodes', cut: cutNode }, context),
-    services: watch({ path: '/api/v1/services', cut: cutService }, context),
-    slices: watch({ path: '/apis/discovery.k8s.io/v1/endpointslices', pageSize: 100, cut: cutSlice }, context),
+    services: watch({ path: '/api/v1/services', gradual: true, cut: cutService }, context),
+    slices: watch(
+      { path: '/apis/discovery.k8s.io/v1/endpointslices', pageSize: 100, gradual: true, cut: cutSlice },
+      context,
+    ),
     agents: watch({ path: `${own}/pods`, selectors: { labelSelector: AGENT_LABELS }, cut: cutAgentPod }, context),
     warnings: watch({ path: `${own}/events`, selectors: WARNINGS, cut: cutWarning }, context),
     dnsCandidates: watch({ path: `${dns}/pods`, cut: cutDnsCandidate }, context),
     corefiles: watch({ path: `${dns}/configmaps`, pageSize: 25, cut: cutCorefile }, context),
-    ingresses: watch({ path: '/apis/networking.k8s.io/v1/ingresses', cut: cutIngress }, context),
+    ingresses: watch({ path: '/apis/networking.k8s.io/v1/ingresses', gradual: true, cut: cutIngress }, context),
     gateways: watch({ path: `${GATEWAY_API}/gateways`, cut: cutGateway }, context),
     httpRoutes: watch({ path: `${GATEWAY_API}/httproutes`, cut: cutHttpRoute }, context),
     routes: watch({ path: '/apis/route.openshift.io/v1/routes', cut: cutRoute }, context),

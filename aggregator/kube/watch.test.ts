@@ -89,3 +89,25 @@ test('says when there are more objects than it keeps', async () => {
   await holds('a=1', 'b=1');
   expect(things.state().gap).toBe('more than 2 objects');
 });
+
+test.each([
+  [true, [0, 2]],
+  [false, [0, 0]],
+])('with gradual %s, a first list shows %j objects as its pages are asked for', async (gradual, expected) => {
+  const fake = await startFakeApi();
+  for (const name of ['a', 'b', 'c']) fake.put(THINGS, thing(name));
+  const shown = [];
+  async function json(request) {
+    await null;
+    shown.push(things.items().length);
+    expect(things.state().listed).toBe(false);
+    return fake.context.api.json(request);
+  }
+  const things = watch(
+    { path: THINGS, pageSize: 2, gradual, cut },
+    { ...fake.context, api: { ...fake.context.api, json } },
+  );
+  await until(() => expect(things.state().listed).toBe(true));
+  expect(shown).toEqual(expected);
+  expect(things.items()).toHaveLength(3);
+});

@@ -30,6 +30,8 @@ export interface Resource<Raw, T> {
   selectors?: { labelSelector?: string; fieldSelector?: string };
   /** Smaller for a type whose objects can be large. */
   pageSize?: number;
+  /** Shows its first list page by page, so that no one join has to take all of it in. */
+  gradual?: boolean;
   /** What to keep of an object, or undefined for nothing. If it throws, that one object is left out. */
   cut(object: Raw, previous: T | undefined): T | undefined;
 }
@@ -92,13 +94,15 @@ export function watch<Raw extends ApiObject, T>(resource: Resource<Raw, T>, cont
     const next = new Map<string, T>();
     let metadata: ListMetadata = {};
     overfull = false;
+    const shown = resource.gradual && !state.listed;
+    if (shown) replaceAll(next);
     do {
       const limit = String(resource.pageSize ?? PAGE_SIZE);
       const page = await api.json<{ metadata: ListMetadata; items: Raw[] | null }>({
         path: pathWith({ limit, ...(metadata.continue && { continue: metadata.continue }) }),
         timeoutMs: PAGE_TIMEOUT_MS,
       });
-      for (const object of page.items ?? []) put(next, object);
+      for (const object of page.items ?? []) if (put(next, object) && shown) items = undefined;
       metadata = page.metadata;
     } while (metadata.continue);
     if (!metadata.resourceVersion) throw new Error('the list has no resourceVersion');

@@ -329,3 +329,15 @@ describe('changedAt', () => {
     expect(set({}).map((it) => it.changedAt / 1000)).toEqual([200, 300, 400, 500]);
   });
 });
+
+test('dates every page of a first listing by its own timestamps', () => {
+  const { set, states } = setUp();
+  states.ingresses = { listed: false };
+  const all = ['a', 'b', 'c'].map((name) => ingress(name, [`${name}.test`]));
+  const [first] = set({ ingresses: all.slice(0, 1) });
+  set({ ingresses: all.slice(0, 2) });
+  states.ingresses = { listed: true };
+  const hosts = set({ ingresses: all });
+  expect(hosts.map(({ changedAt }) => changedAt)).toEqual([100_000, 100_000, 100_000]);
+  expect(hosts[0]).toBe(first);
+});

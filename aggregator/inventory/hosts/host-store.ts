@@ -130,7 +130,7 @@ function track<T extends ObjectRecord>(
   let lastListed: number | undefined;
   const update = derive((listed: number, ..._items: unknown[][]) => {
     const records = read();
-    dates.update(records, now(), listed !== lastListed);
+    dates.update(records, now(), listed === 0 || listed !== lastListed);
     lastListed = listed;
     return records;
   });
