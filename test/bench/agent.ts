@@ -1,10 +1,11 @@
-// The bundled agent on loopback. `--only=cpu,latency,plan,day` picks measurements. Needs agent/install.sh.
+// The bundled agent on loopback. `--only=cpu,latency,plan,day` picks measurements, and `--rate=N` sets the probes
+// a second of the first. Needs agent/install.sh.
 import { measureCpu, measureLatency } from './agent/per-probe.ts';
 import { type Rig, withRig } from './agent/rig.ts';
 import { measureDay, measureLargePlan } from './agent/steady.ts';
 import { option, printTable, type Row } from './agent/table.ts';
 
-const MEASUREMENTS = new Map<string, (rig: Rig) => Promise<Row[]>>([
+const MEASUREMENTS = new Map<string, (rig: Rig, args: string[]) => Promise<Row[]>>([
   ['cpu', measureCpu],
   ['latency', measureLatency],
   ['plan', measureLargePlan],
@@ -16,7 +17,7 @@ export async function run(args: string[]): Promise<void> {
   for (const name of option(args, 'only')?.split(',') ?? MEASUREMENTS.keys()) {
     const measure = MEASUREMENTS.get(name);
     if (!measure) throw new Error(`No such measurement: ${name}. Choose from ${[...MEASUREMENTS.keys()].join(', ')}.`);
-    rows.push(...(await withRig(measure)));
+    rows.push(...(await withRig((rig) => measure(rig, args))));
   }
   printTable(rows);
 }

@@ -4,7 +4,7 @@ import { Transport } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { dnsperfCpu, dnsperfLatencies, NAME, startBlackbox } from './peers.ts';
 import { type RealAgent, startRealAgent } from './real-agent.ts';
 import { LOOPBACK, type Rig, startDns, until } from './rig.ts';
-import type { Row } from './table.ts';
+import { option, type Row } from './table.ts';
 import { anonymousMiB, cpuMicros, median } from './usage.ts';
 
 /** The programs take turns, so that a noisy moment spoils one turn and not one program. */
@@ -25,7 +25,7 @@ function plan({ stream }: RealAgent, port: number, count: number): void {
 
 /** From one report to a later one, so that the runs counted are the runs paid for. */
 async function agentTurn(agent: RealAgent): Promise<{ cpuUs: number; answeredUs: number[] }> {
-  const nextReport = (): Promise<unknown> => until('report', () => agent.stream.received.length);
+  const nextReport = (): Promise<unknown> => until('report', () => agent.stream.ended || agent.stream.received.length);
   agent.takeRuns();
   await nextReport();
   agent.takeRuns();
@@ -46,22 +46,24 @@ function cpuRow(perSecond: number, agentUs: number[], blackboxUs: number[]): Row
   };
 }
 
-export async function measureCpu(rig: Rig): Promise<Row[]> {
+export async function measureCpu(rig: Rig, args: string[]): Promise<Row[]> {
+  const perSecond = Number(option(args, 'rate') ?? BUSY_PER_SECOND);
+  if (!Number.isInteger(perSecond) || perSecond < 10) throw new Error('--rate must be a whole number from 10 up.');
   const port = await startDns(rig);
   const [agent, blackbox] = [await startRealAgent(rig, 'pod'), await startBlackbox(rig, port)];
-  plan(agent, port, BUSY_PER_SECOND);
-  await blackbox.probe(BUSY_PER_SECOND, 2);
+  plan(agent, port, perSecond);
+  await blackbox.probe(perSecond, 2);
   await sleep(8000);
   const [agentUs, blackboxUs]: [number[], number[]] = [[], []];
   for (let turn = 0; turn < TURNS; turn++) {
     agentUs.push((await agentTurn(agent)).cpuUs);
-    blackboxUs.push(await blackbox.probe(BUSY_PER_SECOND, TURN_SECONDS - 1));
+    blackboxUs.push(await blackbox.probe(perSecond, TURN_SECONDS - 1));
   }
   const memory = `agent ${anonymousMiB(agent.pid).toFixed(1)} MiB, blackbox_exporter ${blackbox.anonymousMiB().toFixed(1)} MiB`;
-  agent.stream.send({ case: 'plan', value: { remove: idsUpTo(BUSY_PER_SECOND) } });
+  agent.stream.send({ case: 'plan', value: { remove: idsUpTo(perSecond) } });
   const floorUs = await dnsperfCpu(rig, port, 3);
   return [
-    cpuRow(BUSY_PER_SECOND, agentUs, blackboxUs),
+    cpuRow(perSecond, agentUs, blackboxUs),
     { what: 'The floor: dnsperf, unpaced on one socket', measured: `${floorUs.toFixed(0)} µs` },
     { what: 'Anonymous memory under that load', measured: memory },
   ];
