@@ -114,7 +114,7 @@ function decode(bytes: Buffer, query: Query, overUdp: boolean): DnsAnswer {
         $typeName: 'whydns.v1.DnsRecord',
         name: plainName(record.name),
         type: record.type,
-        ttl: record.ttl,
+        ttl: record.ttl ?? 0,
         data,
       });
     }
