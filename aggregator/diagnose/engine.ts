@@ -23,7 +23,9 @@ export interface Diagnosis {
   /** The ids of the probes that this cluster never lets pass. */
   excusedForGood: Set<string>;
   notChecked: NotChecked[];
+  /** Those that causes asked for, then plain repeats of the failures. */
   wanted: Probe[];
+  askedFor: number;
 }
 
 /** A pure function of its snapshot. `topology` follows from that, and is passed only to save work. */
@@ -61,12 +63,14 @@ export function diagnose(
     }
     if (claimed.size > 0) view = { ...view, failures: view.failures.filter((failure) => !claimed.has(failure)) };
   }
+  const askedFor = wanted.size;
   // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.
   for (const { probe, lapsed } of failures) if (!lapsed && !excusedForGood.has(probe.id)) view.look(probe);
   return {
     conclusions,
     undecided: [...undecided.flat(), ...view.failures],
     awaiting,
+    askedFor,
     excusedForGood,
     notChecked,
     wanted: [...wanted.values()],

@@ -4,6 +4,8 @@ import { callsApi, concernsTenant, leavesCluster, type Probe } from '../plan/pro
 /** Probes a second, cluster-wide. The API server and the upstream have limits of their own. */
 export interface Rates {
   cluster: number;
+  /** Echoes and the like, which cost DNS nothing. Left out, they count as `cluster`. */
+  paths?: number;
   /** The queries in bursts. Ten echoes count as one. */
   bursts: number;
   upstream: number;
@@ -30,6 +32,9 @@ function bucketsOf(probe: Probe, rates: Rates): [key: string, rate: number][] {
     ];
   }
   if (runsOf(probe)) return [['bursts', rates.bursts]];
+  const staysBetweenAgents =
+    probe.kind === 'echo' || probe.kind === 'inspect' || (probe.kind === 'connect' && !concernsTenant(probe));
+  if (staysBetweenAgents && rates.paths) return [['paths', rates.paths]];
   const kind = concernsTenant(probe)
     ? 'hosts'
     : callsApi(probe)

@@ -46,6 +46,7 @@ function followUpRates(nodes: number, roundMs: number): Rates {
   const large = nodes >= LARGE_CLUSTER_NODES;
   return {
     cluster: perSecond(large ? nodes * 3.5 : 500),
+    paths: perSecond(Math.max(500, nodes * 5)),
     bursts: perSecond(large ? Math.max(225, nodes) : 500),
     upstream: perSecond(large ? 40 : 100),
     api: perSecond(25),
@@ -55,11 +56,17 @@ function followUpRates(nodes: number, roundMs: number): Rates {
 }
 
 /**
- * Failing hosts can turn up faster than they are repeated, so those nearest to a finding are finished first.
- * That takes the node's view, and one more failure after those that confirm it.
+ * Failures can turn up faster than they are repeated, so what is nearest to a finding is finished first: a cause's
+ * controls, then the failures that lack one run. A host takes the node's view, and one more failure after those.
  */
-function rankOf(probe: Probe, series: Series | undefined): number {
-  if (!concernsTenant(probe)) return 0;
+function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): number {
+  if (!concernsTenant(probe)) {
+    const failures = series?.failures ?? 0;
+    if (failures >= FAILURES_TO_CONFIRM) return 0;
+    return isControl && (failures > 0 || !series?.samples.length)
+      ? FAILURES_TO_CONFIRM
+      : Math.max(failures, +isControl * 2);
+  }
   if (!series?.samples.length) return FAILURES_TO_CONFIRM + 1;
   return probe.kind === 'host' && series.failures <= FAILURES_TO_CONFIRM ? series.failures : 0;
 }
@@ -72,8 +79,8 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
   const wanted = new Map<string, { firstAt: number; lastAt: number }>();
   let currentPlan: Plan | undefined;
 
-  function wishesOf({ wanted: probes }: Diagnosis, now: number): Wish[] {
-    const wishes = probes.map((probe) => {
+  function wishesOf({ wanted: probes, askedFor }: Diagnosis, now: number): Wish[] {
+    const wishes = probes.map((probe, index) => {
       const firstAt = wanted.get(probe.id)?.firstAt ?? now;
       wanted.set(probe.id, { firstAt, lastAt: now });
       // A new failure is urgent again, however long its probe has served as a control. So are the
@@ -84,7 +91,12 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const ageMs = now - Math.max(firstAt, failedAt);
       const slowestMs = roundMs * (concernsTenant(probe) ? TENANT_REPEAT_ROUNDS : 1);
       const gapMs = Math.min(slowestMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
-      return { probe, gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs, rank: rankOf(probe, series), hurried: true };
+      return {
+        probe,
+        gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs,
+        rank: rankOf(probe, series, index < askedFor),
+        hurried: true,
+      };
     });
     for (const [id, { lastAt }] of wanted) {
       if (now - lastAt < FORGET_AFTER_ROUNDS * roundMs) continue;
