@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import { create } from '@bufbuild/protobuf';
 import * as grpc from '@grpc/grpc-js';
 import type { Logger } from 'pino';
@@ -27,6 +29,9 @@ type Stream = grpc.ServerDuplexStream<pb.ExchangeRequest, pb.ExchangeResponse>;
 const MAX_UNSENT_MESSAGES = 256;
 // A connection that opens no stream, or whose agent is gone, must not be kept for ever.
 const IDLE_CONNECTION_MS = 30_000;
+// Node accepts one connection in each turn of its loop. Behind a longer queue, a busy aggregator would
+// shake hands only with agents that have already given up, and the fleet would never come back.
+const ACCEPT_BACKLOG = 64;
 const REFUSAL_LOG_GAP_MS = 10_000;
 
 /** grpc-js takes a changing certificate only through a provider. */
@@ -115,13 +120,16 @@ export async function startFleetServer({
   server.addService(agentService, { checkRoute, exchange });
   const tls = renewableCredentials();
   tls.use(cluster.credentials());
-  const boundPort = await new Promise<number>((resolve, reject) => {
-    const target = address.includes(':') ? `[${address}]:${port}` : `${address}:${port}`;
-    server.bindAsync(target, tls.credentials, (error, bound) => (error ? reject(error) : resolve(bound)));
-  });
+  const injector = server.createConnectionInjector(tls.credentials);
+  const listener = createServer({ noDelay: true }, (socket) => injector.injectConnection(socket));
+  await once(listener.listen({ host: address, port, backlog: ACCEPT_BACKLOG }), 'listening');
+  listener.on('error', (error) => log.warn({ err: error }, 'could not accept a connection'));
   return {
-    port: boundPort,
+    port: (listener.address() as AddressInfo).port,
     refreshCertificate: () => tls.use(cluster.credentials()),
-    stop: () => server.forceShutdown(),
+    stop() {
+      listener.close();
+      server.forceShutdown();
+    },
   };
 }
