@@ -4,7 +4,7 @@ import type { EvidenceStore } from '../evidence/store.ts';
 import { burstOf, isWatchedForLoss, SCREENING_RUNS } from '../plan/burst.ts';
 import type { SweepRequest } from '../plan/focus.ts';
 import type { Group } from '../plan/groups.ts';
-import { isSparse, type Probe } from '../plan/probe.ts';
+import { isSparse, leavesCluster, type Probe } from '../plan/probe.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Situation } from './world.ts';
 
@@ -81,8 +81,10 @@ export function createSweepQueue(store: EvidenceStore, dispatcher: Dispatcher, r
       optional = givesUp ? [] : optional.slice(OPTIONAL_PER_TURN).concat(extra);
       started = [...new Set([...started.filter(isRunning), ...extra, ...(givesUp ? [] : screens)])];
       const optionals = givesUp ? started.length : Math.max(optional.length + screens.length, started.length);
+      // The upstream's budget is small. Behind a large cluster's optional probes, these would wait until the deadline.
+      const [scarce, plenty] = [front.filter(leavesCluster), front.filter((probe) => !leavesCluster(probe))];
       return {
-        next: [...extra, ...front, ...(givesUp ? [] : screens)],
+        next: [...scarce, ...extra, ...plenty, ...(givesUp ? [] : screens)],
         outstanding: required.length + optionals + (groups.length - admitted),
       };
     },

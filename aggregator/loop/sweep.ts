@@ -5,6 +5,7 @@ import { diagnose } from '../diagnose/engine.ts';
 import { onsetOf, toFinding } from '../diagnose/tracker.ts';
 import { createEvidenceStore } from '../evidence/store.ts';
 import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
+import { createMemo } from '../plan/memo.ts';
 import type { Plan } from '../plan/plan.ts';
 import { concernsTenant } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
@@ -60,6 +61,7 @@ export async function sweep(
   const { timeoutMs } = settings;
   let currentPlan: Plan | undefined;
   const queue = createSweepQueue(store, dispatcher, request);
+  const memo = createMemo();
   let standing = { ids: '', since: startedAt };
 
   for (;;) {
@@ -67,7 +69,7 @@ export async function sweep(
     const { now, topology } = situation;
     if (situation.plan !== currentPlan) {
       currentPlan = situation.plan;
-      queue.setPlan(focusPlan(situation, request));
+      queue.setPlan(focusPlan(situation, request, memo));
     }
     const { next, outstanding } = queue.turn(situation, now - startedAt > ROTATION_DEADLINE * timeoutMs);
     const snapshot = snapshotOf(situation, store, true);

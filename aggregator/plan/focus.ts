@@ -6,7 +6,8 @@ import type { HostInfo } from '../inventory/host-info.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { isUnder } from '../names.ts';
 import type { Group } from './groups.ts';
-import { type HostPlanning, planHosts } from './hosts.ts';
+import { type HostPlanning, nextGraceEnd, planHosts } from './hosts.ts';
+import { createMemo, type Memo } from './memo.ts';
 import type { Plan } from './plan.ts';
 import { isSparse, type Probe } from './probe.ts';
 import { dialNameOf, serviceName } from './questions.ts';
@@ -53,12 +54,19 @@ function byNode(groups: Group[]): Group[] {
   return [...groupBy(groups, (group) => group[0]?.probe.node).values()].flat();
 }
 
-export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): readonly Group[] {
+/** The memo only saves work, for a sweep that outlasts many plans. */
+export function focusPlan(
+  known: HostPlanning & { plan: Plan },
+  request: SweepRequest,
+  memo: Memo = createMemo(),
+): readonly Group[] {
   // That plan holds only what was asked about.
   if (isStandalone(known.topology)) return known.plan.groups;
   const groups = known.plan.groups.filter((group) => group[0]?.probe.kind !== 'host');
   if (request.nodes.length + request.names.length + request.namespaces.length === 0) {
-    return [planHosts(known.inventory.hosts, known, true), ...byNode(groups)];
+    const { inventory, topology, settings } = known;
+    const inputs = [inventory.hosts, inventory.dnsPods, topology, settings, nextGraceEnd(known)];
+    return [memo.one({ key: 'hosts', inputs, make: () => planHosts(inventory.hosts, known, true) }), ...byNode(groups)];
   }
 
   const meanings = request.names.map((name) => meaningsOf(name, known));
