@@ -21,11 +21,9 @@ export interface LoadOptions {
 // Each agent gets a step every 100 ms, at a moment of its own.
 const SLICES = 25;
 const SLICE_MS = 4;
-/** As a DaemonSet's pods start: in turn. */
-const START_GAP_MS = 3;
 const TOKEN_HEADER = { alg: 'RS256', kid: 'bench' };
 
-const counts: Counts = { planUpdates: 0, taskProbes: 0, attempts: 0, streamsLost: 0 };
+const counts: Counts = { planUpdates: 0, taskProbes: 0, attempts: 0, firstAttempts: 0, streamsLost: 0 };
 const conditions: Conditions = { replicas: 0 };
 const slices = Array.from({ length: SLICES }, () => new Map<number, SimulatedAgent[]>());
 let addNodes: (indexes: number[]) => Promise<void>;
@@ -56,10 +54,9 @@ const methods = {
     addNodes = async (indexes) => {
       const places = indexes.flatMap((index) => NETWORKS.map((network) => ({ index, network })));
       const tokens = await Promise.all(places.map(tokenOf));
-      const now = performance.now();
       for (const [position, place] of places.entries()) {
         const target = { port, serverName, secureContext, token: tokens[position] ?? '' };
-        const agent = createSimulatedAgent(place, conditions, target, counts, now + position * START_GAP_MS);
+        const agent = createSimulatedAgent(place, conditions, target, counts);
         addTo(slices[place.index % SLICES] ?? new Map(), place.index, agent);
       }
     };

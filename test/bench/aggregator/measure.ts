@@ -34,7 +34,7 @@ const CHURN_EVERY_MS: Record<Change['kind'], number> = { service: 1000, host: 20
 const SETTLE_MS = 12_000;
 const STEADY_MS = 30_000;
 const DOWN_MS = 5000;
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 150_000;
 
 async function secondsUntil(holds: () => boolean | Promise<boolean>, gapMs: number): Promise<number | undefined> {
   const startedAt = performance.now();

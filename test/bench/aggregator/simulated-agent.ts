@@ -11,6 +11,8 @@ export interface Counts {
   planUpdates: number;
   taskProbes: number;
   attempts: number;
+  /** Under way, of agents that have never been connected. */
+  firstAttempts: number;
   streamsLost: number;
 }
 
@@ -19,6 +21,9 @@ export interface SimulatedAgent {
   blackhole(): void;
   stop(): void;
 }
+
+/** A DaemonSet's pods start in turn. Later attempts have no such limit. */
+const MAX_FIRST_ATTEMPTS = 64;
 
 const RESOLV_CONF = {
   pod: `search ${NAMESPACE}.svc.${DOMAIN} svc.${DOMAIN} ${DOMAIN} ${SEARCH_DOMAIN}\nnameserver ${DNS_SERVICE}\noptions ndots:5\n`,
@@ -30,7 +35,6 @@ export function createSimulatedAgent(
   conditions: Conditions,
   target: Pick<StreamOptions, 'port' | 'serverName' | 'secureContext' | 'token'>,
   counts: Counts,
-  firstAttemptAt: number,
 ): SimulatedAgent {
   const facts = {
     resolvConf: RESOLV_CONF[place.network],
@@ -43,15 +47,19 @@ export function createSimulatedAgent(
   const isCut = (): boolean => place.network === 'pod' && conditions.cut === place.index;
   let stream: Stream | undefined;
   let schedule: Schedule | undefined;
-  let attemptAt = firstAttemptAt;
+  let attemptAt = 0;
+  let isNew = true;
   const backoff = createBackoff(DEFAULT_TIMINGS);
 
   function attempt(): void {
     let openedAt = 0;
     counts.attempts++;
+    if (isNew) counts.firstAttempts++;
     stream = openStream({
       ...target,
       onOpen() {
+        if (isNew) counts.firstAttempts--;
+        isNew = false;
         openedAt = performance.now();
         schedule = createSchedule(place, conditions, openedAt);
         stream?.send({ case: 'hello', value: { route: isCut() ? Route.AGGREGATOR_HOST : Route.POD, facts } });
@@ -67,6 +75,7 @@ export function createSimulatedAgent(
         }
       },
       onEnd() {
+        if (isNew) counts.firstAttempts--;
         const now = performance.now();
         const pauseMs = schedule ? backoff.afterStream(now - openedAt) : backoff.afterNoRoute();
         // The two routes over the overlay get their head starts first.
@@ -80,7 +89,7 @@ export function createSimulatedAgent(
 
   return {
     step(now) {
-      if (!stream && now >= attemptAt) attempt();
+      if (!stream && now >= attemptAt && !(isNew && counts.firstAttempts >= MAX_FIRST_ATTEMPTS)) attempt();
       const value = schedule?.step(now);
       if (value) stream?.send({ case: 'report', value });
     },
