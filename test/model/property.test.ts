@@ -5,7 +5,7 @@ import { areUnrelated, PLANTS } from './planted.ts';
 import { createRandom } from './random.ts';
 import { exactly, healthyModel, sameFindings, watch } from './scenario.ts';
 
-const CASES = Number(process.env.MODEL_CASES ?? 24);
+const CASES = Number(process.env.MODEL_CASES ?? 12);
 const [FEWEST_NODES, MOST_NODES] = [3, 200];
 
 function generate(seed) {

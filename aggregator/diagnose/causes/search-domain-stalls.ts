@@ -2,7 +2,7 @@ import { isUnresolved } from '../../evidence/series.ts';
 import { isUnder } from '../../names.ts';
 import { type DnsProbe, dnsProbe } from '../../plan/probe.ts';
 import { isStandalone } from '../../plan/standalone.ts';
-import { type Cause, pending, present, type Verdict } from '../cause.ts';
+import { awaited, type Cause, pending, present, type Verdict } from '../cause.ts';
 import { describeCost, failsForAll, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
 import { dropSuffixFix, failingSuffixes, whoSearches } from '../suffixes.ts';
@@ -41,7 +41,10 @@ export const searchDomainStalls: Cause = {
         const costs = usualCosts(view, first.probe.node, { suffix, sample: first.last });
         const kubeletsFail = claims.some(({ probe, confirmed }) => probe.kind === 'kubelet-dial' && confirmed);
         const controls = lasting.map(({ probe }) => otherNameOnSamePath(view, probe));
+        // The severity turns on those calls, which take longer to fail.
+        const mayWorsen = !kubeletsFail && claims.some(({ probe }) => probe.kind === 'kubelet-dial');
         return [
+          ...(mayWorsen ? [awaited()] : []),
           present(claims, {
             severity: kubeletsFail || costs.some(failsForAll) ? 'critical' : 'warning',
             subject: suffix,
