@@ -6,6 +6,7 @@ import { startAggregator } from './aggregator.ts';
 import { readEnvironment } from './environment.ts';
 import { messageOf } from './kube/api-error.ts';
 import { connectCluster } from './kube/kube-cluster.ts';
+import { startWaitingServer } from './waiting-server.ts';
 
 /** Well within a pod's usual grace period, so that a stop that hangs is ours to report. */
 const STOP_TIMEOUT_MS = 5000;
@@ -20,12 +21,14 @@ async function run(): Promise<void> {
   log.info({ version: VERSION, node: place.nodeName }, 'starting');
   const stopRequested = once(stopping.signal, 'abort').then(() => undefined);
 
+  const listenAddress = hasIpv6() ? '::' : '0.0.0.0';
+  const waiting = await startWaitingServer({ log, address: listenAddress, port: httpPort });
   // Connecting retries for ever, so a signal must be able to end it.
   const cluster = await Promise.race([connectCluster({ ...place, log, signal: disconnecting.signal }), stopRequested]);
+  waiting.stop();
   if (!cluster) return;
 
   const { grpcPort } = place.location;
-  const listenAddress = hasIpv6() ? '::' : '0.0.0.0';
   const onHostNetwork = place.location.podAddresses.some((address) => place.location.hostAddresses.includes(address));
   const aggregator = await startAggregator({
     cluster,

@@ -56,12 +56,14 @@ const AREAS: Partial<Record<Shelf, Area>> = {
   'kubelet-dial': 'nodeNames',
 };
 
+export function noCoverage(): Record<Area, Coverage> {
+  const entries = Object.keys(AREA_NAMES).map((area) => [area, { planned: 0, checked: 0, oldestSeconds: 0 }]);
+  return Object.fromEntries(entries) as Record<Area, Coverage>;
+}
+
 export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Coverage> {
   const reports = reportsIn(topology);
-  const areas = Object.keys(AREA_NAMES) as Area[];
-  const coverage = Object.fromEntries(
-    areas.map((area) => [area, { planned: 0, checked: 0, oldestSeconds: 0 }]),
-  ) as Record<Area, Coverage>;
+  const coverage = noCoverage();
   for (const [shelf, area] of Object.entries(AREAS) as [Shelf, Area][]) {
     const covered = coverage[area];
     for (const { probe, samples } of snapshot.index.planned(shelf)) {
@@ -126,7 +128,7 @@ export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Cove
     notes.push(
       note(
         'changes to the cluster',
-        `The Kubernetes API has been out of reach for ${duration(now - inventory.staleSince)}; this report rests on the last inventory.`,
+        `The Kubernetes API has been out of reach, or has refused us, for ${duration(now - inventory.staleSince)}; this report rests on the last inventory.`,
       ),
     );
   }
