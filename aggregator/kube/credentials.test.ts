@@ -64,6 +64,23 @@ test('renews the certificate when it is due, and takes up replaced keys but not 
   expect(fake.objects.get(SECRET).data).toEqual({});
 });
 
+test('warns once an hour of a CA that nears its end', async () => {
+  const fake = await startFakeApi();
+  const warnings = [];
+  let now = Date.now();
+  const keeper = await establish(fake, { now: () => now, log: { info() {}, warn: (text) => warnings.push(text) } });
+  for (const [passMs, count] of [
+    [0, 0],
+    [(30 * 365 - 10) * 86_400_000, 1],
+    [30_000, 1],
+    [3_600_000, 2],
+  ]) {
+    now += passMs;
+    await keeper.recheck();
+    expect(warnings).toEqual(Array(count).fill(expect.stringContaining('the CA ends on')));
+  }
+});
+
 test.each([
   [{ 'format-version': base64('2') }, /newer whydns/],
   [{ 'format-version': base64('one') }, /format-version/],
@@ -115,4 +132,24 @@ test.each([
   const fake = await startFakeApi();
   fake.objects.set(MINE, { data });
   await expect(establish(fake, { secretName: 'mine' })).rejects.toThrow(`The Secret mine cannot be used: ${problem}`);
+});
+
+test('one that was cut off yields to its successor, and takes over again only if it outlasts a stop', async () => {
+  const fake = await startFakeApi();
+  let now = Date.now();
+  const old = await establish(fake, { now: () => now });
+  fake.stop();
+  await old.recheck();
+  expect(old.isInCharge()).toBe(false);
+
+  fake.resume();
+  await establish(fake, { location: { ...location, podAddresses: ['10.244.2.9'] } });
+  fake.requests.length = 0;
+  await old.recheck();
+  expect([old.isInCharge(), writes(fake)]).toEqual([false, []]);
+
+  now += 180_000;
+  await old.recheck();
+  expect(old.isInCharge()).toBe(true);
+  expect(decodeDirectory(fake.objects.get(DIRECTORY).data['directory.json']).podAddresses).toEqual(['10.244.1.5']);
 });

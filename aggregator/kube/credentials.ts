@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { V1Service } from '@kubernetes/client-node';
 import type { Logger } from 'pino';
+import type { Directory } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Credentials } from '../cluster.ts';
 import { cutService } from '../inventory/services.ts';
 import type { Wire } from '../inventory/wire.ts';
-import { issueServerCertificate, type ServerCertificate } from '../trust/certificates.ts';
+import { authorityWarning, issueServerCertificate, type ServerCertificate } from '../trust/certificates.ts';
 import { createKeys, decodeKeys, encodeKeys, KEYS_SECRET, type Keys, UnusableKeysError } from '../trust/keys.ts';
 import type { ApiClient } from './api-client.ts';
 import { messageOf, statusCode } from './api-error.ts';
@@ -18,12 +19,15 @@ import {
   SERVICE_NAME,
 } from './directory.ts';
 import { readExistingKeys } from './existing-secret.ts';
-import { pause, retryDelayMs } from './retry.ts';
-import type { StoredObjects } from './stored-objects.ts';
+import { isDenial, pause, retryDelayMs } from './retry.ts';
+import type { Data, StoredObjects } from './stored-objects.ts';
 
 /** Agents cannot start until we have, so even a denial is retried at the pace of the first few failures. */
 const MAX_START_DOUBLINGS = 4;
 const START_FAILURES_PER_LOG_LINE = 15;
+const CA_WARNING_GAP_MS = 3_600_000;
+/** A kubelet that was cut off stops our replaced pod well within this. If we still run then, the other has gone. */
+const YIELD_MS = 120_000;
 
 export interface CredentialsOptions {
   api: ApiClient;
@@ -41,6 +45,8 @@ export interface CredentialsKeeper {
   current(): Credentials;
   /** Restores what was deleted, follows what changed and renews what is due. Says whether all of it worked. */
   recheck(): Promise<boolean>;
+  /** False where another aggregator has taken over, or may have while the API server was out of reach. */
+  isInCharge(): boolean;
 }
 
 /** Resolves once the Secret and the directory are stored. Rejects only for an unusable Secret, or on abort. */
@@ -50,6 +56,9 @@ export async function establishCredentials(options: CredentialsOptions): Promise
   let keys: Keys | undefined;
   let server: (ServerCertificate & { issuer: string }) | undefined;
   let credentials: Credentials | undefined;
+  let warned: { text: string; at: number } | undefined;
+  let supersededAt: number | undefined;
+  let cutOff = false;
 
   /** The stored keys win over ours, so that an operator can replace them and two aggregators agree. */
   async function syncOwnKeys(): Promise<Keys> {
@@ -75,17 +84,41 @@ export async function establishCredentials(options: CredentialsOptions): Promise
       .catch((error) => (statusCode(error) === 404 ? [] : undefined));
   }
 
+  /** Only an aggregator that started after us writes a later directory with other addresses. */
+  function yieldsTo(stored: Directory | undefined): boolean {
+    const isSuccessors =
+      credentials !== undefined &&
+      stored !== undefined &&
+      stored.issuedAtMs > credentials.directory.issuedAtMs &&
+      !isDeepStrictEqual(stored.podAddresses, location.podAddresses);
+    if (isSuccessors && supersededAt === undefined) log.warn('another aggregator has taken over; writing nothing');
+    supersededAt = isSuccessors ? (supersededAt ?? now()) : undefined;
+    if (supersededAt !== undefined && now() - supersededAt >= YIELD_MS) supersededAt = undefined;
+    return supersededAt !== undefined;
+  }
+
+  function warnOfEnd(authority: Keys['authority']): void {
+    const text = authorityWarning(authority, now());
+    if (!text || (text === warned?.text && now() - warned.at < CA_WARNING_GAP_MS)) return;
+    warned = { text, at: now() };
+    log.warn(text);
+  }
+
   async function publish({ authority, apiToken }: Keys, addresses: string[] | undefined): Promise<Credentials> {
+    warnOfEnd(authority);
     if (server?.issuer !== authority.certificate || now() >= server.renewAt) {
       server = { ...(await issueServerCertificate(authority, now())), issuer: authority.certificate };
     }
     const serviceAddresses = addresses ?? credentials?.directory.serviceAddresses ?? [];
     const content = { ...location, caPem: authority.certificate, serviceAddresses };
     let directory = nextDirectory(content, [credentials?.directory], now());
-    await objects.update('ConfigMap', DIRECTORY_CONFIG_MAP, (stored) => {
-      directory = nextDirectory(content, [credentials?.directory, decodeDirectory(stored?.[DIRECTORY_KEY])], now());
+    await objects.update('ConfigMap', DIRECTORY_CONFIG_MAP, (stored): Data => {
+      const published = decodeDirectory(stored?.[DIRECTORY_KEY]);
+      if (yieldsTo(published)) return {};
+      directory = nextDirectory(content, [credentials?.directory, published], now());
       return { [DIRECTORY_KEY]: encodeDirectory(directory) };
     });
+    cutOff = false;
     const next = { serverKey: server.key, serverCertificate: server.certificate, apiToken, directory };
     if (!credentials || !isDeepStrictEqual(credentials, next)) credentials = next;
     return credentials;
@@ -108,6 +141,7 @@ export async function establishCredentials(options: CredentialsOptions): Promise
   const first = await start();
   return {
     current: () => credentials ?? first,
+    isInCharge: () => !cutOff && supersededAt === undefined,
     async recheck() {
       let worked = true;
       const report = (error: unknown): void => {
@@ -116,7 +150,11 @@ export async function establishCredentials(options: CredentialsOptions): Promise
       };
       // A spoilt Secret must not stop the directory from following the keys in memory.
       const [addresses] = await Promise.all([readServiceAddresses(), syncKeys().catch(report)]);
-      if (keys) await publish(keys, addresses).catch(report);
+      if (keys)
+        await publish(keys, addresses).catch((error) => {
+          cutOff = !isDenial(error);
+          report(error);
+        });
       return worked && addresses !== undefined;
     },
   };

@@ -13,6 +13,7 @@ export async function createEvent(
   api: ApiClient,
   instance: string,
   { regarding, note, ...event }: ClusterEvent,
+  at: Date,
 ): Promise<void> {
   await api.json({
     method: 'POST',
@@ -23,7 +24,7 @@ export async function createEvent(
       kind: 'Event',
       metadata: { generateName: 'whydns-' },
       // The API takes exactly six fractional digits.
-      eventTime: new Date().toISOString().replace('Z', '000Z'),
+      eventTime: at.toISOString().replace('Z', '000Z'),
       reportingController: REPORTING_CONTROLLER,
       reportingInstance: cutToBytes(instance, MAX_INSTANCE_BYTES),
       action: 'Diagnose',

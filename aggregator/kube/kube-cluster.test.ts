@@ -68,3 +68,32 @@ test('follows its Service, saves reports under its owner, and reads heartbeats',
   fake.put('/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases', lease);
   expect(await cluster.readHeartbeat('node2', 5000)).toBe(lease.spec.renewTime);
 });
+
+test('an Event outlasts an absent and then starting API server, and one that is refused blocks no other', async () => {
+  const fake = await startFakeApi();
+  const cluster = await connect(fake);
+  const codes = [503, 403, 201, 403, 201];
+  fake.handlers.set('/apis/events.k8s.io/v1/namespaces/default/events', (response) =>
+    reply(response, codes.shift(), {}),
+  );
+  const event = { regarding: { kind: 'Node', name: 'node2' }, type: 'Warning', reason: 'R', note: 'n' };
+  await cluster.recordEvent(event);
+  expect(codes).toEqual([403, 201]);
+  await cluster.recordEvent(event);
+  expect(codes).toEqual([201]);
+  await cluster.recordEvent(event);
+  expect(codes).toEqual([]);
+});
+
+test('saves no report once a successor has published its directory', async () => {
+  const fake = await startFakeApi();
+  const old = await connect(fake);
+  expect(await old.saveReport({ a: '1' })).toBe(true);
+  const path = `${OWN}/configmaps/whydns-directory`;
+  const directory = JSON.parse(fake.objects.get(path).data['directory.json']);
+  const successors = { ...directory, podAddresses: ['10.244.2.9'], issuedAtMs: Date.now() + 1 };
+  fake.objects.get(path).data = { 'directory.json': JSON.stringify(successors) };
+  // A change of its Service makes it look at once.
+  fake.put('/api/v1/services', { metadata: { namespace: 'ns', name: 'whydns' }, spec: { clusterIPs: ['10.96.0.7'] } });
+  await until(async () => expect(await old.saveReport({ a: '2' })).toBe(false));
+});

@@ -8,11 +8,12 @@ import { messageOf, statusCode } from './api-error.ts';
 import { watchConfig } from './config-map.ts';
 import { establishCredentials } from './credentials.ts';
 import { type Location, SERVICE_NAME } from './directory.ts';
+import { createEventQueue } from './event-queue.ts';
 import { createEvent } from './events.ts';
 import { type ApiAddress, type ApiConfig, readServiceAccount } from './in-cluster.ts';
 import { dialKubelet } from './kubelet-dial.ts';
 import { readHeartbeat } from './lease.ts';
-import { pause } from './retry.ts';
+import { pause, retryDelayMs } from './retry.ts';
 import { watchSources } from './sources.ts';
 import { createStoredObjects } from './stored-objects.ts';
 
@@ -74,14 +75,14 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
 
   // Starting without it would overwrite the history, so this waits out an API server that is away.
   async function readSaved(): Promise<Record<string, string>> {
-    while (!signal.aborted) {
+    for (let failures = 1; !signal.aborted; failures += 1) {
       try {
         const path = `/api/v1/namespaces/${namespace}/configmaps/${REPORT_CONFIG_MAP}`;
         return (await api.json<{ data?: Record<string, string> }>({ path })).data ?? {};
       } catch (error) {
         if (statusCode(error) === 404 || statusCode(error) === 403) break;
         warn('cannot read the stored state', error);
-        await pause(TICK_MS, signal);
+        await pause(retryDelayMs(error, failures), signal);
       }
     }
     return {};
@@ -91,14 +92,22 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
   return {
     config: watchConfig(namespace, { api, log, signal }),
     savedAtStart: await readSaved(),
-    recordEvent: (event) =>
-      createEvent(api, options.nodeName, event).catch((error) => warn('cannot create an Event', error)),
+    recordEvent: createEventQueue({
+      async send(event, at) {
+        if (!credentials.isInCharge()) throw new Error('another aggregator may have taken over');
+        await createEvent(api, options.nodeName, event, at);
+      },
+      onLost: (error) => warn('cannot create an Event', error),
+      signal,
+    }),
     inventory,
     credentials: credentials.current,
     admit: createAdmission({ signingKeys: signingKeys.find, inventory }),
     dialKubelet: (podName, timeoutMs) => dialKubelet(api, namespace, podName, timeoutMs),
     readHeartbeat: (node, timeoutMs) => readHeartbeat(api, node, timeoutMs),
     async saveReport(data) {
+      // One that comes back from a lost node must not overwrite its successor's findings and history.
+      if (!credentials.isInCharge()) return false;
       try {
         await objects.update('ConfigMap', REPORT_CONFIG_MAP, () => data);
         return true;
