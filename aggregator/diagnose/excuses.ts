@@ -7,6 +7,7 @@ import { dialPodOf, memberAt, NETWORKS } from '../plan/topology.ts';
 import { type Cause, excused, pending } from './cause.ts';
 import { podEchoes } from './cut.ts';
 import { hostBlindSpots, hostIsNew } from './host-excuses.ts';
+import { agentWasReplaced, replicaMayBeReplaced } from './stale-excuses.ts';
 import { farEnds, gotNoReply } from './travel.ts';
 import { dnsFailures, type Failure, plannedDns, type View } from './view.ts';
 
@@ -156,6 +157,8 @@ export const EXCUSES: readonly Cause[] = [
   hostBlindSpots,
   replicaLeaving,
   nodeIsNew,
+  agentWasReplaced,
+  replicaMayBeReplaced,
   nodeMayBeDown,
   answerMayBeCached,
 ];

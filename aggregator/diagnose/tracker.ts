@@ -88,6 +88,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
     { conclusion: Conclusion; firstSeenAt: number; leftoversEndAt: number; seenAt: number }
   >();
   let blindUntil = 0;
+  let unreadUntil = 0;
 
   return {
     tracked: () => [...open.values()],
@@ -102,7 +103,10 @@ export function createTracker(restored: Tracked[] = []): Tracker {
 
       // In a pause every finding would seem to have lost its subject. A bad config may be why it does not end.
       const isFrozen = (code: string): boolean => settings.paused && code !== configInvalid.code;
-      blindUntil = settings.paused || !snapshot.inventory.loaded ? now : Math.max(blindUntil, snapshot.startedAt);
+      const { loaded, incomplete } = snapshot.inventory;
+      blindUntil = settings.paused || !loaded ? now : Math.max(blindUntil, snapshot.startedAt);
+      // What an earlier aggregator found may concern just what this one is not allowed to read.
+      if (incomplete) unreadUntil = now;
 
       for (const conclusion of conclusions) {
         if (isFrozen(conclusion.cause.code)) continue;
@@ -147,10 +151,11 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         const { code, confirmedAt } = tracked.finding;
         if (isFrozen(code)) continue;
         // After a restart or a pause, a cause needs time to gather its evidence again.
-        const regathers = confirmedAt < blindUntil && !settings.paused;
-        const absentMs = now - (regathers ? blindUntil + RESTART_ROUNDS * settings.roundMs : confirmedAt);
+        const sightAt = Math.max(blindUntil, confirmedAt < snapshot.startedAt ? unreadUntil : 0);
+        const regathers = confirmedAt < sightAt && !settings.paused;
+        const absentMs = now - (regathers ? sightAt + RESTART_ROUNDS * settings.roundMs : confirmedAt);
         const replaced = tracked.claims.length > 0 && tracked.claims.every((probe) => takenOver.has(probe.id));
-        if (confirmedAt === now || !snapshot.inventory.loaded) continue;
+        if (confirmedAt === now || !loaded) continue;
         if (
           replaced ||
           (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs &&

@@ -78,6 +78,8 @@ export interface DnsPod extends PodInfo {
 export interface Inventory {
   /** False until Nodes, Services, EndpointSlices and agent pods have each been listed or denied. */
   loaded: boolean;
+  /** Set while one of those four has been denied from the start. */
+  incomplete?: true;
   /** Set while the API server is out of reach, or a watch is broken. */
   staleSince?: number;
   /** What could not be read and why, such as a denied permission. */

@@ -55,7 +55,7 @@ test('is stale only where essential data has stopped coming', () => {
   states.nodes = { listed: false, brokenSince: 1, gap: 'forbidden' };
   states.corefiles = { listed: true, brokenSince: 2 };
   const gaps = [{ resource: 'nodes', reason: 'forbidden' }];
-  expect(inventory()).toMatchObject({ loaded: true, staleSince: undefined, gaps });
+  expect(inventory()).toMatchObject({ loaded: true, incomplete: true, staleSince: undefined, gaps });
   states.services = { listed: true, brokenSince: 3 };
   expect(inventory().staleSince).toBe(3);
 });

@@ -80,6 +80,7 @@ export function createStore(
     const next: Inventory = {
       ...place,
       loaded,
+      incomplete: essential.some((it) => !it.listed && it.gap !== undefined) || undefined,
       staleSince: breaks.length > 0 ? Math.min(...breaks) : undefined,
       gaps: keepIfSame(current?.gaps, gaps),
       nodes: nodes.items(),

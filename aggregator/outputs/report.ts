@@ -83,12 +83,16 @@ function byUrgency(a: Finding, b: Finding): number {
   return rank(a) - rank(b) || a.id.localeCompare(b.id);
 }
 
-function statusOf(findings: Finding[], { undecided, topology }: Assessment, coverage: Report['coverage']): Status {
+function statusOf(
+  findings: Finding[],
+  { undecided, topology, snapshot }: Assessment,
+  coverage: Report['coverage'],
+): Status {
   if (findings.some(({ scope, severity }) => scope === 'cluster' && severity !== 'info')) return 'degraded';
   const { paths } = coverage;
   const dns = isStandalone(topology) ? coverage.outside : coverage.clusterDns;
   const mostlySeen = dns.checked * 2 > dns.planned && paths.checked * 2 >= paths.planned;
-  return mostlySeen && !undecided ? 'healthy' : 'unknown';
+  return mostlySeen && !undecided && !snapshot.inventory.incomplete ? 'healthy' : 'unknown';
 }
 
 export function buildReport(assessment: Assessment): Report {

@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { buildReport } from '../../aggregator/outputs/report.ts';
+import { agentRollout, dnsRollout } from './events.ts';
+import { around, overlayCut, replicaDeaf } from './faults.ts';
+import { exactly, healthyModel, sameFindings, watch } from './scenario.ts';
+
+/** The aggregator keeps what it has now, with these changes, until the function that this returns is called. */
+function freezeInventory({ cluster }, change = { staleSince: cluster.clock.now() }) {
+  const { inventory } = cluster;
+  const frozen = { ...inventory(), ...change };
+  cluster.inventory = () => frozen;
+  return () => Object.assign(cluster, { inventory });
+}
+
+test.each([
+  ['cluster DNS', dnsRollout, 'DNS replicas'],
+  ['the agents', agentRollout, 'paths to pods'],
+])('a rollout of %s that a stale inventory misses is no finding', async (_, rollout, check) => {
+  const model = await healthyModel({ nodes: 3 });
+  const thaw = freezeInventory(model);
+  model.stage(rollout);
+  const { notChecked } = await watch(model, []).hold('unseen', 90);
+  expect(notChecked.map((each) => each.check)).toContain(check);
+  thaw();
+  await watch(model, []).until('seen', 30, exactly([]));
+});
+
+test.each([
+  ['a deaf replica', replicaDeaf('n2'), { code: 'dns-replica-down', nodes: ['n2'] }],
+  ['a cut overlay', overlayCut(around('n2')), { code: 'overlay-broken', nodes: ['n2'] }],
+])('%s is found on a stale inventory', async (_, fault, wanted) => {
+  const model = await healthyModel({ nodes: 3 });
+  freezeInventory(model);
+  model.stage(fault);
+  const watching = watch(model, [wanted]);
+  await watching.hold('holding', 60, sameFindings(await watching.until('opening', 30, exactly([wanted]))));
+});
+
+test('a restart that may not read the nodes clears no finding', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  const wanted = [{ code: 'dns-replica-down', nodes: ['n2'] }];
+  const watching = watch(model, wanted);
+  model.stage(replicaDeaf('n2'));
+  const same = sameFindings(await watching.until('opening', 30, exactly(wanted)));
+  freezeInventory(model, { nodes: [], incomplete: true });
+  await model.restart(1000);
+  await watching.hold('blind', 60, same);
+});
+
+test('a cluster whose agent pods were never read is not called healthy', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  freezeInventory(model, { agentPods: [], incomplete: true });
+  await watch(model, []).hold('blind', 20);
+  expect(buildReport(await model.tick()).status).toBe('unknown');
+});
