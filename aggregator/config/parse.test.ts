@@ -16,6 +16,7 @@ const CONFIG = {
   names: [{ name: 'db.example.com', type: 'A', expected: ['192.0.2.7'] }],
   targets: [{ label: 'db.example.com:5432', host: 'db.example.com', port: 5432 }],
 };
+const lines = (count, line) => Array.from({ length: count }, (_, n) => line(n)).join('\n');
 
 test.each([
   ['as it is', CLEAN],
@@ -24,6 +25,7 @@ test.each([
   ['no-break spaces', CLEAN.replaceAll(' ', '\u00a0')],
   ['capitals and final dots', CLEAN.replaceAll('db.example.com', 'DB.Example.COM.').replace('shop', 'Shop')],
   ['comments, blank lines and spaces', CLEAN.replaceAll('\n', '  # why\n\n').replace('10s', '" 10 S "')],
+  ['brackets in a comment', `# ${'['.repeat(40)}\n${CLEAN}`],
   ['separators around it', `---\n${CLEAN}---\n`],
   ['entries commented out', `${CLEAN}mutes:\n#  - node: n1\n`],
 ])('a file with %s gives the same config', (_, text) => {
@@ -72,7 +74,14 @@ test.each([
   ['mutes:\n- {node: n1, reason: r, until: 01/02/2030}', 'line 2: mutes[0].until must be a date'],
   ['mutes:\n- {node: n1, reason: r, until: 2030-02-30}', 'line 2: mutes[0].until must be a date'],
   [Buffer.from('paused: true', 'utf16le').toString(), 'not UTF-16'],
-  ['['.repeat(1000), 'nests deeper'],
+  ['targets:\n- http: http://a.test:0/', 'line 2: targets[0].http must be an http or https URL'],
+  ['['.repeat(1000), 'line 1: the file nests deeper than 32'],
+  ['["]",'.repeat(1000), 'line 1: the file nests deeper'],
+  [lines(40, (n) => `${' '.repeat(n)}a:`), 'line 34: the file nests deeper'],
+  [lines(10_000, (n) => `key${n}: 1`), 'line 101: the file has over 100 keys'],
+  [`names: [${'a,'.repeat(10_000)}]`, 'over 2000 entries'],
+  [`names:\n${lines(200, (n) => `- [&a${n} a, *a${n}]`)}`, 'line 102: the file has over 100 aliases'],
+  ['names: &a [*a]', 'aliases that refer to themselves'],
   ['#'.repeat(MAX_CONFIG_BYTES + 1), 'over the limit'],
 ])('bad config %# is refused with its line and key', (text, problem) => {
   expect(parseConfig(text).problems).toEqual([expect.stringContaining(problem)]);

@@ -1,12 +1,10 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type { z } from 'zod';
+import { findExcess, MAX_ALIASES } from './bounds.ts';
 import { type Config, configSchema } from './schema.ts';
 
 export const MAX_CONFIG_BYTES = 128 * 1024;
 const MAX_PROBLEMS = 5;
-// Far above real use, and far below what would overflow the parser's stack or blow up through aliases.
-const MAX_NESTING = 32;
-const MAX_ALIASES = 100;
 
 export type Parsed = { config: Config } | { problems: string[] };
 
@@ -30,15 +28,6 @@ function offsetOf(document: Document, path: Path): number {
 
 function pathsOf(issue: z.core.$ZodIssue): Path[] {
   return issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
-}
-
-function nestsTooDeeply(text: string): boolean {
-  let depth = 0;
-  for (const [bracket] of text.matchAll(/[[\]{}]/g)) {
-    depth = Math.max(0, depth + ('[{'.includes(bracket) ? 1 : -1));
-    if (depth > MAX_NESTING) return true;
-  }
-  return new RegExp(`(?:[-?] +){${MAX_NESTING}}`).test(text);
 }
 
 /** A key with nothing after it, as when its entries are commented out, counts as left out. */
@@ -74,7 +63,6 @@ export function parseConfig(text: string): Parsed {
   if (Buffer.byteLength(text) > MAX_CONFIG_BYTES)
     return { problems: [`the file is over the limit of ${MAX_CONFIG_BYTES} bytes`] };
   if (text.includes('\0')) return { problems: ['line 1: the file is not UTF-8; save it as UTF-8, not UTF-16'] };
-  if (nestsTooDeeply(text)) return { problems: [`the file nests deeper than ${MAX_NESTING} levels`] };
 
   const lineCounter = new LineCounter();
   // Old Mac line ends, and the no-break spaces of text copied from a web page.
@@ -84,6 +72,8 @@ export function parseConfig(text: string): Parsed {
     .replaceAll('\u00a0', ' ')
     // Templates often leave a separator at the end.
     .replace(/\n--- *\n*$/, '\n');
+  const excess = findExcess(clean);
+  if (excess) return { problems: [excess] };
   // At the level `silent`, a second document would be dropped without an error.
   const document = parseDocument(clean, { lineCounter, prettyErrors: false, logLevel: 'error' });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
@@ -95,15 +85,17 @@ export function parseConfig(text: string): Parsed {
   let value: unknown;
   try {
     value = document.toJS({ maxAliasCount: MAX_ALIASES, reviver: withoutEmptyKeys });
-  } catch (cause) {
-    return { problems: [cause instanceof Error ? cause.message : String(cause)] };
+  } catch {
+    return { problems: ['line 1: the file has aliases that refer to themselves, or expand too far'] };
   }
   const result = configSchema.safeParse(value ?? {});
   if (result.success) return { config: result.data };
-  const problems = result.error.issues.flatMap((issue) =>
-    pathsOf(issue).map(
-      (path) => `line ${lineAt(offsetOf(document, path))}: ${keyOf(path) || 'the file'} ${issue.message}`,
-    ),
+  const flaws = result.error.issues.flatMap((issue) =>
+    pathsOf(issue).map((path) => ({ path, message: issue.message })),
   );
-  return { problems: problems.slice(0, MAX_PROBLEMS) };
+  return {
+    problems: flaws
+      .slice(0, MAX_PROBLEMS)
+      .map(({ path, message }) => `line ${lineAt(offsetOf(document, path))}: ${keyOf(path) || 'the file'} ${message}`),
+  };
 }

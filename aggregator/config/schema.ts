@@ -86,7 +86,7 @@ function readHttp(value: string): Target | undefined {
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) return undefined;
   url.hash = '';
   const host = canonical(url.hostname.replace(/^\[|\]$/g, ''));
-  if (!isIP(host) && !isDnsName(host)) return undefined;
+  if ((!isIP(host) && !isDnsName(host)) || url.port === '0') return undefined;
   return { label: url.href, url: url.href, host, port: Number(url.port || (url.protocol === 'https:' ? 443 : 80)) };
 }
 
