@@ -1,10 +1,10 @@
 import type { Conntrack } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { ReadKernelFile } from './files.ts';
+import { type ReadKernelFile, readCount } from './files.ts';
 
 export function readConntrack(read: ReadKernelFile): Omit<Conntrack, '$typeName'> | undefined {
-  const max = Number(read('/proc/sys/net/netfilter/nf_conntrack_max'));
-  const count = Number(read('/proc/sys/net/netfilter/nf_conntrack_count'));
-  if (!(max > 0 && count >= 0)) return undefined;
+  const max = readCount(read, '/proc/sys/net/netfilter/nf_conntrack_max');
+  const count = readCount(read, '/proc/sys/net/netfilter/nf_conntrack_count');
+  if (!max || count === undefined) return undefined;
   // One line a CPU, in hex. The columns differ between kernels.
   const [header = [], ...rows] = (read('/proc/net/stat/nf_conntrack') ?? '')
     .trim()

@@ -7,6 +7,12 @@ export type ReadKernelFile = (path: string) => string | undefined;
 const MAX_BYTES = 4 << 20;
 const page = Buffer.allocUnsafe(4096);
 
+/** Undefined for what is no whole number, or too large for a message, which would then fail to be sent. */
+export function readCount(read: ReadKernelFile, path: string): number | undefined {
+  const text = read(path)?.trim() ?? '';
+  return /^\d+$/.test(text) && Number(text) < 2 ** 32 ? Number(text) : undefined;
+}
+
 export const readKernelFile: ReadKernelFile = (path) => {
   let descriptor: number | undefined;
   try {

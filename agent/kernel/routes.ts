@@ -1,6 +1,6 @@
 // The routes that /proc shows to anyone: the main table for IPv4, and all tables as one for IPv6.
 import ipaddr from 'ipaddr.js';
-import type { ReadKernelFile } from './files.ts';
+import { type ReadKernelFile, readCount } from './files.ts';
 
 const RTF_REJECT = 0x200;
 
@@ -40,6 +40,8 @@ function entryV6([network = '', bits = '', , , , metric = '', , , flags = '', de
 function covers({ network, bits }: Entry, address: number[]): boolean {
   return (
     network.length === address.length &&
+    bits >= 0 &&
+    bits <= 8 * address.length &&
     network.every(
       (byte, index) => (byte ^ (address[index] ?? 0)) >> Math.max(0, Math.min(8, 8 * (index + 1) - bits)) === 0,
     )
@@ -65,5 +67,5 @@ export function routeTo(address: string, read: ReadKernelFile): Route | undefine
 /** Of the interface that the default route uses; 0 if unknown. */
 export function defaultMtu(read: ReadKernelFile): number {
   const device = routeTo('0.0.0.0', read)?.device || routeTo('::', read)?.device;
-  return (device && Number(read(`/sys/class/net/${device}/mtu`))) || 0;
+  return (device && readCount(read, `/sys/class/net/${device}/mtu`)) || 0;
 }
