@@ -26,6 +26,11 @@ export interface State {
 export const EMPTY_STATE: State = { open: [], recent: [], config: '' };
 
 const texts = z.array(z.string());
+// Beyond this a Date cannot be written.
+const time = z.number().min(0).max(8e15);
+const objects = z.array(
+  z.object({ kind: z.string(), apiVersion: z.string(), namespace: z.string(), name: z.string(), uid: z.string() }),
+);
 const statement = {
   id: z.string(),
   code: z.string(),
@@ -41,8 +46,10 @@ const stateSchema = z.object({
         ...statement,
         nodes: texts.optional(),
         names: texts.optional(),
-        since: z.number().max(8e15),
-        confirmedAt: z.number().max(8e15),
+        families: texts.optional(),
+        tenant: z.looseObject({ namespace: z.string().optional(), objects: objects.optional() }).optional(),
+        since: time,
+        confirmedAt: time,
       }),
       claims: z.array(
         z.object({ id: z.string(), kind: z.string(), node: z.string(), network: z.enum(['pod', 'host']) }),
