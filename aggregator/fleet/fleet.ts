@@ -1,11 +1,13 @@
 // Which agents are connected, and what each last said of itself.
+import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { AgentIdentity } from '../cluster.ts';
 import type { Outcome } from '../evidence/series.ts';
 import type { Inventory } from '../inventory/inventory.ts';
 import { type AgentProbe, agentId } from '../plan/probe.ts';
-import type { AgentState } from './agent-state.ts';
+import type { AgentFacts, AgentState } from './agent-state.ts';
+import { createAllowances } from './allowance.ts';
 import { createSession, type Session } from './session.ts';
 import { decodeFacts, decodeRoute } from './wire.ts';
 import { clip } from './wire-basics.ts';
@@ -40,6 +42,8 @@ export interface FleetOptions {
 export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
   const states = new Map<string, AgentState>();
   const sessions = new Map<string, { session: Session; link: Link }>();
+  const allowances = createAllowances(now);
+  const waitingFacts = new Map<string, AgentFacts>();
   let listed: AgentState[] | undefined;
   let prunedFor: Inventory['nodes'] | undefined;
 
@@ -49,22 +53,35 @@ export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
     listed = undefined;
   }
 
-  function drop(id: string, reason: string): void {
+  /** A change costs a new plan. Past the agent's allowance, its latest facts wait their turn. */
+  function offerFacts(id: string, facts: AgentFacts): void {
+    waitingFacts.delete(id);
+    if (isDeepStrictEqual(facts, states.get(id)?.facts)) return;
+    if (allowances.take(id, 'facts')) update(id, { facts });
+    else waitingFacts.set(id, facts);
+  }
+
+  function endSession(id: string, reason: string): boolean {
     const current = sessions.get(id);
-    if (!current) return;
+    if (!current) return false;
     sessions.delete(id);
+    waitingFacts.delete(id);
     current.session.end();
     current.link.close(reason);
-    update(id, { reporting: false });
     log.debug({ agent: id, reason }, 'agent disconnected');
+    return true;
+  }
+
+  function drop(id: string, reason: string): void {
+    if (endSession(id, reason)) update(id, { reporting: false });
   }
 
   function greet({ node, network, podUid }: AgentIdentity, hello: pb.Hello, link: Link): void {
     const id = agentId({ node, network });
-    drop(id, 'a newer stream took over');
+    endSession(id, 'a newer stream took over');
     sessions.set(id, { session: createSession(link.write, onOutcome), link });
     const route = decodeRoute(hello.route);
-    states.set(id, {
+    const state: AgentState = {
       node,
       network,
       podUid,
@@ -75,8 +92,15 @@ export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
       saidGoodbye: false,
       lastHeardAt: now(),
       loopDelayMs: 0,
-    });
-    listed = undefined;
+    };
+    const known = states.get(id);
+    // A Hello that says nothing new needs no new plan.
+    if (known && isDeepStrictEqual({ ...known, lastHeardAt: state.lastHeardAt, loopDelayMs: 0 }, state)) {
+      known.lastHeardAt = state.lastHeardAt;
+    } else {
+      states.set(id, state);
+      listed = undefined;
+    }
     log.debug({ agent: id, route }, 'agent connected');
   }
 
@@ -84,6 +108,7 @@ export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
     sessions,
     state: (id) => states.get(id),
     agents() {
+      for (const [id, facts] of [...waitingFacts]) offerFacts(id, facts);
       listed ??= [...states.values()];
       return listed;
     },
@@ -110,7 +135,7 @@ export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
             state.loopDelayMs = message.value.loopDelayMs;
             sessions.get(id)?.session.receive(message.value, state.lastHeardAt);
           } else if (message.case === 'facts') {
-            update(id, { facts: decodeFacts(message.value) });
+            offerFacts(id, decodeFacts(message.value));
           } else if (message.case === 'goodbye') {
             update(id, { saidGoodbye: true });
             drop(id, 'goodbye');

@@ -5,7 +5,7 @@ import type { Fetch, FetchEnd, Hop, HostLookup, HostObservation } from '../hosts
 import { caaNamesOf, challengePathOf, startZonesOf } from '../hosts/targets.ts';
 import { isIpAddress } from '../names.ts';
 import type { HostProbe } from '../plan/probe.ts';
-import { clip, ENDINGS } from './wire-basics.ts';
+import { clip, cut, ENDINGS } from './wire-basics.ts';
 
 const MAX_ITEMS = 16;
 const MAX_URL_CHARACTERS = 2100;
@@ -88,13 +88,13 @@ function decodeFetch(fetch: pb.Fetch): Fetch {
     port443: ENDINGS[fetch.port443],
     worksWithProxyLine: fetch.worksWithProxyLine,
     hops: some(fetch.hops).map((hop) => ({
-      url: hop.url.slice(0, MAX_URL_CHARACTERS),
+      url: cut(hop.url, MAX_URL_CHARACTERS),
       address: clip(hop.address),
       ending: ENDINGS[hop.reason],
       detail: clip(hop.detail),
       connected: hop.connected,
       status: hop.status,
-      location: hop.location.slice(0, MAX_URL_CHARACTERS),
+      location: cut(hop.location, MAX_URL_CHARACTERS),
       body: BODIES[hop.body] ?? 'other',
       bodyBytes: hop.bodyBytes,
       loginForm: hop.loginForm,

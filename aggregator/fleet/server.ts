@@ -6,7 +6,9 @@ import type { Logger } from 'pino';
 import { agentService, MAX_MESSAGE_BYTES } from '../../proto/binding.ts';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { AgentIdentity, Cluster, Credentials } from '../cluster.ts';
+import { agentId } from '../plan/probe.ts';
 import type { Fleet } from './fleet.ts';
+import { createFloodGuard } from './flood-guard.ts';
 
 export interface FleetServerOptions {
   cluster: Pick<Cluster, 'admit' | 'credentials'>;
@@ -23,7 +25,7 @@ export interface FleetServer {
   stop(): void;
 }
 
-type Stream = grpc.ServerDuplexStream<pb.ExchangeRequest, pb.ExchangeResponse>;
+type Stream = grpc.ServerDuplexStream<Buffer, pb.ExchangeResponse>;
 
 // grpc-js queues without bound. An agent this far behind starts again with a fresh plan.
 const MAX_UNSENT_MESSAGES = 256;
@@ -33,6 +35,8 @@ const IDLE_CONNECTION_MS = 30_000;
 // shake hands only with agents that have already given up, and the fleet would never come back.
 const ACCEPT_BACKLOG = 64;
 const REFUSAL_LOG_GAP_MS = 10_000;
+
+const exhausted = (details: string): Partial<grpc.StatusObject> => ({ code: grpc.status.RESOURCE_EXHAUSTED, details });
 
 /** grpc-js takes a changing certificate only through a provider. */
 function renewableCredentials(): { credentials: grpc.ServerCredentials; use(credentials: Credentials): void } {
@@ -66,6 +70,7 @@ export async function startFleetServer({
   address,
   port,
 }: FleetServerOptions): Promise<FleetServer> {
+  const guard = createFloodGuard(log, () => Math.round(performance.now()));
   let refusalLoggedAt = 0;
 
   async function admit(metadata: grpc.Metadata, peer: string): Promise<AgentIdentity | Partial<grpc.StatusObject>> {
@@ -84,21 +89,28 @@ export async function startFleetServer({
 
   const checkRoute: grpc.handleUnaryCall<pb.CheckRouteRequest, pb.CheckRouteResponse> = async (call, reply) => {
     const admitted = await admit(call.metadata, call.getPeer());
-    if ('node' in admitted) reply(null, create(pb.CheckRouteResponseSchema, { padding: call.request.padding }));
-    else reply(admitted);
+    if (!('node' in admitted)) return reply(admitted);
+    const { padding } = call.request;
+    const refusal = guard.onMessage(agentId(admitted), padding.length);
+    if (refusal) reply(exhausted(refusal));
+    else reply(null, create(pb.CheckRouteResponseSchema, { padding }));
   };
 
   async function exchange(stream: Stream): Promise<void> {
     let open = true;
     // In grpc-js, an error event is how a handler ends its stream with a status.
     const end = (status: Partial<grpc.StatusObject>): void => {
-      if (open) stream.emit('error', status);
+      if (!open) return;
       open = false;
+      stream.emit('error', status);
     };
     const close = (details: string): void => end({ code: grpc.status.UNAVAILABLE, details });
     const admitted = await admit(stream.metadata, stream.getPeer());
     if (!('node' in admitted)) return end(admitted);
     if (stream.cancelled) return;
+    const agent = agentId(admitted);
+    const tooOften = guard.onStream(agent);
+    if (tooOften) return end(exhausted(tooOften));
 
     const handler = fleet.accept(admitted, {
       close,
@@ -107,7 +119,19 @@ export async function startFleetServer({
         else if (open) stream.write(message);
       },
     });
-    stream.on('data', handler.receive);
+    const helloTimer = setTimeout(close, IDLE_CONNECTION_MS, 'no Hello came').unref();
+    stream.once('data', () => clearTimeout(helloTimer));
+    stream.on('data', (bytes: Buffer) => {
+      if (!open) return;
+      const refusal = guard.onMessage(agent, bytes.length);
+      if (refusal) return end(exhausted(refusal));
+      try {
+        handler.receive(agentService.exchange.requestDeserialize(bytes));
+      } catch (error) {
+        log.warn({ agent, err: error }, "could not read an agent's message");
+        end({ code: grpc.status.INVALID_ARGUMENT, details: 'the message could not be read' });
+      }
+    });
     for (const event of ['end', 'cancelled', 'error']) stream.on(event, handler.closed);
   }
 
@@ -117,7 +141,9 @@ export async function startFleetServer({
     'grpc.max_connection_idle_ms': IDLE_CONNECTION_MS,
     'grpc.enable_channelz': 0,
   });
-  server.addService(agentService, { checkRoute, exchange });
+  // A stream's messages are decoded only once the guard has let them pass.
+  const undecoded = { ...agentService.exchange, requestDeserialize: (bytes: Buffer): Buffer => bytes };
+  server.addService({ ...agentService, exchange: undecoded }, { checkRoute, exchange });
   const tls = renewableCredentials();
   tls.use(cluster.credentials());
   const injector = server.createConnectionInjector(tls.credentials);

@@ -13,6 +13,11 @@ export const ENDINGS: Partial<Record<Reason, Ending>> = {
   [Reason.MALFORMED]: 'malformed',
 };
 
+/** Copies what it keeps, since a slice would hold on to the whole. */
+export function cut(text: string, maxCharacters: number): string {
+  return text.length <= maxCharacters ? text : Buffer.from(text.slice(0, maxCharacters)).toString();
+}
+
 export function clip(text: string): string {
-  return text.slice(0, MAX_TEXT_CHARACTERS);
+  return cut(text, MAX_TEXT_CHARACTERS);
 }

@@ -7,7 +7,7 @@ import { RUN_GAPS_PER_TIMEOUT, runsOf } from '../plan/burst.ts';
 import { type AgentProbe, hasRandomLabel, type Purpose } from '../plan/probe.ts';
 import type { AgentFacts, RouteName } from './agent-state.ts';
 import { decodeHostResult, encodeHostProbe } from './host-wire.ts';
-import { clip, ENDINGS } from './wire-basics.ts';
+import { clip, cut, ENDINGS } from './wire-basics.ts';
 
 const MAX_FILE_CHARACTERS = 65_536;
 const MAX_ANSWERS = 256;
@@ -151,8 +151,8 @@ export function decodeFacts(facts: pb.Facts | undefined): AgentFacts {
   const { resolvConf, hostsFile, echoPort, listenErrors, relayFull, probeLevel, identity, mtu } =
     facts ?? create(pb.FactsSchema);
   return {
-    resolvConf: resolvConf.slice(0, MAX_FILE_CHARACTERS),
-    hostsFile: hostsFile.slice(0, MAX_FILE_CHARACTERS),
+    resolvConf: cut(resolvConf, MAX_FILE_CHARACTERS),
+    hostsFile: cut(hostsFile, MAX_FILE_CHARACTERS),
     echoPort: echoPort <= 0xffff ? echoPort : 0,
     listenErrors: listenErrors.slice(0, MAX_LISTEN_ERRORS).map(clip),
     relayFull,

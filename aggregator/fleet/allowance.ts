@@ -1,0 +1,59 @@
+// How much each agent may ask of the aggregator. It outlasts streams, so that reconnecting gains nothing.
+
+export interface Rate {
+  burst: number;
+  perSecond: number;
+}
+
+export const RATES = {
+  // An agent sends at most one report every 20 ms.
+  messages: { burst: 2000, perSecond: 200 },
+  // Twice what an agent's outbox holds after a stall.
+  bytes: { burst: 4 << 20, perSecond: 256 << 10 },
+  // Each one costs a new plan. Even a flapping route takes 5 s to be given up.
+  streams: { burst: 20, perSecond: 0.1 },
+  // So does each change of facts.
+  facts: { burst: 5, perSecond: 1 / 30 },
+} satisfies Record<string, Rate>;
+
+export type Allowed = keyof typeof RATES;
+
+export interface Allowances {
+  /** False, and nothing is taken, where the agent has less than that left. */
+  take(agent: string, what: Allowed, amount?: number): boolean;
+  exhaust(agent: string, what: Allowed): void;
+}
+
+/** A bucket is kept as the time at which it is full again, so a full one need not be kept at all. */
+export function createAllowances(now: () => number): Allowances {
+  const fullAt = new Map<string, Partial<Record<Allowed, number>>>();
+  let tidyAtSize = 0;
+
+  function bucketsOf(agent: string): Partial<Record<Allowed, number>> {
+    const known = fullAt.get(agent);
+    if (known) return known;
+    if (fullAt.size >= tidyAtSize) {
+      for (const [id, buckets] of fullAt) if (Math.max(...Object.values(buckets)) <= now()) fullAt.delete(id);
+      tidyAtSize = 2 * fullAt.size;
+    }
+    const fresh = {};
+    fullAt.set(agent, fresh);
+    return fresh;
+  }
+
+  const refillMs = (what: Allowed, amount: number): number => (1000 * amount) / RATES[what].perSecond;
+
+  return {
+    take(agent, what, amount = 1) {
+      const buckets = bucketsOf(agent);
+      const time = now();
+      const owedMs = Math.max(0, (buckets[what] ?? time) - time) + refillMs(what, amount);
+      if (owedMs > refillMs(what, RATES[what].burst)) return false;
+      buckets[what] = time + owedMs;
+      return true;
+    },
+    exhaust(agent, what) {
+      bucketsOf(agent)[what] = now() + refillMs(what, RATES[what].burst);
+    },
+  };
+}
