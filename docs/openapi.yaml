@@ -67,6 +67,7 @@ paths:
           description: The evidence, with no credentials in it
           content: { application/json: { schema: { $ref: "#/components/schemas/Evidence" } } }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "429": { $ref: "#/components/responses/Busy" }
   /api/v1/sweeps:
     get:
       operationId: listSweeps
@@ -170,7 +171,7 @@ components:
       description: The body is over 256 KiB
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
     Busy:
-      description: Four are running already
+      description: Four are running already, or evidence is being sent to someone else
       headers: { Retry-After: { schema: { type: integer } } }
       content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
     NoAgent:

@@ -48,16 +48,19 @@ function withoutKey(host: HostInfo): HostInfo {
   return acme?.challenge ? { ...host, acme: { ...acme, challenge: { ...acme.challenge, key: '' } } } : host;
 }
 
-/** Fit to be passed around: it holds no credentials. */
-export function saveEvidence({ inventory, series, index, ...rest }: Snapshot): SavedEvidence {
+/** Fit to be passed around: it holds no credentials. It stays as it is while the store moves on. */
+export function saveEvidence({ inventory, agents, series, index, ...rest }: Snapshot): SavedEvidence {
   const dnsPods = inventory.dnsPods.map((pod) => ({ ...pod, corefile: pod.corefile && outline(pod.corefile) }));
   return {
     formatVersion: EVIDENCE_FORMAT_VERSION,
     ...rest,
+    agents: agents.map((state) => ({ ...state })),
     inventory: { ...inventory, dnsPods, hosts: inventory.hosts.map(withoutKey) },
-    series: [...series.values()].map((each) =>
-      each.probe.kind === 'host' ? { ...each, probe: { ...each.probe, host: withoutKey(each.probe.host) } } : each,
-    ),
+    series: Array.from(series.values(), (each) => ({
+      ...each,
+      probe: each.probe.kind === 'host' ? { ...each.probe, host: withoutKey(each.probe.host) } : each.probe,
+      samples: each.samples.slice(),
+    })),
   };
 }
 

@@ -1,11 +1,13 @@
 import { saveEvidence } from '../evidence/snapshot.ts';
 import { explainRoutes } from '../explain/routes.ts';
+import type { Assessment } from '../loop/monitor.ts';
 import { MAX_CONCURRENT_SWEEPS } from '../loop/sweeps.ts';
 import { buildReport } from '../outputs/report.ts';
 import { plain } from '../outputs/text.ts';
 import { pageRoutes } from '../page/routes.ts';
 import { HttpError } from './http-error.ts';
-import { json, type Reply, type Route } from './server.ts';
+import { jsonPieces } from './json-stream.ts';
+import { JSON_TYPE, json, type Reply, type Route } from './server.ts';
 import type { Sources } from './sources.ts';
 import { parseSweepRequest } from './sweep-request.ts';
 
@@ -13,20 +15,45 @@ const ok = (): Reply => ({ type: 'text/plain; charset=utf-8', body: 'ok\n' });
 
 export function createRoutes(sources: Sources): Route[] {
   const { world, metrics, sweeps, assessment, report, recent } = sources;
+  let isSendingEvidence = false;
 
-  async function sweep({ body, query }: Parameters<Route['handle']>[0]): Promise<Reply> {
+  /** One at a time, since each holds on to a copy of the store until its reader has finished. */
+  async function withEvidence(gather: () => object | Promise<object>): Promise<Reply> {
+    if (isSendingEvidence)
+      throw new HttpError(429, 'Evidence is being sent to someone else; try again in a few seconds.');
+    isSendingEvidence = true;
+    const done = (): void => {
+      isSendingEvidence = false;
+    };
+    try {
+      return { type: JSON_TYPE, body: jsonPieces(await gather()), done };
+    } catch (error) {
+      done();
+      throw error;
+    }
+  }
+
+  async function runSweep(body: string, id: string): Promise<Assessment> {
     const situation = world.situation();
     if (situation.settings.paused)
       throw new HttpError(409, "All probing is paused. Set paused: false in whydns's config to sweep.");
-    const running = sweeps.start(parseSweepRequest(body, situation), plain(query.get('id') ?? '', 64));
+    const running = sweeps.start(parseSweepRequest(body, situation), id);
     if (!running)
       throw new HttpError(429, `${MAX_CONCURRENT_SWEEPS} sweeps are running already; try again in a few seconds.`);
     const swept = await running;
     // What continuous probing already knows of began before the sweep did.
     const known = new Map(assessment().findings.map(({ id, since }) => [id, since]));
     const findings = swept.findings.map((finding) => ({ ...finding, since: known.get(finding.id) ?? finding.since }));
-    const evidence = query.get('evidence') === 'true' ? saveEvidence(swept.snapshot) : undefined;
-    return json({ ...buildReport({ ...swept, findings }), evidence });
+    return { ...swept, findings };
+  }
+
+  async function sweep({ body, query }: Parameters<Route['handle']>[0]): Promise<Reply> {
+    const id = plain(query.get('id') ?? '', 64);
+    if (query.get('evidence') !== 'true') return json(buildReport(await runSweep(body, id)));
+    return withEvidence(async () => {
+      const swept = await runSweep(body, id);
+      return { ...buildReport(swept), evidence: saveEvidence(swept.snapshot) };
+    });
   }
 
   return [
@@ -43,7 +70,7 @@ export function createRoutes(sources: Sources): Route[] {
     {
       method: 'GET',
       path: '/api/v1/evidence',
-      handle: () => json(saveEvidence({ ...assessment().snapshot, now: world.situation().now })),
+      handle: () => withEvidence(() => saveEvidence({ ...assessment().snapshot, now: world.situation().now })),
     },
     { method: 'POST', path: '/api/v1/sweeps', handle: sweep },
     { method: 'GET', path: '/api/v1/sweeps', handle: () => json({ running: sweeps.running() }) },

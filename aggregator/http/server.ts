@@ -4,11 +4,14 @@ import type { AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
 import { hasToken, isPortForward } from './access.ts';
 import { HttpError } from './http-error.ts';
+import { sendPieces } from './json-stream.ts';
 
 export interface Reply {
   type: string;
-  body: string;
+  body: string | Iterable<string>;
   headers?: Record<string, string>;
+  /** Called once it is sent, or its reader is gone. */
+  done?(): void;
 }
 
 export interface Route {
@@ -35,8 +38,10 @@ export const MAX_BODY_BYTES = 256 * 1024;
 const MAX_CONNECTIONS = 256;
 const REQUEST_TIMEOUT_MS = 10_000;
 
+export const JSON_TYPE = 'application/json; charset=utf-8';
+
 export function json(value: unknown): Reply {
-  return { type: 'application/json; charset=utf-8', body: `${JSON.stringify(value)}\n` };
+  return { type: JSON_TYPE, body: `${JSON.stringify(value)}\n` };
 }
 
 async function readBody(request: IncomingMessage): Promise<string> {
@@ -95,9 +100,10 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
   }
 
   const server = createServer(
-    { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS },
+    { requestTimeout: REQUEST_TIMEOUT_MS, headersTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: 1000 },
     async (request, response) => {
-      const { type, body, headers = {} } = await answer(request, response).catch((error) => refuse(error, response));
+      const reply = await answer(request, response).catch((error) => refuse(error, response));
+      const { type, body, headers = {} } = reply;
       response.setHeaders(
         new Map([
           ['Content-Type', type],
@@ -106,7 +112,13 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
           ...Object.entries(headers),
         ]),
       );
-      response.end(body);
+      if (typeof body === 'string') response.end(body);
+      else
+        await sendPieces(response, request.method === 'HEAD' ? [] : body).catch((error) => {
+          log.error({ err: error }, 'an answer was cut short');
+          response.destroy();
+        });
+      reply.done?.();
     },
   );
   server.maxConnections = MAX_CONNECTIONS;

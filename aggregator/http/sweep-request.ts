@@ -1,5 +1,6 @@
 import { parse } from 'tldts';
 import { distinct } from '../collections.ts';
+import { findJsonExcess } from '../json-size.ts';
 import type { Situation } from '../loop/world.ts';
 import { isIpAddress, isUnder, normalizeName } from '../names.ts';
 import { plain } from '../outputs/text.ts';
@@ -34,6 +35,8 @@ function readList(
 }
 
 export function readObject(text: string, fields: readonly string[]): Record<string, unknown> {
+  const excess = findJsonExcess(text);
+  if (excess) throw new HttpError(400, excess, 'body');
   let body: unknown;
   try {
     body = JSON.parse(text.trim() || '{}');
