@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { temporaryFolder, whydns } from '../../test/cli/whydns.ts';
-import { readBundleFile } from './file.ts';
+import { readBundleFile, writeBundleFile } from './file.ts';
 import { decodeBundle, encodeBundle } from './format.ts';
 import { redactUrls } from './redact.ts';
 import { replay } from './replay.ts';
@@ -97,4 +97,10 @@ test('the size limit holds before and after unpacking', async () => {
   for (const content of [large, gzipSync(large)]) {
     await expect(readBundleFile(fileWith(content), 2 ** 20)).rejects.toThrow('over 1 MiB');
   }
+});
+
+test('a bundle that would be too large to read is not written', async () => {
+  const file = fileWith('earlier');
+  await expect(writeBundleFile(file, 'é'.repeat(2 ** 19 + 1), true, 2 ** 20)).rejects.toThrow('over 1 MiB');
+  expect(readFileSync(file, 'utf8')).toBe('earlier');
 });

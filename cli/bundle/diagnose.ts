@@ -7,19 +7,22 @@ import { asReport } from '../report-shape.ts';
 import { sweepExitCode } from '../sweep.ts';
 import { warn } from '../terminal.ts';
 import { readBundleFile } from './file.ts';
-import { decodeBundle } from './format.ts';
+import { type Bundle, decodeBundle } from './format.ts';
 import { replay } from './replay.ts';
 
-export async function diagnoseFile(file: string, options: OutputOptions): Promise<ExitCode> {
-  const name = file === '-' ? 'The input' : file;
-  const bundle = decodeBundle(await readBundleFile(file), name);
-  let report: Report;
+export function diagnoseBundle(bundle: Bundle, name: string): Report {
   try {
-    report = asReport(replay(bundle), 'What follows from it');
+    return asReport(replay(bundle), 'What follows from it');
   } catch (error) {
     // Only the outline of the evidence was checked, so damage further in shows here.
     throw new CliError(`${name} is damaged: its evidence cannot be diagnosed.`, messageOf(error));
   }
+}
+
+export async function diagnoseFile(file: string, options: OutputOptions): Promise<ExitCode> {
+  const name = file === '-' ? 'The input' : file;
+  const bundle = decodeBundle(await readBundleFile(file), name);
+  const report = diagnoseBundle(bundle, name);
   if (bundle.report.version !== VERSION) {
     warn(`The evidence is from whydns ${bundle.report.version} and this is ${VERSION}, so findings may differ.`);
   }

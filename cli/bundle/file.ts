@@ -7,6 +7,13 @@ import { MAX_ANSWER_BYTES } from '../kube/exchange.ts';
 
 const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 
+export function tooLargeToSave(maxBytes: number = MAX_ANSWER_BYTES): CliError {
+  return new CliError(
+    `The evidence is over ${maxBytes / 2 ** 20} MiB, the limit for a bundle.`,
+    'Save a narrower sweep with --node, --name or --namespace.',
+  );
+}
+
 /** `-` is standard input. The limit holds both before and after unpacking. */
 export async function readBundleFile(file: string, maxBytes = MAX_ANSWER_BYTES): Promise<string> {
   const tooLarge = new CliError(`${file} holds over ${maxBytes / 2 ** 20} MiB, the limit for a bundle.`);
@@ -32,7 +39,14 @@ export async function readBundleFile(file: string, maxBytes = MAX_ANSWER_BYTES):
 }
 
 /** `-` is standard output. Evidence of a past fault cannot be had again, so no file is replaced unasked. */
-export async function writeBundleFile(file: string, text: string, replace: boolean): Promise<void> {
+export async function writeBundleFile(
+  file: string,
+  text: string,
+  replace: boolean,
+  maxBytes: number = MAX_ANSWER_BYTES,
+): Promise<void> {
+  // What cannot be read again must not pass for saved.
+  if (Buffer.byteLength(text) > maxBytes) throw tooLargeToSave(maxBytes);
   if (file === '-') {
     process.stdout.write(text);
     return;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { EVIDENCE_FORMAT_VERSION, type SavedEvidence } from '../../aggregator/evidence/snapshot.ts';
+import { findJsonExcess } from '../../aggregator/json-size.ts';
 import type { Report } from '../../aggregator/outputs/report.ts';
 import type { SweepRequest } from '../../aggregator/plan/focus.ts';
 import { VERSION } from '../../proto/version.ts';
@@ -9,8 +10,8 @@ import { redactUrls } from './redact.ts';
 
 const FORMAT = 'whydns-bundle';
 const FORMAT_VERSION = 1;
-/** Real evidence nests about ten deep. */
-const MAX_DEPTH = 64;
+/** Real evidence has one in every 15 bytes. A file of tiny ones would take gigabytes to parse. */
+const MAX_VALUES = 32_000_000;
 
 export interface Bundle {
   report: Report;
@@ -41,23 +42,10 @@ export function encodeBundle(bundle: Bundle): string {
   return `${redactUrls(JSON.stringify({ ...header, ...bundle }))}\n`;
 }
 
-/** Before parsing, so that nothing recurses into such a value. */
-function nestsTooDeeply(json: string): boolean {
-  let depth = 0;
-  let inString = false;
-  for (let at = 0; at < json.length && depth <= MAX_DEPTH; at += 1) {
-    const character = json[at];
-    if (character === '"') inString = !inString;
-    else if (inString) at += character === '\\' ? 1 : 0;
-    else if (character === '[' || character === '{') depth += 1;
-    else if (character === ']' || character === '}') depth -= 1;
-  }
-  return depth > MAX_DEPTH;
-}
-
 export function decodeBundle(text: string, file: string): Bundle {
   const foreign = new CliError(`${file} is not a whydns bundle. Make one with "whydns bundle".`);
-  if (nestsTooDeeply(text)) throw new CliError(`${file} nests more than ${MAX_DEPTH} deep, which no bundle does.`);
+  const excess = findJsonExcess(text, MAX_VALUES);
+  if (excess) throw new CliError(`${file} ${excess}, which no bundle does.`);
   let value: (Bundle & { format?: unknown; formatVersion: number }) | null;
   try {
     value = JSON.parse(text.replace(/^\uFEFF/, ''));

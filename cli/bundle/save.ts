@@ -2,14 +2,15 @@ import { count } from '../../aggregator/diagnose/words.ts';
 import type { SavedEvidence } from '../../aggregator/evidence/snapshot.ts';
 import { plain } from '../../aggregator/outputs/text.ts';
 import type { SweepRequest } from '../../aggregator/plan/focus.ts';
-import { connectToAggregator } from '../connection.ts';
+import { connectToAggregator, UnreachableError } from '../connection.ts';
 import { connectToKube, type Kube } from '../kube/api.ts';
+import { ANSWER_TOO_LARGE } from '../kube/exchange.ts';
 import type { ClusterOptions } from '../kube/options.ts';
 import { type OutputOptions, printJson } from '../output.ts';
 import { asReport } from '../report-shape.ts';
 import { type FocusOptions, runSweep, sweepRequestOf } from '../run-sweep.ts';
 import { withProgress } from '../terminal.ts';
-import { writeBundleFile } from './file.ts';
+import { tooLargeToSave, writeBundleFile } from './file.ts';
 import { type Bundle, encodeBundle } from './format.ts';
 
 export interface SaveOptions extends ClusterOptions, OutputOptions, FocusOptions {
@@ -39,7 +40,11 @@ export async function saveBundle(named: string | undefined, options: SaveOptions
   const request = sweepRequestOf(options);
   const sweeps = options.sweep || Object.values(request).flat().length > 0;
   const kube = await connectToKube(options);
-  const bundle = await (sweeps ? fromSweep(kube, request) : fromContinuous(kube));
+  const bundle = await (sweeps ? fromSweep(kube, request) : fromContinuous(kube)).catch((error) => {
+    const isTooLarge =
+      error instanceof UnreachableError && error.details.some((line) => line.endsWith(ANSWER_TOO_LARGE));
+    throw isTooLarge ? tooLargeToSave() : error;
+  });
   const { generatedAt, status, findings } = bundle.report;
   const file = named ?? `whydns-${generatedAt.replace(/[-:]|\.\d+/g, '')}.json.gz`;
   await writeBundleFile(file, encodeBundle(bundle), options.force ?? false);

@@ -6,6 +6,7 @@ import { ApiError, messageOf, NoAnswerError } from '../../aggregator/kube/api-er
 
 /** Room for the evidence of a cluster of several thousand nodes. */
 export const MAX_ANSWER_BYTES = 256 << 20;
+export const ANSWER_TOO_LARGE = `the answer is over ${MAX_ANSWER_BYTES >> 20} MiB`;
 
 export interface Call {
   path: string;
@@ -33,7 +34,7 @@ export async function readAnswer<T>(response: IncomingMessage): Promise<T> {
   let bytes = 0;
   for await (const chunk of response) {
     bytes += chunk.length;
-    if (bytes > MAX_ANSWER_BYTES) throw new Error(`the answer is over ${MAX_ANSWER_BYTES >> 20} MiB`);
+    if (bytes > MAX_ANSWER_BYTES) throw new Error(ANSWER_TOO_LARGE);
     chunks.push(chunk);
   }
   const text = Buffer.concat(chunks).toString();
