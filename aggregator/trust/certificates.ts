@@ -11,6 +11,8 @@ const AUTHORITY_LIFE_MS = 30 * 365 * DAY_MS;
 const SERVER_LIFE_MS = 3 * 365 * DAY_MS;
 /** A node with a wrong clock must still report. Certificates start, and are replaced, this much early. */
 const CLOCK_MARGIN_MS = 365 * DAY_MS;
+/** Shorter than the month in which a tool such as cert-manager renews an operator's CA. */
+const AUTHORITY_NOTICE_MS = 21 * DAY_MS;
 const ALGORITHM = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
 
 /** A certificate and its private key, as PEM. */
@@ -82,6 +84,13 @@ export function authorityProblem(authority: KeyPair, now: number = Date.now()): 
   if (!certificate.checkPrivateKey(key)) return 'the key does not belong to the certificate';
   if (Date.parse(certificate.validTo) < now) return `the certificate expired on ${certificate.validTo}`;
   return undefined;
+}
+
+/** Ours never gets there, but an operator's may. Open streams outlive it, so nothing else would show it in time. */
+export function authorityWarning({ certificate }: KeyPair, now: number): string | undefined {
+  const end = new Date(new NodeCertificate(certificate).validTo);
+  if (end.getTime() - now > AUTHORITY_NOTICE_MS) return undefined;
+  return `the CA ends on ${end.toISOString()}, and no agent can connect after that: renew ca.crt in its Secret`;
 }
 
 function generateKeys(): Promise<webcrypto.CryptoKeyPair> {
