@@ -19,8 +19,10 @@ export function hasToken(headers: IncomingHttpHeaders, apiToken: string): boolea
  */
 export function isPortForward(peerAddress: string | undefined, headers: IncomingHttpHeaders): boolean {
   const { host = '', origin } = headers;
-  const foreignPage =
-    ['cross-site', 'same-site'].includes(String(headers['sec-fetch-site'])) && headers['sec-fetch-mode'] !== 'navigate';
+  // Loading a frame is a navigation too, but one that another page can repeat and time unseen.
+  const followsLink =
+    headers['sec-fetch-mode'] === 'navigate' && (headers['sec-fetch-dest'] ?? 'document') === 'document';
+  const foreignPage = ['cross-site', 'same-site'].includes(String(headers['sec-fetch-site'])) && !followsLink;
   const ownOrigin = origin === undefined || origin.toLowerCase() === `http://${host.toLowerCase()}`;
   return LOOPBACK_PEERS.includes(peerAddress ?? '') && LOOPBACK_HOST.test(host) && ownOrigin && !foreignPage;
 }
