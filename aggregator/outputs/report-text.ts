@@ -1,5 +1,6 @@
 import { list } from '../diagnose/words.ts';
 import type { Finding, Report } from './report.ts';
+import { plain } from './text.ts';
 
 export function findingLines(finding: Finding): string[] {
   const blamed = list([...finding.nodes, ...finding.names]);
@@ -20,7 +21,7 @@ export function reportText({ generatedAt, status, agents, findings, notChecked }
     ...findings.flatMap((finding) => ['', ...findingLines(finding)]),
     ...(notChecked.length > 0 ? ['', 'Not checked:'] : []),
     ...notChecked.map(({ check, reason, nodes, names }) => {
-      const which = list([...nodes, ...names]);
+      const which = plain(list([...nodes, ...names]));
       return `  - ${check}${which ? ` (${which})` : ''}: ${reason}`;
     }),
   ];
