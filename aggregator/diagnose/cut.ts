@@ -41,8 +41,8 @@ const labelsOf = memoized(
 const pairOf = ({ node, peer }: EchoProbe): Pair => [node, peer];
 
 /** A silent peer may have hung or crashed. Its kernel would still answer a handshake. */
-function peerKernel(view: View, failure: Failure<EchoProbe>): Check {
-  const peer = memberAt(view.topology, failure.probe.peer, 'pod');
+export function peerKernel(view: View, failure: Failure<EchoProbe>): Check {
+  const peer = memberAt(view.topology, failure.probe.peer, failure.probe.network);
   const heard = peer?.reporting && (peer.state?.lastHeardAt ?? 0) > failure.since + view.settings.timeoutMs / 4;
   if (heard || !peer?.echo) return 'untested';
   return view.check(connectProbe(failure.probe, peer.echo, 'agent'), failure);

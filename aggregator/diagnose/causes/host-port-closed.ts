@@ -2,7 +2,7 @@ import { distinct, least } from '../../collections.ts';
 import { type EchoProbe, echoProbe } from '../../plan/probe.ts';
 import { memberAt } from '../../plan/topology.ts';
 import { type Cause, pending, present } from '../cause.ts';
-import { describeNodes, hostProbes } from '../cut.ts';
+import { describeNodes, hostProbes, peerKernel } from '../cut.ts';
 import { anyWorks, type Check, type Failure, failuresOf, type View } from '../view.ts';
 import { list, tally } from '../words.ts';
 
@@ -13,13 +13,21 @@ function otherTraffic(view: View, failure: Failure<EchoProbe>): Check {
   return pods === 'works' ? pods : anyWorks([pods, view.check(hostProbes(view, failure.probe).kubelet, failure)]);
 }
 
+/** Where the port itself takes a handshake, it is open and its agent has hung. */
+function onlyPortFails(view: View, failure: Failure<EchoProbe>): Check {
+  const kernel = peerKernel(view, failure);
+  if (kernel === 'works') return 'fails';
+  const other = otherTraffic(view, failure);
+  return other === 'works' && kernel === 'unknown' ? 'unknown' : other;
+}
+
 export const hostPortClosed: Cause = {
   code: 'host-port-closed',
   holdRounds: 1,
   diagnose(view) {
     const checked = failuresOf(view, 'echo')
       .filter(({ probe }) => probe.network === 'host' && memberAt(view.topology, probe.peer, 'host')?.echo)
-      .map((failure) => ({ failure, check: otherTraffic(view, failure) }));
+      .map((failure) => ({ failure, check: onlyPortFails(view, failure) }));
     const closed = checked
       .filter(({ failure, check }) => check === 'works' && failure.confirmed)
       .map(({ failure }) => failure);

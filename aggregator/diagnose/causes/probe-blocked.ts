@@ -10,8 +10,9 @@ import { list } from '../words.ts';
 // Discard: no agent listens there, so its kernel answers with a reset.
 const UNUSED_PORT = 9;
 const REPLICAS_EXAMINED = 3;
-// Agents that were never heard from may still be looking for an aggregator that has just started.
-const FIRST_CONTACT_ROUNDS = 12;
+// Agents that were never heard from may still be looking for an aggregator that has just started, or waiting
+// for its new CA, which a kubelet takes up to 90 s to deliver.
+const FIRST_CONTACT_ROUNDS = 20;
 
 function blocked(view: View, claims: Failure[], nodes: string[], evidence: string[]): Verdict {
   return present(claims, {
