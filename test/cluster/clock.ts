@@ -13,3 +13,13 @@ export function stopwatch(): () => number {
   const start = performance.now();
   return () => (performance.now() - start) / 1000;
 }
+
+/** Asks every second until it holds, and returns how long that took. */
+export async function eventually(what: string, limitSeconds: number, holds: () => Promise<boolean>): Promise<number> {
+  const elapsed = stopwatch();
+  while (!(await holds())) {
+    if (elapsed() > limitSeconds) throw new Error(`no ${what} within ${limitSeconds} s`);
+    await sleep(1);
+  }
+  return elapsed();
+}

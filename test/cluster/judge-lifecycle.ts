@@ -1,7 +1,7 @@
 // Follows one finding through its Events, a mute, a bad config and a restart of the aggregator.
 import { deepStrictEqual, ok } from 'node:assert/strict';
 import { aggregatorPod, readEvidence, readReport } from './api.ts';
-import { sleep, stopwatch } from './clock.ts';
+import { eventually } from './clock.ts';
 import { restart } from './deploy.ts';
 import { kubectl, lab, rolledOut } from './lab.ts';
 import { describe, differences, relevantFindings } from './report.ts';
@@ -13,15 +13,6 @@ const OPEN_LIMIT_SECONDS = 30;
 const CLEAR_LIMIT_SECONDS = 60;
 const PROMPT_LIMIT_SECONDS = 10;
 const INVALID: Expectation = { code: 'config-invalid' };
-
-async function eventually(what: string, limitSeconds: number, holds: () => Promise<boolean>): Promise<number> {
-  const elapsed = stopwatch();
-  while (!(await holds())) {
-    if (elapsed() > limitSeconds) throw new Error(`no ${what} within ${limitSeconds} s`);
-    await sleep(1);
-  }
-  return elapsed();
-}
 
 async function restartAggregator(): Promise<void> {
   await restart('aggregator');

@@ -8,7 +8,7 @@ import { lab, NODES, runningStack } from './lab.ts';
 import { type Options, parseOptions, USAGE } from './options.ts';
 import { runScenario } from './run-scenario.ts';
 import type { Outcome, Scenario } from './scenario.ts';
-import { outcomeTable, scenarioTable } from './table.ts';
+import { outcomeTable, resultOf, scenarioTable } from './table.ts';
 
 async function step(what: string, work: () => Promise<unknown>): Promise<void> {
   if (isInterrupted()) throw new Error('interrupted');
@@ -57,8 +57,9 @@ async function runAll(batches: Batch[], options: Options): Promise<Outcome[]> {
 async function runAndTell(scenario: Scenario, options: Options): Promise<Outcome> {
   const elapsed = stopwatch();
   const outcome = await runScenario(scenario, options);
-  console.log(`${outcome.failure ? 'FAILED' : 'passed'} ${scenario.name} in ${elapsed().toFixed(0)} s`);
-  if (outcome.failure) console.log(outcome.failure.replace(/^/gm, '    '));
+  console.log(`${resultOf(outcome)} ${scenario.name} in ${elapsed().toFixed(0)} s`);
+  const why = outcome.failure ?? outcome.skipped;
+  if (why) console.log(why.replace(/^/gm, '    '));
   return outcome;
 }
 
@@ -78,10 +79,13 @@ async function main(): Promise<number> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, interrupt);
   const { batches, leftOut } = planBatches(options, options.reuse ? await runningStack() : undefined);
   const outcomes = await runAll(batches, options);
-  const passed = outcomes.filter((outcome) => !outcome.failure).length;
+  const passed = outcomes.filter((outcome) => resultOf(outcome) === 'passed').length;
+  const skipped = outcomes.filter((outcome) => outcome.skipped).length;
   // A scenario that an interruption kept from running has not passed.
-  const failed = batches.flatMap((batch) => batch.scenarios).length - passed;
-  console.log(`\n${outcomeTable(outcomes)}\n\n${passed} passed, ${failed} failed`);
+  const failed = batches.flatMap((batch) => batch.scenarios).length - passed - skipped;
+  console.log(
+    `\n${outcomeTable(outcomes)}\n\n${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`,
+  );
   if (leftOut) console.log(`Left out: ${leftOut}`);
   return failed > 0 ? 1 : 0;
 }

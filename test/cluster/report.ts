@@ -14,6 +14,7 @@ export interface Report {
   status: 'healthy' | 'degraded' | 'unknown';
   agents: { expected: number; reporting: number };
   findings: Finding[];
+  notChecked: { check: string; reason: string; nodes: string[] }[];
   /** Only in a sweep that was asked for it. */
   evidence?: unknown;
 }

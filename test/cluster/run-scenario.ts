@@ -31,6 +31,8 @@ export async function runScenario(scenario: Scenario, options: { record: boolean
   };
   let heal: (() => Promise<unknown>) | undefined;
   try {
+    outcome.skipped = await scenario.whySkipped?.();
+    if (outcome.skipped) return outcome;
     if (scenario.installs) outcome.verdictSeconds = await install();
     if (hostGraceSeconds !== undefined) await setHostGrace(hostGraceSeconds);
     await awaitHealthy(RECOVERY_LIMIT_SECONDS);

@@ -75,6 +75,8 @@ export interface Scenario {
   installs?: boolean;
   /** Takes the place of the usual steps, and heals whatever it stages. */
   judge?(trial: Trial): Promise<void>;
+  /** Why it cannot run here, if so. */
+  whySkipped?(): Promise<string | undefined>;
   /** Part of the share that CI runs. */
   ci?: boolean;
   /** Runs only in CI or by name, as the short form of another. */
@@ -90,4 +92,6 @@ export interface Outcome {
   clearSeconds?: number;
   sweepSeconds?: number;
   failure?: string;
+  /** Why it did not run. */
+  skipped?: string;
 }

@@ -11,6 +11,8 @@ function table(header: string[], rows: string[][]): string {
 const list = (items: string[]) => items.join(', ') || 'nothing';
 const seconds = (value?: number) => value?.toFixed(1) ?? '';
 
+export const resultOf = ({ failure, skipped }: Outcome) => (failure ? 'FAILED' : skipped ? 'skipped' : 'passed');
+
 export const outcomeTable = (outcomes: Outcome[]) =>
   table(
     ['Scenario', 'Expected', 'Found', 'Verdict (s)', 'Clear (s)', 'Sweep (s)', 'Result'],
@@ -21,7 +23,7 @@ export const outcomeTable = (outcomes: Outcome[]) =>
       seconds(outcome.verdictSeconds),
       seconds(outcome.clearSeconds),
       seconds(outcome.sweepSeconds),
-      outcome.failure ? 'FAILED' : 'passed',
+      resultOf(outcome),
     ]),
   );
 

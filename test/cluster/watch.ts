@@ -8,7 +8,7 @@ import type { Expectation } from './scenario.ts';
 const POLL_SECONDS = 1;
 
 /** What keeps a report from being the one that is waited for. */
-type Check = (report: Report) => string[];
+export type Check = (report: Report) => string[];
 
 /** Ways to pass time while reading the report. Each throws at the first forbidden finding or failed read. */
 export function watch(expect: Expectation[]) {
