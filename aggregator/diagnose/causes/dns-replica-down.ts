@@ -47,6 +47,15 @@ function examine(view: View, failures: Failure<DnsProbe>[], first: Failure<DnsPr
   };
 }
 
+function lostThrough(view: View, suspects: Suspect[]): Failure[] {
+  const addresses = new Set(suspects.map(({ first }) => first.probe.server.address));
+  if (addresses.size === 0) return [];
+  return lookupFailures(view).filter(
+    (failure) =>
+      gotNoReply(failure) && replicasBehind(view, failure.probe).some(({ address }) => addresses.has(address)),
+  );
+}
+
 export const dnsReplicaDown: Cause = {
   code: 'dns-replica-down',
   holdRounds: 1,
@@ -54,27 +63,24 @@ export const dnsReplicaDown: Cause = {
     const unanswered = dnsFailures(view, 'cluster').filter(
       ({ probe, last }) => probe.server.role === 'replica' && probe.transport === 'udp' && isNoReply(last.fault),
     );
-    const suspects = [...groupBy(unanswered, ({ probe }) => probe.server.address).values()]
+    const examined = [...groupBy(unanswered, ({ probe }) => probe.server.address).values()]
       .flatMap((failures) => {
         const first = failures.find(({ series }) => series.failures > 1);
         return first ? [examine(view, failures, first)] : [];
       })
       .filter(({ answersAnyone, nodeReachable }) => answersAnyone !== 'works' && nodeReachable !== 'fails');
-    if (suspects.length === 0) return [];
+    // One that is still in doubt does not hold up the others.
+    const inDoubt = examined.filter((each) => each.answersAnyone === 'unknown' || each.nodeReachable === 'unknown');
+    const suspects = examined.filter((each) => !inDoubt.includes(each));
+    const waiting = pending(lostThrough(view, inDoubt));
+    if (suspects.length === 0) return [waiting];
 
     const replicas = suspects.map(({ first }) => first.probe.server);
-    const addresses = new Set(replicas.map(({ address }) => address));
-    const claims = lookupFailures(view).filter(
-      (failure) =>
-        gotNoReply(failure) && replicasBehind(view, failure.probe).some(({ address }) => addresses.has(address)),
-    );
-    if (suspects.some((each) => each.answersAnyone === 'unknown' || each.nodeReachable === 'unknown'))
-      return [pending(claims)];
-
     const { service, replicas: all } = view.topology.dns;
     const verb = replicas.length === 1 ? 'is Ready but answers' : 'are Ready but answer';
     return [
-      present(claims, {
+      waiting,
+      present(lostThrough(view, suspects), {
         severity: 'critical',
         nodes: distinct(replicas.map(({ node }) => node)).sort(),
         summary: `DNS ${list(replicas.map(server))} ${verb} nobody, so ${share(replicas.length / all.length)} cluster DNS lookups fail.`,
