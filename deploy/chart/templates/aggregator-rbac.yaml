@@ -8,12 +8,13 @@ rules:
   # What DNS ought to answer, and where to probe.
   - { apiGroups: [""], resources: [nodes, services], verbs: [list, watch] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
-  # Which hosts are served, how they get certificates, and what their controllers complain of.
+  # Which hosts are served, and how they get certificates.
   - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch] }
   - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, httproutes], verbs: [list, watch] }
   - { apiGroups: [route.openshift.io], resources: [routes], verbs: [list, watch] }
   - { apiGroups: [cert-manager.io], resources: [certificates, issuers, clusterissuers], verbs: [list, watch] }
   - { apiGroups: [acme.cert-manager.io], resources: [orders, challenges], verbs: [list, watch] }
+  # What the hosts' controllers complain of, and why an agent cannot start.
   - { apiGroups: [""], resources: [events], verbs: [list, watch] }
   - { apiGroups: [events.k8s.io], resources: [events], verbs: [create] }
   # The keys that verify agents' tokens while the API server is out of reach.
@@ -39,14 +40,14 @@ metadata:
 rules:
   # Its own runtime objects. RBAC cannot limit create by name.
   - { apiGroups: [""], resources: [secrets, configmaps], verbs: [create] }
-  - { apiGroups: [""], resources: [secrets], resourceNames: [whydns-keys], verbs: [get, update] }
+  - { apiGroups: [""], resources: [secrets], resourceNames: [whydns-keys], verbs: [get] }
   - { apiGroups: [""], resources: [configmaps], resourceNames: [whydns-directory, whydns-report], verbs: [get, update] }
   - { apiGroups: [""], resources: [configmaps], resourceNames: [whydns-config], verbs: [list, watch] }
   {{- with .Values.existingSecret }}
   - { apiGroups: [""], resources: [secrets], resourceNames: [{{ quote . }}], verbs: [get] }
   {{- end }}
-  # Which agents should report, and why one cannot start.
-  - { apiGroups: [""], resources: [pods, events], verbs: [list, watch] }
+  # Which agents should report.
+  - { apiGroups: [""], resources: [pods], verbs: [list, watch] }
   # One byte of an agent's log shows whether the API server can dial that node.
   - { apiGroups: [""], resources: [pods/log], verbs: [get] }
   # Its own Service address, to give to agents.
