@@ -1,0 +1,45 @@
+// One agent lies about itself. That may aim its own probes anywhere, and no other agent's.
+import { expect, test } from 'vitest';
+import { plan } from '../../aggregator/plan/plan.ts';
+import { agentId, isLocal } from '../../aggregator/plan/probe.ts';
+import { buildTopology } from '../../aggregator/plan/topology.ts';
+import { DEFAULT_SETTINGS } from '../../aggregator/settings.ts';
+import { INVENTORY, uidOf } from '../../demo/cluster/inventory.ts';
+import { AGENTS, CREATED_AT, RESOLV_CONF } from '../../demo/cluster/layout.ts';
+
+const ELSEWHERE = '198.51.100.99';
+const LIARS = AGENTS.slice(0, 2);
+
+function stateOf(pod, lies) {
+  const { node, network } = pod;
+  const facts = { resolvConf: RESOLV_CONF[network], hostsFile: '', echoPort: 9853, probeLevel: 99, mtu: 1500, ...lies };
+  return { node, network, podUid: uidOf(pod), reporting: true, facts };
+}
+
+/** The addresses, ports and names that the lies add to the plans of the other agents. */
+function steered(liar, lies, { inventory = INVENTORY, agents = AGENTS, usual = {} } = {}) {
+  function aims(told) {
+    const states = agents.map((pod) => stateOf(pod, { ...usual[pod.network], ...(pod === liar && told) }));
+    const { groups } = plan(inventory, buildTopology(inventory, states), DEFAULT_SETTINGS, CREATED_AT + 3_600_000);
+    const others = groups.flat().filter(({ probe }) => !isLocal(probe) && agentId(probe) !== agentId(liar));
+    return others.flatMap(({ probe }) => {
+      const { address, port } = probe.server ?? probe;
+      return [`${address}:${port}`, ...(probe.kind === 'dns' ? [probe.name, ...(probe.candidates ?? [])] : [])];
+    });
+  }
+  const honest = aims({});
+  return [...new Set(aims(lies))].filter((aim) => !honest.includes(aim));
+}
+
+test.each(LIARS)('the echo port of $name leads to its own address alone', (liar) => {
+  expect(steered(liar, { echoPort: 22 })).toEqual([`${liar.address}:22`]);
+});
+
+test.each(LIARS)('the resolver, hosts file and identity of $name lead nowhere', (liar) => {
+  const lies = {
+    resolvConf: `nameserver ${ELSEWHERE}\nsearch whydns.svc.other.test other.test\n`,
+    hostsFile: `${ELSEWHERE} node2 node3\n`,
+    identity: ELSEWHERE,
+  };
+  expect(steered(liar, lies)).toEqual([]);
+});
