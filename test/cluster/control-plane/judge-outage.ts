@@ -1,0 +1,72 @@
+// The aggregator cannot read the API for a while. It must say so, name a fault all the same, and catch up.
+import { checkSweep } from '../check-sweep.ts';
+import { stopwatch } from '../clock.ts';
+import { AGENTS } from '../lab.ts';
+import { differences, type Report } from '../report.ts';
+import type { Trial } from '../trial.ts';
+import { watch } from '../watch.ts';
+import {
+  awaitStored,
+  awaitVerdict,
+  checkFollowsChanges,
+  healAndClear,
+  isMarkedStale,
+  lostStarts,
+  RECOVERY_LIMIT_SECONDS,
+  retryUntil,
+  warningsSince,
+} from './checks.ts';
+
+/** A watch that is already open runs on for up to 30 s. */
+const STALE_LIMIT_SECONDS = 40;
+/** Longer than a wrong finding would take to open. */
+const QUIET_SECONDS = 30;
+
+export interface Outage {
+  /** It lasts at least this long. */
+  seconds?: number;
+  /** A function of the case that changes the cluster unseen, and must give no finding. */
+  unseenChange?: string;
+  /** The reason of an Event that must arrive once the API server is back. */
+  lateEvent?: string;
+}
+
+const unmarked = (report: Report) => (isMarkedStale(report) ? [] : ['it is not marked stale']);
+
+export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lateEvent }: Outage = {}): Promise<void> {
+  const { outcome, roles, act } = trial;
+  const { expected } = outcome;
+  const quiet = watch([]);
+  const watching = watch(expected);
+  const startMs = Date.now();
+
+  await quiet.during(act('stage'));
+  const sinceStaging = stopwatch();
+  await quiet.until('stale mark', STALE_LIMIT_SECONDS, unmarked);
+  if (unseenChange) {
+    await quiet.during(act(unseenChange));
+    await quiet.hold(QUIET_SECONDS, unmarked);
+  }
+  // The first half of a long outage shows that it gives no finding by itself.
+  await quiet.hold(seconds / 2 - sinceStaging(), (report) => [...unmarked(report), ...differences(report, [], AGENTS)]);
+
+  await watching.during(act('break_dns'));
+  const findings = await awaitVerdict(trial);
+  const swept = await watching.during(checkSweep('sweep', expected, { agents: AGENTS, evidence: true }));
+  outcome.sweepSeconds = swept.seconds;
+  const stands = (report: Report) => [...differences(report, expected, AGENTS), ...lostStarts(report, findings)];
+  await watching.hold(Math.max(1, seconds - sinceStaging()), (report) => [...stands(report), ...unmarked(report)]);
+
+  await watching.during(act('restore'));
+  await watching.until('fresh inventory', RECOVERY_LIMIT_SECONDS, (report) => [
+    ...stands(report),
+    ...(isMarkedStale(report) ? ['it is still marked stale'] : []),
+  ]);
+  await watching.during(checkFollowsChanges(roles.bystander));
+  await watching.during(awaitStored(findings));
+  if (lateEvent) {
+    const arrived = async () => (await warningsSince(startMs)).includes(lateEvent);
+    await watching.during(retryUntil(`Event ${lateEvent}`, RECOVERY_LIMIT_SECONDS, arrived));
+  }
+  await healAndClear(trial);
+}
