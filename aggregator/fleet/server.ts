@@ -31,6 +31,8 @@ type Stream = grpc.ServerDuplexStream<Buffer, pb.ExchangeResponse>;
 const MAX_UNSENT_MESSAGES = 256;
 // A connection that opens no stream, or whose agent is gone, must not be kept for ever.
 const IDLE_CONNECTION_MS = 30_000;
+// A half-open connection never counts as idle, since its agent cannot end the stream. Only a ping shows it.
+const PING_MS = 20_000;
 // Node accepts one connection in each turn of its loop. Behind a longer queue, a busy aggregator would
 // shake hands only with agents that have already given up, and the fleet would never come back.
 const ACCEPT_BACKLOG = 64;
@@ -139,6 +141,8 @@ export async function startFleetServer({
     'grpc.max_receive_message_length': MAX_MESSAGE_BYTES,
     'grpc.max_concurrent_streams': 4,
     'grpc.max_connection_idle_ms': IDLE_CONNECTION_MS,
+    'grpc.keepalive_time_ms': PING_MS,
+    'grpc.keepalive_timeout_ms': PING_MS,
     'grpc.enable_channelz': 0,
   });
   // A stream's messages are decoded only once the guard has let them pass.
