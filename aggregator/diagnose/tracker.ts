@@ -63,6 +63,14 @@ function someAskerIsSilent(claims: Claim[], { agents, inventory }: Snapshot): bo
   return [...askers].some((id) => !reporting.has(id));
 }
 
+/** After an absence of the API server, Kubernetes calls running nodes NotReady until their kubelets have called in. */
+function mostNodesOnlySeemDown({ agents, inventory }: Snapshot): boolean {
+  const notReady = inventory.nodes.filter(({ ready }) => !ready);
+  if (notReady.length * 2 <= inventory.nodes.length) return false;
+  const running = new Set(agents.filter(({ reporting }) => reporting).map(({ node }) => node));
+  return notReady.filter(({ name }) => running.has(name)).length * 2 > inventory.nodes.length;
+}
+
 function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, hasOtherReason: (id: string) => boolean): boolean {
   const { series } = snapshot;
   const passes = (id: string): boolean => {
@@ -104,7 +112,8 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       // In a pause every finding would seem to have lost its subject. A bad config may be why it does not end.
       const isFrozen = (code: string): boolean => settings.paused && code !== configInvalid.code;
       const { loaded, incomplete } = snapshot.inventory;
-      blindUntil = settings.paused || !loaded ? now : Math.max(blindUntil, snapshot.startedAt);
+      const isBlind = settings.paused || !loaded || mostNodesOnlySeemDown(snapshot);
+      blindUntil = isBlind ? now : Math.max(blindUntil, snapshot.startedAt);
       // What an earlier aggregator found may concern just what this one is not allowed to read.
       if (incomplete) unreadUntil = now;
 

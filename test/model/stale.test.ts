@@ -53,3 +53,17 @@ test('a cluster whose agent pods were never read is not called healthy', async (
   await watch(model, []).hold('blind', 20);
   expect(buildReport(await model.tick()).status).toBe('unknown');
 });
+
+test('a finding outlasts the NotReady that follows an absence of the API server', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  const wanted = [{ code: 'overlay-broken', nodes: ['n3'] }];
+  const watching = watch(model, wanted);
+  model.stage(overlayCut(around('n3')));
+  const same = sameFindings(await watching.until('opening', 30, exactly(wanted)));
+  const thaw = freezeInventory(model, {
+    nodes: model.cluster.inventory().nodes.map((it) => ({ ...it, ready: false })),
+  });
+  await watching.hold('NotReady', 35, same);
+  thaw();
+  await watching.hold('Ready again', 35, same);
+});
