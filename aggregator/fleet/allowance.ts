@@ -11,7 +11,7 @@ export const RATES = {
   // Twice what an agent's outbox holds after a stall.
   bytes: { burst: 4 << 20, perSecond: 256 << 10 },
   // Each one costs a new plan. Even a flapping route takes 5 s to be given up.
-  streams: { burst: 20, perSecond: 0.1 },
+  streams: { burst: 40, perSecond: 0.2 },
   // So does each change of facts.
   facts: { burst: 5, perSecond: 1 / 30 },
 } satisfies Record<string, Rate>;

@@ -33,22 +33,22 @@ test('an agent that reports as often as it can, for ten minutes, is never refuse
 test.each([
   [1, 2000, '200 messages a second'],
   [1 << 20, 4, '256 KiB a second'],
-])('a flood of %i-byte messages ends after %i, and keeps only its sender out for 10 s', (bytes, taken, limit) => {
+])('a flood of %i-byte messages ends after %i, and keeps only its sender out for 5 s', (bytes, taken, limit) => {
   const { clock, guard } = setUp();
   expect(passing(taken, () => guard.onMessage('n1', bytes))).toBe(taken);
   expect(guard.onMessage('n1', bytes)).toContain(limit);
   expect([guard.onStream('n2'), guard.onMessage('n2', bytes)]).toEqual([undefined, undefined]);
-  clock.ms = 9999;
-  expect(guard.onStream('n1')).toContain('one new stream in 10 s');
-  clock.ms = 10_000;
+  clock.ms = 4999;
+  expect(guard.onStream('n1')).toContain('one new stream in 5 s');
+  clock.ms = 5000;
   expect([guard.onStream('n1'), guard.onMessage('n1', bytes)]).toEqual([undefined, undefined]);
 });
 
-test('an agent has 20 streams at once and then one in 10 s, however often it tries', () => {
+test('an agent has 40 streams at once and then one in 5 s, however often it tries', () => {
   const { clock, guard } = setUp();
-  expect(passing(100, () => guard.onStream('n1'))).toBe(20);
+  expect(passing(100, () => guard.onStream('n1'))).toBe(40);
   clock.ms = 30_000;
-  expect(passing(100, () => guard.onStream('n1'))).toBe(3);
+  expect(passing(100, () => guard.onStream('n1'))).toBe(6);
 });
 
 // The planner works again only when it is given another list of agents.

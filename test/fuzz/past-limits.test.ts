@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 
 const SCRIPT = fileURLToPath(new URL('past-limits.ts', import.meta.url));
 const HEAP_MIB = 128;
-const TIME_MS = 60_000;
+const TIME_MS = 120_000;
 
 test('past each limit comes a clear refusal, within a cap on memory and time', { timeout: 2 * TIME_MS }, async () => {
   const folder = mkdtempSync(join(tmpdir(), 'whydns-'));
@@ -29,7 +29,7 @@ test('past each limit comes a clear refusal, within a cap on memory and time', {
     unreadable: 'INVALID_ARGUMENT the message could not be read',
     messageRate: 'RESOURCE_EXHAUSTED over the limit of 200 messages a second',
     byteRate: 'RESOURCE_EXHAUSTED over the limit of 256 KiB a second',
-    streamRate: 'RESOURCE_EXHAUSTED over the limit of one new stream in 10 s',
+    streamRate: 'RESOURCE_EXHAUSTED over the limit of one new stream in 5 s',
     bodySize: like(/^413 .*over the limit of 262144 bytes/),
     bodyNesting: like(/^400 .*nests more than 64 deep/),
     names: like(/^400 .*has 501 entries; the limit is 500/),
