@@ -34,7 +34,7 @@ function objectsConcerned(finding: Finding, { snapshot, topology }: Assessment):
 }
 
 /** overlay-broken gives OverlayBroken. */
-export function eventReason(code: string): string {
+function eventReason(code: string): string {
   return code.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
 }
 
