@@ -22,6 +22,12 @@ export function commonest<T>(items: Iterable<T | undefined>): T | undefined {
   return best[0];
 }
 
+/** What more than half of them are. Unlike the commonest, one lying agent among others cannot decide it. */
+export function majority<T>(items: (T | undefined)[]): T | undefined {
+  const best = commonest(items);
+  return items.filter((item) => item === best).length * 2 > items.length ? best : undefined;
+}
+
 export function median(values: number[]): number | undefined {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }

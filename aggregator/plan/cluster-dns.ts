@@ -1,4 +1,4 @@
-import { commonest, distinct } from '../collections.ts';
+import { commonest, distinct, majority } from '../collections.ts';
 import type { ResolverConfig } from '../diagnose/resolvers/resolv-conf.ts';
 import type { Inventory, ServiceInfo } from '../inventory/inventory.ts';
 import { addressType, type Family, familyOf } from '../names.ts';
@@ -35,14 +35,13 @@ function findService(services: ServiceInfo[], podResolvers: ResolverConfig[]): S
   const candidates = services.filter(
     ({ ports, clusterIps }) => clusterIps.length > 0 && ports.some(({ port }) => port === DNS_PORT),
   );
-  const named = commonest(
-    podResolvers.map(({ nameservers }) =>
-      candidates.find(({ clusterIps }) => clusterIps.includes(nameservers[0] ?? '')),
-    ),
+  const named = podResolvers.map(({ nameservers }) =>
+    candidates.find(({ clusterIps }) => clusterIps.includes(nameservers[0] ?? '')),
   );
   return (
-    named ??
-    candidates.find(({ name, namespace }) => USUAL_SERVICES.includes(name) && USUAL_NAMESPACES.includes(namespace))
+    majority(named) ??
+    candidates.find(({ name, namespace }) => USUAL_SERVICES.includes(name) && USUAL_NAMESPACES.includes(namespace)) ??
+    commonest(named)
   );
 }
 

@@ -1,4 +1,4 @@
-import { groupBy, memoized } from '../collections.ts';
+import { groupBy, majority, memoized } from '../collections.ts';
 import { parseResolvConf, type ResolverConfig } from '../diagnose/resolvers/resolv-conf.ts';
 import type { AgentState } from '../fleet/agent-state.ts';
 import type { AgentPod, Inventory, Network, NodeInfo } from '../inventory/inventory.ts';
@@ -74,7 +74,8 @@ export function buildTopology(inventory: Inventory, agents: AgentState[]): Topol
 
   const members = new Map<string, Member>();
   for (const network of NETWORKS) {
-    const usualPort = agents.find((state) => state.network === network && state.facts.echoPort > 0)?.facts.echoPort;
+    const listening = agents.filter((state) => state.network === network && state.facts.echoPort > 0);
+    const usualPort = majority(listening.map(({ facts }) => facts.echoPort));
     for (const node of nodes.keys()) {
       const id = agentId({ node, network });
       const state = states.get(id);

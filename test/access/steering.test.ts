@@ -43,3 +43,18 @@ test.each(LIARS)('the resolver, hosts file and identity of $name lead nowhere', 
   };
   expect(steered(liar, lies)).toEqual([]);
 });
+
+test.each(LIARS)('the echo port of $name is not presumed of an agent that has never reported', (liar) => {
+  const agents = AGENTS.filter(({ node }) => node !== 'node3');
+  expect(steered(liar, { echoPort: 22 }, { agents })).toEqual([`${liar.address}:22`]);
+});
+
+test("behind a node-local cache, one agent cannot pass off a tenant's Service as cluster DNS", () => {
+  const real = INVENTORY.services.find(({ name }) => name === 'kube-dns');
+  const endpoints = real.endpoints.map((each) => ({ ...each, address: ELSEWHERE }));
+  const tenants = { ...real, namespace: 'shop', name: 'dns', clusterIps: ['10.96.0.99'], endpoints };
+  const inventory = { ...INVENTORY, services: [...INVENTORY.services, tenants] };
+  const naming = (server) => ({ resolvConf: RESOLV_CONF.pod.replace(real.clusterIps[0], server) });
+  const usual = { pod: naming('169.254.20.10') };
+  expect(steered(LIARS[0], naming('10.96.0.99'), { inventory, usual })).toEqual([]);
+});
