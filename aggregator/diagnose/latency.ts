@@ -63,8 +63,11 @@ function sortAll<Timed extends Series>(view: View, all: Timed[], [leastMs, mostM
     if (loopDelayMs > STARVED_MS || !canRun(probe, view.topology)) continue;
     const slowCount = (times: number[]): number => times.filter((ms) => ms > limitMs).length;
     const recent = recentTimes(series);
+    const times = series.samples.flatMap(({ fault, rttMs }) => (fault ? [] : rttMs));
     // One that is recovering must not pass for a path that was spared.
-    const wasSlow = slowCount(series.samples.flatMap(({ fault, rttMs }) => (fault ? [] : rttMs))) >= SLOW_SAMPLES;
+    const wasSlow = slowCount(times) >= SLOW_SAMPLES;
+    const isMostlySlow = wasSlow && slowCount(times) * 2 >= times.length && slowCount(recent.slice(-4)) > 0;
+    const isSlow = isMostlySlow || slowCount(recent) >= SLOW_SAMPLES;
     // A throttled server is quick now and then, so a sweep does not go by its first reply, where it can afford more.
     const isUnproven =
       view.sweep &&
@@ -74,7 +77,7 @@ function sortAll<Timed extends Series>(view: View, all: Timed[], [leastMs, mostM
       wasSlow ||
       slowCount(recent.slice(-1)) > 0 ||
       (isUnproven && 'server' in probe && probe.server.role === 'replica' && !leavesCluster(probe));
-    paces[slowCount(recent) >= SLOW_SAMPLES ? 'slow' : inDoubt ? 'unknown' : 'fast'].push(series);
+    paces[isSlow ? 'slow' : inDoubt ? 'unknown' : 'fast'].push(series);
   }
   for (const { probe } of [...paces.unknown.slice(0, SERIES_REPEATED), ...paces.slow.slice(0, SERIES_REPEATED)])
     view.look(probe);

@@ -102,7 +102,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
     tracked: () => [...open.values()],
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
-    update({ conclusions, undecided, excusedForGood }, snapshot) {
+    update({ conclusions, undecided, awaiting, excusedForGood }, snapshot) {
       const { now, settings } = snapshot;
       const changes: Changes = { opened: [], cleared: [] };
       const earlier = candidates;
@@ -151,7 +151,9 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         if (
           isBrief &&
           !candidate.conclusion.cause.lastResort &&
-          candidate.conclusion.claims.some(({ probe }) => inDoubt.has(probe.id))
+          (candidate.conclusion.claims.length === 0
+            ? awaiting
+            : candidate.conclusion.claims.some(({ probe }) => inDoubt.has(probe.id)))
         )
           candidates.set(id, candidate);
       }

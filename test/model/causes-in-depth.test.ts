@@ -94,6 +94,7 @@ forms(
   [
     ...placed((node) => fault.slowPath(node, 200)),
     ['a replica', fault.slowReplica('n2', 300), ['n2']],
+    ['a throttled replica', fault.throttledReplica('n2', 350), ['n2']],
     ['the upstream', fault.slowUpstream(600), { nodes: [], names: [UPSTREAM] }],
   ],
   PARTIAL,

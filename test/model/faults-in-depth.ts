@@ -111,6 +111,11 @@ export const slowPath = (node: string, ms: number): Fault => ({
 export const slowReplica = (node: string, ms: number): Fault => ({
   delay: ({ from }) => (from.role === 'replica' && from.node === node ? ms : 0),
 });
+/** Runs in short bursts, so that a query waits for anything up to `ms`. */
+export function throttledReplica(node: string, ms: number): Fault {
+  const random = createRandom(11);
+  return { delay: ({ from }) => (from.role === 'replica' && from.node === node ? random() * ms : 0) };
+}
 export const slowUpstream = (upstreamDelayMs: number): Fault => ({ upstreamDelayMs });
 
 export const dnsTcpDropped = (path: (packet: Packet) => boolean): Fault => ({
