@@ -1,12 +1,13 @@
 # The aggregator serves a certificate with a minute to live.
 imitated='its first certificate is backdated, since one lasts three years'
 . "$HERE/own-pods.sh"
+# Its clock stays back until 20 s after it listens, so that the recheck at 30 s is the first to find a renewal due.
 BACKDATE='
   import { subscribe } from "node:diagnostics_channel";
   const { now } = Date;
   let backMs = 3 * 365 * 86400e3 - 60e3;
   Date.now = () => now() - backMs;
-  subscribe("tracing:net.server.listen:asyncStart", () => { backMs = 0; });'
+  subscribe("tracing:net.server.listen:asyncStart", () => setTimeout(() => { backMs = 0; }, 20e3));'
 set_options() { kubectl -n whydns set env deployment/whydns-aggregator "NODE_OPTIONS$1"; await_aggregator; }
 stage() {
   set_options "=--import=data:text/javascript,$(jq -rn --arg code "$BACKDATE" '$code | @uri')"
