@@ -1,6 +1,8 @@
 // Makes a cause of a link: one finding for each host whose chain breaks there first.
+
 import { addTo, distinct } from '../collections.ts';
 import { recordsOf } from '../evidence/series.ts';
+import { refusalOf } from '../explain/server-guard.ts';
 import { contextLines, describeRcode, objectsOf } from '../hosts/describe.ts';
 import { inspect } from '../hosts/inspect.ts';
 import type { Break, Link } from '../hosts/link.ts';
@@ -36,6 +38,8 @@ export function askNode(
 ): { line?: string; waiting?: boolean } {
   const node = memberAt(view.topology, probe.node, 'host');
   if (!question || !node?.reporting || !node.resolver) return {};
+  // The address is a pod agent's word, and must not turn the node against itself.
+  if (question !== 'resolve' && refusalOf(question.connect, [])) return {};
   const server = nameserverOf(node.resolver);
   const probes: Probe[] =
     question === 'resolve'
