@@ -1,11 +1,25 @@
 import { defineConfig } from 'vitest/config';
 
+// These need root and programs beyond Node, and have commands of their own.
+const ELSEWHERE = ['node_modules/**', 'test/differential/**', 'test/browser/**', 'test/tools/**'];
+// Tests that mock a module or the clock get modules of their own. The rest share theirs, which saves most of the loading.
+const ISOLATED = ['agent/**', 'aggregator/{kube,fleet}/**', 'test/access/**', 'test/model/sweep.test.ts'];
+
 export default defineConfig({
   test: {
-    include: ['**/*.test.ts'],
-    // These need root and programs beyond Node, and have commands of their own.
-    exclude: ['node_modules/**', 'test/differential/**', 'test/browser/**', 'test/tools/**'],
     testTimeout: 30_000,
     hookTimeout: 30_000,
+    // Many tests mostly wait, so no core is kept free.
+    maxWorkers: '100%',
+    projects: [
+      {
+        extends: true,
+        test: { name: 'shared', isolate: false, include: ['**/*.test.ts'], exclude: [...ELSEWHERE, ...ISOLATED] },
+      },
+      {
+        extends: true,
+        test: { name: 'isolated', include: ISOLATED.map((glob) => glob.replace(/\*\*$/, '**/*.test.ts')) },
+      },
+    ],
   },
 });
