@@ -3,12 +3,14 @@ import type { Scenario } from './scenario.ts';
 import { BLIND_SPOTS } from './scenarios/blind-spots.ts';
 import { CLUSTER_DNS } from './scenarios/cluster-dns.ts';
 import { CONFIG } from './scenarios/config.ts';
+import { CONTROL_PLANE_FAULTS } from './scenarios/control-plane-faults.ts';
 import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
 import { LAYOUTS } from './scenarios/layouts.ts';
 import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
+import { OWN_FAULTS } from './scenarios/own-faults.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
 import { POLICY } from './scenarios/policy.ts';
 import { QUIET } from './scenarios/quiet.ts';
@@ -29,6 +31,8 @@ export const SCENARIOS: Scenario[] = [
   ...HOSTS,
   ...CONFIG,
   DASHBOARDS,
+  ...CONTROL_PLANE_FAULTS,
+  ...OWN_FAULTS,
   ...QUIET,
   ...LAYOUTS,
 ];
