@@ -21,6 +21,8 @@ import {
 const STALE_LIMIT_SECONDS = 40;
 /** Longer than a wrong finding would take to open. */
 const QUIET_SECONDS = 30;
+/** After a long absence Kubernetes calls nodes NotReady until their kubelets, which have backed off, call in. */
+const NODES_READY_LIMIT_SECONDS = 120;
 
 export interface Outage {
   /** It lasts at least this long. */
@@ -59,9 +61,10 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
 
   await watching.during(act('restore'));
   await watching.until('fresh inventory', RECOVERY_LIMIT_SECONDS, (report) => [
-    ...stands(report),
+    ...lostStarts(report, findings),
     ...(isMarkedStale(report) ? ['it is still marked stale'] : []),
   ]);
+  await watching.until('report from all nodes', NODES_READY_LIMIT_SECONDS, stands);
   await watching.during(checkFollowsChanges(roles.bystander));
   await watching.during(awaitStored(findings));
   if (lateEvent) {
