@@ -34,10 +34,10 @@ export async function waitFor(read: () => Promise<Report>, passes: (report: Repo
   }
 }
 
-/** On a starved machine a sweep may run out of time, and says so. Its first actual verdict is final. */
+/** On a starved machine a sweep may run out of time, and says so. Its first whole verdict is final. */
 export function sweepForVerdict(url: string, request?: Partial<SweepRequest>): Promise<Report> {
   return waitFor(
     () => sweep(url, request),
-    ({ status }) => status !== 'unknown',
+    ({ status, notChecked }) => status !== 'unknown' && !notChecked.some(({ check }) => check === 'failing probes'),
   );
 }

@@ -76,5 +76,6 @@ test('a cleared finding and a pause are as described', async () => {
   await reportWhere(({ findings }) => findings.every(({ scope }) => scope !== 'tenant'));
   expect((await call('GET', '/api/v1/history', 200)).findings).not.toEqual([]);
   await cluster.stage({ config: 'paused: true' });
+  await reportWhere(({ notChecked }) => notChecked.some(({ check }) => check === 'everything'));
   await call('POST', '/api/v1/sweeps', 409);
 });
