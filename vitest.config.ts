@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 const ELSEWHERE = ['node_modules/**', 'test/differential/**', 'test/browser/**', 'test/tools/**'];
 // Tests that mock a module or the clock get modules of their own. The rest share theirs, which saves most of the loading.
 const ISOLATED = ['agent/**', 'aggregator/{kube,fleet}/**', 'test/access/**', 'test/model/sweep.test.ts'];
-// Thirty agents in one thread, at four times the pace, need the machine to themselves.
+// Several staged clusters in one thread, at four times the pace, need the machine to themselves.
 const ALONE = ['test/end-to-end.test.ts'];
 
 export default defineConfig({
@@ -27,7 +27,7 @@ export default defineConfig({
         extends: true,
         test: { name: 'isolated', include: ISOLATED.map((glob) => glob.replace(/\*\*$/, '**/*.test.ts')) },
       },
-      { extends: true, test: { name: 'alone', include: ALONE, sequence: { groupOrder: 1 } } },
+      { extends: true, test: { name: 'alone', include: ALONE, maxConcurrency: 3, sequence: { groupOrder: 1 } } },
     ],
   },
 });

@@ -34,10 +34,13 @@ export async function waitFor(read: () => Promise<Report>, passes: (report: Repo
   }
 }
 
-/** On a starved machine a sweep may run out of time, and says so. Its first whole verdict is final. */
+/** A sweep that ran out of time, as on a starved machine or while agents change their route, says so. */
+function isWhole({ status, notChecked, findings }: Report): boolean {
+  const mayBeWider = findings.some(({ evidence }) => evidence.some((line) => line.endsWith('the fault may be wider')));
+  return status !== 'unknown' && !mayBeWider && !notChecked.some(({ check }) => check === 'failing probes');
+}
+
+/** The first whole verdict is final. */
 export function sweepForVerdict(url: string, request?: Partial<SweepRequest>): Promise<Report> {
-  return waitFor(
-    () => sweep(url, request),
-    ({ status, notChecked }) => status !== 'unknown' && !notChecked.some(({ check }) => check === 'failing probes'),
-  );
+  return waitFor(() => sweep(url, request), isWhole);
 }
