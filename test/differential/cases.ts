@@ -49,7 +49,8 @@ const PARSING: Case[] = [
   { title: 'eight suffixes', conf: 'search a b c d e f g h', servers: [[has('app.h')]] },
   { title: 'one option twice in a line', conf: 'options ndots:0 ndots:3', servers: empty },
   { title: 'ndots above its cap', name: `${'a.'.repeat(15)}a`, conf: 'options ndots:20', servers: empty },
-  { title: 'attempts above their cap', name: 'app.', conf: 'options attempts:7', servers: [all('refused')] },
+  // Eight divides the timeout, so that musl's last resend does not race with its end.
+  { title: 'attempts above their cap', name: 'app.', conf: 'options attempts:8', servers: [all('refused')] },
   { title: 'a fourth nameserver', name: 'app.', servers: [...Array(3).fill(all('refused')), all('addresses')] },
   { title: 'no valid nameserver', conf: 'nameserver nonsense', implicitServer: true, servers: [[has(FIRST)]] },
   {
