@@ -8,9 +8,6 @@ export const MAX_MESSAGE_BYTES = 1024 * 1024;
 /** Larger than any link's MTU, so that a route with a size limit cannot pass for a working one. */
 export const ROUTE_CHECK_BYTES = 10_000;
 
-/** The audience of the token by which an agent proves itself. */
-export const TOKEN_AUDIENCE = 'whydns';
-
 interface Method<Input extends DescMessage, Output extends DescMessage> {
   name: string;
   methodKind: string;
