@@ -42,6 +42,8 @@ const SILENT_AFTER_ROUNDS = 2.2;
 const MAX_TICK_MS = 500;
 // A tick's work grows with the cluster, so from 2,000 nodes on they come further apart.
 const TICK_MS_PER_NODE = 0.25;
+// Times as long as it took. While thousands of agents join, planning must leave time for their handshakes.
+const REST_AFTER_REPLAN = 8;
 
 /** Wall time that never steps back, so that a corrected clock cannot reorder the evidence. */
 const now = (): number => Math.round(performance.timeOrigin + performance.now());
@@ -87,6 +89,16 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   let { roundMs } = settings.current();
   let patientUntil = 0;
   let stopped = false;
+  let replanAt = 0;
+  async function replan(): Promise<void> {
+    const beganAt = now();
+    await inSlices(world.refresh());
+    await yieldToIo();
+    await inSlices(monitor.adopt(world.situation().plan));
+    await yieldToIo();
+    replanAt = now() + Math.min(roundMs, REST_AFTER_REPLAN * (now() - beganAt));
+  }
+
   async function tick(): Promise<void> {
     // After a pause of our own, reports are waiting to be read. After a change of round, agents are still on the old one.
     const upset = now() - assessment.snapshot.now > roundMs || roundMs !== settings.current().roundMs;
@@ -94,10 +106,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     roundMs = settings.current().roundMs;
     if (now() >= patientUntil) fleet.prune(cluster.inventory(), SILENT_AFTER_ROUNDS * roundMs);
 
-    await inSlices(world.refresh());
-    await yieldToIo();
-    monitor.adopt(world.situation().plan);
-    await yieldToIo();
+    if (now() >= replanAt) await replan();
     if (stopped) return;
     const { plan, changes, ...ticked } = monitor.tick();
     assessment = ticked.assessment;

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { echoProbe } from '../plan/probe.ts';
+import { atOnce } from '../steps.ts';
 import { createEvidenceStore } from './store.ts';
 
 const echo = (node, address = '10.0.0.1') =>
@@ -8,7 +9,7 @@ const planned = (...probes) => [probes.map((probe) => ({ probe, everyMs: 5000, r
 
 function storeWith(...runs) {
   const store = createEvidenceStore();
-  store.setPlan(planned(echo('n2')));
+  atOnce(store.setPlan(planned(echo('n2'))));
   for (const [at, ending] of runs) store.record(echo('n2'), { at, ending, rttMs: 1 });
   return { store, series: () => store.series.get(echo('n2').id) };
 }
@@ -27,7 +28,7 @@ test('runs count in the order in which they began', () => {
 
 test("a replaced pod starts afresh, and its predecessor's late timeout is ignored", () => {
   const { store, series } = storeWith([1, 'timeout']);
-  store.setPlan(planned(echo('n2', '10.0.0.2')));
+  atOnce(store.setPlan(planned(echo('n2', '10.0.0.2'))));
   store.record(echo('n2'), { at: 2, ending: 'timeout' });
   expect(series()).toMatchObject({ samples: [], failures: 0 });
 });
@@ -37,7 +38,7 @@ test('a planned series goes with the plan, and a follow-up when it is forgotten'
   store.admit(echo('n3'));
   store.forgetFollowUp(echo('n2').id);
   expect(store.series.size).toBe(2);
-  store.setPlan([]);
+  atOnce(store.setPlan([]));
   expect([...store.series.keys()]).toEqual([echo('n3').id]);
   store.forgetFollowUp(echo('n3').id);
   expect(store.series.size).toBe(0);

@@ -1,5 +1,6 @@
 import { followGroups, type Group } from '../plan/groups.ts';
-import { type PlannedProbe, type Probe, sameTarget } from '../plan/probe.ts';
+import { type Probe, sameTarget } from '../plan/probe.ts';
+import { type Steps, visit } from '../steps.ts';
 import { judge } from './judge.ts';
 import type { Outcome, Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
@@ -16,8 +17,8 @@ const QUIET_SAMPLES_KEPT = 4;
 export interface EvidenceStore {
   series: ReadonlyMap<string, Series>;
   index: SeriesIndex;
-  /** Returns the probes of the groups that are new. */
-  setPlan(groups: readonly Group[]): PlannedProbe[];
+  /** Returns the groups that are new. One call must end before the next begins. */
+  setPlan(groups: readonly Group[]): Steps<Group[]>;
   /** Makes room for a follow-up. */
   admit(probe: Probe): Series;
   forgetFollowUp(id: string): void;
@@ -88,13 +89,19 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
     series: all,
     index,
     admit: (probe) => admit(probe),
-    setPlan(groups) {
+    *setPlan(groups) {
       const { added, removed } = changesOf(groups);
-      const probes = added.flat();
-      const kept = new Set(removed.length > 0 ? probes.map(({ probe }) => probe.id) : []);
-      for (const group of removed) for (const { probe } of group) if (!kept.has(probe.id)) forget(probe.id);
-      for (const { probe, everyMs } of probes) admit(probe, everyMs);
-      return probes;
+      const kept = new Set<Series>();
+      yield* visit(added, (group) => {
+        for (const { probe, everyMs } of group) kept.add(admit(probe, everyMs));
+      });
+      yield* visit(removed, (group) => {
+        for (const { probe } of group) {
+          const series = all.get(probe.id);
+          if (series && !kept.has(series)) forget(probe.id);
+        }
+      });
+      return added;
     },
     forgetFollowUp(id) {
       if (all.get(id)?.everyMs === undefined) forget(id);

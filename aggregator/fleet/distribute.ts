@@ -4,15 +4,16 @@ import type { Snapshot } from '../evidence/snapshot.ts';
 import { followGroups, type Group } from '../plan/groups.ts';
 import type { Plan } from '../plan/plan.ts';
 import { agentId, isPacedCentrally } from '../plan/probe.ts';
+import { type Steps, visit } from '../steps.ts';
 import type { Fleet } from './fleet.ts';
 import type { Assignment, Session } from './session.ts';
 
 type Share = Assignment['probes'];
 
-/** Yields after each batch of agents, so that the caller can let other work in. */
-export type Distribute = (plan: Plan, snapshot: Snapshot, directory: Directory) => Iterable<void>;
+export type Distribute = (plan: Plan, snapshot: Snapshot, directory: Directory) => Steps;
 
-const AGENTS_PER_BATCH = 200;
+// Their messages are encoded and sent after the step, and that takes longer than the step itself.
+const AGENTS_PER_STEP = 50;
 // Handshakes cost about this much, so a fleet that comes back within this a head does not swamp us.
 const RECONNECT_MS_PER_AGENT = 3;
 
@@ -30,26 +31,26 @@ export function createDistributor(fleet: Fleet): Distribute {
   const changesOf = followGroups();
   let adopted: Plan | undefined;
 
-  function adopt(plan: Plan): void {
+  function* adopt(plan: Plan): Steps {
     const { added, removed } = changesOf(plan.groups);
-    for (const group of removed) {
+    yield* visit(removed, (group) => {
       for (const id of byAgent(group).keys()) {
         shares.get(id)?.delete(group);
         if (shares.get(id)?.size === 0) shares.delete(id);
         changed.add(id);
       }
-    }
-    for (const group of added) {
+    });
+    yield* visit(added, (group) => {
       for (const [id, share] of byAgent(group)) {
         shares.set(id, (shares.get(id) ?? new Map<Group, Share>()).set(group, share));
         changed.add(id);
       }
-    }
+    });
     adopted = plan;
   }
 
   return function* (plan, { settings, series, inventory }, directory) {
-    if (adopted !== plan) yield adopt(plan);
+    if (adopted !== plan) yield* adopt(plan);
     const { rotationGapMs } = plan;
     // A power of two, so that it seldom has to be sent again.
     const reconnectWithinMs = RECONNECT_MS_PER_AGENT * 2 ** Math.round(Math.log2(2 * inventory.nodes.length || 1));
@@ -66,7 +67,7 @@ export function createDistributor(fleet: Fleet): Distribute {
       // After a reconnection the rotation goes on where it was, with what has waited longest.
       const probes = has ? share : share.sort((a, b) => lastRunAt(a) - lastRunAt(b));
       session.assign({ probes, rotationGapMs, reconnectWithinMs, settings });
-      if (++assigned % AGENTS_PER_BATCH === 0) yield;
+      if (++assigned % AGENTS_PER_STEP === 0) yield;
     }
     changed.clear();
   };

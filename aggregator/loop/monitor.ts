@@ -10,6 +10,7 @@ import { HOSTS_PER_ROUND } from '../plan/hosts.ts';
 import type { Plan } from '../plan/plan.ts';
 import { callsApi, concernsTenant, type Probe } from '../plan/probe.ts';
 import type { Topology } from '../plan/topology.ts';
+import { atOnce, type Steps } from '../steps.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
 import { snapshotOf, type World } from './world.ts';
@@ -26,7 +27,7 @@ export interface Assessment {
 
 export interface Monitor {
   /** A tick does this by itself. Doing it before splits the work. */
-  adopt(plan: Plan): void;
+  adopt(plan: Plan): Steps;
   tick(): { assessment: Assessment; plan: Plan; changes: Changes };
   tracked(): Tracked[];
 }
@@ -106,8 +107,8 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
     return wishes;
   }
 
-  function adopt(plan: Plan): void {
-    if (plan !== currentPlan) store.setPlan(plan.groups);
+  function* adopt(plan: Plan): Steps {
+    if (plan !== currentPlan) yield* store.setPlan(plan.groups);
     currentPlan = plan;
   }
 
@@ -118,7 +119,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const situation = world.situation();
       const { now, plan, topology } = situation;
       roundMs = situation.settings.roundMs;
-      adopt(plan);
+      atOnce(adopt(plan));
       const snapshot = snapshotOf(situation, store, false);
       const diagnosis = diagnose(snapshot, topology);
       const changes = tracker.update(diagnosis, snapshot);

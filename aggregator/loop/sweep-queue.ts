@@ -5,6 +5,7 @@ import { burstOf, isWatchedForLoss, SCREENING_RUNS } from '../plan/burst.ts';
 import type { SweepRequest } from '../plan/focus.ts';
 import type { Group } from '../plan/groups.ts';
 import { isSparse, leavesCluster, type Probe } from '../plan/probe.ts';
+import { atOnce } from '../steps.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Situation } from './world.ts';
 
@@ -62,7 +63,7 @@ export function createSweepQueue(store: EvidenceStore, dispatcher: Dispatcher, r
       if (!isAdmitted) {
         admitted = Math.min(groups.length, admitted + GROUPS_PER_TURN);
         isAdmitted = admitted === groups.length;
-        for (const each of store.setPlan(groups.slice(0, admitted)))
+        for (const each of atOnce(store.setPlan(groups.slice(0, admitted))).flat())
           (each.rotating || isSparse(each, settings) ? optional : required).push(each.probe);
       }
       const lacksResult = (probe: Probe): boolean =>

@@ -66,7 +66,8 @@ export function focusPlan(
   if (request.nodes.length + request.names.length + request.namespaces.length === 0) {
     const { inventory, topology, settings } = known;
     const inputs = [inventory.hosts, inventory.dnsPods, topology, settings, nextGraceEnd(known)];
-    return [memo.one({ key: 'hosts', inputs, make: () => planHosts(inventory.hosts, known, true) }), ...byNode(groups)];
+    const hosts = memo.one({ key: 'hosts', inputs, make: () => planHosts(inventory.hosts, known, true, memo) });
+    return hosts.concat(byNode(groups));
   }
 
   const meanings = request.names.map((name) => meaningsOf(name, known));
@@ -81,7 +82,7 @@ export function focusPlan(
   // Paths and cluster DNS are always swept, as a cause shows only by contrast with what works.
   // What was asked about goes first, and no longer waits its turn.
   const first = [
-    ...planHosts(hostsAskedAbout(known, request), known, true),
+    ...planHosts(hostsAskedAbout(known, request), known, true).flat(),
     ...groups.flatMap((group) =>
       group.filter((each) => (each.rotating || isSparse(each, known.settings)) && asked(each.probe)),
     ),

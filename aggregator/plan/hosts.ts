@@ -1,3 +1,4 @@
+import { distinct, memoized } from '../collections.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import { denies } from '../hosts/chain.ts';
 import { publicCaOf, registryOf } from '../hosts/public-ca.ts';
@@ -6,7 +7,9 @@ import type { Inventory } from '../inventory/inventory.ts';
 import { addressType, isDnsName, isUnder } from '../names.ts';
 import type { Settings } from '../settings.ts';
 import { nameserverOf } from './cluster-dns.ts';
-import type { HostProbe, PlannedProbe, Probe } from './probe.ts';
+import type { Group } from './groups.ts';
+import { createMemo, type Memo } from './memo.ts';
+import type { HostProbe, Probe } from './probe.ts';
 import { askableSuffixes } from './questions.ts';
 import { createRing } from './ring.ts';
 import { membersOn, type Topology } from './topology.ts';
@@ -31,35 +34,49 @@ function isProbed(host: HostInfo): boolean {
   return !host.name.startsWith('*.') || (host.acme?.method === 'HTTP-01' && publicCaOf(host) !== undefined);
 }
 
+const corefilesOf = memoized((pods: Inventory['dnsPods']) => distinct(pods.map(({ corefile }) => corefile)));
+
 /** Such a host is answered by cluster DNS itself, whatever its authority says. */
-function isInCorefile({ inventory }: HostPlanning, name: string): boolean {
+function isInCorefile(corefiles: string[], name: string): boolean {
   const domain = registryOf(name)?.domain ?? name;
-  return inventory.dnsPods.some(({ corefile }) => corefile?.includes(domain));
+  return corefiles.some((corefile) => corefile.includes(domain));
 }
 
-/** New and changed hosts come first. A sweep need not wait for the authority, but plants no denial either. */
-export function planHosts(hosts: HostInfo[], planning: HostPlanning, sweep = false): PlannedProbe[] {
-  const { topology, settings, now } = planning;
+/**
+ * A group for each host, new and changed ones first. A sweep need not wait for the authority, but plants no denial
+ * either. The memo only saves work, and serves either sweeps or steady probing.
+ */
+export function planHosts(
+  hosts: HostInfo[],
+  { inventory, topology, settings, now }: HostPlanning,
+  sweep = false,
+  memo: Memo = createMemo(),
+): Group[] {
   const askers = createRing(
     membersOn(topology, 'pod').filter(({ reporting }) => reporting),
     ({ node }) => node,
   );
   const rounds = Math.max(LEAST_ROUNDS, Math.ceil(hosts.length / HOSTS_PER_ROUND));
   const publicResolvers = settings.publicResolvers.map((address) => ({ role: 'public', address, port: 53 }) as const);
-
-  return hosts
+  const corefiles = corefilesOf(inventory.dnsPods);
+  const someReplicas = topology.dns.replicas.slice(0, REPLICAS_ASKED);
+  const { domain = '' } = topology.dns;
+  const shared = [settings, rounds, domain, corefiles.join()];
+  const replicaList = JSON.stringify(someReplicas);
+  const probed = hosts
     .filter((host) => isProbed(host) && !settings.excludedNamespaces.includes(host.namespace))
-    .sort((a, b) => b.changedAt - a.changedAt)
-    .flatMap((host) => {
-      const [asker] = askers.after(host.name, 1);
-      if (!asker?.resolver) return [];
-      const { node, resolver } = asker;
-      const isNew = now < host.changedAt + settings.hostGraceMs;
+    .sort((a, b) => b.changedAt - a.changedAt);
+
+  return memo.each('hosts', probed, (host) => {
+    const [asker] = askers.after(host.name, 1);
+    if (!asker?.resolver) return undefined;
+    const { node, resolver, pod, state } = asker;
+    const isNew = now < host.changedAt + settings.hostGraceMs;
+    const asksReplicas = host.acme?.challenge !== undefined || hosts.length <= FEW_HOSTS;
+    function make(): Group {
       const sparing = isNew || host.namespace === '' ? (sweep ? 'unless-denied' : 'if-known') : 'once';
       const urgent = isNew || host.acme?.challenge !== undefined;
       const searched = host.name.split('.').length <= resolver.ndots ? askableSuffixes(resolver) : [];
-      const replicas =
-        host.acme?.challenge || hosts.length <= FEW_HOSTS ? topology.dns.replicas.slice(0, REPLICAS_ASKED) : [];
       const probe: HostProbe = {
         kind: 'host',
         id: `${node}/pod host ${host.name}`,
@@ -67,21 +84,24 @@ export function planHosts(hosts: HostInfo[], planning: HostPlanning, sweep = fal
         network: 'pod',
         host,
         server: nameserverOf(resolver),
-        others: [...publicResolvers, ...replicas],
+        others: [...publicResolvers, ...(asksReplicas ? someReplicas : [])],
         searchNames: searched
-          .filter((suffix) => !isUnder(suffix, topology.dns.domain ?? ''))
+          .filter((suffix) => !isUnder(suffix, domain))
           .map((suffix) => `${host.name}.${suffix}`)
           .filter(isDnsName),
-        cachePolicy: isInCorefile(planning, host.name) ? 'always' : sparing,
+        cachePolicy: isInCorefile(corefiles, host.name) ? 'always' : sparing,
         fetches: true,
-        families: (asker.pod?.addresses ?? [nameserverOf(resolver).address]).map(addressType),
+        families: (pod?.addresses ?? [nameserverOf(resolver).address]).map(addressType),
         allowedRanges: settings.allowedRedirectRanges,
         stepTimeoutMs: settings.timeoutMs,
       };
       return [
         { probe, everyMs: (urgent ? Math.min(rounds, URGENT_ROUNDS) : rounds) * settings.roundMs, rotating: true },
       ];
-    });
+    }
+    const inputs = [host, node, state?.facts, pod, isNew, asksReplicas && replicaList, ...shared];
+    return { key: host.name, inputs, make };
+  });
 }
 
 /** When the next grace period ends, and with it the sparing of caches. */

@@ -3,6 +3,8 @@
 interface Entry {
   inputs: unknown[];
   value: unknown;
+  /** The last call of `each` that asked for it. */
+  call: number;
 }
 
 export interface Recipe<T> {
@@ -20,12 +22,13 @@ export interface Memo {
 
 function refresh(known: Entry | undefined, { inputs, make }: Recipe<unknown>): Entry {
   const same = known?.inputs.length === inputs.length && known.inputs.every((input, index) => input === inputs[index]);
-  return same ? known : { inputs, value: make() };
+  return same ? known : { inputs, value: make(), call: 0 };
 }
 
 export function createMemo(): Memo {
   const singles = new Map<string, Entry>();
   const shelves = new Map<string, Map<string, Entry>>();
+  let calls = 0;
   return {
     one<T>(recipe: Recipe<T>) {
       const entry = refresh(singles.get(recipe.key), recipe);
@@ -33,17 +36,22 @@ export function createMemo(): Memo {
       return entry.value as T;
     },
     each<Item, T>(shelf: string, items: Iterable<Item>, recipeOf: (item: Item) => Recipe<T> | undefined) {
-      const before = shelves.get(shelf);
-      const after = new Map<string, Entry>();
+      const entries = shelves.get(shelf) ?? new Map<string, Entry>();
+      shelves.set(shelf, entries);
+      const call = ++calls;
       const values: T[] = [];
+      let kept = 0;
       for (const item of items) {
         const recipe = recipeOf(item);
         if (!recipe) continue;
-        const entry = refresh(before?.get(recipe.key), recipe);
-        after.set(recipe.key, entry);
+        const known = entries.get(recipe.key);
+        if (known?.call !== call) kept++;
+        const entry = refresh(known, recipe);
+        if (entry !== known) entries.set(recipe.key, entry);
+        entry.call = call;
         values.push(entry.value as T);
       }
-      shelves.set(shelf, after);
+      if (entries.size > kept) for (const [key, entry] of entries) if (entry.call !== call) entries.delete(key);
       return values;
     },
   };

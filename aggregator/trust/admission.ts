@@ -11,6 +11,8 @@ export const AGENT_SERVICE_ACCOUNTS: Record<Network, string> = { pod: 'whydns-ag
 const MAX_TOKEN_LENGTH = 16_384;
 /** Between our clock and the API server's. */
 const CLOCK_TOLERANCE_S = 60;
+const REMEMBERED_MS = 5000;
+const MAX_REMEMBERED = 1000;
 /** All that an API server signs with. */
 const ALGORITHMS = ['RS256', 'ES256', 'ES384', 'ES512'];
 
@@ -31,9 +33,20 @@ export interface AdmissionOptions {
 
 /** Decides whom a projected service-account token speaks for. Never rejects, and never quotes a token. */
 export function createAdmission({ signingKeys, inventory }: AdmissionOptions): (token: string) => Promise<Admission> {
+  // An agent shows its token twice in a row: to check the route, and to open its stream.
+  const shownOnce = new Map<string, { claims: Claims; until: number }>();
+  function remember(token: string, claims: Claims, expiresAt: number): void {
+    const [oldest] = shownOnce.size >= MAX_REMEMBERED ? shownOnce.keys() : [];
+    if (oldest) shownOnce.delete(oldest);
+    shownOnce.set(token, { claims, until: Math.min(expiresAt, Date.now() + REMEMBERED_MS) });
+  }
+
   return async (token) => {
     if (token === '') return refuse('no token was sent');
     if (token.length > MAX_TOKEN_LENGTH) return refuse(`the token is longer than ${MAX_TOKEN_LENGTH} characters`);
+    const known = shownOnce.get(token);
+    shownOnce.delete(token);
+    if (known && Date.now() < known.until) return identify(known.claims, inventory());
     try {
       const { payload } = await jwtVerify(token, signingKeys, {
         audience: TOKEN_AUDIENCE,
@@ -42,7 +55,10 @@ export function createAdmission({ signingKeys, inventory }: AdmissionOptions): (
         clockTolerance: CLOCK_TOLERANCE_S,
       });
       const claims = claimsSchema.safeParse(payload['kubernetes.io']);
-      return claims.success ? identify(claims.data, inventory()) : refuse('the token is not bound to a pod');
+      if (!claims.success) return refuse('the token is not bound to a pod');
+      const admission = identify(claims.data, inventory());
+      if ('identity' in admission) remember(token, claims.data, (payload.exp ?? 0) * 1000);
+      return admission;
     } catch (error) {
       return explain(error);
     }
