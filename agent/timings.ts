@@ -1,10 +1,12 @@
+import { jitter } from './jitter.ts';
+
 /** How patient an agent is. The demo and the tests scale these down. */
 export interface Timings {
   /** The head start of each route over the next: enough for a healthy one to win, TLS included. */
   routeStaggerMs: number;
   /** For a route's handshakes and full-size exchange. Allows for one lost SYN. */
   routeCheckMs: number;
-  /** The time between pings. With the wait below, a dead route is noticed within 5 s. */
+  /** The time between pings. With the wait below, a dead route is noticed in about 5 s. */
   keepaliveMs: number;
   keepaliveTimeoutMs: number;
   /** The first pause before trying again. It doubles up to the cap. */
@@ -36,3 +38,23 @@ export const DEFAULT_TIMINGS: Timings = {
   listenRetryMs: 10_000,
   goodbyeMs: 2000,
 };
+
+/** Differs between connections. Otherwise the pings that waited out one pause of the aggregator would stay together. */
+export function pingGapMs({ keepaliveMs }: Timings): number {
+  return Math.round(jitter(keepaliveMs, 0.9, 1.1));
+}
+
+// Pings must still come well within a relay's idle time.
+const MAX_SLOWDOWN = 4;
+
+/** As the directory of a large cluster asks. */
+export function slowedDown(timings: Timings, slowdown: number): Timings {
+  const times = Math.min(Math.max(slowdown, 1), MAX_SLOWDOWN);
+  const { routeStaggerMs, routeCheckMs, keepaliveMs } = timings;
+  return {
+    ...timings,
+    routeStaggerMs: routeStaggerMs * times,
+    routeCheckMs: routeCheckMs * times,
+    keepaliveMs: keepaliveMs * times,
+  };
+}

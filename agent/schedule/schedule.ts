@@ -14,7 +14,7 @@ export const CONCURRENCY = 128;
 const MIN_PERIOD_MS = 20;
 const MAX_PERIOD_MS = 24 * 60 * 60 * 1000;
 /** Unless the plan says otherwise, new probes are spread over this long, or a fifth of their period if less. */
-const FIRST_RUN_WITHIN_MS = 1000;
+export const FIRST_RUN_WITHIN_MS = 1000;
 /** How much sooner a probe may run to share a wake-up: the most that is within a tenth of its period. */
 const SLACKS_MS: readonly number[] = [200, 100, 20];
 

@@ -11,7 +11,7 @@ import {
   type ExchangeResponse,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Dialer, formatEndpoint } from '../dialer.ts';
-import type { Timings } from '../timings.ts';
+import { pingGapMs, type Timings } from '../timings.ts';
 import type { Candidate } from './routes.ts';
 
 export type ExchangeStream = ClientDuplexStream<ExchangeRequest, ExchangeResponse>;
@@ -80,7 +80,7 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
     'grpc.use_local_subchannel_pool': 1,
     'grpc.enable_retries': 0,
     'grpc.enable_channelz': 0,
-    'grpc.keepalive_time_ms': timings.keepaliveMs,
+    'grpc.keepalive_time_ms': pingGapMs(timings),
     'grpc.keepalive_timeout_ms': timings.keepaliveTimeoutMs,
     'grpc.max_receive_message_length': MAX_MESSAGE_BYTES,
     'grpc.max_send_message_length': MAX_MESSAGE_BYTES,

@@ -21,8 +21,8 @@ function drain(outbox) {
 
 test('TTLs, order and the random label are no change', () => {
   const outbox = createOutbox();
-  expect(outbox.add(probe, answer(['a', 'b']), 'plan')).toBe(true);
-  expect(outbox.add(probe, answer(['b', 'a'], 29), 'plan')).toBe(false);
+  expect(outbox.add(probe, answer(['a', 'b']), 'plan')).toBe('soon');
+  expect(outbox.add(probe, answer(['b', 'a'], 29), 'plan')).toBe('with-round');
   const report = outbox.take();
   expect(report).toMatchObject({ results: [{ probeId: 1 }], unchangedIds: [1], unchangedRttUs: [7] });
   expect(Math.min(report.results[0].ageMs, report.unchangedAgeMs[0])).toBeGreaterThanOrEqual(1000);
@@ -30,8 +30,9 @@ test('TTLs, order and the random label are no change', () => {
 
 test('changes, every failure, recoveries and tasks go in full', () => {
   const outbox = createOutbox();
-  for (const run of [answer(['a']), answer(['b']), timeout, timeout, answer(['b'])]) outbox.add(probe, run, 'plan');
-  outbox.add(probe, answer(['b']), 'task');
+  const runs = [answer(['a']), answer(['b']), timeout, timeout, answer(['b'])];
+  expect(runs.map((run) => outbox.add(probe, run, 'plan'))).toEqual(['soon', 'now', 'now', 'now', 'now']);
+  expect(outbox.add(probe, answer(['b']), 'task')).toBe('now');
   expect(outbox.take().results).toHaveLength(6);
 });
 

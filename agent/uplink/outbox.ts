@@ -23,9 +23,11 @@ const ENTRY_BYTES = 15;
 const MAX_FINGERPRINT_LENGTH = 256;
 const MAX_UINT32 = 0xffff_ffff;
 
+/** When a run should be sent. A new plan's first answers can wait for each other, but not for the round. */
+export type Urgency = 'now' | 'soon' | 'with-round';
+
 export interface Outbox {
-  /** True where the run should be sent at once, and not wait for the round. */
-  add(probe: Probe, run: Run, origin: 'plan' | 'task'): boolean;
+  add(probe: Probe, run: Run, origin: 'plan' | 'task'): Urgency;
   forget(probeId: number): void;
   isEmpty(): boolean;
   /** The oldest report's worth of runs, aged as of now. Empty if there are none. */
@@ -69,7 +71,7 @@ function uint32(value: number): number {
 
 /** Holds runs until the stream takes them, and shortens those that say nothing new. */
 export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Outbox {
-  const lastAnswers = new Map<number, string>();
+  const lastAnswers = new Map<number, string | undefined>();
   const batches: Batch[] = [];
   let bufferedBytes = 0;
   let dropped = 0;
@@ -89,7 +91,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     return batch;
   }
 
-  function add(probe: Probe, run: Run, origin: 'plan' | 'task'): boolean {
+  function add(probe: Probe, run: Run, origin: 'plan' | 'task'): Urgency {
     const { startedAtMs } = run;
     const probeId = probe.id;
     const rttUs = uint32(run.rttUs);
@@ -100,7 +102,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
       const batch = reserve(ENTRY_BYTES, () => true);
       batch?.unchanged.push({ probeId, rttUs, startedAtMs });
       batch?.unchangedIds.add(probeId);
-      return false;
+      return 'with-round';
     }
 
     const result = create(ResultSchema, { ...run, probeId, rttUs });
@@ -111,9 +113,12 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     // Earlier unchanged runs must arrive first, or they would be taken for repeats of this Result.
     const batch = reserve(bytes, ({ unchangedIds }) => !unchangedIds.has(probeId));
     batch?.results.push({ result, startedAtMs });
-    if (batch && answer !== undefined) lastAnswers.set(probeId, answer);
+    const isFirstAnswer = answer !== undefined && !lastAnswers.has(probeId);
+    // One that was never planned, as past the limit on probes, is never forgotten either.
+    if (origin === 'plan' && (run.reason !== Reason.LOCAL_ERROR || lastAnswers.has(probeId)))
+      lastAnswers.set(probeId, batch && answer);
     else lastAnswers.delete(probeId);
-    return true;
+    return isFirstAnswer ? 'soon' : 'now';
   }
 
   return {

@@ -13,7 +13,7 @@ import { VERSION } from '../../proto/version.ts';
 import type { Dialer } from '../dialer.ts';
 import { jitter } from '../jitter.ts';
 import { type Run, runProbe } from '../probes/run-probe.ts';
-import { boundPeriod, createSchedule } from '../schedule/schedule.ts';
+import { boundPeriod, createSchedule, FIRST_RUN_WITHIN_MS } from '../schedule/schedule.ts';
 import type { Surroundings } from '../surroundings.ts';
 import type { Connection } from './connection.ts';
 import { watchLoopDelay } from './loop-delay.ts';
@@ -68,11 +68,14 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
   let roundMs = DEFAULT_ROUND_MS;
   let roundTimer: NodeJS.Timeout | undefined;
   let flushTimer: NodeJS.Timeout | undefined;
+  let laterFlushTimer: NodeJS.Timeout | undefined;
 
   const schedule = createSchedule({
     run: (probe, signal) => runIfAllowed(probe, options, signal),
     onRun(probe, run, origin) {
-      if (outbox.add(probe, run, origin)) flushTimer ??= setTimeout(flush, COALESCE_MS);
+      const urgency = outbox.add(probe, run, origin);
+      if (urgency === 'now') flushTimer ??= setTimeout(flush, COALESCE_MS);
+      else if (urgency === 'soon') laterFlushTimer ??= setTimeout(flush, Math.min(FIRST_RUN_WITHIN_MS, roundMs / 5));
     },
     onRemoved: outbox.forget,
   });
@@ -92,7 +95,9 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
 
   function flush(): void {
     clearTimeout(flushTimer);
+    clearTimeout(laterFlushTimer);
     flushTimer = undefined;
+    laterFlushTimer = undefined;
     while (canSend() && !outbox.isEmpty()) sendReport();
   }
 
@@ -137,6 +142,7 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
     loopDelay.stop();
     clearTimeout(roundTimer);
     clearTimeout(flushTimer);
+    clearTimeout(laterFlushTimer);
   }
 
   function close(): void {

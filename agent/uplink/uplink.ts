@@ -5,7 +5,7 @@ import type { Endpoint } from '../dialer.ts';
 import { jitter } from '../jitter.ts';
 import { messageOf } from '../probes/outcome.ts';
 import type { Surroundings } from '../surroundings.ts';
-import type { Timings } from '../timings.ts';
+import { slowedDown, type Timings } from '../timings.ts';
 import { createBackoff } from './backoff.ts';
 import { connect } from './connection.ts';
 import { createDirectorySource } from './directory.ts';
@@ -77,10 +77,11 @@ export function startUplink(options: UplinkOptions): Uplink {
         ({ route }) => betterThan === undefined || route < betterThan,
       );
       if (candidates.length === 0) throw new Error('the directory lists no address to try');
+      const paced = slowedDown(timings, directory.slowdown);
       const result = await race(
         candidates,
-        (candidate, raceSignal) => connect(candidate, { directory, token, dialer, timings }, raceSignal),
-        timings.routeStaggerMs,
+        (candidate, raceSignal) => connect(candidate, { directory, token, dialer, timings: paced }, raceSignal),
+        paced.routeStaggerMs,
         signal,
       );
       if ('winner' in result)

@@ -153,3 +153,14 @@ test('one that was cut off yields to its successor, and takes over again only if
   expect(old.isInCharge()).toBe(true);
   expect(decodeDirectory(fake.objects.get(DIRECTORY).data['directory.json']).podAddresses).toEqual(['10.244.1.5']);
 });
+
+test("a large cluster's directory slows agents down, and a successor that has not read the nodes keeps it so", async () => {
+  const fake = await startFakeApi();
+  let nodes: number | undefined;
+  const keeper = await establish(fake, { countNodes: () => nodes });
+  expect(keeper.current().directory.slowdown).toBe(0);
+  nodes = 5000;
+  await keeper.recheck();
+  expect(decodeDirectory(fake.objects.get(DIRECTORY).data['directory.json']).slowdown).toBe(2);
+  expect((await establish(fake, { countNodes: () => undefined })).current().directory.slowdown).toBe(2);
+});

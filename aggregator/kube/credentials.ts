@@ -17,6 +17,7 @@ import {
   type Location,
   nextDirectory,
   SERVICE_NAME,
+  slowdownFor,
 } from './directory.ts';
 import { readExistingKeys } from './existing-secret.ts';
 import { isDenial, pause, retryDelayMs } from './retry.ts';
@@ -36,6 +37,8 @@ export interface CredentialsOptions {
   /** An operator's Secret, whose keys win over those that we make. */
   secretName?: string;
   location: Location;
+  /** Undefined until the cluster has been read. */
+  countNodes?: () => number | undefined;
   log: Logger;
   signal: AbortSignal;
   now?: () => number;
@@ -51,7 +54,7 @@ export interface CredentialsKeeper {
 
 /** Resolves once the Secret and the directory are stored. Rejects only for an unusable Secret, or on abort. */
 export async function establishCredentials(options: CredentialsOptions): Promise<CredentialsKeeper> {
-  const { api, objects, namespace, secretName, location, log, signal, now = Date.now } = options;
+  const { api, objects, namespace, secretName, location, countNodes, log, signal, now = Date.now } = options;
   let ownKeys: Keys | undefined;
   let keys: Keys | undefined;
   let server: (ServerCertificate & { issuer: string }) | undefined;
@@ -111,11 +114,15 @@ export async function establishCredentials(options: CredentialsOptions): Promise
     }
     const serviceAddresses = addresses ?? credentials?.directory.serviceAddresses ?? [];
     const content = { ...location, caPem: authority.certificate, serviceAddresses };
-    let directory = nextDirectory(content, [credentials?.directory], now());
+    const following = (published?: Directory): Directory => {
+      const slowdown = slowdownFor(countNodes?.(), (credentials?.directory ?? published)?.slowdown);
+      return nextDirectory({ ...content, slowdown }, [credentials?.directory, published], now());
+    };
+    let directory = following();
     await objects.update('ConfigMap', DIRECTORY_CONFIG_MAP, (stored): Data => {
       const published = decodeDirectory(stored?.[DIRECTORY_KEY]);
       if (yieldsTo(published)) return {};
-      directory = nextDirectory(content, [credentials?.directory, published], now());
+      directory = following(published);
       return { [DIRECTORY_KEY]: encodeDirectory(directory) };
     });
     cutOff = false;

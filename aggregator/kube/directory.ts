@@ -7,13 +7,21 @@ export const DIRECTORY_CONFIG_MAP = 'whydns-directory';
 export const DIRECTORY_KEY = 'directory.json';
 
 const FORMAT_VERSION = 1;
+// Far apart, since each change goes to every kubelet.
+const [SLOW_FROM_NODES, SLOW_DOWN_TO_NODES] = [2000, 1500];
 
 /** Where this aggregator runs, which is fixed for its life. */
 export type Location = Pick<Directory, 'grpcPort' | 'relayPort' | 'podAddresses' | 'hostAddresses'>;
 
+/** `before` stands while the number of nodes is not known. */
+export function slowdownFor(nodes: number | undefined, before = 0): number {
+  if (nodes === undefined) return before;
+  return nodes >= (before > 0 ? SLOW_DOWN_TO_NODES : SLOW_FROM_NODES) ? 2 : 0;
+}
+
 /** The newest of `earlier` if it still holds, or else a directory dated after them all, whatever our clock says. */
 export function nextDirectory(
-  content: Location & Pick<Directory, 'caPem' | 'serviceAddresses'>,
+  content: Location & Pick<Directory, 'caPem' | 'serviceAddresses'> & { slowdown?: number },
   earlier: (Directory | undefined)[],
   now: number,
 ): Directory {

@@ -7,7 +7,7 @@ import { createApiClient } from './api-client.ts';
 import { messageOf, statusCode } from './api-error.ts';
 import { watchConfig } from './config-map.ts';
 import { establishCredentials } from './credentials.ts';
-import { type Location, SERVICE_NAME } from './directory.ts';
+import { type Location, SERVICE_NAME, slowdownFor } from './directory.ts';
 import { createEventQueue } from './event-queue.ts';
 import { createEvent } from './events.ts';
 import { type ApiAddress, type ApiConfig, readServiceAccount } from './in-cluster.ts';
@@ -42,9 +42,20 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
   let sources: Sources | undefined;
   const api = createApiClient({ config: options.api, endpoints: () => (sources ? apiEndpoints(sources) : []), signal });
   const objects = createStoredObjects(api, namespace, await readServiceAccount(options.api.tokenFile));
+  const countNodes = (): number | undefined =>
+    sources?.nodes.state().listed ? sources.nodes.items().length : undefined;
 
   // Before all else: the kubelet holds every agent back until the directory exists, and looks ever less often.
-  const credentials = await establishCredentials({ api, objects, namespace, secretName, location, log, signal });
+  const credentials = await establishCredentials({
+    api,
+    objects,
+    namespace,
+    secretName,
+    location,
+    countNodes,
+    log,
+    signal,
+  });
 
   sources = watchSources(namespace, options.dnsNamespace, { api, log, signal });
   const { services } = sources;
@@ -59,13 +70,16 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
 
   async function keepUp(): Promise<void> {
     let seenAddresses = credentials.current().directory.serviceAddresses.join();
+    let seenSlowdown = credentials.current().directory.slowdown;
     let dueAt = performance.now() + RECHECK_MS;
     await signingKeys.refresh();
     while (!signal.aborted) {
       const own = services.items().find(({ spec }) => spec.namespace === namespace && spec.name === SERVICE_NAME);
       const addresses = services.state().listed ? (own?.spec.clusterIps.join() ?? '') : seenAddresses;
-      if (addresses !== seenAddresses || performance.now() >= dueAt) {
+      const slowdown = slowdownFor(countNodes(), credentials.current().directory.slowdown);
+      if (addresses !== seenAddresses || slowdown !== seenSlowdown || performance.now() >= dueAt) {
         seenAddresses = addresses;
+        seenSlowdown = slowdown;
         const [worked] = await Promise.all([credentials.recheck(), signingKeys.refresh()]);
         dueAt = performance.now() + (worked ? RECHECK_MS : FAILED_RECHECK_MS);
       }
