@@ -93,6 +93,11 @@ export const FAILURES_TO_CONFIRM = 3;
 /** A burst that loses no more than this share has passed. */
 export const NOTABLE_LOSS = 0.02;
 
+/** When its latest run began. Of a series that passes, this spares the walk to its samples. */
+export function lastSampledAt({ failures, lastOkAt, samples }: Series): number | undefined {
+  return (failures === 0 ? lastOkAt : undefined) ?? samples.at(-1)?.at;
+}
+
 export function isNoReply(fault: Fault | undefined): boolean {
   return NO_REPLY.some((each) => each === fault);
 }

@@ -59,7 +59,7 @@ export function saveEvidence({ inventory, agents, series, index, ...rest }: Snap
     series: Array.from(series.values(), (each) => ({
       ...each,
       probe: each.probe.kind === 'host' ? { ...each.probe, host: withoutKey(each.probe.host) } : each.probe,
-      samples: each.samples.slice(),
+      samples: each.samples.map((sample) => ({ ...sample })),
     })),
   };
 }

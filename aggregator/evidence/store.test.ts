@@ -43,3 +43,17 @@ test('a planned series goes with the plan, and a follow-up when it is forgotten'
   store.forgetFollowUp(echo('n3').id);
   expect(store.series.size).toBe(0);
 });
+
+test('a large store keeps few runs of a quiet probe, and all of one that is hurried as a control', () => {
+  const store = createEvidenceStore();
+  const probes = Array.from({ length: 10_001 }, (_, index) => echo(`n${index}`));
+  atOnce(store.setPlan(planned(...probes)));
+  const [steady, hurried] = probes;
+  for (let run = 1; run <= 10; run++) {
+    store.record(steady, { at: run * 5000, ending: 'answered', rttMs: run });
+    store.record(hurried, { at: run * 1000, ending: 'answered', rttMs: run });
+  }
+  const kept = ({ id }) => store.series.get(id).samples.map(({ rttMs }) => rttMs);
+  expect(kept(steady)).toEqual([7, 8, 9, 10]);
+  expect(kept(hurried)).toHaveLength(10);
+});

@@ -2,14 +2,14 @@ import { followGroups, type Group } from '../plan/groups.ts';
 import { type Probe, sameTarget } from '../plan/probe.ts';
 import { type Steps, visit } from '../steps.ts';
 import { judge } from './judge.ts';
-import type { Outcome, Sample, Series } from './series.ts';
+import type { Fault, Outcome, Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
 
 /** A minute of steady rounds. */
 const SAMPLES_KEPT = 12;
 /** Enough to confirm a failure; these are large. */
 const HOST_SAMPLES_KEPT = 3;
-/** In a store of over so many series, one that is quick and has not failed keeps only what a control needs. */
+/** In a store of over so many series, one that is quick and has not failed keeps fewer. */
 const LARGE_STORE = 10_000;
 const QUIET_SAMPLES_KEPT = 4;
 
@@ -23,7 +23,7 @@ export interface EvidenceStore {
   admit(probe: Probe): Series;
   forgetFollowUp(id: string): void;
   /** Ignores an outcome whose probe has been dropped or changed meanwhile. */
-  record(probe: Probe, outcome: Outcome): Sample | undefined;
+  record(probe: Probe, outcome: Outcome): void;
 }
 
 export function addSample(series: Series, sample: Sample): void {
@@ -44,6 +44,30 @@ export function addSample(series: Series, sample: Sample): void {
     series.failures++;
     series.failingSince = Math.min(series.failingSince ?? sample.at, sample.at);
   }
+}
+
+function sampleOf({ at, rttMs, answer, host, more, detail }: Outcome, fault: Fault | undefined): Sample {
+  return { at, rttMs, answer, host, more, detail, fault };
+}
+
+/**
+ * Takes out the oldest sample of a full series, and makes it that of a success. A new one would live long enough to
+ * need a full collection, and a large cluster has 15,000 of them a second.
+ */
+function overwriteOldest(series: Series, outcome: Outcome): Sample | undefined {
+  const oldest = series.samples.at(-QUIET_SAMPLES_KEPT);
+  // A control runs faster than planned, and must keep runs from before the last timeout that it is compared with.
+  const isHurried = (at: number): boolean => outcome.at - at < (QUIET_SAMPLES_KEPT - 1) * (series.everyMs ?? 0);
+  if (!oldest || isHurried(oldest.at)) return undefined;
+  if (series.samples.length > QUIET_SAMPLES_KEPT) series.samples = series.samples.slice(-QUIET_SAMPLES_KEPT);
+  series.samples.shift();
+  oldest.at = outcome.at;
+  oldest.rttMs = outcome.rttMs;
+  oldest.answer = outcome.answer;
+  oldest.more = outcome.more;
+  oldest.detail = outcome.detail;
+  oldest.host = outcome.host;
+  return oldest;
 }
 
 /** `onSample` hears of each run of a planned probe. */
@@ -108,17 +132,15 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
     },
     record(probe, outcome) {
       const series = all.get(probe.id);
-      if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return undefined;
-      const { at, rttMs, answer, host, more, detail } = outcome;
-      const sample = { at, rttMs, answer, host, more, detail, fault: judge(probe, outcome) };
+      if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return;
+      const fault = judge(probe, outcome);
+      const isQuiet = !fault && outcome.rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);
+      const isBrief = isQuiet && all.size > LARGE_STORE && series.everyMs !== undefined && probe.kind !== 'host';
+      const sample = (isBrief && overwriteOldest(series, outcome)) || sampleOf(outcome, fault);
       addSample(series, sample);
-      const isQuiet = !sample.fault && rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);
       if (!isQuiet) index.sampled(series);
-      else if (all.size > LARGE_STORE && series.everyMs)
-        while (series.samples.length > QUIET_SAMPLES_KEPT) series.samples.shift();
       if (series.everyMs !== undefined && probe.kind !== 'report' && probe.kind !== 'inspect')
         onSample?.(probe, sample);
-      return sample;
     },
   };
 }

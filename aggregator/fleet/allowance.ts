@@ -16,6 +16,9 @@ export const RATES = {
   facts: { burst: 5, perSecond: 1 / 30 },
 } satisfies Record<string, Rate>;
 
+// Twice the largest fleet, whose buckets would otherwise be dropped and made again for every report.
+const TIDY_FROM_AGENTS = 20_000;
+
 export type Allowed = keyof typeof RATES;
 
 export interface Allowances {
@@ -27,14 +30,14 @@ export interface Allowances {
 /** A bucket is kept as the time at which it is full again, so a full one need not be kept at all. */
 export function createAllowances(now: () => number): Allowances {
   const fullAt = new Map<string, Partial<Record<Allowed, number>>>();
-  let tidyAtSize = 0;
+  let tidyAtSize = TIDY_FROM_AGENTS;
 
   function bucketsOf(agent: string): Partial<Record<Allowed, number>> {
     const known = fullAt.get(agent);
     if (known) return known;
     if (fullAt.size >= tidyAtSize) {
       for (const [id, buckets] of fullAt) if (Math.max(...Object.values(buckets)) <= now()) fullAt.delete(id);
-      tidyAtSize = 2 * fullAt.size;
+      tidyAtSize = Math.max(TIDY_FROM_AGENTS, 2 * fullAt.size);
     }
     const fresh = {};
     fullAt.set(agent, fresh);

@@ -3,25 +3,31 @@ import { groupBy } from '../collections.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import { followGroups, type Group } from '../plan/groups.ts';
 import type { Plan } from '../plan/plan.ts';
-import { agentId, isPacedCentrally } from '../plan/probe.ts';
+import { agentId, isPacedCentrally, type PlannedProbe } from '../plan/probe.ts';
 import { type Steps, visit } from '../steps.ts';
+import { comebackMs } from './comeback.ts';
 import type { Fleet } from './fleet.ts';
 import type { Assignment, Session } from './session.ts';
 
-type Share = Assignment['probes'];
+type Share = Readonly<Assignment['probes']>;
 
 export type Distribute = (plan: Plan, snapshot: Snapshot, directory: Directory) => Steps;
 
 // Their messages are encoded and sent after the step, and that takes longer than the step itself.
 const AGENTS_PER_STEP = 50;
-// Handshakes cost about this much, so a fleet that comes back within this a head does not swamp us.
-const RECONNECT_MS_PER_AGENT = 3;
+// Each change of the time for coming back goes to every agent.
+const RECONNECT_TOLERANCE = 0.25;
 
-const byAgent = (group: Group): Map<string, Share> =>
-  groupBy(
-    group.filter((each): each is Share[number] => !isPacedCentrally(each.probe)),
-    ({ probe }) => agentId(probe),
-  );
+const runsOnAgent = (planned: PlannedProbe): planned is Share[number] => !isPacedCentrally(planned.probe);
+
+/** Most groups are one agent's whole, and serve as its share as they are. */
+function byAgent(group: Group): Iterable<[agent: string, share: Share]> {
+  const [first] = group;
+  const isAlike = ({ probe }: PlannedProbe): boolean =>
+    probe.node === first?.probe.node && probe.network === first.probe.network;
+  if (first && group.every(runsOnAgent) && group.every(isAlike)) return [[agentId(first.probe), group]];
+  return groupBy(group.filter(runsOnAgent), ({ probe }) => agentId(probe));
+}
 
 /** Keeps each connected agent supplied with its share of the plan, and with the directory. */
 export function createDistributor(fleet: Fleet): Distribute {
@@ -30,11 +36,12 @@ export function createDistributor(fleet: Fleet): Distribute {
   const changed = new Set<string>();
   const changesOf = followGroups();
   let adopted: Plan | undefined;
+  let reconnectWithinMs = 0;
 
   function* adopt(plan: Plan): Steps {
     const { added, removed } = changesOf(plan.groups);
     yield* visit(removed, (group) => {
-      for (const id of byAgent(group).keys()) {
+      for (const [id] of byAgent(group)) {
         shares.get(id)?.delete(group);
         if (shares.get(id)?.size === 0) shares.delete(id);
         changed.add(id);
@@ -52,8 +59,9 @@ export function createDistributor(fleet: Fleet): Distribute {
   return function* (plan, { settings, series, inventory }, directory) {
     if (adopted !== plan) yield* adopt(plan);
     const { rotationGapMs } = plan;
-    // A power of two, so that it seldom has to be sent again.
-    const reconnectWithinMs = RECONNECT_MS_PER_AGENT * 2 ** Math.round(Math.log2(2 * inventory.nodes.length || 1));
+    const fittingMs = comebackMs(inventory);
+    if (Math.abs(fittingMs - reconnectWithinMs) > RECONNECT_TOLERANCE * reconnectWithinMs)
+      reconnectWithinMs = fittingMs;
     const pace = `${rotationGapMs} ${reconnectWithinMs}`;
     const lastRunAt = ({ probe }: Share[number]): number => series.get(probe.id)?.samples.at(-1)?.at ?? 0;
     let assigned = 0;

@@ -28,7 +28,7 @@ interface Held {
   planned: Assignment['probes'][number];
   timeoutMs: number;
   /** What "unchanged" repeats. */
-  last?: Outcome;
+  last: Outcome | undefined;
 }
 
 // Keeps a message far below the size limit.
@@ -79,7 +79,7 @@ export function createSession(
           stale.delete(held.wireId);
           continue;
         }
-        const fresh = { wireId: ++lastWireId, planned, timeoutMs };
+        const fresh = { wireId: ++lastWireId, planned, timeoutMs, last: undefined };
         byProbeId.set(probe.id, fresh);
         byWireId.set(fresh.wireId, fresh);
         const firstRunWithinMs = isSparse(planned, settings) ? everyMs : 0;
@@ -135,7 +135,9 @@ export function createSession(
         const held = byWireId.get(wireId);
         if (!held?.last) continue;
         const at = receivedAt - (report.unchangedAgeMs[index] ?? 0);
-        onOutcome(held.planned.probe, { ...held.last, at, rttMs: (report.unchangedRttUs[index] ?? 0) / 1000 });
+        const rttMs = (report.unchangedRttUs[index] ?? 0) / 1000;
+        const { ending, answer, host, more, detail } = held.last;
+        onOutcome(held.planned.probe, { at, ending, rttMs, answer, host, more, detail });
       }
     },
 

@@ -42,13 +42,14 @@ function bucketsOf(probe: Probe, rates: Rates): [key: string, rate: number][] {
       : leavesCluster(probe)
         ? 'upstream'
         : 'cluster';
-  return probe.kind === 'report' ? [] : [[kind, rates[kind]]];
+  return [[kind, rates[kind]]];
 }
 
 /** Each rate may be saved up for `burstSeconds`. */
 export function createBudget(burstSeconds: number): Budget {
   const buckets = new Map<string, { tokens: number; at: number }>();
   return (probe, now, rates) => {
+    if (probe.kind === 'report') return true;
     const filled = bucketsOf(probe, rates).map(([key, rate]) => {
       const { tokens, at } = buckets.get(key) ?? { tokens: Number.POSITIVE_INFINITY, at: now };
       return {

@@ -1,4 +1,4 @@
-import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
+import { FAILURES_TO_CONFIRM, lastSampledAt, type Series } from '../evidence/series.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { runsOf } from '../plan/burst.ts';
 import { sparingCache } from '../plan/hosts.ts';
@@ -38,7 +38,7 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
   // Keyed by series, so that an entry goes when its series does.
   const startedAt = new WeakMap<object, number>();
 
-  const lastRunAt = (series: Series): number => Math.max(startedAt.get(series) ?? 0, series.samples.at(-1)?.at ?? 0);
+  const lastRunAt = (series: Series): number => Math.max(startedAt.get(series) ?? 0, lastSampledAt(series) ?? 0);
 
   function mayStart({ probe, hurried }: Pick<Wish, 'probe' | 'hurried'>): boolean {
     const underWay = running.get(probe.id) ?? 0;
@@ -79,8 +79,8 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
     dispatchPlanned(all, now, rates, since) {
       const due: { series: Series; periods: number }[] = [];
       for (const series of all) {
-        const { everyMs = 0, samples } = series;
-        if (now - (samples.at(-1)?.at ?? 0) < everyMs) continue;
+        const { everyMs = 0 } = series;
+        if (now - (lastSampledAt(series) ?? 0) < everyMs) continue;
         const periods = (now - (lastRunAt(series) || since - everyMs)) / everyMs;
         if (periods >= 1 && !running.has(series.probe.id)) due.push({ series, periods });
       }

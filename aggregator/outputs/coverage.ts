@@ -3,6 +3,7 @@
 import { distinct, groupBy } from '../collections.ts';
 import type { NotChecked } from '../diagnose/cause.ts';
 import { count, duration, list } from '../diagnose/words.ts';
+import { lastSampledAt } from '../evidence/series.ts';
 import type { Shelf } from '../evidence/series-index.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
 import type { Assessment } from '../loop/monitor.ts';
@@ -66,12 +67,12 @@ export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Cov
   const coverage = noCoverage();
   for (const [shelf, area] of Object.entries(AREAS) as [Shelf, Area][]) {
     const covered = coverage[area];
-    for (const { probe, samples } of snapshot.index.planned(shelf)) {
-      const last = samples.at(-1);
+    for (const series of snapshot.index.planned(shelf)) {
+      const lastAt = lastSampledAt(series);
       covered.planned++;
-      if (!last || !(shelf === 'kubelet-dial' || reports(probe))) continue;
+      if (lastAt === undefined || !(shelf === 'kubelet-dial' || reports(series.probe))) continue;
       covered.checked++;
-      covered.oldestSeconds = Math.max(covered.oldestSeconds, Math.round((snapshot.now - last.at) / 1000));
+      covered.oldestSeconds = Math.max(covered.oldestSeconds, Math.round((snapshot.now - lastAt) / 1000));
     }
   }
   return coverage;

@@ -1,8 +1,7 @@
 // The gauges that have series for each node.
 import { addTo, median } from '../collections.ts';
-import { canRun } from '../diagnose/view.ts';
-import type { Series } from '../evidence/series.ts';
 import type { Assessment } from '../loop/monitor.ts';
+import { reportsIn } from '../plan/topology.ts';
 import { type Steps, visit } from '../steps.ts';
 import { header, label, line } from './exposition.ts';
 import { checkOf } from './run-metrics.ts';
@@ -17,12 +16,21 @@ const HELP = {
 };
 type Name = keyof typeof HELP;
 
-const NODE_CHECKS = [
-  ['echo-pod', 'echo'],
-  ['echo-host', 'echo'],
-  ['dns-cluster', 'dns cluster'],
-  ['dns-outside', 'dns outside'],
-] as const;
+const NODE_CHECKS = ['echo-pod', 'echo-host', 'dns-cluster', 'dns-outside'];
+const SHELVES = ['echo', 'dns cluster', 'dns outside'] as const;
+
+interface Runs {
+  all: number;
+  passed: number;
+  /** Kept only for the node that sent them. */
+  passedMs: number[];
+}
+
+function runsAt(byNode: Map<string, Runs>, node: string): Runs {
+  const runs = byNode.get(node) ?? { all: 0, passed: 0, passedMs: [] };
+  if (runs.all === 0) byNode.set(node, runs);
+  return runs;
+}
 
 export function* renderNodeMetrics({ snapshot, topology }: Assessment): Steps<string> {
   const lines = new Map(Object.entries(HELP).map(([name, help]) => [name, [header(name, 'gauge', help)]]));
@@ -34,31 +42,35 @@ export function* renderNodeMetrics({ snapshot, topology }: Assessment): Steps<st
     if (reporting && state?.route.endsWith('-host')) add('agent_relayed', labels, 1);
   });
 
-  for (const [check, shelf] of NODE_CHECKS) {
-    const from = new Map<string, Series[]>();
-    const to = new Map<string, Series[]>();
-    yield* visit(snapshot.index.planned(shelf), (series) => {
-      const { probe } = series;
-      if (checkOf(probe) !== check || series.samples.length === 0 || !canRun(probe, topology)) return;
-      addTo(from, probe.node, series);
+  const checks = new Map(
+    NODE_CHECKS.map((check) => [check, { from: new Map<string, Runs>(), to: new Map<string, Runs>() }]),
+  );
+  const reports = reportsIn(topology);
+  for (const shelf of SHELVES) {
+    yield* visit(snapshot.index.planned(shelf), ({ probe, samples }) => {
+      const { from, to } = checks.get(checkOf(probe)) ?? {};
+      if (!from || !to || samples.length === 0 || !reports(probe)) return;
       const farEnd = probe.kind === 'echo' ? probe.peer : probe.kind === 'dns' ? probe.server.node : undefined;
-      if (farEnd !== undefined) addTo(to, farEnd, series);
+      const outbound = runsAt(from, probe.node);
+      const passedBefore = outbound.passed;
+      for (const { fault, rttMs } of samples) if (fault === undefined) outbound.passed = outbound.passedMs.push(rttMs);
+      outbound.all += samples.length;
+      if (farEnd === undefined) return;
+      const inbound = runsAt(to, farEnd);
+      inbound.passed += outbound.passed - passedBefore;
+      inbound.all += samples.length;
     });
-    const addRatios = (byNode: Map<string, Series[]>, ratio: Name, latency?: Name): Steps =>
-      visit(byNode, ([node, group]) => {
+  }
+  for (const [check, { from, to }] of checks) {
+    const addRatios = (byNode: Map<string, Runs>, ratio: Name): Steps =>
+      visit(byNode, ([node, { all, passed, passedMs }]) => {
         const labels = `${label('node', node)},check="${check}"`;
-        const passedMs: number[] = [];
-        let runs = 0;
-        for (const { samples } of group) {
-          runs += samples.length;
-          for (const { fault, rttMs } of samples) if (fault === undefined) passedMs.push(rttMs);
-        }
-        add(ratio, labels, passedMs.length / runs);
-        const typicalMs = latency && median(passedMs);
-        if (latency && typicalMs !== undefined) add(latency, labels, typicalMs / 1000);
+        add(ratio, labels, passed / all);
+        const typicalMs = median(passedMs);
+        if (typicalMs !== undefined) add('node_latency_seconds', labels, typicalMs / 1000);
       });
-    yield* addRatios(from, 'node_success_ratio', 'node_latency_seconds');
-    yield* addRatios(to, shelf === 'echo' ? 'node_inbound_success_ratio' : 'replica_success_ratio');
+    yield* addRatios(from, 'node_success_ratio');
+    yield* addRatios(to, check.startsWith('echo') ? 'node_inbound_success_ratio' : 'replica_success_ratio');
   }
   return [...lines.values()].map((each) => each.join('')).join('');
 }

@@ -9,7 +9,7 @@ import type { Settings } from '../settings.ts';
 import { nameserverOf } from './cluster-dns.ts';
 import type { Group } from './groups.ts';
 import { createMemo, type Memo } from './memo.ts';
-import type { HostProbe, Probe } from './probe.ts';
+import { type HostProbe, idOf, type Probe } from './probe.ts';
 import { askableSuffixes } from './questions.ts';
 import { createRing } from './ring.ts';
 import { membersOn, type Topology } from './topology.ts';
@@ -79,7 +79,7 @@ export function planHosts(
       const searched = host.name.split('.').length <= resolver.ndots ? askableSuffixes(resolver) : [];
       const probe: HostProbe = {
         kind: 'host',
-        id: `${node}/pod host ${host.name}`,
+        id: idOf(`${node}/pod`, 'host', host.name),
         node,
         network: 'pod',
         host,

@@ -133,7 +133,9 @@ export function* planInSteps({ inventory, topology, settings, now, memo: outer }
   yield;
   const graceEnd = nextGraceEnd(context);
   parts.push(
-    part('hosts', [inventory.hosts, inventory.dnsPods, graceEnd], () => planHosts(inventory.hosts, context, false, memo)),
+    part('hosts', [inventory.hosts, inventory.dnsPods, graceEnd], () =>
+      planHosts(inventory.hosts, context, false, memo),
+    ),
   );
   return {
     groups: ([] as Group[]).concat(...parts, planUpstreams(context)),

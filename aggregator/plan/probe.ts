@@ -255,24 +255,30 @@ export interface Peer extends Origin {
 
 const familyMark = (address: string): string => (address.includes(':') ? ' v6' : '');
 
+/** Joined, since a template's result keeps each of its pieces, and takes three times the memory. */
+export const idOf = (...words: string[]): string => words.join(' ');
+
 export function echoProbe({ node, network }: Origin, to: Peer, transport: Transport): EchoProbe {
   const { address, port, identity } = to;
-  const id = `${node}/${network} echo ${transport} ${agentId(to)}${familyMark(address)}`;
+  const id = idOf(agentId({ node, network }), 'echo', transport, agentId(to) + familyMark(address));
   return { kind: 'echo', id, node, network, peer: to.node, address, port, transport, identity };
 }
 
 export function fullSizeProbe(from: Origin, to: Peer, bytes: number): EchoProbe {
   const small = echoProbe(from, to, 'udp');
-  return { ...small, id: `${small.id} full-size`, bytes };
+  return { ...small, id: idOf(small.id, 'full-size'), bytes };
 }
 
 export function connectProbe({ node, network }: Origin, to: Peer, target: ConnectProbe['target']): ConnectProbe {
-  const id = `${node}/${network} connect ${target} ${to.node}${familyMark(to.address)}`;
+  const id = idOf(agentId({ node, network }), 'connect', target, to.node + familyMark(to.address));
   return { kind: 'connect', id, node, network, peer: to.node, address: to.address, port: to.port, target };
 }
 
 export function inspectProbe({ node, network }: Origin, about?: Peer): InspectProbe {
-  const id = `${node}/${network} inspect${about ? ` ${agentId(about)}${familyMark(about.address)}` : ''}`;
+  const id = idOf(
+    agentId({ node, network }),
+    about ? `inspect ${agentId(about)}${familyMark(about.address)}` : 'inspect',
+  );
   return { kind: 'inspect', id, node, network, address: about?.address ?? '', port: 0, sender: about?.identity };
 }
 
@@ -285,18 +291,18 @@ export function dnsProbe(
   const { role, address } = server;
   const via = role === 'nameserver' ? role : role === 'service' ? `${role}${familyMark(address)}` : address;
   const { purpose, type, name, slot } = question;
-  const id = `${node}/${network} dns ${transport} ${via} ${purpose} ${type} ${name}${slot ? ` ${slot}` : ''}`;
+  const id = idOf(agentId({ node, network }), 'dns', transport, via, purpose, type, slot ? `${name} ${slot}` : name);
   return { kind: 'dns', id, node, network, server, transport, ...question };
 }
 
 export function reportProbe({ node, network }: Origin): LocalProbe {
-  return { kind: 'report', id: `${node}/${network} report`, node, network };
+  return { kind: 'report', id: idOf(agentId({ node, network }), 'report'), node, network };
 }
 
 export function kubeletDialProbe(node: string, pod: string): LocalProbe {
-  return { kind: 'kubelet-dial', id: `${node} kubelet-dial`, node, network: 'host', pod };
+  return { kind: 'kubelet-dial', id: idOf(node, 'kubelet-dial'), node, network: 'host', pod };
 }
 
 export function heartbeatProbe(node: string): LocalProbe {
-  return { kind: 'heartbeat', id: `${node} heartbeat`, node, network: 'host' };
+  return { kind: 'heartbeat', id: idOf(node, 'heartbeat'), node, network: 'host' };
 }

@@ -43,3 +43,17 @@ test('refuses what is no signed token, without quoting it', async () => {
     expect(await admit(token)).toEqual({ refusal: 'the token is not a service-account token', retry: false });
   }
 });
+
+test("a connection's second call spares the signature's check, but not that of its pod", async () => {
+  let checks = 0;
+  let inventory = fresh;
+  const counted = (...args) => ++checks && signingKeys(...args);
+  const admission = createAdmission({ signingKeys: counted, inventory: () => inventory });
+  const token = await sign();
+  for (const total of [1, 1, 2]) {
+    expect(await admission(token)).toHaveProperty('identity');
+    expect(checks).toBe(total);
+  }
+  inventory = { ...fresh, agentPods: [] };
+  expect(await admission(token)).toMatchObject({ retry: true });
+});

@@ -1,4 +1,5 @@
 import { distinct, groupBy } from '../../collections.ts';
+import { comebackMs } from '../../fleet/comeback.ts';
 import { agentId } from '../../plan/probe.ts';
 import type { Member } from '../../plan/topology.ts';
 import { type Cause, excused, pending, present, type Verdict } from '../cause.ts';
@@ -28,10 +29,12 @@ function missingForMs(view: View, { node, state }: Member): number {
 }
 
 function withinGrace(view: View, member: Member): boolean {
-  if (!view.sweep) return missingForMs(view, member) < view.settings.nodeGraceMs;
+  // After our start it waits its turn, and a second time if it finds us busy.
+  const missingMs = missingForMs(view, member) - (member.state ? 0 : 2 * comebackMs(view.inventory));
+  if (!view.sweep) return missingMs < view.settings.nodeGraceMs;
   const { pod, state } = member;
   const beingReplaced = !state || state.saidGoodbye || pod?.uid !== state.podUid;
-  const lately = missingForMs(view, member) < NORMAL_START_ROUNDS * view.settings.roundMs;
+  const lately = missingMs < NORMAL_START_ROUNDS * view.settings.roundMs;
   return beingReplaced && lately && !problemOf(view, member);
 }
 
