@@ -55,7 +55,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   const metrics = createMetrics();
   const store = createEvidenceStore(metrics.observe);
   const fleet = createFleet({ log, now, onOutcome: store.record });
-  const world = createLiveWorld({ cluster, fleet, settings: settings.current, now });
+  const world = createLiveWorld({ cluster, fleet, settings: settings.current, now, steady: () => store });
   const monitor = createMonitor(world, store, publisher.restored.open);
   const distribute = createDistributor(fleet);
   const grpc = await startFleetServer({ cluster, fleet, log, address, port: options.grpcPort });

@@ -13,6 +13,7 @@ export interface LiveWorldOptions {
   fleet: Fleet;
   settings(): Settings;
   now(): number;
+  steady: World['steady'];
 }
 
 export interface LiveWorld extends World {
@@ -21,7 +22,13 @@ export interface LiveWorld extends World {
 }
 
 /** The world of a running aggregator: the cluster's API, and the agents that are connected. */
-export function createLiveWorld({ cluster, fleet, settings: currentSettings, now }: LiveWorldOptions): LiveWorld {
+export function createLiveWorld({
+  cluster,
+  fleet,
+  settings: currentSettings,
+  now,
+  steady,
+}: LiveWorldOptions): LiveWorld {
   const startedAt = now();
   const planner = createPlanner();
 
@@ -52,6 +59,7 @@ export function createLiveWorld({ cluster, fleet, settings: currentSettings, now
   }
 
   return {
+    steady,
     situation: () => ({ ...last, now: now() }),
     *refresh() {
       last = yield* survey();

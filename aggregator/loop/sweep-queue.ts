@@ -7,10 +7,13 @@ import type { Group } from '../plan/groups.ts';
 import { isSparse, leavesCluster, type Probe } from '../plan/probe.ts';
 import { atOnce } from '../steps.ts';
 import type { Dispatcher } from './dispatcher.ts';
+import type { Lender } from './lender.ts';
 import type { Situation } from './world.ts';
 
 const GROUPS_PER_TURN = 4000;
 const REQUIRED_PER_TURN = 3000;
+const EXAMINED_PER_TURN = 8000;
+const EXAMINED_AT_ONCE = 500;
 const OPTIONAL_PER_TURN = 600;
 // All the paths of 20 nodes, and about what the budget lets start at once. Continuous probing watches the rest.
 const MAX_SCREENS = 120;
@@ -44,7 +47,12 @@ function screensOf(groups: readonly Group[], { nodes }: SweepRequest): Probe[] {
   return [...first, ...rest].slice(0, MAX_SCREENS);
 }
 
-export function createSweepQueue(store: EvidenceStore, dispatcher: Dispatcher, request: SweepRequest): SweepQueue {
+export function createSweepQueue(
+  store: EvidenceStore,
+  dispatcher: Dispatcher,
+  request: SweepRequest,
+  { suspects, lend }: Lender,
+): SweepQueue {
   let groups: readonly Group[] = [];
   let admitted = 0;
   let isAdmitted = true;
@@ -55,7 +63,9 @@ export function createSweepQueue(store: EvidenceStore, dispatcher: Dispatcher, r
 
   return {
     setPlan(planned) {
-      groups = planned;
+      const isSuspect = (group: Group): boolean => suspects.has(group[0]?.probe.node ?? '');
+      groups =
+        suspects.size > 0 ? planned.filter(isSuspect).concat(planned.filter((each) => !isSuspect(each))) : planned;
       isAdmitted = false;
       screens = screensOf(groups, request);
     },
@@ -71,11 +81,16 @@ export function createSweepQueue(store: EvidenceStore, dispatcher: Dispatcher, r
       // A probe that has been replaced in the plan runs as it now is.
       const stillDue = (line: Probe[]): Probe[] =>
         line.flatMap(({ id }) => store.series.get(id)?.probe ?? []).filter(lacksResult);
-      const front = stillDue(required.slice(0, REQUIRED_PER_TURN));
-      required = front.concat(required.slice(REQUIRED_PER_TURN));
+      const isRunning = ({ id }: Probe): boolean => dispatcher.isRunning(id);
+      const front: Probe[] = [];
+      let examined = 0;
+      for (; front.length < REQUIRED_PER_TURN && examined < EXAMINED_PER_TURN; examined += EXAMINED_AT_ONCE) {
+        const due = stillDue(required.slice(examined, examined + EXAMINED_AT_ONCE));
+        front.push(...due.filter((probe) => isRunning(probe) || !lend(probe)));
+      }
+      required = front.concat(required.slice(examined));
       screens = screens.filter(lacksResult);
 
-      const isRunning = ({ id }: Probe): boolean => dispatcher.isRunning(id);
       const givesUp = late && isAdmitted && required.every(isRunning);
       // What the budget refuses goes to the back, and does not hold up probes that draw on another.
       const extra = givesUp ? [] : stillDue(optional.slice(0, OPTIONAL_PER_TURN));

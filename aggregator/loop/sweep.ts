@@ -10,6 +10,7 @@ import type { Plan } from '../plan/plan.ts';
 import { concernsTenant } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import { createDispatcher } from './dispatcher.ts';
+import { createLender } from './lender.ts';
 import type { Assessment } from './monitor.ts';
 import { createSweepQueue } from './sweep-queue.ts';
 import { snapshotOf, type World } from './world.ts';
@@ -60,7 +61,7 @@ export async function sweep(
   const { now: startedAt, settings } = world.situation();
   const { timeoutMs } = settings;
   let currentPlan: Plan | undefined;
-  const queue = createSweepQueue(store, dispatcher, request);
+  const queue = createSweepQueue(store, dispatcher, request, createLender(world, store, startedAt));
   const memo = createMemo();
   let standing = { ids: '', since: startedAt };
 

@@ -14,6 +14,8 @@ export interface Situation extends Omit<Snapshot, 'series' | 'index' | 'sweep'> 
 /** What continuous probing and sweeps need from outside. */
 export interface World {
   situation(): Situation;
+  /** What continuous probing has found, where there is any. */
+  steady?(): Pick<Snapshot, 'series' | 'index'>;
   /** Runs a probe once. Undefined where nothing was learnt. Never rejects. */
   run(probe: Probe): Promise<Outcome | undefined>;
 }

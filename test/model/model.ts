@@ -58,6 +58,7 @@ export function createModel(options: ModelOptions): Model {
   }
 
   const world: World = {
+    steady: () => store,
     situation() {
       const inventory = cluster.inventory();
       const agents = fleet.states();

@@ -47,3 +47,21 @@ test('a sweep cannot tell just after a node has died, and says so', async () => 
   const { report } = await sweep([nodeGoesDown('n2')], 15_000);
   expect(report.status).toBe('unknown');
 });
+
+test('a large cluster is covered with fewer runs than probes, and what fails is run by the sweep itself', async () => {
+  const model = createModel({ nodes: 200 });
+  vi.mocked(sleep).mockImplementation(model.tick);
+  for (let ticks = 0; ticks < 4; ticks++) await model.tick();
+  model.stage(overlayCut(around('n150')));
+  const startedAt = model.cluster.clock.now();
+  const ran = new Set();
+  const run = (probe) => ran.add(probe.id) && model.world.run(probe);
+  const swept = await createSweeps({ ...model.world, run }).start({ nodes: [], names: [], namespaces: [] }, '');
+
+  const report = buildReport(swept);
+  expect(differences(report, [{ code: 'overlay-broken', nodes: ['n150'] }])).toEqual([]);
+  expect(report.coverage.paths.checked).toBe(report.coverage.paths.planned);
+  const lent = swept.snapshot.index.planned('echo').filter(({ probe }) => !ran.has(probe.id));
+  expect(lent).not.toEqual([]);
+  expect(lent.filter(({ samples }) => samples.some(({ fault, at }) => fault || at <= startedAt))).toEqual([]);
+});
