@@ -1,4 +1,4 @@
-// Bundles each program named on the command line, or all of them, into dist/.
+// Bundles each program named on the command line, or all that are shipped, into dist/.
 import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -48,6 +48,13 @@ const PROGRAMS = {
   aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist', plugins: [precompilePage] },
   // In pieces, so that a subcommand parses only what it needs. Quiet, since npm runs this on every install.
   cli: { entryPoints: { whydns: 'cli/main.ts' }, outdir: 'dist/cli', splitting: true, logLevel: 'warning' },
+  // The aggregator and its load, as the benchmark runs them.
+  bench: {
+    entryPoints: ['subject', 'bare', 'load'].map((name) => `test/bench/aggregator/${name}.ts`),
+    outdir: 'dist/bench',
+    plugins: [precompilePage],
+    logLevel: 'warning',
+  },
 };
 
 const named = process.argv.slice(2);
@@ -76,7 +83,7 @@ const common = {
   logLevel: 'info',
 };
 
-for (const name of named.length > 0 ? named : Object.keys(PROGRAMS)) {
+for (const name of named.length > 0 ? named : ['agent', 'aggregator', 'cli']) {
   // The pieces are named by their content, so old ones would pile up and be packed.
   if (name === 'cli') rmSync(new URL('../dist/cli', import.meta.url), { recursive: true, force: true });
   await build({ ...common, ...PROGRAMS[name] });

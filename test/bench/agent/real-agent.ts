@@ -1,8 +1,10 @@
 // The bundled agent in a process of its own, reporting over TLS to a stand-in for the aggregator.
+import { join } from 'node:path';
 import { type AgentStream, SERVER_NAME, type StandIn, startStandIn } from '../../../agent/testing/stand-in.ts';
 import { DEFAULT_SETTINGS } from '../../../aggregator/settings.ts';
 import { Reason } from '../../../proto/gen/whydns/v1/agent_pb.ts';
-import { bundleAgent, freePort, LOOPBACK, type Rig, until } from './rig.ts';
+import { bundle, nodeFlags } from '../programs.ts';
+import { freePort, LOOPBACK, type Rig, until } from './rig.ts';
 
 export interface RealAgent {
   pid: number;
@@ -13,18 +15,16 @@ export interface RealAgent {
   takeRuns(): { answeredUs: number[]; failed: number };
 }
 
-let nodeArgs: string[] | undefined;
+let program: string | undefined;
 
 export async function startRealAgent(rig: Rig, network: 'pod' | 'host'): Promise<RealAgent> {
-  nodeArgs ??= bundleAgent();
+  program ??= join(bundle('agent'), 'agent.cjs');
   const standIn = await startStandIn(DEFAULT_SETTINGS.roundMs);
   rig.defer(standIn.close);
   const { caPem, endpoint } = standIn;
   const directory = { caPem, serverName: SERVER_NAME, grpcPort: endpoint.port, podAddresses: [endpoint.address] };
   const ports = { echo: await freePort(), relay: await freePort(), health: await freePort() };
-  // For profiling, or for trying a flag before it goes in the image.
-  const extraArgs = process.env.BENCH_NODE_FLAGS?.split(' ') ?? [];
-  const { pid } = rig.start('conda/bin/node', nodeArgs.toSpliced(-1, 0, ...extraArgs), {
+  const { pid } = rig.start('conda/bin/node', [...nodeFlags('agent'), program], {
     NODE_ENV: 'production',
     WHYDNS_NETWORK: network,
     WHYDNS_HOST_IPS: LOOPBACK,

@@ -1,12 +1,11 @@
 // Starts the programs of one measurement on loopback, and ends them.
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { machine, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ROOT } from '../../cluster/lab.ts';
 
 export const LOOPBACK = '127.0.0.1';
 export const TOOLS = process.env.BENCH_TOOLS ?? '/var/tmp/whydns-bench';
@@ -86,12 +85,4 @@ export async function startDns(rig: Rig): Promise<number> {
   rig.start('conda/bin/coredns', ['-conf', rig.write('Corefile', corefile)]);
   await until('DNS server', () => listens(port));
   return port;
-}
-
-/** Builds the agent, and returns the arguments with which its image would start Node. */
-export function bundleAgent(): string[] {
-  execFileSync(process.execPath, ['scripts/bundle.mjs', 'agent'], { cwd: ROOT, stdio: 'pipe' });
-  const entrypoint = /^ENTRYPOINT (.*)/m.exec(readFileSync(join(ROOT, 'Dockerfile.agent'), 'utf8'))?.[1];
-  const [, ...args]: string[] = JSON.parse(entrypoint ?? '');
-  return args.map((arg) => arg.replace(/^\/app/, join(ROOT, 'dist')));
 }

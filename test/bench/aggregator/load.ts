@@ -1,7 +1,8 @@
 // The load generator's process: two simulated agents a node, each with a TLS connection and a token of its own.
 import { createSecureContext } from 'node:tls';
 import { importJWK, type JWK, SignJWT } from 'jose';
-import { addTo } from '../../../aggregator/collections.ts';
+import { DEFAULT_TIMINGS, slowedDown } from '../../../agent/timings.ts';
+import { slowdownFor } from '../../../aggregator/kube/directory.ts';
 import { NETWORKS } from '../../../aggregator/plan/topology.ts';
 import { AGENT_SERVICE_ACCOUNTS, TOKEN_AUDIENCE } from '../../../aggregator/trust/admission.ts';
 import { agentPodName, NAMESPACE, nodeName, replicaCount } from './layout.ts';
@@ -14,31 +15,39 @@ export interface LoadOptions {
   nodes: number;
   port: number;
   serverName: string;
-  caPem: string;
   signingKey: JWK;
 }
 
-// Each agent gets a step every 100 ms, at a moment of its own.
-const SLICES = 25;
-const SLICE_MS = 4;
+const STEP_MS = 10;
 const TOKEN_HEADER = { alg: 'RS256', kid: 'bench' };
 
-const counts: Counts = { planUpdates: 0, taskProbes: 0, attempts: 0, firstAttempts: 0, streamsLost: 0 };
+const counts: Counts = {
+  planUpdates: 0,
+  taskProbes: 0,
+  attempts: 0,
+  attemptsUnderWay: 0,
+  streamsOpened: 0,
+  streamsLost: 0,
+};
 const conditions: Conditions = { replicas: 0 };
-const slices = Array.from({ length: SLICES }, () => new Map<number, SimulatedAgent[]>());
+// Two for each node, by its index. Their times lie side by side, as walking the agents would take a tenth of a core.
+const agents: SimulatedAgent[] = [];
+const stepAt: number[] = [];
+const slotOf = ({ index, network }: Place): number => 2 * index + NETWORKS.indexOf(network);
 let addNodes: (indexes: number[]) => Promise<void>;
 
-let turn = 0;
-setInterval(() => {
+function step(): void {
   const now = performance.now();
-  for (const due = Math.floor(now / SLICE_MS); turn < due; turn = Math.max(turn + 1, due - SLICES))
-    for (const agents of slices[turn % SLICES]?.values() ?? []) for (const agent of agents) agent.step(now);
-}, SLICE_MS);
+  for (let slot = 0; slot < stepAt.length; slot++)
+    if ((stepAt[slot] ?? now) <= now) stepAt[slot] = agents[slot]?.step(now) ?? Number.POSITIVE_INFINITY;
+}
+setInterval(step, STEP_MS);
 
 const methods = {
-  async start({ nodes, port, serverName, caPem, signingKey }: LoadOptions): Promise<void> {
+  async start({ nodes, port, serverName, signingKey }: LoadOptions): Promise<void> {
     const key = await importJWK(signingKey, TOKEN_HEADER.alg);
-    const secureContext = createSecureContext({ ca: caPem });
+    const secureContext = createSecureContext({ ca: [] });
+    const timings = slowedDown(DEFAULT_TIMINGS, slowdownFor(nodes));
     conditions.replicas = replicaCount(nodes);
     function tokenOf({ index, network }: Place): Promise<string> {
       const name = agentPodName(index, network);
@@ -55,21 +64,27 @@ const methods = {
       const places = indexes.flatMap((index) => NETWORKS.map((network) => ({ index, network })));
       const tokens = await Promise.all(places.map(tokenOf));
       for (const [position, place] of places.entries()) {
-        const target = { port, serverName, secureContext, token: tokens[position] ?? '' };
-        const agent = createSimulatedAgent(place, conditions, target, counts);
-        addTo(slices[place.index % SLICES] ?? new Map(), place.index, agent);
+        const target = { port, serverName, secureContext, timings, token: tokens[position] ?? '' };
+        const wake = (): void => {
+          stepAt[slotOf(place)] = 0;
+        };
+        agents[slotOf(place)] = createSimulatedAgent(place, conditions, target, counts, wake);
+        wake();
       }
     };
     await addNodes(Array.from({ length: nodes }, (_, index) => index));
   },
   async replaceNode({ removed, added }: { removed: number; added: number }): Promise<void> {
-    for (const agent of slices[removed % SLICES]?.get(removed) ?? []) agent.stop();
-    slices[removed % SLICES]?.delete(removed);
+    for (const network of NETWORKS) agents[slotOf({ index: removed, network })]?.stop();
     await addNodes([added]);
   },
   cutOverlay(index: number | undefined): void {
+    // What is overdue ran under the old conditions.
+    stepAt.fill(0);
+    step();
     conditions.cut = index;
-    if (index !== undefined) slices[index % SLICES]?.get(index)?.[0]?.blackhole();
+    stepAt.fill(0);
+    if (index !== undefined) agents[slotOf({ index, network: 'pod' })]?.blackhole();
   },
   counts: (): Counts => counts,
   usage: startMeter(),

@@ -7,7 +7,7 @@ import { type Change, nodeName } from './layout.ts';
 import type { Usage } from './meter.ts';
 import { type Rig, type RigOptions, startRig } from './rig.ts';
 
-export const PHASES = ['steady', 'change', 'sweep', 'restart', 'overlay', 'replica'] as const;
+export const PHASES = ['steady', 'change', 'sweep', 'restart', 'overlay', 'replica', 'floor'] as const;
 export type Phase = (typeof PHASES)[number];
 
 export interface MeasureOptions extends RigOptions {
@@ -26,15 +26,17 @@ export interface Figures {
   restart?: { seconds?: number };
   overlay?: { seconds?: number };
   replica?: { seconds?: number };
+  floor?: Usage;
   falseFindings: string[];
 }
 
 /** At 5,000 nodes, and less often in proportion. */
 const CHURN_EVERY_MS: Record<Change['kind'], number> = { service: 1000, host: 20_000, node: 20_000 };
 const SETTLE_MS = 12_000;
-const STEADY_MS = 30_000;
+// Long enough for a full collection.
+const STEADY_MS = 60_000;
 const DOWN_MS = 5000;
-const PATIENCE_MS = 150_000;
+const PATIENCE_MS = 240_000;
 
 async function secondsUntil(holds: () => boolean | Promise<boolean>, gapMs: number): Promise<number | undefined> {
   const startedAt = performance.now();
@@ -96,7 +98,25 @@ async function cutOverlay(rig: Rig, index: number): Promise<{ seconds?: number }
   return { seconds };
 }
 
-export async function measure({ phases, profiles, ...options }: MeasureOptions): Promise<Figures> {
+async function measureFloor(options: RigOptions): Promise<Usage> {
+  const rig = await startRig(options, 'bare');
+  try {
+    await secondsUntil(async () => (await rig.load.call('counts')).streamsOpened >= 2 * options.nodes, 500);
+    await sleep(SETTLE_MS / 2);
+    await rig.subject().call('usage');
+    await sleep(STEADY_MS / 4);
+    return await rig.subject().call('usage');
+  } finally {
+    await rig.stop();
+  }
+}
+
+export async function measure(options: MeasureOptions): Promise<Figures> {
+  const figures = await measureAggregator(options);
+  return options.phases.includes('floor') ? { ...figures, floor: await measureFloor(options) } : figures;
+}
+
+async function measureAggregator({ phases, profiles, ...options }: MeasureOptions): Promise<Figures> {
   const { nodes } = options;
   const rig = await startRig(options);
   const figures: Figures = { nodes, usage: {}, falseFindings: [] };

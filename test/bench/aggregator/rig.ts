@@ -6,9 +6,9 @@ import { exportJWK, generateKeyPair } from 'jose';
 import type { Finding } from '../../../aggregator/outputs/report.ts';
 import { SERVER_NAME } from '../../../aggregator/trust/certificates.ts';
 import { createKeys } from '../../../aggregator/trust/keys.ts';
+import { nodeFlags } from '../programs.ts';
 import type { Change } from './layout.ts';
 import type { Load } from './load.ts';
-import { imageFlags } from './programs.ts';
 import { type Remote, startRemote } from './remote.ts';
 import type { Subject } from './subject.ts';
 
@@ -33,7 +33,10 @@ export interface Rig {
   stop(): Promise<void>;
 }
 
-export async function startRig({ nodes, directory, execPath }: RigOptions): Promise<Rig> {
+export async function startRig(
+  { nodes, directory, execPath }: RigOptions,
+  program: 'subject' | 'bare' = 'subject',
+): Promise<Rig> {
   const keys = await createKeys();
   const { publicKey, privateKey } = await generateKeyPair('RS256', { extractable: true });
   const signingKey = { ...(await exportJWK(publicKey)), alg: 'RS256', kid: 'bench' };
@@ -45,7 +48,7 @@ export async function startRig({ nodes, directory, execPath }: RigOptions): Prom
   let up: Promise<unknown>;
 
   async function startSubject(): Promise<void> {
-    subject = startRemote<Subject>(join(directory, 'subject.mjs'), execPath, imageFlags());
+    subject = startRemote<Subject>(join(directory, `${program}.mjs`), execPath, nodeFlags('aggregator'));
     if (subject.child.stdout)
       createInterface(subject.child.stdout).on('line', (line) => {
         const { msg, finding, id } = line.startsWith('{') ? JSON.parse(line) : ({} as Record<string, never>);
@@ -64,7 +67,6 @@ export async function startRig({ nodes, directory, execPath }: RigOptions): Prom
     nodes,
     port: ports.grpcPort,
     serverName: SERVER_NAME,
-    caPem: keys.authority.certificate,
     signingKey: await exportJWK(privateKey),
   });
 

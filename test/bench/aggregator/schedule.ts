@@ -1,14 +1,17 @@
 // When a simulated agent runs and reports, after agent/schedule/ and agent/uplink/outbox.ts. It has no timers.
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { jitter } from '../../../agent/jitter.ts';
+import { FIRST_RUN_WITHIN_MS } from '../../../agent/schedule/schedule.ts';
 import type * as pb from '../../../proto/gen/whydns/v1/agent_pb.ts';
-import { type Conditions, isLost, type Place, resultOf } from './results.ts';
+import { type Conditions, isLost, mayBeLost, type Place, resultOf } from './results.ts';
+
+type Report = MessageInitShape<typeof pb.ReportSchema>;
 
 export interface Schedule {
   update(update: pb.PlanUpdate, now: number): void;
   runTask(task: pb.Task, now: number): void;
   /** Runs what is due, and gives a report if one is to be sent. */
-  step(now: number): MessageInitShape<typeof pb.ReportSchema> | undefined;
+  step(now: number): { wakeAt: number; report?: Report };
 }
 
 interface Entry {
@@ -16,6 +19,8 @@ interface Entry {
   dueAt: number;
   /** Its last result was an answer, which the next need not repeat. */
   answered: boolean;
+  /** It is planned, and has had no result yet. */
+  isNew?: boolean;
 }
 
 interface Run {
@@ -25,15 +30,12 @@ interface Run {
   lost: number;
 }
 
-const FIRST_RUN_WITHIN_MS = 1000;
-
 export function createSchedule(place: Place, conditions: Conditions, startedAt: number): Schedule {
   const plan = new Map<number, Entry>();
   let runs: Run[] = [];
   let pace = { roundMs: 5000, rotationGapMs: 0 };
   let reportAt = startedAt + pace.roundMs;
   let turnAt = 0;
-  let wakeAt = 0;
 
   function start(entry: Entry, now: number): Run {
     const { probe } = entry;
@@ -47,7 +49,7 @@ export function createSchedule(place: Place, conditions: Conditions, startedAt: 
 
   const isNews = ({ entry, lost }: Run): boolean => lost > 0 || !entry.answered;
 
-  function take(now: number): ReturnType<Schedule['step']> {
+  function take(now: number): Report {
     const results = [];
     const unchanged: Run[] = [];
     const rttUs = (): number => Math.round(jitter(1000, 0.2, 1.5));
@@ -63,6 +65,7 @@ export function createSchedule(place: Place, conditions: Conditions, startedAt: 
       const result = resultOf(probe, run.lost === (probe.runs || 1));
       results.push(Object.assign(result, burst, { probeId: probe.id, ageMs: ageOf(run), rttUs: rttUs() }));
       run.entry.answered = run.lost === 0;
+      run.entry.isNew = false;
     }
     runs = runs.filter(({ endsAt }) => endsAt > now);
     return {
@@ -79,38 +82,42 @@ export function createSchedule(place: Place, conditions: Conditions, startedAt: 
       for (const id of remove) plan.delete(id);
       for (const probe of add) {
         const withinMs = probe.firstRunWithinMs || (probe.rotating ? 0 : FIRST_RUN_WITHIN_MS);
-        plan.set(probe.id, { probe, dueAt: now + jitter(withinMs, 0, 1), answered: false });
+        plan.set(probe.id, { probe, dueAt: now + jitter(withinMs, 0, 1), answered: false, isNew: true });
       }
-      wakeAt = 0;
     },
     runTask({ probes }, now) {
       for (const probe of probes) start({ probe, dueAt: now, answered: false }, now);
-      wakeAt = 0;
     },
     step(now) {
-      if (now < wakeAt) return undefined;
       let next: Entry | undefined;
-      wakeAt = reportAt;
-      const run = (entry: Entry): void => {
-        entry.dueAt = Math.max(start(entry, now).endsAt, now + jitter(entry.probe.everyMs, 0.95, 1.1));
+      const isRoundOver = now >= reportAt;
+      if (isRoundOver) reportAt = now + jitter(pace.roundMs, 0.9, 1);
+      let wakeAt = reportAt;
+      const run = (entry: Entry, at: number): void => {
+        entry.dueAt = Math.max(start(entry, at).endsAt, at + jitter(entry.probe.everyMs, 0.95, 1.1));
       };
+      // A run that can bring no news is made up for at the next report, which spares most wakings.
+      const mayBeNews = ({ answered, isNew, probe }: Entry): boolean =>
+        mayBeLost(place, probe, conditions) || (!answered && !isNew);
       for (const entry of plan.values()) {
         if (entry.probe.rotating) {
           if (!next || entry.dueAt < next.dueAt) next = entry;
           continue;
         }
-        if (entry.dueAt <= now) run(entry);
-        wakeAt = Math.min(wakeAt, entry.dueAt);
+        if (entry.dueAt <= now) run(entry, entry.dueAt);
+        if (mayBeNews(entry)) wakeAt = Math.min(wakeAt, entry.dueAt);
+        else if (entry.isNew) wakeAt = Math.min(wakeAt, entry.dueAt + FIRST_RUN_WITHIN_MS);
       }
       if (next && Math.max(next.dueAt, turnAt) <= now) {
-        run(next);
+        run(next, now);
         turnAt = now + pace.rotationGapMs;
       }
       if (next) wakeAt = Math.min(wakeAt, turnAt > now ? turnAt : next.dueAt);
       for (const { endsAt } of runs) if (endsAt > now) wakeAt = Math.min(wakeAt, endsAt);
-      if (now >= reportAt) reportAt = now + jitter(pace.roundMs, 0.9, 1);
-      else if (!runs.some((each) => each.endsAt <= now && isNews(each))) return undefined;
-      return take(now);
+      let sendAt = isRoundOver ? now : reportAt;
+      for (const { entry, lost, endsAt } of runs.filter(isNews))
+        sendAt = Math.min(sendAt, endsAt + (entry.isNew && lost === 0 ? FIRST_RUN_WITHIN_MS : 0));
+      return sendAt <= now ? { wakeAt, report: take(now) } : { wakeAt: Math.min(wakeAt, sendAt) };
     },
   };
 }

@@ -1,30 +1,33 @@
 // One agent as the aggregator sees it, after agent/uplink/uplink.ts.
-import { DEFAULT_TIMINGS } from '../../../agent/timings.ts';
+import { jitter } from '../../../agent/jitter.ts';
 import { createBackoff } from '../../../agent/uplink/backoff.ts';
 import { Route } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { DNS_SERVICE, DOMAIN, ECHO_PORT, NAMESPACE, SEARCH_DOMAIN, UPSTREAM } from './layout.ts';
 import { type Conditions, identityOf, type Place } from './results.ts';
 import { createSchedule, type Schedule } from './schedule.ts';
-import { openStream, type Stream, type StreamOptions } from './stream.ts';
+import { raceStreams, type Stream, type StreamOptions } from './stream.ts';
 
 export interface Counts {
   planUpdates: number;
   taskProbes: number;
   attempts: number;
-  /** Under way, of agents that have never been connected. */
-  firstAttempts: number;
+  attemptsUnderWay: number;
+  streamsOpened: number;
   streamsLost: number;
 }
 
 export interface SimulatedAgent {
-  step(now: number): void;
+  /** Gives the time of its next step. */
+  step(now: number): number;
   blackhole(): void;
   stop(): void;
 }
 
-/** A DaemonSet's pods start in turn. Later attempts have no such limit. */
-const MAX_FIRST_ATTEMPTS = 64;
+/** With more, one process could not keep the time that thousands of agents each keep for themselves. */
+const MAX_ATTEMPTS_UNDER_WAY = 128;
 
+const QUEUE_LOOK_MS = 2000;
+const ROUTES = { pod: 4, host: 3 };
 const RESOLV_CONF = {
   pod: `search ${NAMESPACE}.svc.${DOMAIN} svc.${DOMAIN} ${DOMAIN} ${SEARCH_DOMAIN}\nnameserver ${DNS_SERVICE}\noptions ndots:5\n`,
   host: `search ${SEARCH_DOMAIN}\nnameserver ${UPSTREAM}\n`,
@@ -33,8 +36,9 @@ const RESOLV_CONF = {
 export function createSimulatedAgent(
   place: Place,
   conditions: Conditions,
-  target: Pick<StreamOptions, 'port' | 'serverName' | 'secureContext' | 'token'>,
+  target: Pick<StreamOptions, 'port' | 'serverName' | 'secureContext' | 'token' | 'timings'>,
   counts: Counts,
+  wake: () => void,
 ): SimulatedAgent {
   const facts = {
     resolvConf: RESOLV_CONF[place.network],
@@ -48,23 +52,25 @@ export function createSimulatedAgent(
   let stream: Stream | undefined;
   let schedule: Schedule | undefined;
   let attemptAt = 0;
-  let isNew = true;
-  const backoff = createBackoff(DEFAULT_TIMINGS);
+  let stopped = false;
+  const backoff = createBackoff(target.timings);
 
   function attempt(): void {
     let openedAt = 0;
     counts.attempts++;
-    if (isNew) counts.firstAttempts++;
-    stream = openStream({
+    counts.attemptsUnderWay++;
+    stream = raceStreams(ROUTES[place.network], {
       ...target,
       onOpen() {
-        if (isNew) counts.firstAttempts--;
-        isNew = false;
+        counts.attemptsUnderWay--;
+        counts.streamsOpened++;
         openedAt = performance.now();
         schedule = createSchedule(place, conditions, openedAt);
         stream?.send({ case: 'hello', value: { route: isCut() ? Route.AGGREGATOR_HOST : Route.POD, facts } });
+        wake();
       },
       onMessage({ message }) {
+        wake();
         if (message.case === 'plan') {
           counts.planUpdates++;
           backoff.spreadOver(message.value.reconnectWithinMs);
@@ -75,26 +81,32 @@ export function createSimulatedAgent(
         }
       },
       onEnd() {
-        if (isNew) counts.firstAttempts--;
+        if (!schedule) counts.attemptsUnderWay--;
         const now = performance.now();
         const pauseMs = schedule ? backoff.afterStream(now - openedAt) : backoff.afterNoRoute();
         // The two routes over the overlay get their head starts first.
-        attemptAt = now + pauseMs + (isCut() ? 2 * DEFAULT_TIMINGS.routeStaggerMs : 0);
+        attemptAt = now + pauseMs + (isCut() ? 2 * target.timings.routeStaggerMs : 0);
         if (schedule) counts.streamsLost++;
         stream = undefined;
         schedule = undefined;
+        wake();
       },
     });
   }
 
   return {
     step(now) {
-      if (!stream && now >= attemptAt && !(isNew && counts.firstAttempts >= MAX_FIRST_ATTEMPTS)) attempt();
-      const value = schedule?.step(now);
-      if (value) stream?.send({ case: 'report', value });
+      if (stopped) return Number.POSITIVE_INFINITY;
+      if (!stream && now < attemptAt) return attemptAt;
+      if (!stream && counts.attemptsUnderWay >= MAX_ATTEMPTS_UNDER_WAY) return now + jitter(QUEUE_LOOK_MS, 0, 1);
+      if (!stream) attempt();
+      const { report, wakeAt = Number.POSITIVE_INFINITY } = schedule?.step(now) ?? {};
+      if (report) stream?.send({ case: 'report', value: report });
+      return wakeAt;
     },
     blackhole: () => stream?.blackhole(),
     stop() {
+      stopped = true;
       stream?.send({ case: 'goodbye', value: {} });
       setImmediate(() => stream?.close());
     },

@@ -1,8 +1,9 @@
 // An agent's connection as the aggregator sees it, on bare HTTP/2: grpc-js would cost more than what is measured.
-import { type ClientHttp2Stream, connect } from 'node:http2';
+import { type ClientHttp2Session, type ClientHttp2Stream, connect } from 'node:http2';
+import { connect as connectTcp } from 'node:net';
 import { connect as connectTls, type SecureContext } from 'node:tls';
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
-import { DEFAULT_TIMINGS } from '../../../agent/timings.ts';
+import { pingGapMs, type Timings } from '../../../agent/timings.ts';
 import { agentService, ROUTE_CHECK_BYTES } from '../../../proto/binding.ts';
 import * as pb from '../../../proto/gen/whydns/v1/agent_pb.ts';
 
@@ -11,10 +12,11 @@ export interface StreamOptions {
   serverName: string;
   secureContext: SecureContext;
   token: string;
+  timings: Timings;
   onOpen(): void;
   onMessage(message: pb.ExchangeResponse): void;
   /** Once, whether or not it ever opened. */
-  onEnd(): void;
+  onEnd(isRefused: boolean): void;
 }
 
 export interface Stream {
@@ -39,25 +41,27 @@ const ROUTE_CHECK = frame(
   checkRoute.requestSerialize(create(pb.CheckRouteRequestSchema, { padding: new Uint8Array(ROUTE_CHECK_BYTES) })),
 );
 
-export function openStream({ port, serverName, secureContext, token, ...on }: StreamOptions): Stream {
-  const socket = connectTls({ host: '127.0.0.1', port, servername: serverName, secureContext, ALPNProtocols: ['h2'] });
-  const session = connect(`https://${serverName}`, { createConnection: () => socket });
+export function openStream({ port, serverName, secureContext, token, timings, ...on }: StreamOptions): Stream {
+  const socket = connectTcp({ host: '127.0.0.1', port, noDelay: true }).on('error', close).on('connect', shakeHands);
+  let session: ClientHttp2Session | undefined;
   let phase: 'live' | 'blackholed' | 'closed' = 'live';
   let stream: ClientHttp2Stream | undefined;
-  let timer = setTimeout(close, DEFAULT_TIMINGS.routeCheckMs);
+  let timer = setTimeout(close, timings.routeCheckMs);
+  const keepaliveMs = pingGapMs(timings);
   let unread: Buffer = Buffer.alloc(0);
 
-  function close(): void {
+  function close(error?: unknown): void {
+    const isRefused = (error as { code?: string } | undefined)?.code === 'ECONNREFUSED';
     if (phase === 'closed') return;
     phase = 'closed';
     clearTimeout(timer);
-    session.destroy();
+    session?.destroy();
     socket.destroy();
-    on.onEnd();
+    on.onEnd(isRefused);
   }
 
-  const call = (path: string): ClientHttp2Stream =>
-    session
+  const call = (over: ClientHttp2Session, path: string): ClientHttp2Stream =>
+    over
       .request({
         ':method': 'POST',
         ':path': path,
@@ -70,9 +74,12 @@ export function openStream({ port, serverName, secureContext, token, ...on }: St
   function keepAlive(): void {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      timer = setTimeout(close, DEFAULT_TIMINGS.keepaliveTimeoutMs);
-      if (phase === 'live' && !session.destroyed) session.ping((error) => !error && phase === 'live' && keepAlive());
-    }, DEFAULT_TIMINGS.keepaliveMs);
+      // After a pause of the generator's own, the answer may be waiting to be read.
+      const awaited = setTimeout(() => setImmediate(() => timer === awaited && close()), timings.keepaliveTimeoutMs);
+      timer = awaited;
+      if (phase === 'live' && session?.destroyed === false)
+        session.ping((error) => !error && phase === 'live' && keepAlive());
+    }, keepaliveMs);
   }
 
   function read(chunk: Buffer): void {
@@ -85,21 +92,26 @@ export function openStream({ port, serverName, secureContext, token, ...on }: St
     }
   }
 
-  session.on('error', close).on('close', close);
-  let checkedBytes = 0;
-  call(checkRoute.path)
-    .on('data', (chunk: Buffer) => {
-      checkedBytes += chunk.length;
-    })
-    .on('end', () => {
-      if (phase !== 'live' || session.destroyed || session.closed || checkedBytes < ROUTE_CHECK_BYTES) return close();
-      stream = call(exchange.path)
-        .on('data', read)
-        .on('end', () => phase === 'live' && close());
-      keepAlive();
-      on.onOpen();
-    })
-    .end(ROUTE_CHECK);
+  function shakeHands(): void {
+    // Checking the certificate would cost the aggregator nothing, and the generator a third of each handshake.
+    const tls = { socket, servername: serverName, secureContext, ALPNProtocols: ['h2'], rejectUnauthorized: false };
+    const opened = connect(`https://${serverName}`, { createConnection: () => connectTls(tls) });
+    session = opened.on('error', close).on('close', close);
+    let checkedBytes = 0;
+    call(opened, checkRoute.path)
+      .on('data', (chunk: Buffer) => {
+        checkedBytes += chunk.length;
+      })
+      .on('end', () => {
+        if (phase !== 'live' || opened.destroyed || opened.closed || checkedBytes < ROUTE_CHECK_BYTES) return close();
+        stream = call(opened, exchange.path)
+          .on('data', read)
+          .on('end', () => phase === 'live' && close());
+        keepAlive();
+        on.onOpen();
+      })
+      .end(ROUTE_CHECK);
+  }
 
   return {
     close,
@@ -111,4 +123,43 @@ export function openStream({ port, serverName, secureContext, token, ...on }: St
         stream.write(frame(exchange.requestSerialize(create(pb.ExchangeRequestSchema, { message }))));
     },
   };
+}
+
+/** Like an agent, it tries the next route while the last is slow to answer. All of them lead to the same port. */
+export function raceStreams(routes: number, options: StreamOptions): Stream {
+  const running = new Set<Stream>();
+  let unstarted = routes;
+  let winner: Stream | undefined;
+  let timer: NodeJS.Timeout | undefined;
+
+  function closeAllBut(kept?: Stream): void {
+    unstarted = 0;
+    clearTimeout(timer);
+    for (const stream of running) if (stream !== kept) stream.close();
+  }
+
+  function startNext(): void {
+    clearTimeout(timer);
+    if (unstarted === 0) return;
+    if (--unstarted > 0) timer = setTimeout(startNext, options.timings.routeStaggerMs);
+    const stream = openStream({
+      ...options,
+      onOpen() {
+        winner = stream;
+        closeAllBut(stream);
+        options.onOpen();
+      },
+      onEnd(isRefused) {
+        running.delete(stream);
+        // The other routes would be refused too, at a cost to the generator alone.
+        if (isRefused) unstarted = 0;
+        if (unstarted > 0) startNext();
+        else if (running.size === 0) options.onEnd(isRefused);
+      },
+    });
+    running.add(stream);
+  }
+
+  startNext();
+  return { send: (message) => winner?.send(message), blackhole: () => winner?.blackhole(), close: () => closeAllBut() };
 }

@@ -5,7 +5,7 @@ import { createLocalJWKSet, type JWK } from 'jose';
 import { pino } from 'pino';
 import { startAggregator } from '../../../aggregator/aggregator.ts';
 import type { Inventory } from '../../../aggregator/inventory/inventory.ts';
-import { nextDirectory } from '../../../aggregator/kube/directory.ts';
+import { nextDirectory, slowdownFor } from '../../../aggregator/kube/directory.ts';
 import { DEFAULT_SETTINGS } from '../../../aggregator/settings.ts';
 import { createAdmission } from '../../../aggregator/trust/admission.ts';
 import { issueServerCertificate } from '../../../aggregator/trust/certificates.ts';
@@ -36,7 +36,11 @@ const methods = {
       serverKey: server.key,
       serverCertificate: server.certificate,
       apiToken: keys.apiToken,
-      directory: nextDirectory({ ...place, caPem: keys.authority.certificate }, [], Date.now()),
+      directory: nextDirectory(
+        { ...place, caPem: keys.authority.certificate, slowdown: slowdownFor(nodes) },
+        [],
+        Date.now(),
+      ),
     };
     const { stop: _, ...ports } = await startAggregator({
       cluster: {

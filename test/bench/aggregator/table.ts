@@ -23,6 +23,11 @@ function rowsFor(all: Figures[]): Row[] {
     { what: 'CPU, steady', target: '0.5 cores', cell: ({ usage }) => atMost(usage.steady?.cores, 0.5, '', 3) },
     { what: 'Peak resident memory', target: '1,024 MiB', cell: (of) => atMost(most(of, 'peakMiB'), 1024, ' MiB', 0) },
     {
+      what: 'The floor: a bare TLS and HTTP/2 server with those streams',
+      target: '',
+      cell: ({ floor }) => floor && { text: `${floor.cores.toFixed(3)}, ${floor.peakMiB.toFixed(0)} MiB` },
+    },
+    {
       what: 'CPU against 500 nodes',
       target: '12 times',
       cell: ({ usage }) => atMost(baseCores && usage.steady && usage.steady.cores / baseCores, 12, '', 1),
