@@ -1,18 +1,9 @@
 import type { Finding } from '../aggregator/outputs/report.ts';
+import { wrap } from '../cli/terminal.ts';
 
 const LABEL_WIDTH = 12;
 const MAX_COLUMNS = 110;
 const MIN_COLUMNS = 50;
-
-function wrap(text: string, width: number): string[] {
-  const lines: string[] = [];
-  for (const word of text.split(' ')) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(word);
-  }
-  return lines;
-}
 
 /** A label, and beside it each text on lines of its own. */
 export function printRow(label: string, ...texts: string[]): void {

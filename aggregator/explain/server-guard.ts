@@ -1,18 +1,10 @@
 // A pod's dnsConfig is a tenant's input, and must not turn an agent against its own node.
 import ipaddr from 'ipaddr.js';
+import { METADATA_ADDRESSES } from '../../proto/metadata-addresses.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
 const LOCAL_RANGES: readonly string[] = ['loopback', 'unspecified', 'multicast', 'broadcast'];
-/** Those outside the link-local ranges. */
-const METADATA_ADDRESSES: readonly string[] = [
-  '100.100.100.200',
-  '168.63.129.16',
-  '192.0.0.192',
-  'fd00:ec2::254',
-  'fd00:ec2::23',
-  'fd20:ce::254',
-];
 /** IPv6 ranges that are translated or tunnelled to an IPv4 address, which could be any of the above. */
 const CARRIES_IPV4 = ['::/96', '::ffff:0:0:0/96', '64:ff9b::/96', '64:ff9b:1::/48', '2002::/16', '2001::/32'].map(
   (range) => ipaddr.IPv6.parseCIDR(range),

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
+import { METADATA_ADDRESSES } from '../../../proto/metadata-addresses.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -7,16 +8,6 @@ type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type AddressClass = 'public' | 'private' | 'forbidden';
 
 const FORBIDDEN_RANGES: readonly string[] = ['loopback', 'unspecified', 'linkLocal', 'multicast', 'broadcast'];
-const METADATA_ADDRESSES: readonly string[] = [
-  '169.254.169.254',
-  '100.100.100.200',
-  '168.63.129.16',
-  '192.0.0.192',
-  'fd00:ec2::254',
-  // The same service on IPv6-only Google Cloud, and the credentials of EKS Pod Identity.
-  'fd20:ce::254',
-  'fd00:ec2::23',
-];
 /** IPv4-mapped, IPv4-compatible, SIIT and NAT64. */
 const IPV4_IN_LAST_BYTES: readonly string[] = ['::ffff:0:0/96', '::/96', '::ffff:0:0:0/96', '64:ff9b::/96'];
 
