@@ -2,7 +2,7 @@
 import { Option } from 'commander';
 import { count, duration, list } from '../aggregator/diagnose/words.ts';
 import type { Finding, Report } from '../aggregator/outputs/report.ts';
-import { plain } from '../aggregator/outputs/text.ts';
+import { plain, plainJson } from '../aggregator/outputs/text.ts';
 import { type Paint, painter, type Style, widthOf, wrap } from './terminal.ts';
 
 export interface OutputOptions {
@@ -19,8 +19,6 @@ const COLOURS: Record<Report['status'] | Finding['severity'], Style> = {
   warning: 'yellow',
   info: 'cyan',
 };
-// JSON.stringify escapes only the first 32 control characters, and a terminal acts on these as well.
-const UNESCAPED = /[\u007f-\u009f\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 export function outputOption(): Option {
   return new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json']).default('text');
@@ -32,9 +30,7 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
 }
 
 export function printJson(value: unknown): void {
-  const escapeUnits = (text: string): string =>
-    text.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
-  process.stdout.write(`${JSON.stringify(value, null, 2).replace(UNESCAPED, escapeUnits)}\n`);
+  process.stdout.write(`${plainJson(JSON.stringify(value, null, 2))}\n`);
 }
 
 /** `text` after `lead`, with further lines indented to match. */

@@ -3,6 +3,7 @@ import type { NotChecked } from '../diagnose/cause.ts';
 import type { Report } from './report.ts';
 import { reportText } from './report-text.ts';
 import { shortenLists, withinBytes } from './stored-state.ts';
+import { plainJson } from './text.ts';
 
 export const STORED_REPORT_FORMAT_VERSION = 1;
 // A ConfigMap holds 1 MiB. The report is in it twice, beside the state.
@@ -32,6 +33,6 @@ export function reportData(whole: Report): Record<string, string> {
   return {
     'format-version': String(STORED_REPORT_FORMAT_VERSION),
     'report.txt': reportText(report),
-    'report.json': JSON.stringify(report),
+    'report.json': plainJson(JSON.stringify(report)),
   };
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Tracked } from '../diagnose/tracker.ts';
 import type { Finding } from './report.ts';
+import { plainJson } from './text.ts';
 
 export const STATE_KEY = 'state.json';
 export const STATE_FORMAT_VERSION = 1;
@@ -64,7 +65,7 @@ const stateSchema = z.object({
 export function withinBytes<T>(items: T[], maxBytes: number): T[] {
   let bytes = 0;
   const end = items.findIndex((item) => {
-    bytes += Buffer.byteLength(JSON.stringify(item)) + 1;
+    bytes += Buffer.byteLength(plainJson(JSON.stringify(item))) + 1;
     return bytes > maxBytes;
   });
   return end < 0 ? items : items.slice(0, end);
@@ -83,12 +84,13 @@ export function encodeState({ open, recent, config }: State): string {
       finding: shortenLists(finding),
       claims: claims.slice(0, CLAIMS_SAVED).map(({ id, kind, node, network }) => ({ id, kind, node, network })),
     }));
-  return JSON.stringify({
+  const json = JSON.stringify({
     formatVersion: STATE_FORMAT_VERSION,
     open: withinBytes(kept, MAX_OPEN_BYTES),
     recent: withinBytes(recent.map(shortenLists), MAX_RECENT_BYTES),
     config,
   });
+  return plainJson(json);
 }
 
 /** `newer` is a later release's, and must not be overwritten. */

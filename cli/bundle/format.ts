@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { EVIDENCE_FORMAT_VERSION, type SavedEvidence } from '../../aggregator/evidence/snapshot.ts';
 import { findJsonExcess } from '../../aggregator/json-size.ts';
 import type { Report } from '../../aggregator/outputs/report.ts';
+import { plainJson } from '../../aggregator/outputs/text.ts';
 import type { SweepRequest } from '../../aggregator/plan/focus.ts';
 import { VERSION } from '../../proto/version.ts';
 import { CliError } from '../exit.ts';
@@ -39,7 +40,7 @@ const CONTENT = z.object({
 
 export function encodeBundle(bundle: Bundle): string {
   const header = { format: FORMAT, formatVersion: FORMAT_VERSION, savedBy: VERSION };
-  return `${redactUrls(JSON.stringify({ ...header, ...bundle }))}\n`;
+  return `${plainJson(redactUrls(JSON.stringify({ ...header, ...bundle })))}\n`;
 }
 
 export function decodeBundle(text: string, file: string): Bundle {

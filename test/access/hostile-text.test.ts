@@ -5,12 +5,13 @@ import { pino } from 'pino';
 import { expect, test, vi } from 'vitest';
 import { diagnose } from '../../aggregator/diagnose/engine.ts';
 import { toFinding } from '../../aggregator/diagnose/tracker.ts';
-import { loadEvidence } from '../../aggregator/evidence/snapshot.ts';
+import { loadEvidence, saveEvidence } from '../../aggregator/evidence/snapshot.ts';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
 import { createPublisher } from '../../aggregator/outputs/publisher.ts';
 import { buildReport } from '../../aggregator/outputs/report.ts';
 import { plain } from '../../aggregator/outputs/text.ts';
 import { buildTopology } from '../../aggregator/plan/topology.ts';
+import { encodeBundle } from '../../cli/bundle/format.ts';
 import { printReport } from '../../cli/output.ts';
 
 // Ends a label, forges a line, clears the screen in two ways, sets the title and reverses what follows.
@@ -45,7 +46,7 @@ async function outputsOf(assessment) {
   const cluster = {
     savedAtStart: {},
     async saveReport(data) {
-      outputs['report.txt'] = data['report.txt'];
+      Object.assign(outputs, data);
       return true;
     },
     async recordEvent({ reason, note }) {
@@ -61,7 +62,8 @@ async function outputsOf(assessment) {
     config: '',
   });
   await publisher.flush();
-  return { ...outputs, metrics: await createMetrics().scrape(assessment, report) };
+  const bundle = encodeBundle({ report, evidence: saveEvidence(assessment.snapshot) });
+  return { ...outputs, bundle, metrics: await createMetrics().scrape(assessment, report) };
 }
 
 test.each([
