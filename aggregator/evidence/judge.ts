@@ -1,7 +1,7 @@
-import { inspect } from '../hosts/inspect.ts';
+import { inspect, missesBreak } from '../hosts/inspect.ts';
 import type { HostObservation } from '../hosts/observation.ts';
 import { type DnsProbe, type HostProbe, hasRandomLabel, type Probe, type TargetProbe } from '../plan/probe.ts';
-import { type DnsAnswer, type Fault, NOTABLE_LOSS, type Outcome, RCODE, recordsOf } from './series.ts';
+import { type DnsAnswer, type Fault, NOTABLE_LOSS, type Outcome, RCODE, recordsOf, type Series } from './series.ts';
 import { targetFlaw } from './targets.ts';
 
 // The kernel starts evicting entries at 95%.
@@ -63,4 +63,10 @@ export function judge(probe: Probe, { ending, answer, host, more }: Outcome): Fa
   if (table && table.count >= table.max * CONNTRACK_NEARLY_FULL) return 'table-full';
   if (probe.kind !== 'dns') return undefined;
   return answer ? judgeAnswer(probe, answer) : 'malformed';
+}
+
+/** Of an outcome with no fault: whether it only failed to see the series' last one. */
+export function isHollow({ probe, failures, samples }: Series, { host }: Outcome): boolean {
+  const before = host && failures > 0 ? samples.at(-1)?.host : undefined;
+  return probe.kind === 'host' && host !== undefined && before !== undefined && missesBreak(probe, before, host);
 }

@@ -22,7 +22,7 @@ export interface DnsAnswer {
 
 export const RCODE = { noError: 0, servfail: 2, nxdomain: 3, refused: 5 } as const;
 
-export const NO_REPLY = ['timeout', 'refused', 'unreachable', 'closed'] as const;
+const NO_REPLY = ['timeout', 'refused', 'unreachable', 'closed'] as const;
 
 /** How a run ended, before anyone has asked whether the answer is right. */
 export type Ending = 'answered' | (typeof NO_REPLY)[number] | 'malformed' | 'silent' | 'dial-error';

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { fetched, inspectStaged, issuing, NAME, OWN, observation } from '../hosts/test-observations.ts';
 import { echoProbe } from '../plan/probe.ts';
 import { atOnce } from '../steps.ts';
 import { createEvidenceStore } from './store.ts';
@@ -56,4 +57,18 @@ test('a large store keeps few runs of a quiet probe, and all of one that is hurr
   const kept = ({ id }) => store.series.get(id).samples.map(({ rttMs }) => rttMs);
   expect(kept(steady)).toEqual([7, 8, 9, 10]);
   expect(kept(hurried)).toHaveLength(10);
+});
+
+test('a response that comes too late does not heal a broken redirect, and a sound one does', () => {
+  const { probe } = inspectStaged({ host: { acme: issuing() } }).chain;
+  const store = createEvidenceStore();
+  atOnce(store.setPlan(planned(probe)));
+  const away = { status: 301, location: `https://${NAME}/` };
+  const failuresAfter = (at, ...fetches) => {
+    store.record(probe, { at, ending: 'answered', rttMs: 1, host: observation({ fetches }) });
+    return store.series.get(probe.id).failures;
+  };
+  expect(failuresAfter(1, fetched(OWN, [away, {}]))).toBe(1);
+  expect(failuresAfter(2, fetched(OWN, [away, { ending: 'timeout' }]))).toBe(1);
+  expect(failuresAfter(3, fetched(OWN, [{ body: 'exact' }]), fetched('11.0.0.2', [{ ending: 'timeout' }]))).toBe(0);
 });

@@ -1,7 +1,7 @@
 import { followGroups, type Group } from '../plan/groups.ts';
 import { type Probe, sameTarget } from '../plan/probe.ts';
 import { type Steps, visit } from '../steps.ts';
-import { judge } from './judge.ts';
+import { isHollow, judge } from './judge.ts';
 import type { Fault, Outcome, Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
 
@@ -134,6 +134,7 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
       const series = all.get(probe.id);
       if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return;
       const fault = judge(probe, outcome);
+      if (!fault && isHollow(series, outcome)) return;
       const isQuiet = !fault && outcome.rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);
       const isBrief = isQuiet && all.size > LARGE_STORE && series.everyMs !== undefined && probe.kind !== 'host';
       const sample = (isBrief && overwriteOldest(series, outcome)) || sampleOf(outcome, fault);

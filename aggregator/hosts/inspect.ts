@@ -11,9 +11,10 @@ import { ingressUnreachable } from '../diagnose/causes/ingress-unreachable.ts';
 import { proxyProtocolMismatch } from '../diagnose/causes/proxy-protocol-mismatch.ts';
 import { splitHorizon } from '../diagnose/causes/split-horizon.ts';
 import type { HostProbe } from '../plan/probe.ts';
-import { buildChain, type Chain } from './chain.ts';
+import { buildChain, type Chain, fails } from './chain.ts';
 import type { Break, Link } from './link.ts';
 import type { HostObservation } from './observation.ts';
+import { ranOutOfTime } from './validation.ts';
 
 /** From the name to the solver. */
 export const LINKS: readonly Link[] = [
@@ -30,6 +31,8 @@ export const LINKS: readonly Link[] = [
   acmePathBlocked,
   acmeSolverUnrouted,
 ];
+
+const JUDGED_BY_RESPONSE = [acmeRedirectBroken, acmePathBlocked, acmeSolverUnrouted].map(({ code }) => code);
 
 export interface Inspection {
   chain: Chain;
@@ -52,4 +55,14 @@ export function inspect(probe: HostProbe, seen: HostObservation): Inspection {
   }
   inspections.set(seen, { chain, broken });
   return { chain, broken };
+}
+
+/** Whether the later run gave up waiting for the very response that was wrong before. That is no sign of a repair. */
+export function missesBreak(probe: HostProbe, before: HostObservation, after: HostObservation): boolean {
+  const { chain, broken } = inspect(probe, before);
+  if (!JUDGED_BY_RESPONSE.includes(broken?.code ?? '')) return false;
+  const wrong = chain.attempts.filter(fails).map(({ fetch }) => fetch.address);
+  return after.fetches.some(
+    ({ address, end, hops }) => wrong.includes(address) && (end === 'lookup-failed' || hops.some(ranOutOfTime)),
+  );
 }

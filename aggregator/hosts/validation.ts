@@ -83,11 +83,13 @@ export function describeSilence({ ending, connected, detail }: Hop): string {
   return ending === 'refused' ? 'connection refused' : ending === 'timeout' ? 'connection timed out' : 'no route';
 }
 
+/** A CA waits longer for a response than a probe does. */
+export function ranOutOfTime({ ending, connected }: Hop): boolean {
+  return !ending || (connected && ending === 'timeout');
+}
+
 function withoutResponse(fetch: Fetch, last: Hop): Validation {
-  // A CA waits longer for a response than a probe does.
-  if (!last.ending || (last.connected && last.ending === 'timeout')) {
-    return { result: 'unknown', why: 'got no response within the time of a probe' };
-  }
+  if (ranOutOfTime(last)) return { result: 'unknown', why: 'got no response within the time of a probe' };
   if (fetch.hops.length === 1) return { result: 'unreachable', why: `fails: ${describeSilence(last)}` };
   return { result: 'redirect', why: `is redirected to ${last.url}, which fails: ${describeSilence(last)}` };
 }
