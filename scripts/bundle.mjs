@@ -48,9 +48,16 @@ const PROGRAMS = {
   aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist', plugins: [precompilePage] },
   // In pieces, so that a subcommand parses only what it needs. Quiet, since npm runs this on every install.
   cli: { entryPoints: { whydns: 'cli/main.ts' }, outdir: 'dist/cli', splitting: true, logLevel: 'warning' },
-  // The aggregator and its load, as the benchmark runs them.
+  // What the benchmarks start, built as the aggregator is.
   bench: {
-    entryPoints: ['subject', 'bare', 'load'].map((name) => `test/bench/aggregator/${name}.ts`),
+    entryPoints: [
+      'aggregator/subject',
+      'aggregator/bare',
+      'aggregator/load',
+      'inventory/writer',
+      'inventory/measure',
+    ].map((path) => `test/bench/${path}.ts`),
+    entryNames: '[name]',
     outdir: 'dist/bench',
     plugins: [precompilePage],
     logLevel: 'warning',

@@ -136,7 +136,7 @@ const mute = section({
   until: text('a date such as 2030-01-31, or a time such as 2030-01-31T12:00:00Z', readExpiry).optional(),
 }).refine((each) => each.code ?? each.node ?? each.name ?? each.namespace, 'must have a code, node, name or namespace');
 
-export const intervalsSchema = section({
+const intervalsSchema = section({
   round: duration('1s to 5m', 1000, 300_000),
   timeout: duration('200ms to 5s', 200, 5000),
   nodeGrace: duration('0s to 24h', 0, DAY_MS),

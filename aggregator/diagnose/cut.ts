@@ -33,7 +33,7 @@ const FAILURES_SETTLED = 64;
 // What failed longer than this before the cut was seen has a cause of its own.
 const ONSET_ROUNDS = 3;
 
-export const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
+const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
 const keyOf = memoized(({ node, peer }: EchoProbe) => pairKey(node, peer));
 const labelsOf = memoized(
   (nodes: Topology['nodes']) => new Map([...nodes].map(([name, { labels }]) => [name, labels])),

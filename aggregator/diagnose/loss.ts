@@ -38,7 +38,7 @@ export function total(counts: Count[]): Count {
 }
 
 /** Oldest first. */
-export function judgeBursts(all: Count[]): Loss {
+function judgeBursts(all: Count[]): Loss {
   const isDead = ({ runs, lost }: Count): boolean => lost === runs;
   const isNotable = (count: Count): boolean => rateOf(count) > NOTABLE_LOSS;
   const last = all.at(-1);

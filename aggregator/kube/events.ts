@@ -1,7 +1,7 @@
 import type { ClusterEvent } from '../cluster.ts';
 import type { ApiClient } from './api-client.ts';
 
-export const REPORTING_CONTROLLER = 'whydns';
+const REPORTING_CONTROLLER = 'whydns';
 const MAX_NOTE_BYTES = 1024;
 const MAX_INSTANCE_BYTES = 128;
 

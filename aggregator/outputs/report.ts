@@ -46,7 +46,7 @@ export interface Report {
   coverage: Record<Area, Coverage>;
 }
 
-export const SEVERITIES: readonly Severity[] = ['critical', 'warning', 'info'];
+const SEVERITIES: readonly Severity[] = ['critical', 'warning', 'info'];
 const MAX_EVIDENCE_LINES = 32;
 
 const iso = (ms: number): string => new Date(ms).toISOString();

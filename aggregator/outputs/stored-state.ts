@@ -5,7 +5,7 @@ import type { Finding } from './report.ts';
 import { plainJson } from './text.ts';
 
 export const STATE_KEY = 'state.json';
-export const STATE_FORMAT_VERSION = 1;
+const STATE_FORMAT_VERSION = 1;
 export const MAX_RECENT = 100;
 // With the report and the config beside them, within a ConfigMap's 1 MiB.
 const MAX_OPEN_BYTES = 200_000;

@@ -3,7 +3,7 @@ import type { Series } from '../evidence/series.ts';
 import type { Assessment } from '../loop/monitor.ts';
 
 /** Worst first. `suspect` is a failure that is partial or not yet confirmed; `unknown` has no fresh result. */
-export const HEALTHS = ['failing', 'suspect', 'unknown', 'ok'] as const;
+const HEALTHS = ['failing', 'suspect', 'unknown', 'ok'] as const;
 
 export type Health = (typeof HEALTHS)[number];
 export type Tally = Record<Health, number>;

@@ -21,7 +21,7 @@ export interface Step {
   lines: string[];
 }
 
-export const STEP_OF_CODE: Record<string, StepName> = {
+const STEP_OF_CODE: Record<string, StepName> = {
   'acme-name-not-issuable': 'object',
   'ingress-no-address': 'address',
   'domain-not-registered': 'record',

@@ -7,7 +7,7 @@ import { type Steps, visit } from '../steps.ts';
 import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
 import { type Path, type PathKind, pathsOf } from './paths.ts';
 
-export const MAX_MAPPED_NODES = 5000;
+const MAX_MAPPED_NODES = 5000;
 export const MAX_DETAILED_NODES = 20;
 const MAX_PATHS_A_NODE = 48;
 const MAX_REPLICAS = 50;

@@ -4,8 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { build } from 'esbuild';
 import { NAMESPACE } from './inventory/objects.ts';
+import { bundle } from './programs.ts';
 
 const FOLDER = process.env.LAB ?? '/var/tmp/k8s-lab-inventory';
 const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
@@ -30,18 +30,13 @@ export async function run(args: string[]): Promise<void> {
   const { values } = parseArgs({ args, strict: false });
   const nodes = String(values.nodes ?? 5000);
   const inLab = (...words: string[]): string => lab('on', 'cp', process.execPath, ...words, FOLDER, nodes);
+  const programs = `${bundle('bench')}/bench`;
   try {
     if (!values.reuse) startBareLab();
-    // Bundled as the aggregator is, since tsx slows every closure.
-    await build({
-      entryPoints: ['writer', 'measure'].map((name) => beside(`inventory/${name}.ts`)),
-      ...{ bundle: true, platform: 'node', format: 'esm', outdir: FOLDER, outExtension: { '.js': '.mjs' } },
-      banner: { js: "const require = (await import('node:module')).createRequire(import.meta.url);" },
-    });
-    if (!values.reuse) inLab(`${FOLDER}/writer.mjs`, 'fill');
+    if (!values.reuse) inLab(`${programs}/writer.mjs`, 'fill');
     if (values['fill-only']) return;
     writeFileSync(`${FOLDER}/bench.token`, lab('kubectl', '-n', NAMESPACE, 'create', 'token', 'default').trim());
-    console.log(inLab('--expose-gc', `${FOLDER}/measure.mjs`));
+    console.log(inLab('--expose-gc', `${programs}/measure.mjs`));
   } finally {
     if (!values.keep && !values['fill-only']) lab('down');
   }

@@ -31,7 +31,7 @@ export function placeOf(address: string): { index: number; network: Network } {
   return { index: Number(high) * 256 + Number(low), network: first === '172' ? 'host' : 'pod' };
 }
 
-export function nodeAt(index: number, readySince: number): NodeInfo {
+function nodeAt(index: number, readySince: number): NodeInfo {
   const name = nodeName(index);
   return {
     name,
@@ -63,7 +63,7 @@ export function agentPodsAt(index: number, createdAt: number): AgentPod[] {
   });
 }
 
-export function serviceAt(index: number, changedAt: number): ServiceInfo {
+function serviceAt(index: number, changedAt: number): ServiceInfo {
   return {
     namespace: `team-${index % NAMESPACES}`,
     name: `service-${index}`,
@@ -76,7 +76,7 @@ export function serviceAt(index: number, changedAt: number): ServiceInfo {
   };
 }
 
-export function hostAt(index: number, changedAt: number): HostInfo {
+function hostAt(index: number, changedAt: number): HostInfo {
   const namespace = `team-${index % NAMESPACES}`;
   const object = { kind: 'Ingress', apiVersion: 'networking.k8s.io/v1', namespace, name: `site-${index}` };
   const source = { ...object, uid: `site-${index}`, addresses: [INGRESS], targets: [], warnings: [] };

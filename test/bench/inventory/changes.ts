@@ -25,7 +25,7 @@ export const CHANGES = {
 } satisfies Record<string, Change>;
 
 /** As a kubelet's status report, which changes nothing that we keep. */
-export const nodeStatus: Change = (write, index) =>
+const nodeStatus: Change = (write, index) =>
   write('PATCH', `${pathOf(node(index))}/status`, { status: { nodeInfo: { bootID: `boot-${fresh()}` } } });
 
 /** A second, at 5,000 nodes. A kubelet reports its status every five minutes. */

@@ -111,7 +111,7 @@ for (const [kind, change] of Object.entries(CHANGES)) {
   row(`Join after one changed ${kind}`, `${limit} ms`, `${measured}; ${identity}`, typical <= limit && kept);
 }
 
-const writer = spawn(process.execPath, [`${lab}/writer.mjs`, 'churn', lab, size], { stdio: 'inherit' });
+const writer = spawn(process.execPath, [`${import.meta.dirname}/writer.mjs`, 'churn', lab, size], { stdio: 'inherit' });
 process.on('exit', () => writer.kill());
 await sleep(2000);
 const before = { calls, cpu: cpuMs(), at: performance.now() };
