@@ -36,9 +36,14 @@ export interface Outbox {
 
 interface Batch {
   results: { result: Result; startedAtMs: number }[];
-  unchanged: { probeId: number; rttUs: number; startedAtMs: number }[];
+  /** As lists of numbers, since an object for each run would outlive the young generation. */
+  unchanged: { ids: number[]; rttUs: number[]; startedAtMs: number[] };
   unchangedIds: Set<number>;
   bytes: number;
+}
+
+function emptyBatch(): Batch {
+  return { results: [], unchanged: { ids: [], rttUs: [], startedAtMs: [] }, unchangedIds: new Set(), bytes: 0 };
 }
 
 /** The length keeps data that holds a separator from passing for two records. */
@@ -83,7 +88,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     }
     let batch = batches.at(-1);
     if (!batch || batch.bytes + bytes > MAX_REPORT_BYTES || !suits(batch)) {
-      batch = { results: [], unchanged: [], unchangedIds: new Set(), bytes: 0 };
+      batch = emptyBatch();
       batches.push(batch);
     }
     batch.bytes += bytes;
@@ -100,7 +105,9 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     const answer = mayRepeat ? fingerprint(probe, run) : undefined;
     if (answer !== undefined && answer === lastAnswers.get(probeId)) {
       const batch = reserve(ENTRY_BYTES, () => true);
-      batch?.unchanged.push({ probeId, rttUs, startedAtMs });
+      batch?.unchanged.ids.push(probeId);
+      batch?.unchanged.rttUs.push(rttUs);
+      batch?.unchanged.startedAtMs.push(startedAtMs);
       batch?.unchangedIds.add(probeId);
       return 'with-round';
     }
@@ -126,13 +133,13 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     forget: (probeId) => lastAnswers.delete(probeId),
     isEmpty: () => batches.length === 0,
     take() {
-      const { results = [], unchanged = [], bytes = 0 } = batches.shift() ?? {};
+      const { results, unchanged, bytes } = batches.shift() ?? emptyBatch();
       const nowMs = performance.now();
       const report = create(ReportSchema, {
         results: results.map(({ result, startedAtMs }) => ({ ...result, ageMs: uint32(nowMs - startedAtMs) })),
-        unchangedIds: unchanged.map((run) => run.probeId),
-        unchangedAgeMs: unchanged.map((run) => uint32(nowMs - run.startedAtMs)),
-        unchangedRttUs: unchanged.map((run) => run.rttUs),
+        unchangedIds: unchanged.ids,
+        unchangedAgeMs: unchanged.startedAtMs.map((startedAtMs) => uint32(nowMs - startedAtMs)),
+        unchangedRttUs: unchanged.rttUs,
         dropped: uint32(dropped),
       });
       bufferedBytes -= bytes;
