@@ -1,5 +1,5 @@
-// The bundled agent on loopback. `--only=cpu,latency,plan,day` picks measurements, and `--rate=N` sets the probes
-// a second of the first. Needs agent/install.sh.
+// The bundled agent on loopback. `--only=cpu,latency,plan,day` picks measurements. `--rate=N` sets the probes
+// a second of the first, and `--days=N` the length of the last. Needs agent/install.sh.
 import { measureCpu, measureLatency } from './agent/per-probe.ts';
 import { type Rig, withRig } from './agent/rig.ts';
 import { measureDay, measureLargePlan } from './agent/steady.ts';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startRealAgent } from './real-agent.ts';
 import { LOOPBACK, type Rig, startDns } from './rig.ts';
 import { busiestShares, onLoopback } from './share.ts';
-import { type Row, steadyRow } from './table.ts';
+import { option, type Row, steadyRow } from './table.ts';
 import { anonymousMiB, median, watchUsage } from './usage.ts';
 
 const SETTLE_MS = 30_000;
@@ -35,7 +35,9 @@ export async function measureLargePlan(rig: Rig): Promise<Row[]> {
   return Promise.all([measure('pod'), measure('host')]);
 }
 
-export async function measureDay(rig: Rig): Promise<Row[]> {
+export async function measureDay(rig: Rig, args: string[]): Promise<Row[]> {
+  const days = Number(option(args, 'days') ?? 1);
+  if (!(days > 0)) throw new Error('--days must be a number above 0.');
   const [port, { pod }] = [await startDns(rig), await busiestShares(3)];
   const agent = await startRealAgent(rig, 'pod');
   const faster = (ms: number): number => Math.ceil((ms * FAST_ROUND_MS) / pod.roundMs);
@@ -44,12 +46,12 @@ export async function measureDay(rig: Rig): Promise<Row[]> {
     .map((probe, index) => ({ ...probe, id: index + 1, everyMs: faster(probe.everyMs), firstRunWithinMs: 0 }));
   agent.stream.send({ case: 'plan', value: { add, roundMs: FAST_ROUND_MS, rotationGapMs: 1 } });
 
-  const runsInDay = pod.probes.reduce((sum, { everyMs }) => sum + DAY_MS / everyMs, 0);
+  const allRuns = pod.probes.reduce((sum, { everyMs }) => sum + (days * DAY_MS) / everyMs, 0);
   const quarters: number[][] = [[], [], [], []];
   let [runs, failures] = [0, 0];
-  while (runs < runsInDay) {
+  while (runs < allRuns) {
     await sleep(500);
-    quarters[Math.floor((4 * runs) / runsInDay)]?.push(anonymousMiB(agent.pid));
+    quarters[Math.floor((4 * runs) / allRuns)]?.push(anonymousMiB(agent.pid));
     const { answeredUs, failed } = agent.takeRuns();
     runs += answeredUs.length + failed;
     failures += failed;
@@ -57,7 +59,7 @@ export async function measureDay(rig: Rig): Promise<Row[]> {
   const sizes = quarters.map(median);
   return [
     {
-      what: `Anonymous memory by quarter of an accelerated day (${runs} runs, ${failures} failed)`,
+      what: `Anonymous memory by quarter of ${days} accelerated days (${runs} runs, ${failures} failed)`,
       // The first quarter holds the compiler's warm-up.
       target: 'no growth: under 1 MiB from the second to the last',
       measured: `${sizes.map((size) => size.toFixed(1)).join(', ')} MiB`,
