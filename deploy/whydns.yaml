@@ -536,10 +536,10 @@ spec:
           imagePullPolicy: IfNotPresent
           resources:
             limits:
-              memory: 512Mi
+              memory: 1Gi
             requests:
               cpu: 50m
-              memory: 128Mi
+              memory: 192Mi
           terminationMessagePolicy: FallbackToLogsOnError
           securityContext:
             allowPrivilegeEscalation: false

@@ -40,9 +40,10 @@ aggregator:
   image: { name: whydns-aggregator, digest: "" }
   # For when pods get no network. A port-forward then needs the API token too.
   hostNetwork: false
+  # For up to 100 nodes. docs/figures.md has the sizes for more.
   resources:
-    requests: { cpu: 50m, memory: 128Mi }
-    limits: { memory: 512Mi }
+    requests: { cpu: 50m, memory: 192Mi }
+    limits: { memory: 1Gi }
   nodeSelector:
     kubernetes.io/os: linux
   affinity: &realNodes
