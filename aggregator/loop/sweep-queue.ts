@@ -4,7 +4,7 @@ import type { EvidenceStore } from '../evidence/store.ts';
 import { burstOf, isWatchedForLoss, SCREENING_RUNS } from '../plan/burst.ts';
 import type { SweepRequest } from '../plan/focus.ts';
 import type { Group } from '../plan/groups.ts';
-import { isSparse, leavesCluster, type Probe } from '../plan/probe.ts';
+import { isSparse, leavesCluster, type Probe, sameTarget } from '../plan/probe.ts';
 import { atOnce } from '../steps.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Lender } from './lender.ts';
@@ -60,6 +60,7 @@ export function createSweepQueue(
   let optional: Probe[] = [];
   let screens: Probe[] = [];
   let started: Probe[] = [];
+  let underWay: Probe[] = [];
 
   return {
     setPlan(planned) {
@@ -82,6 +83,10 @@ export function createSweepQueue(
       const stillDue = (line: Probe[]): Probe[] =>
         line.flatMap(({ id }) => store.series.get(id)?.probe ?? []).filter(lacksResult);
       const isRunning = ({ id }: Probe): boolean => dispatcher.isRunning(id);
+      const isReplaced = (probe: Probe): boolean => !sameTarget(store.series.get(probe.id)?.probe ?? probe, probe);
+      // The result of a probe that changed while it ran is void. It has had its turn, so it is not given up.
+      required = underWay.filter((probe) => !isRunning(probe) && isReplaced(probe)).concat(required);
+      underWay = started.filter(isRunning);
       const front: Probe[] = [];
       let examined = 0;
       for (; front.length < REQUIRED_PER_TURN && examined < EXAMINED_PER_TURN; examined += EXAMINED_AT_ONCE) {
@@ -95,7 +100,7 @@ export function createSweepQueue(
       // What the budget refuses goes to the back, and does not hold up probes that draw on another.
       const extra = givesUp ? [] : stillDue(optional.slice(0, OPTIONAL_PER_TURN));
       optional = givesUp ? [] : optional.slice(OPTIONAL_PER_TURN).concat(extra);
-      started = [...new Set([...started.filter(isRunning), ...extra, ...(givesUp ? [] : screens)])];
+      started = [...new Set([...underWay, ...extra, ...(givesUp ? [] : screens)])];
       const optionals = givesUp ? started.length : Math.max(optional.length + screens.length, started.length);
       // The upstream's budget is small. Behind a large cluster's optional probes, these would wait until the deadline.
       const [scarce, plenty] = [front.filter(leavesCluster), front.filter((probe) => !leavesCluster(probe))];

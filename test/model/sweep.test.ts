@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { createSweeps } from '../../aggregator/loop/sweeps.ts';
 import { buildReport } from '../../aggregator/outputs/report.ts';
+import { plan } from '../../aggregator/plan/plan.ts';
 import { differences } from '../cluster/report.ts';
 import { nodeGoesDown } from './events.ts';
 import * as fault from './faults.ts';
@@ -64,4 +65,27 @@ test('a large cluster is covered with fewer runs than probes, and what fails is 
   const lent = swept.snapshot.index.planned('echo').filter(({ probe }) => !ran.has(probe.id));
   expect(lent).not.toEqual([]);
   expect(lent.filter(({ samples }) => samples.some(({ fault, at }) => fault || at <= startedAt))).toEqual([]);
+});
+
+test('a slow host that changes while it is probed is probed again', async () => {
+  const model = createModel({ nodes: 3, hosts: 1 });
+  vi.mocked(sleep).mockImplementation(model.advance);
+  await model.advance(0);
+  const { clock } = model.cluster;
+  const before = model.world.situation();
+  const hosts = before.inventory.hosts.map((host) => ({ ...host, changedAt: clock.now() }));
+  const inventory = { ...before.inventory, hosts };
+  const after = { ...before, inventory, plan: plan(inventory, before.topology, before.settings, clock.now()) };
+  let current = before;
+  async function run(probe) {
+    if (probe.kind === 'host') {
+      current = after;
+      await new Promise((resolve) => clock.after(3000, resolve));
+    }
+    return model.world.run(probe);
+  }
+  const world = { run, situation: () => ({ ...current, now: clock.now() }) };
+
+  const report = buildReport(await createSweeps(world).start({ nodes: [], names: [], namespaces: [] }, ''));
+  expect(report.coverage.hosts).toMatchObject({ planned: 1, checked: 1 });
 });
