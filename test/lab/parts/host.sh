@@ -57,7 +57,8 @@ add_host() {
   # Duplicate address detection would keep each new address unusable for a second or two.
   ! is_dual || on "$host" sysctl -qw net.ipv6.conf.{all,default}.accept_dad=0
   if [[ $host == world ]]; then
-    on world sh -ec "ip link add lan type bridge; ip addr add $address/24 dev lan; ip link set lan up"
+    # With no address of its own, a bridge takes that of its lowest port, and a new port would cut hosts off from it.
+    on world sh -ec "ip link add lan address 02:00:00:00:77:01 type bridge; ip addr add $address/24 dev lan; ip link set lan up"
     ! is_dual || on world sh -ec "ip addr add $NET6:1/64 dev lan; sysctl -qw net.bridge.bridge-nf-call-ip6tables=0"
     return
   fi
