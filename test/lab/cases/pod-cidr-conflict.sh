@@ -12,7 +12,7 @@ renew_pods() {
 stage() {
   # A bridge of its own leaves the older pods running. The first new pod gets an address that is in use on the peer.
   jq --arg subnet "$net.0/24" --arg start "$(pod_agent "$peer" status.podIP 2>/dev/null || pod_ip "$peer")" \
-    '.plugins[0] |= (.bridge = "cni1" | .ipam += {subnet: $subnet, rangeStart: $start})' \
+    '.plugins[0] |= (.bridge = "cni1" | .ipam.ranges = [[{subnet: $subnet, rangeStart: $start}]])' \
     "$LAB/$node/cni/10-lab.conflist" >"$stale"
   lab on "$node" ip route del "$net.0/24"
   renew_pods
