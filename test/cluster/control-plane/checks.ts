@@ -11,6 +11,7 @@ export const OPEN_LIMIT_SECONDS = 30;
 export const CLEAR_LIMIT_SECONDS = 60;
 /** A denied request is tried again within 30 s. */
 export const RECOVERY_LIMIT_SECONDS = 45;
+export const NODES_READY_LIMIT_SECONDS = 120;
 
 export interface DatedFinding extends Finding {
   id: string;
@@ -58,6 +59,18 @@ export async function warningsSince(startMs: number): Promise<string[]> {
     await kubectl('get', 'events', '-A', '--field-selector', selector, '-o', 'json'),
   );
   return items.filter(({ eventTime }) => Date.parse(eventTime) >= startMs).map(({ reason }) => reason);
+}
+
+/** After the API server's absence, Kubernetes may call nodes NotReady until their kubelets, which back off, call in. */
+export function awaitKubelets(): Promise<void> {
+  const startMs = Date.now();
+  const column = async (path: string, ...what: string[]) =>
+    (await kubectl('get', ...what, '-o', `jsonpath={.items[*]${path}}`)).trim().split(' ');
+  return retryUntil('word from every kubelet', NODES_READY_LIMIT_SECONDS, async () => {
+    const renewals = await column('.spec.renewTime', 'leases', '-n', 'kube-node-lease');
+    const states = await column('.status.conditions[?(@.type=="Ready")].status', 'nodes');
+    return renewals.every((at) => Date.parse(at) > startMs) && states.every((state) => state === 'True');
+  });
 }
 
 /** An inventory that is no longer marked stale must also be live. */

@@ -6,12 +6,14 @@ import { differences, type Report } from '../report.ts';
 import type { Trial } from '../trial.ts';
 import { watch } from '../watch.ts';
 import {
+  awaitKubelets,
   awaitStored,
   awaitVerdict,
   checkFollowsChanges,
   healAndClear,
   isMarkedStale,
   lostStarts,
+  NODES_READY_LIMIT_SECONDS,
   RECOVERY_LIMIT_SECONDS,
   retryUntil,
   warningsSince,
@@ -21,8 +23,6 @@ import {
 const STALE_LIMIT_SECONDS = 40;
 /** Longer than a wrong finding would take to open. */
 const QUIET_SECONDS = 30;
-/** After a long absence Kubernetes calls nodes NotReady until their kubelets, which have backed off, call in. */
-const NODES_READY_LIMIT_SECONDS = 120;
 
 export interface Outage {
   /** It lasts at least this long. */
@@ -64,6 +64,7 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
     ...lostStarts(report, findings),
     ...(isMarkedStale(report) ? ['it is still marked stale'] : []),
   ]);
+  await watching.during(awaitKubelets());
   await watching.until('report from all nodes', NODES_READY_LIMIT_SECONDS, stands);
   await watching.during(checkFollowsChanges(roles.bystander));
   await watching.during(awaitStored(findings));
