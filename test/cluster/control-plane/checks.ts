@@ -12,6 +12,7 @@ export const CLEAR_LIMIT_SECONDS = 60;
 /** A denied request is tried again within 30 s. */
 export const RECOVERY_LIMIT_SECONDS = 45;
 export const NODES_READY_LIMIT_SECONDS = 120;
+const NODE_GRACE_SECONDS = 50;
 
 export interface DatedFinding extends Finding {
   id: string;
@@ -61,15 +62,17 @@ export async function warningsSince(startMs: number): Promise<string[]> {
   return items.filter(({ eventTime }) => Date.parse(eventTime) >= startMs).map(({ reason }) => reason);
 }
 
-/** After the API server's absence, Kubernetes may call nodes NotReady until their kubelets, which back off, call in. */
-export function awaitKubelets(): Promise<void> {
-  const startMs = Date.now();
-  const column = async (path: string, ...what: string[]) =>
-    (await kubectl('get', ...what, '-o', `jsonpath={.items[*]${path}}`)).trim().split(' ');
-  return retryUntil('word from every kubelet', NODES_READY_LIMIT_SECONDS, async () => {
-    const renewals = await column('.spec.renewTime', 'leases', '-n', 'kube-node-lease');
-    const states = await column('.status.conditions[?(@.type=="Ready")].status', 'nodes');
-    return renewals.every((at) => Date.parse(at) > startMs) && states.every((state) => state === 'True');
+/**
+ * After the API server's absence, the node controller's watch of Leases backs off. It may so call running nodes
+ * NotReady, at any time within its grace period.
+ */
+export function awaitSteadyNodes(): Promise<void> {
+  const path = 'jsonpath={.items[*].status.conditions[?(@.type=="Ready")].status}';
+  let steady = stopwatch();
+  return retryUntil('steadily Ready nodes', NODES_READY_LIMIT_SECONDS + NODE_GRACE_SECONDS, async () => {
+    const states = (await kubectl('get', 'nodes', '-o', path)).trim().split(' ');
+    if (states.some((state) => state !== 'True')) steady = stopwatch();
+    return steady() > NODE_GRACE_SECONDS;
   });
 }
 

@@ -7,7 +7,7 @@ import { AGENTS, kubectl, lab, rolledOut } from '../lab.ts';
 import { differences } from '../report.ts';
 import { watch } from '../watch.ts';
 import {
-  awaitKubelets,
+  awaitSteadyNodes,
   CLEAR_LIMIT_SECONDS,
   lostStarts,
   OPEN_LIMIT_SECONDS,
@@ -92,7 +92,7 @@ export const startWithoutApiServer: Interruption = ({ act }) =>
     }
     await act('start_api');
     await retryUntil('/readyz', RECOVERY_LIMIT_SECONDS, async () => (await get('/readyz')).status === 200);
-    await awaitKubelets();
+    await awaitSteadyNodes();
   });
 
 /** With no nodes nothing is probed, which must not pass for a fault that has healed. */

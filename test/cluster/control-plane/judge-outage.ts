@@ -6,7 +6,7 @@ import { differences, type Report } from '../report.ts';
 import type { Trial } from '../trial.ts';
 import { watch } from '../watch.ts';
 import {
-  awaitKubelets,
+  awaitSteadyNodes,
   awaitStored,
   awaitVerdict,
   checkFollowsChanges,
@@ -64,7 +64,7 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
     ...lostStarts(report, findings),
     ...(isMarkedStale(report) ? ['it is still marked stale'] : []),
   ]);
-  await watching.during(awaitKubelets());
+  if (seconds > 0) await watching.during(awaitSteadyNodes());
   await watching.until('report from all nodes', NODES_READY_LIMIT_SECONDS, stands);
   await watching.during(checkFollowsChanges(roles.bystander));
   await watching.during(awaitStored(findings));
