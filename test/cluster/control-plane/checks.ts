@@ -14,6 +14,9 @@ export const RECOVERY_LIMIT_SECONDS = 45;
 export const NODES_READY_LIMIT_SECONDS = 120;
 const NODE_GRACE_SECONDS = 50;
 
+/** True, and no false alarm, while Kubernetes calls the replicas' nodes NotReady: it takes them out of the Service. */
+export const REPLICAS_WITHDRAWN = { code: 'dns-no-endpoints' };
+
 export interface DatedFinding extends Finding {
   id: string;
   since: string;

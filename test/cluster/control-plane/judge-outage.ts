@@ -15,6 +15,7 @@ import {
   lostStarts,
   NODES_READY_LIMIT_SECONDS,
   RECOVERY_LIMIT_SECONDS,
+  REPLICAS_WITHDRAWN,
   retryUntil,
   warningsSince,
 } from './checks.ts';
@@ -59,13 +60,14 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
   const stands = (report: Report) => [...differences(report, expected, AGENTS), ...lostStarts(report, findings)];
   await watching.hold(Math.max(1, seconds - sinceStaging()), (report) => [...stands(report), ...unmarked(report)]);
 
-  await watching.during(act('restore'));
-  await watching.until('fresh inventory', RECOVERY_LIMIT_SECONDS, (report) => [
+  const recovering = seconds > 0 ? watch([...expected, REPLICAS_WITHDRAWN]) : watching;
+  await recovering.during(act('restore'));
+  await recovering.until('fresh inventory', RECOVERY_LIMIT_SECONDS, (report) => [
     ...lostStarts(report, findings),
     ...(isMarkedStale(report) ? ['it is still marked stale'] : []),
   ]);
-  if (seconds > 0) await watching.during(awaitSteadyNodes());
-  await watching.until('report from all nodes', NODES_READY_LIMIT_SECONDS, stands);
+  if (seconds > 0) await recovering.during(awaitSteadyNodes());
+  await recovering.until('report from all nodes', NODES_READY_LIMIT_SECONDS, stands);
   await watching.during(checkFollowsChanges(roles.bystander));
   await watching.during(awaitStored(findings));
   if (lateEvent) {

@@ -17,11 +17,19 @@ import {
   lostStarts,
   OPEN_LIMIT_SECONDS,
   openFindings,
+  REPLICAS_WITHDRAWN,
   retryUntil,
 } from './checks.ts';
 
 /** Ends once an aggregator runs again. */
 export type Interruption = (trial: Trial, findings: DatedFinding[]) => Promise<void>;
+
+export interface Survival {
+  /** The aggregator's container restarts once. */
+  kills?: boolean;
+  /** Kubernetes may call nodes NotReady meanwhile. */
+  unsettlesNodes?: boolean;
+}
 
 async function readHistory(): Promise<DatedFinding[]> {
   const curl = ['curl', '-sSf', '-m', '10', '--noproxy', '*', 'http://127.0.0.1:8080/api/v1/history'];
@@ -49,7 +57,11 @@ export async function awaitRestored(findings: DatedFinding[]): Promise<void> {
   deepStrictEqual(report && lostStarts(report, findings), []);
 }
 
-export async function judgeSurvival(trial: Trial, interrupt: Interruption, { kills = false } = {}): Promise<void> {
+export async function judgeSurvival(
+  trial: Trial,
+  interrupt: Interruption,
+  { kills, unsettlesNodes }: Survival = {},
+): Promise<void> {
   const { outcome, roles, act } = trial;
   const { expected } = outcome;
   const watching = watch(expected);
@@ -71,7 +83,9 @@ export async function judgeSurvival(trial: Trial, interrupt: Interruption, { kil
       Date.parse(confirmedAt) > restoredMs ? [] : `${id} is old`,
     ),
   ]);
-  deepStrictEqual(await readHistory(), history, 'the interruption changed the history');
+  const counts = ({ code }: DatedFinding) => !unsettlesNodes || code !== REPLICAS_WITHDRAWN.code;
+  const kept = (await readHistory()).filter(counts);
+  deepStrictEqual(kept, history.filter(counts), 'the interruption changed the history');
   const swept = await watching.during(checkSweep('sweep', expected, { agents: AGENTS, evidence: true }));
   outcome.sweepSeconds = swept.seconds;
   await watching.during(checkFollowsChanges(roles.bystander));

@@ -7,13 +7,13 @@ import {
   startWithoutNodes,
 } from '../control-plane/interruptions.ts';
 import { judgeOutage, type Outage } from '../control-plane/judge-outage.ts';
-import { type Interruption, judgeSurvival } from '../control-plane/judge-survival.ts';
+import { type Interruption, judgeSurvival, type Survival } from '../control-plane/judge-survival.ts';
 import type { Expectation, Scenario } from '../scenario.ts';
 import { FAULTY } from './common.ts';
 
 const UPSTREAM_SILENT: Expectation[] = [{ code: 'dns-upstream-timeout' }];
 
-function survival(name: string, interruption: Interruption, options?: { kills: boolean }): Scenario {
+function survival(name: string, interruption: Interruption, options?: Survival): Scenario {
   const judge: Scenario['judge'] = (trial) => judgeSurvival(trial, interruption, options);
   return { name, fault: 'aggregator-interrupted', expect: UPSTREAM_SILENT, judge };
 }
@@ -31,7 +31,7 @@ export const CONTROL_PLANE_FAULTS: Scenario[] = [
     faultyNode: 'without-dns',
     aggregatorOnFaultyNode: true,
   },
-  survival('aggregator-starts-without-api', startWithoutApiServer, { kills: true }),
+  survival('aggregator-starts-without-api', startWithoutApiServer, { kills: true, unsettlesNodes: true }),
   survival('aggregator-starts-denied', startWithoutNodes),
   survival('apiserver-restarts', restartApiServer),
   {
