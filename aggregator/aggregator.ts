@@ -10,6 +10,7 @@ import { createRoutes } from './http/routes.ts';
 import { startHttpServer } from './http/server.ts';
 import { createLiveWorld } from './loop/live-world.ts';
 import { createMonitor, TICKS_PER_ROUND } from './loop/monitor.ts';
+import { createReplanner } from './loop/replanner.ts';
 import { createSweeps } from './loop/sweeps.ts';
 import { createMetrics } from './outputs/metrics.ts';
 import { createPublisher } from './outputs/publisher.ts';
@@ -42,8 +43,6 @@ const SILENT_AFTER_ROUNDS = 2.2;
 const MAX_TICK_MS = 500;
 // A tick's work grows with the cluster, so from 2,000 nodes on they come further apart.
 const TICK_MS_PER_NODE = 0.25;
-// Times as long as it took. While thousands of agents join, planning must leave time for their handshakes.
-const REST_AFTER_REPLAN = 8;
 
 /** Wall time that never steps back, so that a corrected clock cannot reorder the evidence. */
 const now = (): number => Math.round(performance.timeOrigin + performance.now());
@@ -57,6 +56,17 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   const fleet = createFleet({ log, now, onOutcome: store.record });
   const world = createLiveWorld({ cluster, fleet, settings: settings.current, now, steady: () => store });
   const monitor = createMonitor(world, store, publisher.restored.open);
+  const replanner = createReplanner({
+    async replan() {
+      await inSlices(world.refresh());
+      await yieldToIo();
+      await inSlices(monitor.adopt(world.situation().plan));
+      await yieldToIo();
+    },
+    isBehind: world.isBehind,
+    longestRestMs: () => settings.current().roundMs,
+    now,
+  });
   const distribute = createDistributor(fleet);
   const grpc = await startFleetServer({ cluster, fleet, log, address, port: options.grpcPort });
 
@@ -70,6 +80,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   const http = await startHttpServer({
     routes: createRoutes({
       world,
+      catchUp: replanner.catchUp,
       metrics,
       report,
       assessment: () => assessment,
@@ -89,15 +100,6 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   let { roundMs } = settings.current();
   let patientUntil = 0;
   let stopped = false;
-  let replanAt = 0;
-  async function replan(): Promise<void> {
-    const beganAt = now();
-    await inSlices(world.refresh());
-    await yieldToIo();
-    await inSlices(monitor.adopt(world.situation().plan));
-    await yieldToIo();
-    replanAt = now() + Math.min(roundMs, REST_AFTER_REPLAN * (now() - beganAt));
-  }
 
   async function tick(): Promise<void> {
     // After a pause of our own, reports are waiting to be read. After a change of round, agents are still on the old one.
@@ -106,7 +108,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     roundMs = settings.current().roundMs;
     if (now() >= patientUntil) fleet.prune(cluster.inventory(), SILENT_AFTER_ROUNDS * roundMs);
 
-    if (now() >= replanAt) await replan();
+    await replanner.replanIfDue();
     if (stopped) return;
     const { plan, changes, ...ticked } = monitor.tick();
     assessment = ticked.assessment;

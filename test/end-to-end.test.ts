@@ -146,6 +146,19 @@ describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
     context.expect(report.coverage.hosts).toMatchObject({ planned: 2, checked: 2 });
   });
 
+  test('a sweep and an explanation know of what changed just before them', async (context) => {
+    const cluster = await startHealthy(context);
+    await cluster.stage(ISSUING);
+    context.expect((await sweep(cluster.url)).coverage.hosts.planned).toBe(2);
+
+    await cluster.stage({ inventory: withoutNode(INVENTORY, 'node2') });
+    await context.expect(sweep(cluster.url, { nodes: ['node2'] })).rejects.toThrow(/400.*nodes\[0\]/);
+
+    await cluster.stage({ config: 'paused: true' });
+    const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"name": "web"}' };
+    context.expect((await fetch(`${cluster.url}/api/v1/explain`, request)).status).toBe(409);
+  });
+
   test('a sweep takes a name that is in no object', async (context) => {
     const { url } = await startHealthy(context);
     const report = await sweepForVerdict(url, { names: [NEW_HOST] });

@@ -22,7 +22,11 @@ function setUp({ reply = (probe) => answer(probe), silent = [], findings = [], p
   const situation = { now: 0, inventory: INVENTORY, topology: buildTopology(INVENTORY, agents), settings };
   const probes = [];
   const run = async (probe) => reply(probe, probes.push(probe));
-  const [route] = explainRoutes({ world: { situation: () => situation, run }, report: () => ({ findings }) });
+  const [route] = explainRoutes({
+    world: { situation: () => situation, run },
+    catchUp: async () => {},
+    report: () => ({ findings }),
+  });
   const ask = async (body) => JSON.parse((await route.handle({ body: JSON.stringify(body) })).body);
   return { ask, probes };
 }

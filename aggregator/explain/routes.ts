@@ -6,11 +6,12 @@ import { parseExplainRequest } from './request.ts';
 
 export const MAX_CONCURRENT_EXPLAINS = 4;
 
-export function explainRoutes({ world, report }: Pick<Sources, 'world' | 'report'>): Route[] {
+export function explainRoutes({ world, catchUp, report }: Sources): Route[] {
   let running = 0;
 
   async function handle({ body }: Parameters<Route['handle']>[0]): Promise<Reply> {
     const request = parseExplainRequest(body);
+    await catchUp();
     if (world.situation().settings.paused)
       throw new HttpError(409, "All probing is paused. Set paused: false in whydns's config to explain a name.");
     if (running >= MAX_CONCURRENT_EXPLAINS)

@@ -14,7 +14,7 @@ import { parseSweepRequest } from './sweep-request.ts';
 const ok = (): Reply => ({ type: 'text/plain; charset=utf-8', body: 'ok\n' });
 
 export function createRoutes(sources: Sources): Route[] {
-  const { world, metrics, sweeps, assessment, report, recent } = sources;
+  const { world, catchUp, metrics, sweeps, assessment, report, recent } = sources;
   let isSendingEvidence = false;
 
   /** One at a time, since each holds on to a copy of the store until its reader has finished. */
@@ -34,6 +34,7 @@ export function createRoutes(sources: Sources): Route[] {
   }
 
   async function runSweep(body: string, id: string): Promise<Assessment> {
+    await catchUp();
     const situation = world.situation();
     if (situation.settings.paused)
       throw new HttpError(409, "All probing is paused. Set paused: false in whydns's config to sweep.");

@@ -8,6 +8,8 @@ import type { EndedFinding } from '../outputs/stored-state.ts';
 /** What the routes draw on. */
 export interface Sources {
   world: World;
+  /** Resolves once the world's situation holds all that is known now. People ask right after they change things. */
+  catchUp(): Promise<void>;
   metrics: Metrics;
   sweeps: Sweeps;
   assessment(): Assessment;

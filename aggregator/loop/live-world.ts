@@ -19,6 +19,7 @@ export interface LiveWorldOptions {
 export interface LiveWorld extends World {
   /** Takes in what has changed, in steps. Until the last, the situation stands. */
   refresh(): Steps;
+  isBehind(): boolean;
 }
 
 /** The world of a running aggregator: the cluster's API, and the agents that are connected. */
@@ -64,6 +65,8 @@ export function createLiveWorld({
     *refresh() {
       last = yield* survey();
     },
+    isBehind: () =>
+      last.inventory !== cluster.inventory() || last.agents !== fleet.agents() || last.settings !== currentSettings(),
     async run(probe) {
       if (currentSettings().paused) return undefined;
       if (isLocal(probe)) return runLocal(probe);

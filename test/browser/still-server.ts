@@ -21,6 +21,7 @@ export async function serveStill(
   const { port, stop } = await startHttpServer({
     routes: createRoutes({
       world,
+      catchUp: async () => {},
       metrics: createMetrics(),
       sweeps: createSweeps(world),
       assessment: () => assessment,
