@@ -138,7 +138,8 @@ describe("the agents' port", () => {
   test('an agent speaks for the node of its pod, whatever its token and its facts claim', async () => {
     const token = await rig.issueToken({ ...POD_AGENT, node: 'node2' });
     await once(clientWith(token).hello({ identity: 'node2', hostsFile: '192.0.2.12 node2' }), 'data');
-    expect(await knownAgents()).toMatchObject([{ node: 'node1', network: 'pod' }]);
+    // An agent is greeted at once, and is in the evidence from the next plan on.
+    await eventually(async () => expect(await knownAgents()).toMatchObject([{ node: 'node1', network: 'pod' }]));
   });
 });
 
