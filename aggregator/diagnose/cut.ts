@@ -117,7 +117,8 @@ function cutOf(view: View, echoes: Failure<EchoProbe>[], size: Size): Cut | unde
   const undecided = others.filter((series) => {
     const { probe } = series;
     const failure = failureAt.get(probe.node) ?? failureAt.get(probe.peer);
-    return failure && view.check(probe, failure) === 'unknown' && !lostOnePacket(series, failure);
+    if (!failure || view.explained.has(series)) return false;
+    return view.check(probe, failure) === 'unknown' && !lostOnePacket(series, failure);
   });
 
   // That the pools do not talk is no sign against any of them.

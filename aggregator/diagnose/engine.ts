@@ -1,3 +1,4 @@
+import type { Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import { runsOf } from '../plan/burst.ts';
 import type { Probe } from '../plan/probe.ts';
@@ -34,7 +35,9 @@ export function diagnose(
   topology: Topology = buildTopology(snapshot.inventory, snapshot.agents),
 ): Diagnosis {
   const wanted = new Map<string, Probe>();
-  let view = createView(snapshot, topology, wanted);
+  const explained = new Set<Series>();
+  const blamed = new Set<string>();
+  let view: View = { ...createView(snapshot, topology, wanted), explained, blamed };
   const { failures } = view;
   const excusedForGood = new Set<string>();
   // Bursts cost too much to be sent on the chance that they will be needed.
@@ -53,6 +56,10 @@ export function diagnose(
     const claimed = new Set<Failure>();
     for (const verdict of cause.diagnose(view)) {
       for (const failure of verdict.claims) claimed.add(failure);
+      if (verdict.state === 'present') {
+        for (const { series } of verdict.claims) explained.add(series);
+        for (const node of verdict.nodes ?? []) blamed.add(node);
+      }
       if (verdict.state === 'pending' && verdict.awaited) awaiting = true;
       if (verdict.state === 'excused' && verdict.forGood)
         for (const { probe } of verdict.claims) excusedForGood.add(probe.id);

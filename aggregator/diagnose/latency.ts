@@ -54,7 +54,7 @@ export function sortByPace<Timed extends SeriesOf<DnsProbe>>(
 }
 
 function sortAll<Timed extends Series>(view: View, all: Timed[], [leastMs, mostMs]: Limits): Paces<Timed> {
-  const passing = all.filter(({ failures, samples }) => failures === 0 && samples.length > 0);
+  const passing = all.filter((each) => each.failures === 0 && each.samples.length > 0 && !view.explained.has(each));
   const paces: Paces<Timed> = { slow: [], fast: [], unknown: [] };
   const limitMs = Math.min(mostMs, Math.max(leastMs, TIMES_THE_FASTEST * least(distinct(passing.map(typicalMs)))));
   for (const series of passing) {

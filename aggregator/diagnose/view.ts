@@ -36,6 +36,10 @@ export type SeriesOf<Kind extends Probe> = Series & { probe: Kind };
 export interface View extends Omit<Snapshot, 'series' | 'index'> {
   topology: Topology;
   failures: Failure[];
+  /** Those whose failures an earlier cause has named. They tell nothing of any other fault. */
+  explained: ReadonlySet<Series>;
+  /** The nodes that earlier causes have named. */
+  blamed: ReadonlySet<string>;
   /** The same list until the plan changes it. */
   planned<Kind extends Shelf>(shelf: Kind): SeriesOf<Kind extends Probe['kind'] ? ProbeOf<Kind> : DnsProbe>[];
   /** Lets causes share what they work out from the same failures. It lasts for one diagnosis. */
@@ -123,6 +127,8 @@ export function createView(snapshot: Snapshot, topology: Topology, wanted: Map<s
     ...rest,
     topology,
     failures: [...failures.values()],
+    explained: new Set(),
+    blamed: new Set(),
     followUps: [...index.followUps],
     sluggish: index.sluggish,
     shared: createMemo(),
