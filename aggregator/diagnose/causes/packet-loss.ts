@@ -1,7 +1,7 @@
 import { distinct, greatest, groupBy } from '../../collections.ts';
-import { isNoReply, NOTABLE_LOSS } from '../../evidence/series.ts';
+import { isNoReply, NOTABLE_LOSS, type Sample } from '../../evidence/series.ts';
 import { isWatchedForLoss } from '../../plan/burst.ts';
-import { type EchoProbe, echoProbe } from '../../plan/probe.ts';
+import { type EchoProbe, echoProbe, type Origin } from '../../plan/probe.ts';
 import { memberAt } from '../../plan/topology.ts';
 import { cover } from '../blame.ts';
 import { awaited, type Cause, pending, present } from '../cause.ts';
@@ -11,9 +11,12 @@ import { farEnds, lostAt } from '../travel.ts';
 import type { Failure, View } from '../view.ts';
 
 const SUSPECTS_EXAMINED = 16;
+const SUSPECTS_AT_ONE_NODE = 6;
 const SUSPECTS_TRIED = 64;
 const NODES_SURVEYED = 4;
 const FAR_ENDS = 3;
+// One burst in sixteen looks clean on a path that loses 6%, and that alone must not clear it where queries are lost.
+const RUNS_AGAINST_LOST_QUERIES = 300;
 // A path that has failed so often in a row is not merely lossy.
 const DEAD_AFTER_FAILURES = 8;
 const DEAD_PATHS_OF_AN_OUTAGE = 3;
@@ -27,22 +30,66 @@ interface Path {
   loss: Loss;
 }
 
+/** A packet was lost between `from` and one of these nodes. */
+interface Route {
+  from: Origin;
+  ends: string[];
+  /** How many clean echoes clear the path. */
+  leastRuns?: number;
+}
+
 const isSuspect = ({ loss }: Path): boolean =>
   loss.state === 'lossy' || (loss.state === 'unknown' && rateOf(loss) > NOTABLE_LOSS && loss.lost < loss.runs);
 
-/** The paths on which something was lost: those of echoes first, then those that a query may have taken. */
+/** A full connection table loses packets too. */
+const hasOtherCause = ({ blamed }: View, { node, peer }: EchoProbe): boolean => blamed.has(node) || blamed.has(peer);
+
+const lostSome = ({ fault, more }: Sample): boolean => !!fault && !!more?.burst && more.burst.lost < more.burst.runs;
+
+/** The paths whose latest bursts lost some packets, longest known first. */
+function underSuspicion(view: View): Route[] {
+  return view.followUps.flatMap(({ probe, samples }) =>
+    probe.kind === 'echo' &&
+    isWatchedForLoss(probe) &&
+    samples.slice(-2).some(lostSome) &&
+    memberAt(view.topology, probe.peer, 'pod')?.echo?.address === probe.address
+      ? { from: probe, ends: [probe.peer] }
+      : [],
+  );
+}
+
+/** The paths on which something was lost: the surest first, and last those that a query may have taken. */
 function examine(view: View, failures: Failure[]): Map<string, Path> {
+  const losesQueries = ({ probe, last }: Failure): boolean =>
+    probe.kind === 'dns' && probe.server.role === 'replica' && lostSome(last);
+  const rank = (failure: Failure): number =>
+    failure.probe.kind === 'echo' ? 1 + +!!failure.last.more?.burst : 2 * +losesQueries(failure);
+  const routes = failures
+    .toSorted((a, b) => rank(b) - rank(a))
+    .map(
+      (failure): Route => ({
+        from: failure.probe,
+        ends: farEnds(view, failure),
+        leastRuns: losesQueries(failure) ? RUNS_AGAINST_LOST_QUERIES : 0,
+      }),
+    );
   const paths = new Map<string, Path>();
-  const rank = ({ probe, last }: Failure): number => (probe.kind === 'echo' ? 1 + +!!last.more?.burst : 0);
+  const openAt = new Map<string, number>();
+  const hasEnough = (node: string): boolean => (openAt.get(node) ?? 0) >= SUSPECTS_AT_ONE_NODE;
   let open = 0;
-  for (const failure of failures.toSorted((a, b) => rank(b) - rank(a))) {
-    for (const end of farEnds(view, failure).slice(0, FAR_ENDS)) {
+  // Every node loses queries to a lossy replica. Turning to each in its turn would prove no path lossy.
+  for (const { from, ends, leastRuns } of [...underSuspicion(view), ...routes]) {
+    if (hasEnough(from.node) || ends.some(hasEnough)) continue;
+    for (const end of ends.slice(0, FAR_ENDS)) {
       const peer = memberAt(view.topology, end, 'pod')?.echo;
-      const probe = peer && end !== failure.probe.node ? echoProbe(failure.probe, peer, 'udp') : undefined;
-      if (!probe || paths.has(probe.id)) continue;
-      const loss = measure(view, probe);
+      const probe = peer && end !== from.node ? echoProbe(from, peer, 'udp') : undefined;
+      if (!probe || paths.has(probe.id) || hasOtherCause(view, probe)) continue;
+      const loss = measure(view, probe, leastRuns);
       paths.set(probe.id, { probe, loss });
-      if (loss.state !== 'clean') open++;
+      if (loss.state !== 'clean') {
+        open++;
+        for (const node of [from.node, end]) openAt.set(node, (openAt.get(node) ?? 0) + 1);
+      }
       if (open >= SUSPECTS_EXAMINED || paths.size >= SUSPECTS_TRIED) return paths;
     }
   }
@@ -58,6 +105,7 @@ function survey(view: View, paths: Map<string, Path>): Path[] {
   const nodes = new Set(ranked.slice(0, NODES_SURVEYED).map(([node]) => node));
   const around = podEchoes(view)
     .filter(({ probe }) => (nodes.has(probe.node) || nodes.has(probe.peer)) && !paths.has(probe.id))
+    .filter(({ probe }) => !hasOtherCause(view, probe))
     .map(({ probe }) => ({ probe, loss: measure(view, probe) }));
   return [
     ...[...paths.values()].filter(
