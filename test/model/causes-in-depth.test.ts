@@ -39,6 +39,13 @@ forms(
     ['heavy', fault.packetLoss(0.4, around('n2')), ['n2']],
     ['on the overlay only', fault.packetLoss(0.15, around('n3'), 'overlay'), ['n3']],
     ['every node', fault.packetLoss(0.1, everywhere), all(3)],
+    [
+      "a replica's node, which all of 60 ask",
+      fault.packetLoss(0.1, around('n2')),
+      ['n2'],
+      { nodes: 60, replicas: all(4) },
+    ],
+    ['slight, where a burst may look clean', fault.packetLoss(0.03, around('n2')), ['n2'], { nodes: 12 }],
   ],
   PARTIAL,
 );
@@ -169,6 +176,12 @@ test.each([
   ],
 ])('%s on one node give two findings', async (_, faults, codes) => {
   await play({ nodes: 3, loss: 0.001, ...PARTIAL, faults, expect: codes.map((code) => ({ code, nodes: ['n2'] })) });
+});
+
+test('a name that one upstream denies never passes for mishandled AAAA', async () => {
+  const faults = [fault.secondUpstreamDenies(OUTSIDE_HOST)];
+  const expected = [{ code: 'dns-upstream-inconsistent' }];
+  await play({ nodes: 3, twoUpstreams: true, ...PARTIAL, holdSeconds: 900, faults, expect: expected });
 });
 
 test('findings give the size limit, and the rate of loss with its sample', async () => {

@@ -17,23 +17,40 @@ const twinOf = (probe: DnsProbe): DnsProbe =>
 function typeAWorks(view: View, failure: Failure<DnsProbe>): Check {
   const { probe } = failure;
   const { question } = view.topology.dns;
-  if (probe.purpose === 'aaaa') return view.check(question && dnsProbe(probe, probe.server, question), failure);
+  if (probe.purpose === 'aaaa') {
+    const control = question && dnsProbe(probe, probe.server, question);
+    const check = view.check(control, failure);
+    // On a path that drops every other query, one kind is sometimes lost many times in a row by chance.
+    const lost = (control && view.peek(control)?.samples.filter(({ fault }) => isNoReply(fault))) ?? [];
+    return check === 'works' && isNoReply(failure.last.fault) && lost.length > 1 ? 'unknown' : check;
+  }
   // The A record may come from a cache, while the upstream is gone for both.
   return allWork([twinOf(probe), otherNameOnSamePath(view, probe)].map((control) => view.check(control, failure)));
 }
 
+const isDenial = ({ answer }: Sample): boolean => answer?.rcode === RCODE.nxdomain;
+
+/** Where upstreams disagree on a name, its AAAA query is denied and its A query answered by chance. */
+function isDeniedAsSuch(view: View, probe: DnsProbe): boolean {
+  const direct = plannedDns(view, 'upstream').filter((each) => each.probe.name === probe.name);
+  const runs = [...direct.flatMap(({ samples }) => samples.slice(-1)), ...(view.peek(twinOf(probe))?.samples ?? [])];
+  return runs.some(isDenial);
+}
+
 /** The outside name need not exist, so its denial is no failure. It is wrong only beside an A record. */
 function wronglyDenied(view: View): { probe: DnsProbe; lasting: boolean }[] {
-  const isDenial = ({ answer }: Sample): boolean => answer?.rcode === RCODE.nxdomain;
   return plannedDns(view, 'aaaa-outside').flatMap(({ probe, samples }) => {
     const denials = samples.slice(samples.findLastIndex((sample) => !isDenial(sample)) + 1);
-    if (!denials[0]) return [];
-    const typeA = view.peek(twinOf(probe))?.samples.at(-1);
+    const [first] = denials;
+    if (!first) return [];
+    const runsOfA = view.peek(twinOf(probe))?.samples ?? [];
+    const typeA = runsOfA.at(-1);
     const hasAddress = recordsOf(typeA?.answer, 'A').length > 0;
     if (!typeA || hasAddress || view.now - typeA.at > RECHECK_ROUNDS * view.settings.roundMs) view.look(twinOf(probe));
-    if (typeA && !hasAddress) return [];
+    if ((typeA && !hasAddress) || isDeniedAsSuch(view, probe)) return [];
     view.look(probe);
-    return [{ probe, lasting: denials.length >= FAILURES_TO_CONFIRM && (typeA?.at ?? 0) > denials[0].at }];
+    const answered = runsOfA.filter(({ at, fault }) => at > first.at && !fault);
+    return [{ probe, lasting: Math.min(denials.length, answered.length) >= FAILURES_TO_CONFIRM }];
   });
 }
 
