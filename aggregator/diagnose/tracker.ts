@@ -1,5 +1,6 @@
 // Turns a stream of diagnoses into findings that open once they have held, and clear on fresh success.
 import { least } from '../collections.ts';
+import type { Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import { agentId, isLocal, type Probe } from '../plan/probe.ts';
 import { isActive } from '../plan/topology.ts';
@@ -25,6 +26,8 @@ export interface Tracker {
   tracked(): Tracked[];
   /** Conclusions above info that are waiting out their hold. */
   waiting(): Conclusion[];
+  /** The probes that keep a finding open only because they have not run. In a large cluster, a turn takes minutes. */
+  awaited(): Probe[];
 }
 
 type Claim = Pick<Probe, 'id' | 'kind' | 'node' | 'network'>;
@@ -71,22 +74,18 @@ function mostNodesOnlySeemDown({ agents, inventory }: Snapshot): boolean {
   return notReady.filter(({ name }) => running.has(name)).length * 2 > inventory.nodes.length;
 }
 
-function hasHealed({ claims, finding }: Tracked, snapshot: Snapshot, hasOtherReason: (id: string) => boolean): boolean {
-  const { series } = snapshot;
-  const passes = (id: string): boolean => {
-    const { failures, lastOkAt } = series.get(id) ?? {};
-    return hasOtherReason(id) || (failures === 0 && lastOkAt !== undefined && lastOkAt > finding.since);
-  };
-  if (!claims.every(({ id }) => !series.has(id) || passes(id))) return false;
-  if (claims.length === 0 || claims.some(({ id }) => series.has(id))) return true;
+/** The series that must pass before a finding clears. Undefined where nobody is left who could show that. */
+function witnessesOf(claims: Claim[], snapshot: Snapshot): Series[] | undefined {
+  const own = claims.flatMap(({ id }) => snapshot.series.get(id) ?? []);
+  if (claims.length === 0 || own.length > 0) return own;
   // None is planned any more. If its work went to another agent, that one must succeed.
   const questions = new Set(claims.map(withoutAsker));
   const kinds = new Set(claims.map(({ kind }) => kind));
-  const heirs = [...series.values()].filter(
+  const heirs = [...snapshot.series.values()].filter(
     ({ probe, everyMs }) => everyMs !== undefined && kinds.has(probe.kind) && questions.has(withoutAsker(probe)),
   );
   // Work also leaves the plan when nobody is left to do it, which is no sign of health.
-  return heirs.length > 0 ? heirs.every(({ probe }) => passes(probe.id)) : !someAskerIsSilent(claims, snapshot);
+  return heirs.length === 0 && someAskerIsSilent(claims, snapshot) ? undefined : heirs;
 }
 
 export function createTracker(restored: Tracked[] = []): Tracker {
@@ -97,9 +96,11 @@ export function createTracker(restored: Tracked[] = []): Tracker {
   >();
   let blindUntil = 0;
   let unreadUntil = 0;
+  let awaited: Probe[] = [];
 
   return {
     tracked: () => [...open.values()],
+    awaited: () => awaited,
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
     update({ conclusions, undecided, awaiting, excusedForGood }, snapshot) {
@@ -158,6 +159,18 @@ export function createTracker(restored: Tracked[] = []): Tracker {
           candidates.set(id, candidate);
       }
 
+      awaited = [];
+      function hasHealed({ claims, finding }: Tracked): boolean {
+        const unproven = witnessesOf(claims, snapshot)?.filter(
+          ({ probe: { id }, failures, lastOkAt = 0 }) =>
+            !takenOver.has(id) && !excusedForGood.has(id) && (failures > 0 || lastOkAt <= finding.since),
+        );
+        // What fails is repeated anyway.
+        if (unproven?.every(({ failures }) => failures === 0))
+          awaited.push(...unproven.slice(0, CLAIMS_KEPT).map(({ probe }) => probe));
+        return unproven?.length === 0;
+      }
+
       for (const [id, tracked] of open) {
         const { code, confirmedAt } = tracked.finding;
         if (isFrozen(code)) continue;
@@ -167,11 +180,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         const absentMs = now - (regathers ? sightAt + RESTART_ROUNDS * settings.roundMs : confirmedAt);
         const replaced = tracked.claims.length > 0 && tracked.claims.every((probe) => takenOver.has(probe.id));
         if (confirmedAt === now || !loaded) continue;
-        if (
-          replaced ||
-          (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs &&
-            hasHealed(tracked, snapshot, (probe) => takenOver.has(probe) || excusedForGood.has(probe)))
-        ) {
+        if (replaced || (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs && hasHealed(tracked))) {
           open.delete(id);
           changes.cleared.push(tracked.finding);
         }

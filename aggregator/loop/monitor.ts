@@ -2,6 +2,7 @@
 
 import { type Diagnosis, diagnose } from '../diagnose/engine.ts';
 import { type Changes, createTracker, type OpenFinding, type Tracked } from '../diagnose/tracker.ts';
+import { canRun } from '../diagnose/view.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
@@ -125,7 +126,12 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const changes = tracker.update(diagnosis, snapshot);
 
       const rates = followUpRates(topology.nodes.size, roundMs);
-      followUps.dispatch(wishesOf(diagnosis, now), now, rates);
+      const proofs = tracker.awaited().filter((probe) => canRun(probe, topology));
+      followUps.dispatch(
+        [...wishesOf(diagnosis, now), ...proofs.map((probe) => ({ probe, gapMs: roundMs }))],
+        now,
+        rates,
+      );
       for (const shelf of PACED_CENTRALLY) {
         // What fails is repeated as a follow-up.
         const passing = store.index

@@ -8,6 +8,7 @@ import { anyWorks, type Check, dnsFailures, type Failure, failuresOf, plannedDns
 import { faults, list, tallyOf } from '../words.ts';
 
 const PODS_ASKED = 2;
+const HOSTS_HURRIED = 4;
 
 function test(view: View, failure: Failure<DnsProbe>): { check: Check; fallsBack: boolean } {
   const { node, server, purpose, name, type } = failure.probe;
@@ -29,11 +30,23 @@ function test(view: View, failure: Failure<DnsProbe>): { check: Check; fallsBack
   return { check: check === 'works' && fallback === 'unknown' ? fallback : check, fallsBack: fallback === 'works' };
 }
 
+/** In a large cluster a host's turn is slow to come, and its lookup of a node's name may fail long before. */
+function hurryHosts(view: View): void {
+  const unresolved = dnsFailures(view, 'node-name').filter(({ last }) => isUnresolved(last.fault));
+  const failingSince = new Map(unresolved.map(({ probe, since }) => [probe.node, since]));
+  if (failingSince.size === 0) return;
+  const overdue = plannedDns(view, 'host-outside').filter(
+    ({ probe, samples }) => (samples.at(-1)?.at ?? 0) < (failingSince.get(probe.node) ?? 0),
+  );
+  for (const { probe } of overdue.slice(0, HOSTS_HURRIED)) view.look(probe);
+}
+
 export const hostResolverBroken: Cause = {
   code: 'host-resolver-broken',
   holdRounds: 1,
-  diagnose: (view) =>
-    judgeNodes({
+  diagnose(view) {
+    hurryHosts(view);
+    return judgeNodes({
       suspects: dnsFailures(view, 'host-outside').filter(
         ({ last, series }) => isUnresolved(last.fault) && series.failures > 1,
       ),
@@ -59,5 +72,6 @@ export const hostResolverBroken: Cause = {
           fix: `On ${where}, check the nameservers in the file that the kubelet's resolvConf names, any local resolver such as systemd-resolved, and the firewall for port 53.`,
         };
       },
-    }),
+    });
+  },
 };
