@@ -57,12 +57,14 @@ export function planSuffixes(context: Context): Group[] {
   const probes = [...users].slice(0, MAX_SUFFIXES).flatMap(([suffix, group]) =>
     (group.length === reporting ? context.rings.pod : createRing(group, ({ node }) => node))
       .after(suffix, ASKERS_PER_SUFFIX)
-      .flatMap((asker, index) => {
+      .flatMap((asker, index, both) => {
         // Asking a replica too keeps this visible while the way through the Service is lossy.
         const near = replicas.filter(
           ({ node }) => poolOf(topology, settings, node) === poolOf(topology, settings, asker.node),
         );
-        const replica = near.find(({ node }) => node === asker.node) ?? near[index % near.length];
+        // One node's fault must not take both askers' ways.
+        const apart = near.filter(({ node }) => both.every((each) => each.node !== node));
+        const replica = near.find(({ node }) => node === asker.node) ?? apart[index % apart.length] ?? near[0];
         const direct = isUnder(suffix, topology.dns.domain ?? '') ? undefined : replica;
         return distinct([nameserverOf(asker.resolver), direct]).map((server) =>
           dnsProbe(asker, server, suffixQuestion(suffix)),
