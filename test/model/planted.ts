@@ -16,11 +16,14 @@ export interface Planted {
   /** What it spoils, and what must be sound for it to show. A fault that spoils what another needs hides it. */
   spoils: string[];
   needs: string[];
+  /** It keeps the other nodes' agents from reporting, by any route, so nothing else can show beside it. */
+  blinds?: boolean;
 }
 
 export interface Site {
   node: string;
   hasReplica: boolean;
+  hasAggregator: boolean;
   /** In a large cluster, what rotates takes longer. */
   rotationSeconds: number;
 }
@@ -63,7 +66,10 @@ function wide(expect: Expectation, fault: Fault, spoils: string[], needs: string
 /** Each gives nothing where the site does not suit it. */
 export const PLANTS: ((site: Site) => Planted | undefined)[] = [
   cut('overlay-broken', (node) => core.overlayCut(around(node))),
-  cut('node-path-blocked', (node) => core.underlayCut(around(node)), ['host']),
+  (site) => ({
+    ...cut('node-path-blocked', (node) => core.underlayCut(around(node)), ['host'])(site),
+    blinds: site.hasAggregator,
+  }),
   cut('pod-route-missing', deep.routesMissing),
   cut('forwarding-off', deep.forwardingOff),
   cut('conntrack-full', deep.conntrackFull, ['host']),

@@ -25,8 +25,14 @@ function generate(seed) {
   while (planted.length < wanted) {
     // Often where it hurts most: at the first fault's node, a replica, or the aggregator.
     node = [node, anyNode(), replicas[below(replicas.length)], aggregator][below(4)];
-    const plant = PLANTS[below(PLANTS.length)]({ node, hasReplica: replicas.includes(node), rotationSeconds });
-    if (plant && planted.every((other) => areUnrelated(plant, other, nodes))) planted.push(plant);
+    const plant = PLANTS[below(PLANTS.length)]({
+      node,
+      hasReplica: replicas.includes(node),
+      hasAggregator: node === aggregator,
+      rotationSeconds,
+    });
+    if (!plant || (plant.blinds && wanted > 1)) continue;
+    if (planted.every((other) => areUnrelated(plant, other, nodes))) planted.push(plant);
   }
   const layout = Object.assign(
     { nodes, replicas, aggregator, seed, loss: 0.001 },
@@ -36,7 +42,11 @@ function generate(seed) {
   return [`seed ${seed}: ${nodes} nodes, the aggregator on ${aggregator}, ${faults}`, layout, planted];
 }
 
-test.each(Array.from({ length: CASES }, (_, index) => generate(SEED * 1000 + index)))(
+// Each of these has shown a fault: a false finding, or a true one that was held up, dropped or kept too long.
+const KEPT_SEEDS = [7021, 7075, 7150, 7345, 8112, 10000, 10040];
+const seeds = new Set([...Array.from({ length: CASES }, (_, index) => SEED * 1000 + index), ...KEPT_SEEDS]);
+
+test.each([...seeds].map(generate))(
   '%s',
   async (_, layout, planted) => {
     const model = await healthyModel(layout);
