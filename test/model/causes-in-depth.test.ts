@@ -101,6 +101,7 @@ forms(
   [
     ...placed((node) => fault.slowPath(node, 200)),
     ['a replica', fault.slowReplica('n2', 300), ['n2']],
+    ['a replica that all of 45 ask', fault.slowReplica('n1', 300), ['n1'], { nodes: 45, seed: 2, holdSeconds: 90 }],
     ['a throttled replica', fault.throttledReplica('n2', 350), ['n2']],
     ['the upstream', fault.slowUpstream(600), { nodes: [], names: [UPSTREAM] }],
   ],
@@ -109,6 +110,12 @@ forms(
 
 forms('dns-tcp-blocked', undefined, [
   ...placed((node) => fault.dnsTcpDropped(around(node))),
+  [
+    'one of two replicas, which all of 45 ask',
+    fault.dnsTcpDropped(around('n1')),
+    ['n1'],
+    { nodes: 45, openSeconds: 75 },
+  ],
   ['everywhere', fault.dnsTcpDropped(everywhere), all(3)],
   ['behind caches, which need it', fault.dnsTcpDropped(around('n3')), ['n3'], { nodeCache: 'in-front' }],
 ]);

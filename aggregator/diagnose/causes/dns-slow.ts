@@ -30,6 +30,14 @@ function bestMs(series: Series | undefined): number {
   return times.length > 0 ? least(times) : 0;
 }
 
+/** As far back as it is known to be slow, since it may be repeated much faster than its echo. */
+function slowSince(series: Series): number {
+  const { samples } = series;
+  const halfMs = (typicalMs(series) ?? 0) / 2;
+  const lastQuick = samples.findLastIndex(({ fault, rttMs }) => !fault && rttMs < halfMs);
+  return samples[Math.max(0, Math.min(lastQuick + 1, samples.length - 5))]?.at ?? 0;
+}
+
 const medianOf = (all: Series[]): string => duration(median(distinct(all.map(typicalMs))) ?? 0);
 const pairOf = ({ probe }: Timed): Pair => [probe.node, probe.server.node ?? probe.node];
 
@@ -45,7 +53,7 @@ function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | und
         : [];
     });
   const hasEchoed = ({ series, echo }: (typeof examined)[number]): boolean =>
-    (echo?.samples.at(-SAMPLES_COMPARED)?.at ?? 0) >= (series.samples.at(-5)?.at ?? 0);
+    (echo?.samples.at(-SAMPLES_COMPARED)?.at ?? 0) >= slowSince(series);
   if (!examined.every(hasEchoed)) return undefined;
   const echoes = distinct(examined.map(({ echo }) => echo));
   const onPath =

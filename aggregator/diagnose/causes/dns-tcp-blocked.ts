@@ -13,6 +13,7 @@ import { faults, tally, tallyOf } from '../words.ts';
 const ASKERS_EXAMINED = 4;
 const BYSTANDERS = 2;
 const REPLICAS_ASKED = 4;
+const LASTING = 6;
 
 function overUdp({ topology }: View, probe: DnsProbe): DnsProbe | undefined {
   return topology.dns.question && dnsProbe(probe, probe.server, topology.dns.question);
@@ -20,7 +21,9 @@ function overUdp({ topology }: View, probe: DnsProbe): DnsProbe | undefined {
 
 /** Straight to the replicas, from failing nodes and from others. That shows whether it is the asker or the replica. */
 function survey(view: View, failures: Failure<DnsProbe>[], first: Failure): { probe: DnsProbe; check: Check }[] {
-  const failing = distinct(failures.map(({ probe }) => probe.node)).sort();
+  // Through the Service, a blocked replica fails now one node, now another. Following them would never end.
+  const lasting = failures.filter(({ probe, series }) => probe.server.role === 'replica' || series.failures >= LASTING);
+  const failing = distinct((lasting.length > 0 ? lasting : failures).map(({ probe }) => probe.node)).sort();
   const others = membersOn(view.topology, 'pod').filter(({ node, reporting }) => reporting && !failing.includes(node));
   const askers = [...failing.slice(0, ASKERS_EXAMINED), ...others.slice(0, BYSTANDERS).map(({ node }) => node)];
   const suspected = failures
