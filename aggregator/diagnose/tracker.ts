@@ -1,6 +1,6 @@
 // Turns a stream of diagnoses into findings that open once they have held, and clear on fresh success.
 import { least } from '../collections.ts';
-import type { Series } from '../evidence/series.ts';
+import { lastSampledAt, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import { agentId, isLocal, type Probe } from '../plan/probe.ts';
 import { isActive } from '../plan/topology.ts';
@@ -26,7 +26,7 @@ export interface Tracker {
   tracked(): Tracked[];
   /** Conclusions above info that are waiting out their hold. */
   waiting(): Conclusion[];
-  /** The probes that keep a finding open only because they have not run. In a large cluster, a turn takes minutes. */
+  /** What keeps a finding open, and has not run since that was last found. In a large cluster, a turn takes minutes. */
   awaited(): Probe[];
 }
 
@@ -165,9 +165,8 @@ export function createTracker(restored: Tracked[] = []): Tracker {
           ({ probe: { id }, failures, lastOkAt = 0 }) =>
             !takenOver.has(id) && !excusedForGood.has(id) && (failures > 0 || lastOkAt <= finding.since),
         );
-        // What fails is repeated anyway.
-        if (unproven?.every(({ failures }) => failures === 0))
-          awaited.push(...unproven.slice(0, CLAIMS_KEPT).map(({ probe }) => probe));
+        const unasked = (unproven ?? []).filter((series) => (lastSampledAt(series) ?? 0) < finding.confirmedAt);
+        awaited.push(...unasked.slice(0, CLAIMS_KEPT).map(({ probe }) => probe));
         return unproven?.length === 0;
       }
 

@@ -40,6 +40,10 @@ const FOLLOW_UPS_PER_ROUND = 5;
 const TENANT_REPEAT_ROUNDS = 4;
 const FORGET_AFTER_ROUNDS = 4;
 const BURST_ROUNDS = 0.6;
+// It is the first to show that a fault has ended, so it goes before plain repeats.
+const FAILING_CONTROL_RANK = 0.5;
+// Only a cause's new controls go before the one run that a finding needs to clear.
+const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
 const PACED_CENTRALLY = ['report', 'kubelet-dial', 'host', 'target'] as const;
 
 /** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
@@ -64,7 +68,7 @@ function followUpRates(nodes: number, roundMs: number): Rates {
 function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): number {
   if (!concernsTenant(probe)) {
     const failures = series?.failures ?? 0;
-    if (failures >= FAILURES_TO_CONFIRM) return 0;
+    if (failures >= FAILURES_TO_CONFIRM) return isControl ? FAILING_CONTROL_RANK : 0;
     return isControl && (failures > 0 || !series?.samples.length)
       ? FAILURES_TO_CONFIRM
       : Math.max(failures, +isControl * 2);
@@ -126,9 +130,9 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const changes = tracker.update(diagnosis, snapshot);
 
       const rates = followUpRates(topology.nodes.size, roundMs);
-      const proofs = tracker.awaited().filter((probe) => canRun(probe, topology));
+      const proofs = tracker.awaited().filter((probe) => canRun(probe, topology) && !concernsTenant(probe));
       followUps.dispatch(
-        [...wishesOf(diagnosis, now), ...proofs.map((probe) => ({ probe, gapMs: roundMs }))],
+        [...wishesOf(diagnosis, now), ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK }))],
         now,
         rates,
       );

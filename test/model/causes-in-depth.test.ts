@@ -191,6 +191,12 @@ test('a name that one upstream denies never passes for mishandled AAAA', async (
   await play({ nodes: 3, twoUpstreams: true, ...PARTIAL, holdSeconds: 900, faults, expect: expected });
 });
 
+test('a long outage of the upstream clears in time, though hundreds of failures wait to be repeated', async () => {
+  const expected = [{ code: 'dns-upstream-timeout', nodes: [] }];
+  const layout = { nodes: 150, replicas: all(10), loss: 0.001 };
+  await play({ ...layout, holdSeconds: 40, faults: [upstreamAnswers('silence')], expect: expected });
+});
+
 test('findings give the size limit, and the rate of loss with its sample', async () => {
   const faults = [fault.mtuLimit(1337, around('n3')), upstreamAnswers('silence')];
   const sized = await play({ nodes: 3, faults, expect: [{ code: 'mtu-blackhole' }, { code: 'dns-upstream-timeout' }] });

@@ -1,5 +1,5 @@
-import { distinct, least } from '../../collections.ts';
-import { isNoReply, isUnresolved } from '../../evidence/series.ts';
+import { distinct, greatest, least } from '../../collections.ts';
+import { FAILURES_TO_CONFIRM, isNoReply, isUnresolved, type Series } from '../../evidence/series.ts';
 import { type DnsProbe, type DnsServer, dnsProbe, type LookupProbe, leavesCluster } from '../../plan/probe.ts';
 import { isStandalone } from '../../plan/standalone.ts';
 import { directUpstreams, upstreamsOf } from '../../plan/upstreams.ts';
@@ -14,6 +14,12 @@ const PATHS_EXAMINED = 12;
 
 function clusterNameOnSamePath({ topology }: View, probe: DnsProbe): DnsProbe | undefined {
   return topology.dns.question && dnsProbe(probe, probe.server, topology.dns.question);
+}
+
+const wasDown = ({ samples }: Series): boolean => samples.filter(({ fault }) => fault).length >= FAILURES_TO_CONFIRM;
+
+function recoveredAt({ samples, lastFailedAt }: Series): number {
+  return lastFailedAt === undefined ? 0 : (samples.find(({ at }) => at > lastFailedAt)?.at ?? lastFailedAt);
 }
 
 /** From the host beside the replica, which tells a dead upstream from a blocked way to it. */
@@ -100,8 +106,12 @@ export const dnsUpstreamTimeout: Cause = {
       ...stalledNodeNames(view, () => true),
     ]);
     const askedDirectly = askUpstreams(view, replicas[0], first);
+    // After a wide outage, old failures wait their turn to be repeated. They are no sign that a part is still down.
+    const recovered = direct.filter((each) => each.failures === 0 && (replicas.length === 0 || wasDown(each)));
+    const soundSince = greatest(recovered.map(recoveredAt));
+    const failsStill = ({ series }: Failure): boolean => (series.samples.at(-2)?.at ?? 0) >= soundSince;
     const proof = examined
-      .filter(({ failure, control }) => failure.confirmed && control === 'works')
+      .filter(({ failure, control }) => failure.confirmed && control === 'works' && failsStill(failure))
       .map(({ failure }) => failure);
     if (proof.length === 0 || directChecks.includes('unknown')) return [pending(claims)];
 
