@@ -55,6 +55,13 @@ function lostOnePacket({ samples }: Series, failure: Failure): boolean {
   return since.length - passed.length === 1 && passed.some(({ at }) => at <= failure.last.at);
 }
 
+/** It fails now and then for a reason that is known, and so would never be decided. */
+function flickersAtBlamed({ blamed }: View, { probe, samples }: SeriesOf<EchoProbe>): boolean {
+  const firstLost = samples.findIndex(({ fault }) => fault !== undefined);
+  const cameBack = firstLost >= 0 && samples.slice(firstLost).some(({ fault }) => fault === undefined);
+  return cameBack && (blamed.has(probe.node) || blamed.has(probe.peer));
+}
+
 function directionOf(view: View, failures: Failure<EchoProbe>[]): string | undefined {
   const seen = failures.slice(0, DIRECTIONS_EXAMINED).map((failure) => ({
     path: `${failure.probe.node} → ${failure.probe.peer}`,
@@ -117,7 +124,7 @@ function cutOf(view: View, echoes: Failure<EchoProbe>[], size: Size): Cut | unde
   const undecided = others.filter((series) => {
     const { probe } = series;
     const failure = failureAt.get(probe.node) ?? failureAt.get(probe.peer);
-    if (!failure || view.explained.has(series)) return false;
+    if (!failure || view.explained.has(series) || flickersAtBlamed(view, series)) return false;
     return view.check(probe, failure) === 'unknown' && !lostOnePacket(series, failure);
   });
 

@@ -43,7 +43,7 @@ function generate(seed) {
 }
 
 // Each of these has shown a fault: a false finding, or a true one that was held up, dropped or kept too long.
-const KEPT_SEEDS = [7021, 7075, 7150, 7345, 8112, 10000, 10040];
+const KEPT_SEEDS = [7021, 7075, 7150, 7345, 8112, 9184, 10000, 10040];
 const seeds = new Set([...Array.from({ length: CASES }, (_, index) => SEED * 1000 + index), ...KEPT_SEEDS]);
 
 test.each([...seeds].map(generate))(
