@@ -8,8 +8,8 @@ import { createRandom } from './random.ts';
 const isDns = ({ from, to }: Packet): boolean => from.role === 'replica' || to.role === 'replica';
 const touches = (node: string, { from, to }: Packet): boolean => from.node === node || to.node === node;
 
-function chance(share: number): () => boolean {
-  const random = createRandom(7);
+function chance(share: number, seed = 7): () => boolean {
+  const random = createRandom(seed);
   return () => random() < share;
 }
 
@@ -29,8 +29,8 @@ export const mtuLimit = (limit: number, path: (packet: Packet) => boolean): Faul
 });
 
 /** Of UDP packets each way. TCP sends its own again in time. */
-export function packetLoss(share: number, path: (packet: Packet) => boolean, layer = 'underlay'): Fault {
-  const lost = chance(share);
+export function packetLoss(share: number, path: (packet: Packet) => boolean, layer = 'underlay', seed?: number): Fault {
+  const lost = chance(share, seed);
   return { [layer]: (packet: Packet) => packet.transport === 'udp' && path(packet) && lost() };
 }
 

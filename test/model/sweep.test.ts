@@ -3,10 +3,11 @@ import { expect, test, vi } from 'vitest';
 import { createSweeps } from '../../aggregator/loop/sweeps.ts';
 import { buildReport } from '../../aggregator/outputs/report.ts';
 import { plan } from '../../aggregator/plan/plan.ts';
-import { differences } from '../cluster/report.ts';
+import { describe, differences, isAboveInfo } from '../cluster/report.ts';
 import { nodeGoesDown } from './events.ts';
 import * as fault from './faults.ts';
 import { around, overlayCut, underlayCut } from './faults.ts';
+import { packetLoss } from './faults-in-depth.ts';
 import { createModel } from './model.ts';
 
 vi.mock('node:timers/promises');
@@ -42,6 +43,19 @@ test.each([
   const { report, seconds } = await sweep([staged], 15_000);
   expect(differences(report, [{ code, nodes }])).toEqual([]);
   expect(seconds).toBeLessThanOrEqual(15);
+});
+
+test.each([
+  ['10% at one node', 0.05, around('n3'), ['n3']],
+  ['5% at one node', 0.025, around('n3'), ['n3']],
+  ['5% everywhere', 0.025, fault.everywhere, ['n1', 'n2', 'n3']],
+])('a path that looks clean by chance does not move the blame for losing %s', async (_, share, path, nodes) => {
+  const verdicts = new Set();
+  for (let seed = 1; seed <= 16; seed++) {
+    const { report } = await sweep([packetLoss(share, path, 'underlay', seed)]);
+    if (report.status !== 'unknown') verdicts.add(String(report.findings.filter(isAboveInfo).map(describe)));
+  }
+  expect([...verdicts]).toEqual([`packet-loss(${nodes.join(' ')})`]);
 });
 
 test('a sweep cannot tell just after a node has died, and says so', async () => {

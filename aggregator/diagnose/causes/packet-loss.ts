@@ -3,7 +3,7 @@ import { isNoReply, NOTABLE_LOSS, type Sample } from '../../evidence/series.ts';
 import { isWatchedForLoss } from '../../plan/burst.ts';
 import { type EchoProbe, echoProbe, type Origin } from '../../plan/probe.ts';
 import { memberAt } from '../../plan/topology.ts';
-import { cover } from '../blame.ts';
+import { type Blame, cover } from '../blame.ts';
 import { awaited, type Cause, pending, present } from '../cause.ts';
 import { describeNodes, hostProbes, podEchoes } from '../cut.ts';
 import { describeLoss, type Loss, measure, percent, rateOf, total } from '../loss.ts';
@@ -17,6 +17,8 @@ const NODES_SURVEYED = 4;
 const FAR_ENDS = 3;
 // One burst in sixteen looks clean on a path that loses 6%, and that alone must not clear it where queries are lost.
 const RUNS_AGAINST_LOST_QUERIES = 300;
+// A path is spared once it has run so often that the others' rate would have lost this many.
+const LOSSES_EXPECTED = 10;
 // A path that has failed so often in a row is not merely lossy.
 const DEAD_AFTER_FAILURES = 8;
 const DEAD_PATHS_OF_AN_OUTAGE = 3;
@@ -115,6 +117,16 @@ function survey(view: View, paths: Map<string, Path>): Path[] {
   ];
 }
 
+/** A short burst often looks clean on a lossy path. Asks for more where the blame rests on one. */
+function maySpareByChance(view: View, spared: Path[], { nodes, tied }: Blame, rate: number): boolean {
+  const leastRuns = Math.min(RUNS_AGAINST_LOST_QUERIES, LOSSES_EXPECTED / rate);
+  const isThin = ({ loss }: Path): boolean => loss.runs < leastRuns;
+  const breaksTie = ({ probe }: Path): boolean => nodes.includes(probe.node) || nodes.includes(probe.peer);
+  const thin = tied ? spared.filter(breaksTie).filter(isThin) : spared.every(isThin) ? spared : [];
+  for (const { probe } of thin.slice(0, SUSPECTS_AT_ONE_NODE)) measure(view, probe, leastRuns);
+  return thin.length > 0;
+}
+
 function explainedBy(view: View, nodes: string[], rate: number): Failure[] {
   // Some probes need two exchanges to pass.
   const runFails = 1 - (1 - rate) ** 2;
@@ -155,14 +167,16 @@ export const packetLoss: Cause = {
     if (!hit.some(({ loss }) => loss.state === 'lossy') || paths.some(({ loss }) => loss.runs === 0))
       return [unmeasured, awaited(worst >= MISLEADING_LOSS ? explainedBy(view, ends, worst) : [])];
 
+    const losses = hit.map(({ loss }) => loss);
     const covered = cover(hit.map(({ probe }) => [probe.node, probe.peer]));
+    if (maySpareByChance(view, spared, covered, rateOf(total(losses))))
+      return [unmeasured, awaited(explainedBy(view, ends, worst))];
     const everywhere = spared.length === 0 && covered.nodes.length > 1;
     const nodes = (everywhere ? ends : covered.nodes).sort();
     const where = describeNodes(view, nodes);
     const hosts = hit.slice(0, 2).map(({ probe }) => measure(view, hostProbes(view, probe).echoes[0]));
     const hostsKnown = hosts.every(({ state }) => state === 'clean' || state === 'lossy');
     const overlayOnly = hosts.every(({ state }) => state === 'clean');
-    const losses = hit.map(({ loss }) => loss);
     return [
       unmeasured,
       present(explainedBy(view, nodes, worst), {
