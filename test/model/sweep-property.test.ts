@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { createSweeps } from '../../aggregator/loop/sweeps.ts';
+import { buildReport } from '../../aggregator/outputs/report.ts';
+import { reportText } from '../../aggregator/outputs/report-text.ts';
+import { describe, forbiddenFindings } from '../cluster/report.ts';
+import { generatedCases } from './generated.ts';
+import { healthyModel } from './scenario.ts';
+
+vi.mock('node:timers/promises');
+
+test.each(generatedCases(6))(
+  'a sweep blames nothing else: %s',
+  async (_, layout, planted) => {
+    const model = await healthyModel(layout);
+    vi.mocked(sleep).mockImplementation(model.advance);
+    const sweeps = createSweeps(model.world);
+    async function sweepAfter(seconds, when, allowed) {
+      const until = model.cluster.clock.now() + seconds * 1000;
+      while (model.cluster.clock.now() < until) await model.tick();
+      const report = buildReport(await sweeps.start({ nodes: [], names: [], namespaces: [] }, when));
+      expect.soft(forbiddenFindings(report, allowed).map(describe), `${when}\n${reportText(report)}`).toEqual([]);
+    }
+
+    const expected = planted.map((each) => each.expect);
+    const heals = planted.map(({ fault }) => model.stage(fault));
+    await sweepAfter(0, 'as the faults begin', expected);
+    await sweepAfter(20, 'while they last', expected);
+    for (const heal of heals) heal();
+    await sweepAfter(0, 'as they end', expected);
+    await sweepAfter(20, 'after healing', []);
+  },
+  120_000,
+);
