@@ -28,3 +28,11 @@ test('names the label that divides the nodes, unless a working pair crosses it',
   });
   expect(blame(broken, pairs('cd de ae'), zones('xxyyy')).note).not.toContain('zone');
 });
+
+test("does not blame a whole zone for one node's pairs", () => {
+  expect(blame(pairs('ac ad'), [], zones('xxyyy'))).toEqual({
+    nodes: ['a'],
+    note: expect.stringContaining('may be wider'),
+  });
+  expect(blame(pairs('ac ad'), pairs('cd'), zones('xyyyy')).note).toContain('zone=x');
+});

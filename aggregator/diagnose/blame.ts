@@ -81,7 +81,9 @@ export function cover(broken: Pair[]): Blame {
 
 export function blame(broken: Pair[], working: Pair[], labels: Map<string, Record<string, string>>): Blame {
   const labelled = byLabel(broken, working, labels);
-  if (labelled) return labelled;
+  // Pairs that all end at one node say nothing against the others of its label.
+  const [hub, second] = labelled ? cover(broken).nodes : [];
+  if (labelled && (second !== undefined || labelled.nodes.every((node) => node === hub))) return labelled;
 
   if (working.length === 0) {
     const covered = cover(broken);
