@@ -51,7 +51,13 @@ function judgeBursts(all: Count[]): Loss {
     (count !== last &&
       count.lost >= LEAST_LOST &&
       all.slice(index + 1).every((later) => rateOf(later) * CONTRAST < rateOf(count)));
-  const bursts = all.slice(all.findLastIndex(hasEnded) + 1);
+  // Loss that returns after two clean bursts is a new fault. Counted with the old one, it would pass for slight loss.
+  const isBack = (count: Count, index: number): boolean =>
+    index >= 2 &&
+    isNotable(count) &&
+    !all.slice(index - 2, index).some(isNotable) &&
+    all.some(({ lost }) => lost >= LEAST_LOST);
+  const bursts = all.slice(Math.max(all.findLastIndex(hasEnded) + 1, all.findLastIndex(isBack)));
   const sinceOnset = bursts.slice(Math.max(0, bursts.findIndex(isNotable)));
   const sum = total(sinceOnset);
   if (bursts.slice(-3).filter(isNotable).length >= 2 && sum.lost >= LEAST_LOST && isNotable(sum))

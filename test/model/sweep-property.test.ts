@@ -4,12 +4,12 @@ import { createSweeps } from '../../aggregator/loop/sweeps.ts';
 import { buildReport } from '../../aggregator/outputs/report.ts';
 import { reportText } from '../../aggregator/outputs/report-text.ts';
 import { describe, forbiddenFindings } from '../cluster/report.ts';
-import { generatedCases } from './generated.ts';
+import { faultsAtOnce, seeds } from './generated.ts';
 import { healthyModel } from './scenario.ts';
 
 vi.mock('node:timers/promises');
 
-test.each(generatedCases(6))(
+test.each(seeds(6).map(faultsAtOnce))(
   'a sweep blames nothing else: %s',
   async (_, layout, planted) => {
     const model = await healthyModel(layout);
