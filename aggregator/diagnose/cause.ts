@@ -35,7 +35,8 @@ export type Verdict = { claims: Failure[] } & (
   | ({ state: 'present' } & Statement)
   // It may be this cause. The follow-ups that were looked at will tell.
   // `awaited` makes a sweep wait for them even where nothing has failed.
-  | { state: 'pending'; awaited?: true }
+  // `withheld` is for a proven fault that should pass by itself. The cluster is not called healthy meanwhile.
+  | { state: 'pending'; awaited?: true; withheld?: true }
   // Expected for now, as within a grace period. More probing would not change that.
   // `forGood` is for what a layout never allows: such failures are not repeated.
   | { state: 'excused'; note?: NotChecked; forGood?: true }
@@ -65,6 +66,10 @@ export function excused(claims: Failure[], note?: Pick<NotChecked, 'check' | 're
 
 export function awaited(claims: Failure[] = []): Verdict {
   return { state: 'pending', claims, awaited: true };
+}
+
+export function withheld(claims: Failure[], note: Parameters<typeof excused>[1]): Verdict[] {
+  return [{ state: 'pending', claims, withheld: true }, excused([], note)];
 }
 
 export function excusedForGood(claims: Failure[], note?: Parameters<typeof excused>[1]): Verdict[] {

@@ -21,6 +21,8 @@ export interface Diagnosis {
   undecided: Failure[];
   /** Some cause is gathering evidence that no failure stands for. */
   awaiting: boolean;
+  /** The codes of the causes that hold back a fault which they have proven. */
+  withheld: Set<string>;
   /** The ids of the probes that this cluster never lets pass. */
   excusedForGood: Set<string>;
   notChecked: NotChecked[];
@@ -43,6 +45,7 @@ export function diagnose(
   // Bursts cost too much to be sent on the chance that they will be needed.
   const lookEarly: View['look'] = (probe) => (runsOf(probe) ? view.peek(probe) : view.look(probe));
   let awaiting = false;
+  const withheld = new Set<string>();
 
   const conclusions: Conclusion[] = [];
   const undecided: Failure[][] = [];
@@ -61,6 +64,7 @@ export function diagnose(
         for (const node of verdict.nodes ?? []) blamed.add(node);
       }
       if (verdict.state === 'pending' && verdict.awaited) awaiting = true;
+      if (verdict.state === 'pending' && verdict.withheld) withheld.add(cause.code);
       if (verdict.state === 'excused' && verdict.forGood)
         for (const { probe } of verdict.claims) excusedForGood.add(probe.id);
       if (verdict.state === 'pending') undecided.push(verdict.claims);
@@ -77,6 +81,7 @@ export function diagnose(
     conclusions,
     undecided: [...undecided.flat(), ...view.failures],
     awaiting,
+    withheld,
     askedFor,
     excusedForGood,
     notChecked,

@@ -103,7 +103,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
     awaited: () => awaited,
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
-    update({ conclusions, undecided, awaiting, excusedForGood }, snapshot) {
+    update({ conclusions, undecided, awaiting, withheld, excusedForGood }, snapshot) {
       const { now, settings } = snapshot;
       const changes: Changes = { opened: [], cleared: [] };
       const earlier = candidates;
@@ -173,6 +173,10 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       for (const [id, tracked] of open) {
         const { code, confirmedAt } = tracked.finding;
         if (isFrozen(code)) continue;
+        if (withheld.has(code)) {
+          open.set(id, { ...tracked, finding: { ...tracked.finding, confirmedAt: now } });
+          continue;
+        }
         // After a restart or a pause, a cause needs time to gather its evidence again.
         const sightAt = Math.max(blindUntil, confirmedAt < snapshot.startedAt ? unreadUntil : 0);
         const regathers = confirmedAt < sightAt && !settings.paused;

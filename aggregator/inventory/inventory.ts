@@ -82,6 +82,8 @@ export interface Inventory {
   incomplete?: true;
   /** Set while the API server is out of reach, or a watch is broken. */
   staleSince?: number;
+  /** When the API server last came back from more than a brief absence. */
+  regainedAt?: number;
   /** What could not be read and why, such as a denied permission. */
   gaps: { resource: string; reason: string }[];
   namespace: string;

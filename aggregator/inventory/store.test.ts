@@ -60,6 +60,17 @@ test('is stale only where essential data has stopped coming', () => {
   expect(inventory().staleSince).toBe(3);
 });
 
+test.each([
+  [60_000, NOW],
+  [2000, undefined],
+])('after an absence of %i ms, the return of the API server is dated %s', (absentMs, regainedAt) => {
+  const { states, inventory } = setUp();
+  states.slices = { listed: true, brokenSince: NOW - absentMs };
+  expect(inventory().regainedAt).toBeUndefined();
+  states.slices = { listed: true };
+  expect([inventory().regainedAt, inventory().regainedAt]).toEqual([regainedAt, regainedAt]);
+});
+
 test('Events explain missing agents only until they have started', () => {
   const { items, inventory } = setUp();
   const labels = { 'app.kubernetes.io/component': 'agent-host' };

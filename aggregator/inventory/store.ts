@@ -39,6 +39,8 @@ const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
   hostEvents: { name: 'ingress events', essential: false },
 };
 
+const BRIEF_ABSENCE_MS = 10_000;
+
 /** Joins the sources when asked, so a burst of changes costs one join. */
 export function createStore(
   sources: Sources,
@@ -77,11 +79,13 @@ export function createStore(
     const joinedServices = joined.services(services.items(), slices.items(), bothListed);
     const { hosts, gap } = joined.hosts(joined.solvers(services.items(), joinedServices));
     if (gap !== undefined) gaps.push({ resource: 'hosts', reason: gap });
+    const isBack = breaks.length === 0 && now() - (current?.staleSince ?? Infinity) > BRIEF_ABSENCE_MS;
     const next: Inventory = {
       ...place,
       loaded,
       incomplete: essential.some((it) => !it.listed && it.gap !== undefined) || undefined,
       staleSince: breaks.length > 0 ? Math.min(...breaks) : undefined,
+      regainedAt: isBack ? now() : current?.regainedAt,
       gaps: keepIfSame(current?.gaps, gaps),
       nodes: nodes.items(),
       services: joinedServices,

@@ -145,6 +145,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       }
 
       const undecided =
+        diagnosis.withheld.size > 0 ||
         tracker.waiting().some(({ tenant }) => !tenant) ||
         diagnosis.undecided.some(({ confirmed, probe }) => confirmed && !concernsTenant(probe));
       return {

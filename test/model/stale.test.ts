@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { buildReport } from '../../aggregator/outputs/report.ts';
 import { agentRollout, dnsRollout } from './events.ts';
 import { around, overlayCut, replicaDeaf } from './faults.ts';
+import { proxyDrops } from './faults-in-depth.ts';
 import { exactly, healthyModel, sameFindings, watch } from './scenario.ts';
 
 /** The aggregator keeps what it has now, with these changes, until the function that this returns is called. */
@@ -66,4 +67,19 @@ test('a finding outlasts the NotReady that follows an absence of the API server'
   await watching.hold('NotReady', 35, same);
   thaw();
   await watching.hold('Ready again', 35, same);
+});
+
+test('a proxy may catch up after an absence of the API server, which clears no finding', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  const regain = () => freezeInventory(model, { regainedAt: model.cluster.clock.now() });
+  regain();
+  model.stage(proxyDrops(0.5, 'n3'));
+  const { status, notChecked } = await watch(model, []).hold('catching up', 115);
+  expect(status).toBe('unknown');
+  expect(notChecked).toContainEqual(expect.objectContaining({ check: 'Service rules', nodes: ['n3'] }));
+  const wanted = [{ code: 'service-proxy-broken', nodes: ['n3'] }];
+  const watching = watch(model, wanted);
+  const same = sameFindings(await watching.until('opening', 30, exactly(wanted)));
+  regain();
+  await watching.hold('after another absence', 150, same);
 });

@@ -1,5 +1,5 @@
 import { judgeNodes } from '../by-node.ts';
-import { type Cause, pending } from '../cause.ts';
+import { type Cause, pending, withheld } from '../cause.ts';
 import { describeNodes } from '../cut.ts';
 import { compareLoss, describeLoss, howMany } from '../loss.ts';
 import { askingReplicas, lostOnTheWayToReplicas } from '../travel.ts';
@@ -10,6 +10,8 @@ import { count } from '../words.ts';
 const REPLICAS_ASKED = 4;
 // The proxy follows a change of endpoints within seconds.
 const SYNC_ROUNDS = 2;
+// After the API server's absence, the proxy backs off for up to a minute to watch, and again to list.
+const CATCH_UP_MS = 120_000;
 
 export const serviceProxyBroken: Cause = {
   code: 'service-proxy-broken',
@@ -42,6 +44,14 @@ export const serviceProxyBroken: Cause = {
     const rolling = view.inventory.dnsPods.some(
       ({ createdAt }) => Math.abs(view.now - createdAt) < SYNC_ROUNDS * view.settings.roundMs,
     );
-    return rolling ? verdicts.map(({ claims }) => pending(claims)) : verdicts;
+    if (rolling) return verdicts.map(({ claims }) => pending(claims));
+    if (view.now - (view.inventory.regainedAt ?? -Infinity) >= CATCH_UP_MS) return verdicts;
+    const reason =
+      "Queries to cluster DNS's Service address fail there. The API server has just come back, so the rules may still be catching up.";
+    return verdicts.flatMap((verdict) =>
+      verdict.state === 'present'
+        ? withheld(verdict.claims, { check: 'Service rules', reason, nodes: verdict.nodes ?? [] })
+        : verdict,
+    );
   },
 };
