@@ -14,6 +14,7 @@ import {
   isMarkedStale,
   lostStarts,
   NODES_READY_LIMIT_SECONDS,
+  openFindings,
   RECOVERY_LIMIT_SECONDS,
   REPLICAS_WITHDRAWN,
   retryUntil,
@@ -54,7 +55,7 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
   await quiet.hold(seconds / 2 - sinceStaging(), (report) => [...unmarked(report), ...differences(report, [], AGENTS)]);
 
   await watching.during(act('break_dns'));
-  const findings = await awaitVerdict(trial);
+  let findings = await awaitVerdict(trial);
   const swept = await watching.during(checkSweep('sweep', expected, { agents: AGENTS, evidence: true }));
   outcome.sweepSeconds = swept.seconds;
   const stands = (report: Report) => [...differences(report, expected, AGENTS), ...lostStarts(report, findings)];
@@ -66,7 +67,11 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
     ...lostStarts(report, findings),
     ...(isMarkedStale(report) ? ['it is still marked stale'] : []),
   ]);
-  if (seconds > 0) await recovering.during(awaitSteadyNodes());
+  if (seconds > 0 && (await recovering.during(awaitSteadyNodes())).unevenly) {
+    // While only the faulty replica is out of the Service, no lookup fails, and its finding rightly clears.
+    const named = (report: Report) => differences(report, expected, AGENTS);
+    findings = openFindings((await recovering.until('verdict', NODES_READY_LIMIT_SECONDS, named)).report);
+  }
   await recovering.until('report from all nodes', NODES_READY_LIMIT_SECONDS, stands);
   await watching.during(checkFollowsChanges(roles.bystander));
   await watching.during(awaitStored(findings));

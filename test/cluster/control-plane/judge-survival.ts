@@ -17,6 +17,7 @@ import {
   lostStarts,
   OPEN_LIMIT_SECONDS,
   openFindings,
+  RECOVERY_LIMIT_SECONDS,
   REPLICAS_WITHDRAWN,
   retryUntil,
 } from './checks.ts';
@@ -98,7 +99,10 @@ export async function judgeSurvival(
 
 /** The kill must be its only restart. A new pod spares later scenarios the kubelet's back-off. */
 async function replaceKilledPod(): Promise<void> {
-  const restarts = (await aggregatorPod()).status.containerStatuses?.[0]?.restartCount;
+  const counted = async () => (await aggregatorPod()).status.containerStatuses?.[0]?.restartCount ?? 0;
+  // After an absence of the API server, the kubelet reports the pod's status late.
+  await retryUntil("restart in the pod's status", RECOVERY_LIMIT_SECONDS, async () => (await counted()) > 0);
+  const restarts = await counted();
   await restart('aggregator');
   await rolledOut('whydns', 'deployment/whydns-aggregator');
   ok(restarts === 1, `the aggregator was killed once, and restarted ${restarts} times`);
