@@ -48,6 +48,8 @@ export interface Cause {
   holdRounds: number;
   /** Stands on no evidence of its own, only on what the others left. So it waits until they are done. */
   lastResort?: boolean;
+  /** Stands on what the API says, so it holds however few nodes are probed. */
+  fromInventory?: boolean;
   /** Sees only the failures that no earlier cause has claimed. */
   diagnose(view: View): Verdict[];
 }

@@ -3,6 +3,7 @@ import type { Snapshot } from '../evidence/snapshot.ts';
 import { runsOf } from '../plan/burst.ts';
 import type { Probe } from '../plan/probe.ts';
 import { buildTopology, type Topology } from '../plan/topology.ts';
+import { isCatchingUp, nodesThatOnlySeemDown } from './api-return.ts';
 import { CAUSES } from './catalogue.ts';
 import type { Cause, NotChecked, Statement } from './cause.ts';
 import { EXCUSES } from './excuses.ts';
@@ -31,6 +32,9 @@ export interface Diagnosis {
   askedFor: number;
 }
 
+const LEFT_OUT =
+  'The API server has just come back, and Kubernetes calls these running nodes NotReady. Verdicts wait for them, for two minutes at most.';
+
 /** A pure function of its snapshot. `topology` follows from that, and is passed only to save work. */
 export function diagnose(
   snapshot: Snapshot,
@@ -47,9 +51,13 @@ export function diagnose(
   let awaiting = false;
   const withheld = new Set<string>();
 
+  // With running nodes left out, the blame would fall on whichever remain.
+  const leftOut = isCatchingUp(snapshot) ? nodesThatOnlySeemDown(snapshot) : [];
+
   const conclusions: Conclusion[] = [];
   const undecided: Failure[][] = [];
   const notChecked: NotChecked[] = [];
+  if (leftOut.length > 0) notChecked.push({ check: 'new faults', reason: LEFT_OUT, nodes: leftOut, names: [] });
   for (const cause of [...EXCUSES, ...CAUSES]) {
     // It may get these too, so its follow-ups start now and not after another's have ended.
     const held = undecided.flat();
@@ -69,6 +77,7 @@ export function diagnose(
         for (const { probe } of verdict.claims) excusedForGood.add(probe.id);
       if (verdict.state === 'pending') undecided.push(verdict.claims);
       else if (verdict.state === 'excused') notChecked.push(...(verdict.note ? [verdict.note] : []));
+      else if (leftOut.length > 0 && verdict.severity !== 'info' && !cause.fromInventory) withheld.add(cause.code);
       else
         conclusions.push({ ...verdict, cause, id: verdict.subject ? `${cause.code}/${verdict.subject}` : cause.code });
     }

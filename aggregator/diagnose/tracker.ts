@@ -1,9 +1,11 @@
 // Turns a stream of diagnoses into findings that open once they have held, and clear on fresh success.
+
 import { least } from '../collections.ts';
 import { lastSampledAt, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import { agentId, isLocal, type Probe } from '../plan/probe.ts';
 import { isActive } from '../plan/topology.ts';
+import { nodesThatOnlySeemDown } from './api-return.ts';
 import type { Statement } from './cause.ts';
 import { configInvalid } from './causes/config-invalid.ts';
 import type { Conclusion, Diagnosis } from './engine.ts';
@@ -66,14 +68,6 @@ function someAskerIsSilent(claims: Claim[], { agents, inventory }: Snapshot): bo
   return [...askers].some((id) => !reporting.has(id));
 }
 
-/** After an absence of the API server, Kubernetes calls running nodes NotReady until their kubelets have called in. */
-function mostNodesOnlySeemDown({ agents, inventory }: Snapshot): boolean {
-  const notReady = inventory.nodes.filter(({ ready }) => !ready);
-  if (notReady.length * 2 <= inventory.nodes.length) return false;
-  const running = new Set(agents.filter(({ reporting }) => reporting).map(({ node }) => node));
-  return notReady.filter(({ name }) => running.has(name)).length * 2 > inventory.nodes.length;
-}
-
 /** The series that must pass before a finding clears. Undefined where nobody is left who could show that. */
 function witnessesOf(claims: Claim[], snapshot: Snapshot): Series[] | undefined {
   const own = claims.flatMap(({ id }) => snapshot.series.get(id) ?? []);
@@ -113,7 +107,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       // In a pause every finding would seem to have lost its subject. A bad config may be why it does not end.
       const isFrozen = (code: string): boolean => settings.paused && code !== configInvalid.code;
       const { loaded, incomplete } = snapshot.inventory;
-      const isBlind = settings.paused || !loaded || mostNodesOnlySeemDown(snapshot);
+      const isBlind = settings.paused || !loaded || nodesThatOnlySeemDown(snapshot).length > 0;
       blindUntil = isBlind ? now : Math.max(blindUntil, snapshot.startedAt);
       // What an earlier aggregator found may concern just what this one is not allowed to read.
       if (incomplete) unreadUntil = now;

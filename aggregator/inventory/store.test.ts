@@ -67,6 +67,8 @@ test.each([
   const { states, inventory } = setUp();
   states.slices = { listed: true, brokenSince: NOW - absentMs };
   expect(inventory().regainedAt).toBeUndefined();
+  states.slices = { listed: true, brokenSince: NOW };
+  inventory();
   states.slices = { listed: true };
   expect([inventory().regainedAt, inventory().regainedAt]).toEqual([regainedAt, regainedAt]);
 });

@@ -79,12 +79,14 @@ export function createStore(
     const joinedServices = joined.services(services.items(), slices.items(), bothListed);
     const { hosts, gap } = joined.hosts(joined.solvers(services.items(), joinedServices));
     if (gap !== undefined) gaps.push({ resource: 'hosts', reason: gap });
-    const isBack = breaks.length === 0 && now() - (current?.staleSince ?? Infinity) > BRIEF_ABSENCE_MS;
+    const staleSince = breaks.length > 0 ? Math.min(...breaks) : undefined;
+    // A watch that has just resumed may break again at once, so the inventory need not have been fresh in between.
+    const isBack = staleSince !== current?.staleSince && now() - (current?.staleSince ?? Infinity) > BRIEF_ABSENCE_MS;
     const next: Inventory = {
       ...place,
       loaded,
       incomplete: essential.some((it) => !it.listed && it.gap !== undefined) || undefined,
-      staleSince: breaks.length > 0 ? Math.min(...breaks) : undefined,
+      staleSince,
       regainedAt: isBack ? now() : current?.regainedAt,
       gaps: keepIfSame(current?.gaps, gaps),
       nodes: nodes.items(),

@@ -88,7 +88,7 @@ export async function sweep(
 
     const deadline = Math.max(deadlineInTimeouts, Math.min(LONGEST_DEADLINE, topology.nodes.size / NODES_PER_TIMEOUT));
     if (settled || now - startedAt >= deadline * timeoutMs) {
-      const undecided = diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
+      const undecided = diagnosis.withheld.size > 0 || diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
       const findings = diagnosis.conclusions
         .filter(({ cause }) => !(undecided && cause.lastResort))
         .map((each) => toFinding(each, onsetOf(each, startedAt), now));

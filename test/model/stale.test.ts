@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { buildReport } from '../../aggregator/outputs/report.ts';
 import { agentRollout, dnsRollout } from './events.ts';
 import { around, overlayCut, replicaDeaf } from './faults.ts';
-import { proxyDrops } from './faults-in-depth.ts';
+import { proxyDrops, slowReplica } from './faults-in-depth.ts';
 import { exactly, healthyModel, sameFindings, watch } from './scenario.ts';
 
 /** The aggregator keeps what it has now, with these changes, until the function that this returns is called. */
@@ -82,4 +82,23 @@ test('a proxy may catch up after an absence of the API server, which clears no f
   const same = sameFindings(await watching.until('opening', 30, exactly(wanted)));
   regain();
   await watching.hold('after another absence', 150, same);
+});
+
+test.each([
+  ['a deaf replica', replicaDeaf('n1'), 'dns-replica-down', ['n2']],
+  ['a deaf replica', replicaDeaf('n1'), 'dns-replica-down', ['n1']],
+  ['a slow replica', slowReplica('n1', 300), 'dns-slow', ['n1', 'n3']],
+])('%s keeps its blame while some nodes only seem down (%#)', async (_, fault, code, down) => {
+  const model = await healthyModel({ nodes: 3 });
+  const wanted = [{ code, nodes: ['n1'] }];
+  const watching = watch(model, wanted);
+  model.stage(fault);
+  const same = sameFindings(await watching.until('opening', 90, exactly(wanted)));
+  const { nodes } = model.cluster.inventory();
+  const changed = (change) => nodes.map((it) => (down.includes(it.name) ? { ...it, ...change } : it));
+  freezeInventory(model, { regainedAt: model.cluster.clock.now(), nodes: changed({ ready: false }) });
+  const { notChecked } = await watching.hold('NotReady', 70, same);
+  expect(notChecked).toContainEqual(expect.objectContaining({ check: 'new faults', nodes: down }));
+  freezeInventory(model, { nodes: changed({ readySince: model.cluster.clock.now() }) });
+  await watching.hold('Ready again', 35, same);
 });

@@ -44,6 +44,7 @@ function explain(view: View, service: ServiceInfo, pods: DnsPod[]): Why {
 export const dnsNoEndpoints: Cause = {
   code: 'dns-no-endpoints',
   holdRounds: 1,
+  fromInventory: true,
   diagnose(view) {
     const { service, replicas } = view.topology.dns;
     const unread = view.inventory.gaps.map(({ resource }) => resource);

@@ -1,3 +1,4 @@
+import { isCatchingUp } from '../api-return.ts';
 import { judgeNodes } from '../by-node.ts';
 import { type Cause, pending, withheld } from '../cause.ts';
 import { describeNodes } from '../cut.ts';
@@ -10,8 +11,6 @@ import { count } from '../words.ts';
 const REPLICAS_ASKED = 4;
 // The proxy follows a change of endpoints within seconds.
 const SYNC_ROUNDS = 2;
-// After the API server's absence, the proxy backs off for up to a minute to watch, and again to list.
-const CATCH_UP_MS = 120_000;
 
 export const serviceProxyBroken: Cause = {
   code: 'service-proxy-broken',
@@ -45,7 +44,7 @@ export const serviceProxyBroken: Cause = {
       ({ createdAt }) => Math.abs(view.now - createdAt) < SYNC_ROUNDS * view.settings.roundMs,
     );
     if (rolling) return verdicts.map(({ claims }) => pending(claims));
-    if (view.now - (view.inventory.regainedAt ?? -Infinity) >= CATCH_UP_MS) return verdicts;
+    if (!isCatchingUp(view)) return verdicts;
     const reason =
       "Queries to cluster DNS's Service address fail there. The API server has just come back, so the rules may still be catching up.";
     return verdicts.flatMap((verdict) =>

@@ -69,17 +69,14 @@ export async function warningsSince(startMs: number): Promise<string[]> {
  * After the API server's absence, the node controller's watch of Leases backs off. It may so call running nodes
  * NotReady, at any time within its grace period.
  */
-export async function awaitSteadyNodes(): Promise<{ unevenly: boolean }> {
+export function awaitSteadyNodes(): Promise<void> {
   const path = 'jsonpath={.items[*].status.conditions[?(@.type=="Ready")].status}';
   let steady = stopwatch();
-  let unevenly = false;
-  await retryUntil('steadily Ready nodes', NODES_READY_LIMIT_SECONDS + NODE_GRACE_SECONDS, async () => {
+  return retryUntil('steadily Ready nodes', NODES_READY_LIMIT_SECONDS + NODE_GRACE_SECONDS, async () => {
     const states = (await kubectl('get', 'nodes', '-o', path)).trim().split(' ');
     if (states.some((state) => state !== 'True')) steady = stopwatch();
-    unevenly ||= new Set(states).size > 1;
     return steady() > NODE_GRACE_SECONDS;
   });
-  return { unevenly };
 }
 
 /** An inventory that is no longer marked stale must also be live. */

@@ -1,4 +1,6 @@
 // The aggregator cannot read the API for a while. It must say so, name a fault all the same, and catch up.
+import { ok } from 'node:assert/strict';
+import { readEvidence } from '../api.ts';
 import { checkSweep } from '../check-sweep.ts';
 import { stopwatch } from '../clock.ts';
 import { AGENTS } from '../lab.ts';
@@ -14,7 +16,6 @@ import {
   isMarkedStale,
   lostStarts,
   NODES_READY_LIMIT_SECONDS,
-  openFindings,
   RECOVERY_LIMIT_SECONDS,
   REPLICAS_WITHDRAWN,
   retryUntil,
@@ -55,7 +56,7 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
   await quiet.hold(seconds / 2 - sinceStaging(), (report) => [...unmarked(report), ...differences(report, [], AGENTS)]);
 
   await watching.during(act('break_dns'));
-  let findings = await awaitVerdict(trial);
+  const findings = await awaitVerdict(trial);
   const swept = await watching.during(checkSweep('sweep', expected, { agents: AGENTS, evidence: true }));
   outcome.sweepSeconds = swept.seconds;
   const stands = (report: Report) => [...differences(report, expected, AGENTS), ...lostStarts(report, findings)];
@@ -67,10 +68,10 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
     ...lostStarts(report, findings),
     ...(isMarkedStale(report) ? ['it is still marked stale'] : []),
   ]);
-  if (seconds > 0 && (await recovering.during(awaitSteadyNodes())).unevenly) {
-    // While only the faulty replica is out of the Service, no lookup fails, and its finding rightly clears.
-    const named = (report: Report) => differences(report, expected, AGENTS);
-    findings = openFindings((await recovering.until('verdict', NODES_READY_LIMIT_SECONDS, named)).report);
+  if (seconds > 0) {
+    const { inventory } = (await readEvidence()) as { inventory: { regainedAt?: number } };
+    ok(inventory.regainedAt, 'the return of the API server went unnoticed');
+    await recovering.during(awaitSteadyNodes());
   }
   await recovering.until('report from all nodes', NODES_READY_LIMIT_SECONDS, stands);
   await watching.during(checkFollowsChanges(roles.bystander));
