@@ -99,6 +99,16 @@ function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | und
   };
 }
 
+/** The Service may already use a replica that no agent has asked, and that one may be the slow one. */
+function someReplicaIsUntried(view: View): boolean {
+  const tried = new Set(
+    plannedDns(view, 'cluster')
+      .filter(({ probe, samples }) => probe.transport === 'udp' && samples.length > 0)
+      .map(({ probe }) => probe.server.address),
+  );
+  return view.topology.dns.replicas.some(({ address }) => !tried.has(address));
+}
+
 function slowNameservers(view: View, { slow }: Paces<Timed>, direct: Timed[]): Statement {
   const nodes = distinct(slow.map(({ probe }) => probe.node)).sort();
   const where = describeNodes(view, nodes);
@@ -151,7 +161,8 @@ export const dnsSlow: Cause = {
     }
     const own = cluster(false);
     if (own.unknown.length > 0) return [awaited()];
-    if (own.slow.length > 0) return [present([], slowNameservers(view, own, direct.fast))];
+    if (own.slow.length > 0)
+      return [someReplicaIsUntried(view) ? awaited() : present([], slowNameservers(view, own, direct.fast))];
 
     const outside = sortByPace(view, plannedDns(view, 'outside'), () => true, UPSTREAM_LIMITS_MS);
     // Through the Service, one slow replica of several makes a path slow only now and then.
