@@ -8,7 +8,7 @@ import { type Cause, excused, pending } from './cause.ts';
 import { podEchoes } from './cut.ts';
 import { hostBlindSpots, hostIsNew } from './host-excuses.ts';
 import { agentWasReplaced, replicaMayBeReplaced } from './stale-excuses.ts';
-import { farEnds, gotNoReply } from './travel.ts';
+import { farEnds, gotNoReply, lostAt } from './travel.ts';
 import { dnsFailures, type Failure, plannedDns, type View } from './view.ts';
 
 // Kubernetes takes up to 50 s to call a dead node NotReady. One that is still Ready after this lives.
@@ -120,13 +120,17 @@ const nodeIsNew: Cause = {
       return [probe.node, ...involvedNodes(view, failure)].find((node) => isYoung.has(node) && !worked.has(node));
     };
     const byNode = groupBy(view.failures, newNodeOf);
+    const cutOff = new Set([...isYoung].filter((node) => byNode.has(node) && !worked.has(node)));
+    const others = byNode.get(undefined) ?? [];
     byNode.delete(undefined);
+    // A replica or the aggregator there draws traffic from everywhere. Its senders are not to blame, nor is all well.
+    const sentThere = cutOff.size > 0 ? lostAt({ ...view, failures: others }, cutOff) : [];
     const note = {
       check: 'new nodes',
       reason: 'Some probes fail, within the grace period.',
       nodes: distinct(byNode.keys()),
     };
-    return byNode.size > 0 ? [excused([...byNode.values()].flat(), note)] : [];
+    return byNode.size > 0 ? [excused([...byNode.values()].flat(), note), pending(sentThere)] : [];
   },
 };
 

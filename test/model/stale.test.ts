@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { buildReport } from '../../aggregator/outputs/report.ts';
 import { agentRollout, dnsRollout } from './events.ts';
-import { around, overlayCut, replicaDeaf } from './faults.ts';
+import { around, overlayCut, replicaDeaf, underlayCut } from './faults.ts';
 import { proxyDrops, slowReplica } from './faults-in-depth.ts';
 import { exactly, healthyModel, sameFindings, watch } from './scenario.ts';
 
@@ -101,4 +101,25 @@ test.each([
   expect(notChecked).toContainEqual(expect.objectContaining({ check: 'new faults', nodes: down }));
   freezeInventory(model, { nodes: changed({ readySince: model.cluster.clock.now() }) });
   await watching.hold('Ready again', 35, same);
+});
+
+test.each([
+  ['a replica behind a cut overlay', overlayCut(around('n2')), 'overlay-broken', 'n2'],
+  ['a slow replica', slowReplica('n1', 300), 'dns-slow', 'n1'],
+  ['the aggregator behind a blocked path', underlayCut(around('n3')), 'node-path-blocked', 'n3'],
+])('no other node is blamed for %s, on a node that is Ready again', async (_, fault, code, node) => {
+  const model = await healthyModel({ nodes: 6, aggregator: 'n3' });
+  const wanted = [{ code, nodes: [node] }];
+  const watching = watch(model, wanted);
+  model.stage(fault);
+  await watching.until('opening', 120, exactly(wanted));
+  const { nodes } = model.cluster.inventory();
+  const changed = (change) => nodes.map((it) => (it.name === node ? { ...it, ...change } : it));
+  freezeInventory(model, { regainedAt: model.cluster.clock.now(), nodes: changed({ ready: false }) });
+  await watching.hold('NotReady', 45);
+  freezeInventory(model, { nodes: changed({ readySince: model.cluster.clock.now() }) });
+  await watching.hold('Ready again', 120, (assessment) =>
+    buildReport(assessment).status === 'healthy' ? ['called healthy'] : [],
+  );
+  await watching.until('after the grace period', 30, exactly(wanted));
 });
