@@ -2,80 +2,19 @@
 
 import { distinct, greatest, groupBy, memoized } from '../collections.ts';
 import type { NodeInfo } from '../inventory/inventory.ts';
-import { heartbeatProbe, isLookup, kubeletDialProbe } from '../plan/probe.ts';
-import { dialPodOf, memberAt, NETWORKS } from '../plan/topology.ts';
+import { isLookup } from '../plan/probe.ts';
 import { type Cause, excused, pending } from './cause.ts';
 import { podEchoes } from './cut.ts';
 import { hostBlindSpots, hostIsNew } from './host-excuses.ts';
+import { nodeMayBeDown } from './node-may-be-down.ts';
 import { agentWasReplaced, replicaMayBeReplaced } from './stale-excuses.ts';
-import { farEnds, gotNoReply, lostAt } from './travel.ts';
-import { dnsFailures, type Failure, plannedDns, type View } from './view.ts';
+import { farEnds, gotNoReply, involvedNodes, lostAt } from './travel.ts';
+import { dnsFailures, type Failure, plannedDns } from './view.ts';
 
-// Kubernetes takes up to 50 s to call a dead node NotReady. One that is still Ready after this lives.
-const NOT_READY_WITHIN_MS = 90_000;
 // CoreDNS as kubeadm sets it up. A longer TTL shows in its answers.
 const USUAL_TTL_S = 30;
 const TTLS_READ = 200;
 const WATCH_LAG_MS = 15_000;
-// Bounds the API calls that many silent nodes can cause.
-const MAX_NODES_ASKED_AFTER = 8;
-
-function involvedNodes(view: View, failure: Failure): string[] {
-  const { probe } = failure;
-  if (probe.kind === 'report' || probe.kind === 'kubelet-dial') return [probe.node];
-  return gotNoReply(failure) ? farEnds(view, failure) : [];
-}
-
-const isPointed = ({ probe, lapsed }: Failure): boolean =>
-  !lapsed && (!isLookup(probe) || probe.server.role === 'replica');
-
-/** The latest moment at which the node is known to have been running. */
-function aliveAt(view: View, node: string): number {
-  const heard = NETWORKS.map((network) => memberAt(view.topology, node, network)?.state?.lastHeardAt ?? 0);
-  const beats = view.peek(heartbeatProbe(node))?.samples ?? [];
-  // Only a change shows life, as the kubelet's clock is not ours.
-  const beforeChange = beats.findLast(({ detail }) => detail !== beats.at(-1)?.detail);
-  return greatest([...heard, beforeChange?.at ?? 0, view.peek(kubeletDialProbe(node, ''))?.lastOkAt ?? 0]);
-}
-
-/** A node that dies or reboots stays Ready for most of a minute, and looks like a blocked path. */
-const nodeMayBeDown: Cause = {
-  code: 'node-may-be-down',
-  holdRounds: 0,
-  diagnose(view) {
-    const lastAlive = new Map<string, number>();
-    const inDoubt = (node: string, { since }: Failure): boolean => {
-      if (!view.topology.nodes.has(node)) return false;
-      const at = lastAlive.get(node) ?? aliveAt(view, node);
-      lastAlive.set(node, at);
-      const outlived =
-        view.inventory.staleSince === undefined && view.now - Math.max(at, view.startedAt) > NOT_READY_WITHIN_MS;
-      // A last report may be on its way while the first probe is lost.
-      return !outlived && at < since + view.settings.timeoutMs / 4;
-    };
-    const doubts: { node: string; failure: Failure }[] = [];
-    const doubt = (failures: Failure[], fits: (node: string, failure: Failure) => boolean): void => {
-      for (const failure of failures) {
-        const node = involvedNodes(view, failure).find((each) => fits(each, failure));
-        if (node !== undefined) doubts.push({ node, failure });
-      }
-    };
-    doubt(view.failures.filter(isPointed), inDoubt);
-    // The rest say nothing of any one node, and wait only for one that has failed more than once.
-    const suspected = new Set(doubts.filter(({ failure }) => failure.series.failures > 1).map(({ node }) => node));
-    if (suspected.size > 0)
-      doubt(
-        view.failures.filter((failure) => !isPointed(failure)),
-        (node) => suspected.has(node),
-      );
-    for (const node of [...suspected].slice(0, MAX_NODES_ASKED_AFTER)) {
-      const pod = dialPodOf(view.topology, node);
-      if (pod) view.look(kubeletDialProbe(node, pod));
-      view.look(heartbeatProbe(node));
-    }
-    return doubts.length > 0 ? [pending(doubts.map(({ failure }) => failure))] : [];
-  },
-};
 
 const goingNodes = memoized(
   (nodes: NodeInfo[]) => new Set(nodes.filter((node) => !node.ready || node.leaving).map(({ name }) => name)),

@@ -49,6 +49,13 @@ export function farEnds(view: View, { probe }: Failure): string[] {
   }
 }
 
+/** The nodes whose absence would explain a failure. */
+export function involvedNodes(view: View, failure: Failure): string[] {
+  const { probe } = failure;
+  if (probe.kind === 'report' || probe.kind === 'kubelet-dial') return [probe.node];
+  return gotNoReply(failure) ? farEnds(view, failure) : [];
+}
+
 /** An uncached outside name along the same path; in an air gap, a cluster name. */
 export function otherNameOnSamePath({ settings, topology }: View, probe: LookupProbe): DnsProbe | undefined {
   const question = settings.outsideName === null ? topology.dns.question : outsideQuestion(settings.outsideName);
