@@ -7,7 +7,7 @@ import { describe, differences, isAboveInfo } from '../cluster/report.ts';
 import { nodeGoesDown } from './events.ts';
 import * as fault from './faults.ts';
 import { around, overlayCut, underlayCut } from './faults.ts';
-import { packetLoss } from './faults-in-depth.ts';
+import { packetLoss, slowPath } from './faults-in-depth.ts';
 import { createModel } from './model.ts';
 
 vi.mock('node:timers/promises');
@@ -56,6 +56,29 @@ test.each([
     if (report.status !== 'unknown') verdicts.add(String(report.findings.filter(isAboveInfo).map(describe)));
   }
   expect([...verdicts]).toEqual([`packet-loss(${nodes.join(' ')})`]);
+});
+
+test('one late echo between other nodes does not move the blame for a slow path', async () => {
+  let late = 1;
+  const isEcho = ({ from, to }) => from.node === 'n2' && to.node === 'n1' && to.role === 'agent';
+  const busyAgent = {
+    delay: (packet) =>
+      isEcho(packet) &&
+      packet.to.network === 'pod' &&
+      packet.transport === 'udp' &&
+      !packet.bytes &&
+      packet.from.role === 'agent' &&
+      late-- > 0
+        ? 200
+        : 0,
+  };
+  const { report } = await sweep([slowPath('n3', 300), busyAgent]);
+  expect(differences(report, [{ code: 'dns-slow', nodes: ['n3'] }])).toEqual([]);
+});
+
+test('a sweep blames every node when every path is slow', async () => {
+  const { report } = await sweep([{ delay: ({ from, to }) => (from.node === to.node ? 0 : 150) }]);
+  expect(differences(report, [{ code: 'dns-slow', nodes: ['n1', 'n2', 'n3'] }])).toEqual([]);
 });
 
 test('a sweep cannot tell just after a node has died, and says so', async () => {

@@ -1,14 +1,14 @@
 import { distinct, least, median } from '../../collections.ts';
 import type { Series } from '../../evidence/series.ts';
-import { type DnsProbe, echoProbe } from '../../plan/probe.ts';
+import { type DnsProbe, type EchoProbe, echoProbe } from '../../plan/probe.ts';
 import { isStandalone } from '../../plan/standalone.ts';
 import { memberAt } from '../../plan/topology.ts';
 import { upstreamsOf } from '../../plan/upstreams.ts';
-import { cover, type Pair } from '../blame.ts';
+import { type Blame, cover, type Pair } from '../blame.ts';
 import { awaited, type Cause, present, type Statement, type Verdict } from '../cause.ts';
 import { describeNodes } from '../cut.ts';
 import { type Paces, sortByPace, typicalMs } from '../latency.ts';
-import { plannedDns, type SeriesOf, type View } from '../view.ts';
+import { canRun, plannedDns, type SeriesOf, type View } from '../view.ts';
 import { duration, list, server } from '../words.ts';
 
 // Slow is over the second figure, or over the first where the best path is ten times faster.
@@ -41,6 +41,18 @@ function slowSince(series: Series): number {
 const medianOf = (all: Series[]): string => duration(median(distinct(all.map(typicalMs))) ?? 0);
 const pairOf = ({ probe }: Timed): Pair => [probe.node, probe.server.node ?? probe.node];
 
+/** One late echo may be a busy agent's. Those that would move the blame are repeated first. */
+function haveProvenSlow(view: View, echoes: SeriesOf<EchoProbe>[], { nodes, tied }: Blame): boolean {
+  const blamed = new Set(tied ? [] : nodes);
+  const deciding = echoes
+    .filter(({ probe }) => !blamed.has(probe.node) && !blamed.has(probe.peer) && canRun(probe, view.topology))
+    .sort((a, b) => b.samples.length - a.samples.length)
+    .slice(0, PATHS_EXAMINED);
+  const unproven = deciding.filter(({ samples }) => samples.length < SAMPLES_COMPARED);
+  for (const { probe } of unproven) view.look(probe);
+  return unproven.length === 0;
+}
+
 /** An echo along the same path tells the network's delay from the replica's. */
 function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | undefined {
   const examined = slow
@@ -70,6 +82,7 @@ function slowReplicas(view: View, { slow, fast }: Paces<Timed>): Statement | und
             bestMs(each) > least(distinct(slow.map(typicalMs))) / 2,
         )
     : [];
+  if (onPath && !haveProvenSlow(view, slowEchoes, cover(slow.map(pairOf)))) return undefined;
   const replicas = distinct(slow.map(({ probe }) => probe.server.address));
   const forAllAskers = !onPath && !fast.some(({ probe }) => replicas.includes(probe.server.address));
   const { nodes, note, tied } = forAllAskers
