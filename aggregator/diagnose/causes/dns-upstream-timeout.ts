@@ -7,7 +7,16 @@ import { type Cause, pending, present, type Verdict } from '../cause.ts';
 import { describeCost, usualCosts } from '../lookup-cost.ts';
 import { stalledNodeNames } from '../node-names.ts';
 import { replicasBehind } from '../travel.ts';
-import { type Check, dnsFailures, type Failure, failuresOf, lookupFailures, plannedDns, type View } from '../view.ts';
+import {
+  type Check,
+  canRun,
+  dnsFailures,
+  type Failure,
+  failuresOf,
+  lookupFailures,
+  plannedDns,
+  type View,
+} from '../view.ts';
 import { faults, list, server, share, tally } from '../words.ts';
 
 const PATHS_EXAMINED = 12;
@@ -80,8 +89,11 @@ export const dnsUpstreamTimeout: Cause = {
 
     const direct = plannedDns(view, 'outside').filter(({ probe }) => probe.server.role === 'replica');
     const directChecks: Check[] = direct.slice(0, PATHS_EXAMINED).map(({ probe }) => view.check(probe, first));
+    // An agent that has fallen silent leaves its last success behind.
     const sound = new Set(
-      direct.filter((each) => each.failures === 0 && each.lastOkAt).map(({ probe }) => probe.server.address),
+      direct
+        .filter((each) => each.failures === 0 && each.lastOkAt && canRun(each.probe, view.topology))
+        .map(({ probe }) => probe.server.address),
     );
     const failing = outside.filter(({ probe }) => probe.server.role === 'replica' && !sound.has(probe.server.address));
     const replicas = [...new Map(failing.map(({ probe }) => [probe.server.address, probe.server])).values()];
