@@ -30,6 +30,12 @@ export function typicalMs(series: Series): number | undefined {
   return median(recentTimes(series));
 }
 
+/** Repeats can fall in step with a throttled server's bursts for a while, so two slow replies call for a longer look. */
+function samplesNeeded(slowReplies: number): number {
+  if (slowReplies === 0) return LEAST_SAMPLES;
+  return slowReplies === 1 ? SAMPLES_COUNTED : 2 * SAMPLES_COUNTED;
+}
+
 /** Leaves out what fails, and asks again where the last reply was slow. */
 export function sortByPace<Timed extends SeriesOf<DnsProbe>>(
   view: View,
@@ -70,9 +76,7 @@ function sortAll<Timed extends Series>(view: View, all: Timed[], [leastMs, mostM
     const isSlow = isMostlySlow || slowCount(recent) >= SLOW_SAMPLES;
     // A throttled server is quick now and then, so a sweep does not go by its first reply, where it can afford more.
     const isUnproven =
-      view.sweep &&
-      passing.length <= SERIES_REPEATED &&
-      recent.length < (slowCount(recent) > 0 ? SAMPLES_COUNTED : LEAST_SAMPLES);
+      view.sweep && passing.length <= SERIES_REPEATED && series.samples.length < samplesNeeded(slowCount(times));
     const inDoubt =
       wasSlow ||
       slowCount(recent.slice(-1)) > 0 ||

@@ -7,7 +7,7 @@ import { createEvidenceStore } from '../evidence/store.ts';
 import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
 import { createMemo } from '../plan/memo.ts';
 import type { Plan } from '../plan/plan.ts';
-import { concernsTenant } from '../plan/probe.ts';
+import { concernsTenant, type Probe } from '../plan/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import { createDispatcher } from './dispatcher.ts';
 import { createLender } from './lender.ts';
@@ -19,6 +19,8 @@ import { snapshotOf, type World } from './world.ts';
 const DEADLINE = 6.75;
 const TICK = 0.05;
 const REPEAT_GAP = 0.25;
+// A slow path is repeated at these multiples of that gap, so as not to fall in step with a throttled server's bursts.
+const UNEVEN_GAPS = [1, 0.6, 1.4, 0.8, 0.4, 1.2];
 // Rotating probes that the budget has not reached by then are left out, and the report says so.
 const ROTATION_DEADLINE = 1;
 // What no cause claims gets this long for one to come forward.
@@ -107,9 +109,14 @@ export async function sweep(
 
     const rates = sweepRates(topology.nodes.size, timeoutMs);
     const gapMs = REPEAT_GAP * timeoutMs;
+    const gapOf = ({ id }: Probe): number => {
+      const series = store.series.get(id);
+      const isSlow = series?.failures === 0 && store.index.sluggish.has(series);
+      return gapMs * (isSlow ? (UNEVEN_GAPS[series.samples.length % UNEVEN_GAPS.length] ?? 1) : 1);
+    };
     // Follow-ups go first, so that a long list of names cannot keep a failure from being confirmed.
     dispatcher.dispatch(
-      diagnosis.wanted.map((probe) => ({ probe, gapMs, hurried: true })),
+      diagnosis.wanted.map((probe) => ({ probe, gapMs: gapOf(probe), hurried: true })),
       now,
       rates,
     );

@@ -76,6 +76,22 @@ test('one late echo between other nodes does not move the blame for a slow path'
   expect(differences(report, [{ code: 'dns-slow', nodes: ['n3'] }])).toEqual([]);
 });
 
+test.each([540, 570])('a sweep finds a replica that runs once in %d ms, about as often as it asks', async (ms) => {
+  const verdicts = new Set();
+  for (let phaseMs = 0; phaseMs < ms; phaseMs += 60) {
+    let clock: { now(): number };
+    const throttled = {
+      stage: (cluster) => {
+        ({ clock } = cluster);
+      },
+      delay: ({ from }) => (from.role === 'replica' && from.node === 'n2' ? ms - ((clock.now() + phaseMs) % ms) : 0),
+    };
+    const { report } = await sweep([throttled]);
+    verdicts.add(String(report.findings.filter(isAboveInfo).map(describe)));
+  }
+  expect([...verdicts]).toEqual(['dns-slow(n2)']);
+});
+
 test('a sweep blames every node when every path is slow', async () => {
   const { report } = await sweep([{ delay: ({ from, to }) => (from.node === to.node ? 0 : 150) }]);
   expect(differences(report, [{ code: 'dns-slow', nodes: ['n1', 'n2', 'n3'] }])).toEqual([]);
