@@ -2,6 +2,7 @@
 
 import { distinct, least, median } from '../collections.ts';
 import type { Series } from '../evidence/series.ts';
+import { SAMPLES_KEPT } from '../evidence/store.ts';
 import { type DnsProbe, leavesCluster } from '../plan/probe.ts';
 import { memberAt } from '../plan/topology.ts';
 import { canRun, type SeriesOf, type View } from './view.ts';
@@ -33,7 +34,7 @@ export function typicalMs(series: Series): number | undefined {
 /** Repeats can fall in step with a throttled server's bursts for a while, so two slow replies call for a longer look. */
 function samplesNeeded(slowReplies: number): number {
   if (slowReplies === 0) return LEAST_SAMPLES;
-  return slowReplies === 1 ? SAMPLES_COUNTED : 2 * SAMPLES_COUNTED;
+  return slowReplies === 1 ? SAMPLES_COUNTED : SAMPLES_KEPT;
 }
 
 /** Leaves out what fails, and asks again where the last reply was slow. */

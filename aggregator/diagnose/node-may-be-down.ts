@@ -47,7 +47,8 @@ export const nodeMayBeDown: Cause = {
         if (node !== undefined) doubts.push({ node, failure });
       }
     };
-    doubt(view.failures.filter(isPointed), inDoubt);
+    const pointed = view.failures.filter(isPointed);
+    doubt(pointed, inDoubt);
     // The rest say nothing of any one node, and wait only for one that has failed more than once.
     const suspected = new Set(doubts.filter(({ failure }) => failure.series.failures > 1).map(({ node }) => node));
     if (suspected.size > 0)
@@ -59,8 +60,7 @@ export const nodeMayBeDown: Cause = {
     const gone = new Set(
       [...suspected].filter((node) => aliveAt(view, node) < heardAt(view, node) + view.settings.roundMs),
     );
-    if (gone.size > 0)
-      doubt(view.failures.filter(isPointed), (node, { since }) => gone.has(node) && since < heardAt(view, node));
+    if (gone.size > 0) doubt(pointed, (node, { since }) => gone.has(node) && since < heardAt(view, node));
     for (const node of [...suspected].slice(0, MAX_NODES_ASKED_AFTER)) {
       const pod = dialPodOf(view.topology, node);
       if (pod) view.look(kubeletDialProbe(node, pod));

@@ -6,7 +6,7 @@ import type { Fault, Outcome, Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
 
 /** A minute of steady rounds. */
-const SAMPLES_KEPT = 12;
+export const SAMPLES_KEPT = 12;
 /** Enough to confirm a failure; these are large. */
 const HOST_SAMPLES_KEPT = 3;
 /** In a store of over so many series, one that is quick and has not failed keeps fewer. */

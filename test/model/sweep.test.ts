@@ -60,17 +60,10 @@ test.each([
 
 test('one late echo between other nodes does not move the blame for a slow path', async () => {
   let late = 1;
-  const isEcho = ({ from, to }) => from.node === 'n2' && to.node === 'n1' && to.role === 'agent';
+  const isEcho = ({ from, to, transport, bytes }) =>
+    from.role === 'agent' && to.role === 'agent' && to.network === 'pod' && transport === 'udp' && !bytes;
   const busyAgent = {
-    delay: (packet) =>
-      isEcho(packet) &&
-      packet.to.network === 'pod' &&
-      packet.transport === 'udp' &&
-      !packet.bytes &&
-      packet.from.role === 'agent' &&
-      late-- > 0
-        ? 200
-        : 0,
+    delay: (packet) => (isEcho(packet) && packet.from.node === 'n2' && packet.to.node === 'n1' && late-- > 0 ? 200 : 0),
   };
   const { report } = await sweep([slowPath('n3', 300), busyAgent]);
   expect(differences(report, [{ code: 'dns-slow', nodes: ['n3'] }])).toEqual([]);
