@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CachePolicy, Reason, Route, Transport } from '../proto/gen/whydns/v1/agent_pb.ts';
 import { startAgent } from './agent.ts';
-import { createDialer } from './dialer.ts';
+import { createDialer } from './basics/dialer.ts';
 import { fakeAggregator, SERVER_NAME, selfSigned } from './testing/fake-aggregator.ts';
 import { dialer, endpointOf, eventually, FREE_PORT, link } from './testing/sockets.ts';
 

@@ -1,44 +1,16 @@
 import type { Server } from 'node:net';
-import type { Logger } from 'pino';
-import { ANY_ADDRESS, type Dialer, type Endpoint, formatEndpoint } from './dialer.ts';
-import { createFactsReader } from './facts.ts';
-import type { ReadKernelFile } from './kernel/files.ts';
+import { ANY_ADDRESS, type Endpoint, formatEndpoint } from './basics/dialer.ts';
+import { DEFAULT_TIMINGS } from './basics/timings.ts';
 import { defaultMtu } from './kernel/routes.ts';
 import type { Close } from './listeners/accept.ts';
 import { serveTcpEcho, serveUdpEcho } from './listeners/echo-server.ts';
 import { serveHealth } from './listeners/health.ts';
 import { keepListening, type Listener } from './listeners/keep-listening.ts';
 import { createRelay } from './listeners/relay.ts';
-import { createSurroundings } from './surroundings.ts';
-import { DEFAULT_TIMINGS, type Timings } from './timings.ts';
+import { createSurroundings } from './probes/surroundings.ts';
+import { createFactsReader } from './setup/facts.ts';
+import type { AgentOptions } from './setup/options.ts';
 import { startUplink } from './uplink/uplink.ts';
-
-/** Gives a file's present text, and throws or rejects where it cannot be read. */
-export type ReadFile = () => string | Promise<string>;
-
-export interface AgentOptions {
-  network: 'pod' | 'host';
-  /** The node's addresses. A host agent answers UDP echoes on each; a pod agent finds its host agent there. */
-  hostIps: readonly string[];
-  /** UDP and TCP. */
-  echoPort: number;
-  /** Where a host agent's relay listens. A pod agent ignores it. */
-  relayPort: number;
-  /** Serves `GET /readyz`. Left out, there is no health server. */
-  healthPort?: number;
-  dialer: Dialer;
-  /** The proto JSON of a Directory. Read on each connection attempt. */
-  readDirectory: ReadFile;
-  /** Read on each connection attempt. */
-  readToken: ReadFile;
-  readResolvConf: ReadFile;
-  readHostsFile: ReadFile;
-  /** Left out, the agent knows nothing of its kernel. */
-  readKernelFile?: ReadKernelFile;
-  log: Logger;
-  timings?: Partial<Timings>;
-  maxRelayConnections?: number;
-}
 
 export interface Agent {
   /** Says goodbye, waits a bounded time for that to arrive, and closes every socket. */

@@ -1,11 +1,12 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { pino } from 'pino';
 import { VERSION } from '../proto/version.ts';
-import { type ReadFile, startAgent } from './agent.ts';
-import { createDialer } from './dialer.ts';
+import { startAgent } from './agent.ts';
+import { createDialer } from './basics/dialer.ts';
 import { readKernelFile } from './kernel/files.ts';
 import { messageOf } from './probes/outcome.ts';
-import { readSettings } from './settings.ts';
+import type { ReadFile } from './setup/options.ts';
+import { readSettings } from './setup/settings.ts';
 
 /** Of any file. Some hosts files are block lists of many megabytes. */
 const MAX_READ_BYTES = 128 * 1024;

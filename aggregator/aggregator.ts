@@ -1,22 +1,22 @@
 import { setImmediate as yieldToIo } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { Cluster } from './cluster.ts';
+import type { Settings } from '../core/cluster/settings.ts';
+import { createEvidenceStore } from '../core/evidence/store.ts';
+import { createMonitor, TICKS_PER_ROUND } from '../core/loop/monitor.ts';
+import { createSweeps } from '../core/loop/sweeps.ts';
+import { buildReport, type Report } from '../core/report/report.ts';
+import { createRoutes } from './api/routes.ts';
 import { createLiveSettings } from './config/live-settings.ts';
-import { createEvidenceStore } from './evidence/store.ts';
+import type { Cluster } from './contracts/cluster.ts';
 import { createDistributor } from './fleet/distribute.ts';
 import { createFleet } from './fleet/fleet.ts';
 import { startFleetServer } from './fleet/server.ts';
-import { createRoutes } from './http/routes.ts';
 import { startHttpServer } from './http/server.ts';
-import { createLiveWorld } from './loop/live-world.ts';
-import { createMonitor, TICKS_PER_ROUND } from './loop/monitor.ts';
-import { createReplanner } from './loop/replanner.ts';
-import { createSweeps } from './loop/sweeps.ts';
+import { createLiveWorld } from './live/live-world.ts';
 import { createMetrics } from './outputs/metrics.ts';
 import { createPublisher } from './outputs/publisher.ts';
-import { buildReport, type Report } from './outputs/report.ts';
-import type { Settings } from './settings.ts';
-import { inSlices } from './steps.ts';
+import { createReplanner } from './scheduling/replanner.ts';
+import { inSlices } from './scheduling/slices.ts';
 
 export interface AggregatorOptions {
   cluster: Cluster;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '../core/cluster/settings.ts';
 import { readEnvironment } from './environment.ts';
-import { DEFAULT_SETTINGS } from './settings.ts';
 
 const required = {
   KUBERNETES_SERVICE_HOST: '10.96.0.1',

@@ -1,9 +1,9 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { canonical } from './inventory/wire.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../core/cluster/settings.ts';
+import { canonical } from './inventory/objects/wire.ts';
 import type { Location } from './kube/directory.ts';
 import { type ApiConfig, SERVICE_ACCOUNT_DIRECTORY } from './kube/in-cluster.ts';
-import { DEFAULT_SETTINGS, type Settings } from './settings.ts';
 import { KEYS_SECRET } from './trust/keys.ts';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { networkInterfaces } from 'node:os';
 import { pino } from 'pino';
+import { messageOf } from '../core/api/api-error.ts';
 import { VERSION } from '../proto/version.ts';
 import { startAggregator } from './aggregator.ts';
 import { readEnvironment } from './environment.ts';
-import { messageOf } from './kube/api-error.ts';
 import { connectCluster } from './kube/kube-cluster.ts';
 import { startWaitingServer } from './waiting-server.ts';
 

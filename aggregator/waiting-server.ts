@@ -1,9 +1,10 @@
 // Holds the HTTP port until the cluster is reached, so that the kubelet does not restart us for the API's fault.
+
+import { HttpError } from '../core/api/http-error.ts';
+import { noCoverage } from '../core/report/coverage.ts';
+import type { Report } from '../core/report/report.ts';
 import { VERSION } from '../proto/version.ts';
-import { HttpError } from './http/http-error.ts';
-import { type HttpOptions, json, type Route, startHttpServer } from './http/server.ts';
-import { noCoverage } from './outputs/coverage.ts';
-import type { Report } from './outputs/report.ts';
+import { type ApiRoute, type HttpOptions, json, startHttpServer } from './http/server.ts';
 
 const REASON = 'The aggregator is starting, and has not been able to use the Kubernetes API yet. Its log says why.';
 
@@ -25,12 +26,12 @@ function unavailable(): never {
 }
 
 // The token is in the Secret that cannot be read yet. These hold nothing from the cluster, so all are open.
-const ROUTES: Route[] = [
+const ROUTES: ApiRoute[] = [
   { method: 'GET', path: '/healthz', handle: () => ({ type: 'text/plain; charset=utf-8', body: 'ok\n' }) },
   { method: 'GET', path: '/api/v1/report', handle: () => json(unknownReport()) },
   { method: 'POST', path: '/api/v1/sweeps', handle: unavailable },
   ...['/', '/readyz', '/metrics', '/api/v1/history', '/api/v1/evidence'].map(
-    (path): Route => ({ method: 'GET', path, handle: unavailable }),
+    (path): ApiRoute => ({ method: 'GET', path, handle: unavailable }),
   ),
 ];
 

@@ -1,7 +1,7 @@
 // The flags and help of the commands that show a cluster's report. Each loads its code only when it runs.
 import type { Command } from 'commander';
 import { addClusterOptions, parseNamespace } from './kube/options.ts';
-import { outputOption, repeatable } from './output.ts';
+import { outputOption, repeatable } from './terminal/output.ts';
 
 const ROUTES = `It tries the API server's proxy, then a port-forward. If both fail it prints the
 last report stored in the cluster, and says how old that is.`;
@@ -29,7 +29,7 @@ Examples:
 Exit codes: 0 healthy, 1 degraded, 2 could not tell, or the report is stale.`,
     )
     .action(async (options) => {
-      process.exitCode = await (await import('./status.ts')).status(options);
+      process.exitCode = await (await import('./report/status.ts')).status(options);
     });
 }
 
@@ -52,7 +52,7 @@ Exit codes: 0 healthy; 1 degraded, or a name or namespace that you asked about
 has a finding above info; 2 could not tell, or the report is stale.`,
     )
     .action(async (options) => {
-      process.exitCode = await (await import('./sweep.ts')).sweep(options);
+      process.exitCode = await (await import('./report/sweep.ts')).sweep(options);
     });
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { CliError } from './exit.ts';
 import { fail, run } from './program.ts';
+import { CliError } from './terminal/exit.ts';
 
 process.on('uncaughtException', (error) => {
   fail(error);

@@ -1,12 +1,12 @@
 import { Command, CommanderError } from 'commander';
-import { plain } from '../aggregator/outputs/text.ts';
+import { plain } from '../core/basics/text.ts';
 import { VERSION } from '../proto/version.ts';
 import { registerCheck } from './check/command.ts';
 import { commandFirst } from './command-first.ts';
 import { registerBundle, registerDiagnose, registerStatus, registerSweep } from './commands.ts';
-import { CliError, EXIT } from './exit.ts';
 import { registerExplain } from './explain/command.ts';
-import { painter } from './terminal.ts';
+import { CliError, EXIT } from './terminal/exit.ts';
+import { painter } from './terminal/terminal.ts';
 
 const HELP = `
 Examples:

@@ -1,8 +1,8 @@
 // The aggregator's HTTP API, as any client on the same machine sees it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Report } from '../aggregator/outputs/report.ts';
-import { reportText } from '../aggregator/outputs/report-text.ts';
-import type { SweepRequest } from '../aggregator/plan/focus.ts';
+import type { SweepRequest } from '../core/plan/focus.ts';
+import type { Report } from '../core/report/report.ts';
+import { reportText } from '../core/report/report-text.ts';
 
 const POLL_MS = 100;
 /** Several times what any staged change takes to show. */

@@ -1,4 +1,4 @@
-import { isUnder } from '../aggregator/names.ts';
+import { isUnder } from '../core/basics/names.ts';
 import { type Conditions, type Flow, HEALTHY, type Treatment } from './cluster/conditions.ts';
 import { INVENTORY, withoutPods } from './cluster/inventory.ts';
 import { NODES, PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster/layout.ts';

@@ -1,5 +1,5 @@
 // Faults of one ingress host. The cluster's own healthy host stays beside it, and must not be blamed.
-import type { HostInfo } from '../aggregator/inventory/host-info.ts';
+import type { HostInfo } from '../core/cluster/host-info.ts';
 import { type Conditions, HEALTHY, type WebResponse } from './cluster/conditions.ts';
 import { ingressHost } from './cluster/hosts.ts';
 import { INVENTORY } from './cluster/inventory.ts';

@@ -1,5 +1,5 @@
-import type { Finding } from '../aggregator/outputs/report.ts';
-import { wrap } from '../cli/terminal.ts';
+import { wrap } from '../cli/terminal/terminal.ts';
+import type { Finding } from '../core/report/report.ts';
 
 const LABEL_WIDTH = 12;
 const MAX_COLUMNS = 110;

@@ -1,5 +1,5 @@
 // Stages faults one after another, and prints what the aggregator's API makes of each.
-import type { Report } from '../aggregator/outputs/report.ts';
+import type { Report } from '../core/report/report.ts';
 import { readReport, sweep, sweepForVerdict, waitFor } from './api.ts';
 import { SPEED_UP } from './cluster/pace.ts';
 import { type StagedCluster, startStagedCluster } from './cluster/staged-cluster.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Finding, Report } from '../aggregator/outputs/report.ts';
+import type { Finding, Report } from '../core/report/report.ts';
 
 /** A finding by what it blames. A list that is left out must be empty. */
 export type Expected = Pick<Finding, 'code' | 'severity'> & Partial<Pick<Finding, 'nodes' | 'names'>>;

@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { CAUSES } from '../aggregator/diagnose/catalogue.ts';
 import { DNS_BLOCKED_BY_POLICY } from '../cli/explain/policy/finding.ts';
+import { CAUSES } from '../core/diagnose/catalogue.ts';
 import { SCENARIOS } from './cluster/catalogue.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -25,6 +25,10 @@ function filesIn(folder: string, ending: string): string[] {
     .map((name) => join(folder, name));
 }
 
+const CAUSE_FILES = ['core/diagnose/causes', 'core/ingress/links']
+  .flatMap((folder) => filesIn(folder, '.ts'))
+  .filter((file) => !/(\.test|\/inspect|\/test-observations)\.ts$/.test(file));
+
 function anchorsOf(page: string): string[] {
   return captures(prose(page), /^#+ (.+)$/gm).map((heading) =>
     heading
@@ -42,7 +46,12 @@ function resolves(page: string, link: string): boolean {
 
 describe.each(CAUSES)('$code', ({ code }) => {
   it('is exported by the file of its name', async () => {
-    const exported = await import(join(ROOT, `aggregator/diagnose/causes/${code}.ts`));
+    const exported = await import(
+      join(
+        ROOT,
+        CAUSE_FILES.find((file) => basename(file, '.ts') === code),
+      )
+    );
     // By code, since the catalogue wraps a link of a host's chain, and a cause that judges each family apart.
     expect(Object.values(exported).map((each) => each?.code)).toContain(code);
   });
@@ -70,8 +79,7 @@ describe('the catalogue', () => {
   });
 
   it('has each cause file once', () => {
-    const files = filesIn('aggregator/diagnose/causes', '.ts').filter((file) => !file.endsWith('.test.ts'));
-    expect(files.map((file) => basename(file, '.ts')).sort()).toEqual(CODES.toSorted());
+    expect(CAUSE_FILES.map((file) => basename(file, '.ts')).sort()).toEqual(CODES.toSorted());
   });
 
   it('knows every code that has a page or that a scenario expects', () => {

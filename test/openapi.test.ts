@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { createRoutes } from '../aggregator/http/routes.ts';
+import { createRoutes } from '../aggregator/api/routes.ts';
 import { MAX_BODY_BYTES } from '../aggregator/http/server.ts';
 import { readReport, waitFor } from '../demo/api.ts';
 import { type StagedCluster, startStagedCluster } from '../demo/cluster/staged-cluster.ts';

@@ -2,11 +2,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { diagnose } from '../aggregator/diagnose/engine.ts';
-import { toFinding } from '../aggregator/diagnose/tracker.ts';
-import { loadEvidence } from '../aggregator/evidence/snapshot.ts';
-import { buildReport } from '../aggregator/outputs/report.ts';
-import { buildTopology } from '../aggregator/plan/topology.ts';
+import { diagnose } from '../core/diagnose/engine.ts';
+import { toFinding } from '../core/diagnose/tracker.ts';
+import { loadEvidence } from '../core/evidence/snapshot.ts';
+import { buildReport } from '../core/report/report.ts';
+import { buildTopology } from '../core/topology/topology.ts';
 import { differences } from './cluster/report.ts';
 
 const folder = new URL('recorded/', import.meta.url);

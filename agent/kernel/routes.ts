@@ -12,7 +12,7 @@ interface Entry {
   rejects: boolean;
 }
 
-export interface Route {
+export interface RoutingEntry {
   /** Empty where none matches, or the one that does rejects. */
   prefix: string;
   device: string;
@@ -49,7 +49,7 @@ function covers({ network, bits }: Entry, address: number[]): boolean {
 }
 
 /** Undefined where the table cannot be read. */
-export function routeTo(address: string, read: ReadKernelFile): Route | undefined {
+export function routeTo(address: string, read: ReadKernelFile): RoutingEntry | undefined {
   // ipaddr.js throws on some zones that Node takes, such as %br-0.
   const bytes = ipaddr.parse(address.replace(/%.*/, '')).toByteArray();
   const isV4 = bytes.length === 4;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { decodeEcho, encodeEcho } from '../echo-format.ts';
+import { decodeEcho, encodeEcho } from '../basics/echo-format.ts';
 import { call, dialer, endpointOf, eventually, FREE_PORT } from '../testing/sockets.ts';
 import { serveTcpEcho, serveUdpEcho } from './echo-server.ts';
 

@@ -1,8 +1,8 @@
 import type { Socket as UdpSocket } from 'node:dgram';
 import type { Server } from 'node:net';
-import type { Arrivals } from '../arrivals.ts';
-import { decodeEcho, ECHO_FRAMING, encodeEcho } from '../echo-format.ts';
-import { readFrame } from '../read-frame.ts';
+import type { Arrivals } from '../basics/arrivals.ts';
+import { decodeEcho, ECHO_FRAMING, encodeEcho } from '../basics/echo-format.ts';
+import { readFrame } from '../basics/read-frame.ts';
 import { accept, type Close, closeAfter } from './accept.ts';
 
 /** For each listener. */

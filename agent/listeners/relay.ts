@@ -1,6 +1,6 @@
 import type { Server, Socket } from 'node:net';
-import { type Dialer, type Endpoint, formatEndpoint } from '../dialer.ts';
-import type { Timings } from '../timings.ts';
+import { type Dialer, type Endpoint, formatEndpoint } from '../basics/dialer.ts';
+import type { Timings } from '../basics/timings.ts';
 import { accept, type Close } from './accept.ts';
 
 export const MAX_RELAYED = 2048;

@@ -1,9 +1,9 @@
 import dnsPacket from 'dns-packet';
 import { expect, onTestFinished, test } from 'vitest';
 import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { createSurroundings } from '../surroundings.ts';
 import { dialer, endpointOf, eventually, FREE_PORT, udpServer } from '../testing/sockets.ts';
 import { askLongLived, askPaired, askUnconnected } from './dns-udp.ts';
+import { createSurroundings } from './surroundings.ts';
 
 const QUERY = { id: 7, name: 'a.test', type: 'A', recursionDesired: true };
 const TIMEOUT = { reason: Reason.TIMEOUT, detail: 'no reply' };

@@ -3,8 +3,8 @@ import { create } from '@bufbuild/protobuf';
 import dnsPacket from 'dns-packet';
 import { expect, test } from 'vitest';
 import { ProbeSchema, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { runProbe } from '../runner/run-probe.ts';
 import { dialer, tcpServer, udpServer } from '../testing/sockets.ts';
-import { runProbe } from './run-probe.ts';
 
 function ask(server, spec = {}, timeoutMs = 10_000) {
   const value = { transport: Transport.UDP, name: 'a.test', type: 'A', ...spec };

@@ -1,6 +1,6 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { type DnsProbe, Reason, SocketStyle, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { Framing } from '../read-frame.ts';
+import type { Framing } from '../basics/read-frame.ts';
 import { encodeQuery, isQueryType, isSendableName, type Query } from './dns-query.ts';
 import { readReply } from './dns-reply.ts';
 import { askFresh, askLongLived, askPaired, askUnconnected } from './dns-udp.ts';

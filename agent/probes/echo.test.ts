@@ -1,11 +1,11 @@
 import { create } from '@bufbuild/protobuf';
 import { expect, onTestFinished, test } from 'vitest';
 import { ProbeSchema, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { decodeEcho, encodeEcho } from '../echo-format.ts';
+import { decodeEcho, encodeEcho } from '../basics/echo-format.ts';
 import { serveUdpEcho } from '../listeners/echo-server.ts';
-import { createSurroundings } from '../surroundings.ts';
+import { runProbe } from '../runner/run-probe.ts';
 import { dialer, endpointOf, FREE_PORT, udpServer } from '../testing/sockets.ts';
-import { runProbe } from './run-probe.ts';
+import { createSurroundings } from './surroundings.ts';
 
 const agentOn = (hostIp) => createSurroundings({ network: 'pod', hostIps: [hostIp], dialer });
 const run = (probe, self) => runProbe(create(ProbeSchema, { timeoutMs: 10_000, ...probe }), dialer, undefined, self);

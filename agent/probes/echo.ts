@@ -1,6 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { type EchoProbe, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { decodeEcho, ECHO_FRAMING, encodeEcho, HEADER_BYTES, IDENTITY_BYTES, NONCE_BYTES } from '../echo-format.ts';
+import {
+  decodeEcho,
+  ECHO_FRAMING,
+  encodeEcho,
+  HEADER_BYTES,
+  IDENTITY_BYTES,
+  NONCE_BYTES,
+} from '../basics/echo-format.ts';
 import { exchangeTcp, exchangeUdp } from './exchange.ts';
 import { malformed, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
 import { findLimit } from './size-limit.ts';

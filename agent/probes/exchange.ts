@@ -1,6 +1,6 @@
 import type { RemoteInfo, Socket } from 'node:dgram';
 import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { type Framing, readFrame } from '../read-frame.ts';
+import { type Framing, readFrame } from '../basics/read-frame.ts';
 import { type Failure, failureOf, localError, type ProbeContext } from './outcome.ts';
 
 export type OnSent = (error: Error | null) => void;

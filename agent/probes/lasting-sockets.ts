@@ -1,6 +1,6 @@
 // Connected UDP sockets that are kept, as a proxy or a metrics client keeps its own.
 import type { Socket } from 'node:dgram';
-import { type Dialer, type Endpoint, formatEndpoint } from '../dialer.ts';
+import { type Dialer, type Endpoint, formatEndpoint } from '../basics/dialer.ts';
 
 /** The least recently used goes first. A plan uses three. */
 const MAX_SOCKETS = 8;

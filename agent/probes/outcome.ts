@@ -1,6 +1,6 @@
 import { type DnsAnswer, type HostResult, type Inspection, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { Dialer, Endpoint } from '../dialer.ts';
-import type { Surroundings } from '../surroundings.ts';
+import type { Dialer, Endpoint } from '../basics/dialer.ts';
+import type { Surroundings } from './surroundings.ts';
 
 const MAX_DETAIL_LENGTH = 200;
 
@@ -63,7 +63,7 @@ export function saysNothing({ reason }: Outcome): boolean {
   return reason === Reason.STALLED || reason === Reason.LOCAL_ERROR || reason === Reason.UNSUPPORTED;
 }
 
-export function cutDetail(detail: string | undefined): string | undefined {
+export function clipDetail(detail: string | undefined): string | undefined {
   return detail?.slice(0, MAX_DETAIL_LENGTH);
 }
 
@@ -87,4 +87,11 @@ export function localError(detail: string): Failure {
 
 export function unsupported(what: string): Failure {
   return { reason: Reason.UNSUPPORTED, detail: `this agent does not know ${what}` };
+}
+
+export interface Run extends Outcome {
+  /** By `performance.now()`. */
+  startedAtMs: number;
+  /** From the first packet to the last, with any handshake and fallback. */
+  rttUs: number;
 }

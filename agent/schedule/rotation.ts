@@ -1,4 +1,4 @@
-import { jitter } from '../jitter.ts';
+import { jitter } from '../basics/jitter.ts';
 
 /** Until a plan names one. */
 const DEFAULT_GAP_MS = 100;

@@ -1,9 +1,9 @@
 import type { PlanUpdate, Probe, Task } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { jitter } from '../jitter.ts';
+import { jitter } from '../basics/jitter.ts';
+import { createPool } from '../basics/pool.ts';
+import type { Run } from '../probes/outcome.ts';
 import { localError } from '../probes/outcome.ts';
-import type { Run } from '../probes/run-probe.ts';
 import { createAlarms } from './alarms.ts';
-import { createPool } from './pool.ts';
 import { createRotation } from './rotation.ts';
 
 /** Of the plan, and of tasks that wait. A probe past it is reported once, as a local error. */

@@ -1,8 +1,9 @@
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import dnsPacket, { type Answer, type Packet } from 'dns-packet';
 import { CachePolicy, type HostProbeSchema, ProbeSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { createDialer, type Endpoint } from '../dialer.ts';
-import { type Run, runProbe } from '../probes/run-probe.ts';
+import { createDialer, type Endpoint } from '../basics/dialer.ts';
+import type { Run } from '../probes/outcome.ts';
+import { runProbe } from '../runner/run-probe.ts';
 import { udpServer } from './sockets.ts';
 
 export const HOST = 'www.example.com';

@@ -2,7 +2,7 @@ import type { RemoteInfo, Socket as UdpSocket } from 'node:dgram';
 import { once } from 'node:events';
 import type { AddressInfo, Server, Socket } from 'node:net';
 import { onTestFinished, vi } from 'vitest';
-import { createDialer, type Endpoint } from '../dialer.ts';
+import { createDialer, type Endpoint } from '../basics/dialer.ts';
 import { accept } from '../listeners/accept.ts';
 
 export const dialer = createDialer();

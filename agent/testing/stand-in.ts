@@ -13,7 +13,7 @@ import {
   type ExchangeResponse,
   ExchangeResponseSchema,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { Endpoint } from '../dialer.ts';
+import type { Endpoint } from '../basics/dialer.ts';
 
 export const SERVER_NAME = 'aggregator.test';
 

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { DEFAULT_TIMINGS } from '../timings.ts';
+import { DEFAULT_TIMINGS } from '../basics/timings.ts';
 import { createBackoff } from './backoff.ts';
 
 afterEach(() => vi.restoreAllMocks());

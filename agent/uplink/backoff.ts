@@ -1,5 +1,5 @@
-import { jitter } from '../jitter.ts';
-import type { Timings } from '../timings.ts';
+import { jitter } from '../basics/jitter.ts';
+import type { Timings } from '../basics/timings.ts';
 
 /** So that a mistaken plan cannot keep an agent away for long. */
 const MAX_SPREAD_MS = 60_000;

@@ -10,8 +10,8 @@ import {
   type ExchangeRequest,
   type ExchangeResponse,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { type Dialer, formatEndpoint } from '../dialer.ts';
-import { pingGapMs, type Timings } from '../timings.ts';
+import { type Dialer, formatEndpoint } from '../basics/dialer.ts';
+import { pingGapMs, type Timings } from '../basics/timings.ts';
 import type { Candidate } from './routes.ts';
 
 export type ExchangeStream = ClientDuplexStream<ExchangeRequest, ExchangeResponse>;

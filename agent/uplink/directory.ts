@@ -1,7 +1,7 @@
 import { fromJsonString } from '@bufbuild/protobuf';
 import { type Directory, DirectorySchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { ReadFile } from '../agent.ts';
 import { messageOf } from '../probes/outcome.ts';
+import type { ReadFile } from '../setup/options.ts';
 
 export interface DirectorySource {
   /** The newer of the file and the stream's copy. Rejects only while there has never been a usable one. */

@@ -10,8 +10,8 @@ import {
   type Result,
   ResultSchema,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { Run } from '../probes/outcome.ts';
 import { localError } from '../probes/outcome.ts';
-import type { Run } from '../probes/run-probe.ts';
 
 /** Encoded size. Half the limit leaves room for what is added on sending. */
 const MAX_REPORT_BYTES = MAX_MESSAGE_BYTES / 2;

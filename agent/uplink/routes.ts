@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { type Directory, Route } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { type Endpoint, formatEndpoint } from '../dialer.ts';
+import { type Endpoint, formatEndpoint } from '../basics/dialer.ts';
 
 /** A real list has one address of each family. */
 const MAX_ADDRESSES_PER_ROUTE = 4;

@@ -10,11 +10,12 @@ import {
   Reason,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { VERSION } from '../../proto/version.ts';
-import type { Dialer } from '../dialer.ts';
-import { jitter } from '../jitter.ts';
-import { type Run, runProbe } from '../probes/run-probe.ts';
+import type { Dialer } from '../basics/dialer.ts';
+import { jitter } from '../basics/jitter.ts';
+import type { Run } from '../probes/outcome.ts';
+import type { Surroundings } from '../probes/surroundings.ts';
+import { runProbe } from '../runner/run-probe.ts';
 import { boundPeriod, createSchedule, FIRST_RUN_WITHIN_MS } from '../schedule/schedule.ts';
-import type { Surroundings } from '../surroundings.ts';
 import type { Connection } from './connection.ts';
 import { watchLoopDelay } from './loop-delay.ts';
 import { createOutbox } from './outbox.ts';

@@ -1,11 +1,11 @@
 import type { Logger } from 'pino';
 import { type Facts, Route } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { AgentOptions, ReadFile } from '../agent.ts';
-import type { Endpoint } from '../dialer.ts';
-import { jitter } from '../jitter.ts';
+import type { Endpoint } from '../basics/dialer.ts';
+import { jitter } from '../basics/jitter.ts';
+import { slowedDown, type Timings } from '../basics/timings.ts';
 import { messageOf } from '../probes/outcome.ts';
-import type { Surroundings } from '../surroundings.ts';
-import { slowedDown, type Timings } from '../timings.ts';
+import type { Surroundings } from '../probes/surroundings.ts';
+import type { AgentOptions, ReadFile } from '../setup/options.ts';
 import { createBackoff } from './backoff.ts';
 import { connect } from './connection.ts';
 import { createDirectorySource } from './directory.ts';

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../settings.ts';
+import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
 import { createLiveSettings } from './live-settings.ts';
 
 const GOOD = 'intervals: {round: 10s}';

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Settings } from '../settings.ts';
+import type { Settings } from '../../core/cluster/settings.ts';
 import { parseConfig } from './parse.ts';
 import type { Config } from './schema.ts';
 

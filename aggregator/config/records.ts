@@ -1,8 +1,8 @@
 // Spells an expected record as agents spell the real one. One that could never match would be a false alarm.
 import { isIP } from 'node:net';
-import { canonical } from '../inventory/wire.ts';
-import { normalizeName } from '../names.ts';
-import type { RecordType } from '../settings.ts';
+import { normalizeName } from '../../core/basics/names.ts';
+import type { RecordType } from '../../core/cluster/settings.ts';
+import { canonical } from '../inventory/objects/wire.ts';
 
 interface RecordForm {
   form: string;

@@ -1,7 +1,7 @@
 // Keeps docs/config.md true.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '../settings.ts';
+import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
 import { applyConfig } from './live-settings.ts';
 import { parseConfig } from './parse.ts';
 

@@ -2,11 +2,11 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
-import { CAUSES } from '../diagnose/catalogue.ts';
-import { canonical } from '../inventory/wire.ts';
-import { isDnsName, normalizeName } from '../names.ts';
-import type { Target } from '../settings.ts';
-import { DAY_MS, readExpiry } from './expiry.ts';
+import { DAY_MS, readExpiry } from '../../core/basics/expiry.ts';
+import { isDnsName, normalizeName } from '../../core/basics/names.ts';
+import type { Target } from '../../core/cluster/settings.ts';
+import { CAUSES } from '../../core/diagnose/catalogue.ts';
+import { canonical } from '../inventory/objects/wire.ts';
 import { RECORD_FORMS } from './records.ts';
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 } as const;

@@ -1,11 +1,12 @@
+import { groupBy } from '../../core/basics/collections.ts';
+import { type Steps, visit } from '../../core/basics/steps.ts';
+import { comebackMs } from '../../core/cluster/comeback.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import type { Snapshot } from '../../core/evidence/snapshot.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { followGroups, type Group } from '../../core/probes/groups.ts';
+import { isPacedCentrally, type PlannedProbe } from '../../core/probes/probe.ts';
 import type { Directory } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { groupBy } from '../collections.ts';
-import type { Snapshot } from '../evidence/snapshot.ts';
-import { followGroups, type Group } from '../plan/groups.ts';
-import type { Plan } from '../plan/plan.ts';
-import { agentId, isPacedCentrally, type PlannedProbe } from '../plan/probe.ts';
-import { type Steps, visit } from '../steps.ts';
-import { comebackMs } from './comeback.ts';
 import type { Fleet } from './fleet.ts';
 import type { Assignment, Session } from './session.ts';
 

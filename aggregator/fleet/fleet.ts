@@ -1,16 +1,17 @@
 // Which agents are connected, and what each last said of itself.
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
+import type { AgentFacts, AgentState } from '../../core/cluster/agent-state.ts';
+import type { Inventory } from '../../core/cluster/inventory.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import type { Outcome } from '../../core/probes/outcome.ts';
+import type { AgentProbe } from '../../core/probes/probe.ts';
+import { decodeFacts, decodeRoute } from '../../core/wire/wire.ts';
+import { clip } from '../../core/wire/wire-basics.ts';
 import type * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { AgentIdentity } from '../cluster.ts';
-import type { Outcome } from '../evidence/series.ts';
-import type { Inventory } from '../inventory/inventory.ts';
-import { type AgentProbe, agentId } from '../plan/probe.ts';
-import type { AgentFacts, AgentState } from './agent-state.ts';
+import type { AgentIdentity } from '../contracts/cluster.ts';
 import { createAllowances } from './allowance.ts';
 import { createSession, type Session } from './session.ts';
-import { decodeFacts, decodeRoute } from './wire.ts';
-import { clip } from './wire-basics.ts';
 
 /** The transport's side of an admitted stream. */
 export interface Link {

@@ -3,10 +3,10 @@ import { type AddressInfo, createServer } from 'node:net';
 import { create } from '@bufbuild/protobuf';
 import * as grpc from '@grpc/grpc-js';
 import type { Logger } from 'pino';
+import { agentId } from '../../core/cluster/origin.ts';
 import { agentService, MAX_MESSAGE_BYTES } from '../../proto/binding.ts';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { AgentIdentity, Cluster, Credentials } from '../cluster.ts';
-import { agentId } from '../plan/probe.ts';
+import type { AgentIdentity, Cluster, Credentials } from '../contracts/cluster.ts';
 import type { Fleet } from './fleet.ts';
 import { createFloodGuard } from './flood-guard.ts';
 

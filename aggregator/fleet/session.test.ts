@@ -1,8 +1,8 @@
 import { create } from '@bufbuild/protobuf';
 import { afterEach, expect, test, vi } from 'vitest';
+import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
+import { echoProbe } from '../../core/probes/probe.ts';
 import { Reason, ReportSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { echoProbe } from '../plan/probe.ts';
-import { DEFAULT_SETTINGS } from '../settings.ts';
 import { createSession } from './session.ts';
 
 const echo = (node, address = '10.0.0.1') =>

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
+import { HttpError } from '../../core/api/http-error.ts';
 import { hasToken, isPortForward } from './access.ts';
-import { HttpError } from './http-error.ts';
 import { sendPieces } from './json-stream.ts';
 
 export interface Reply {
@@ -14,7 +14,7 @@ export interface Reply {
   done?(): void;
 }
 
-export interface Route {
+export interface ApiRoute {
   method: 'GET' | 'POST';
   path: string;
   /** Needs no token. */
@@ -25,7 +25,7 @@ export interface Route {
 }
 
 export interface HttpOptions {
-  routes: Route[];
+  routes: ApiRoute[];
   apiToken(): string;
   /** Whether only a port-forward can arrive from loopback. */
   trustsLoopback: boolean;

@@ -1,9 +1,9 @@
-import type { Assessment } from '../loop/monitor.ts';
-import type { Sweeps } from '../loop/sweeps.ts';
-import type { World } from '../loop/world.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import type { Sweeps } from '../../core/loop/sweeps.ts';
+import type { World } from '../../core/loop/world.ts';
+import type { Report } from '../../core/report/report.ts';
+import type { EndedFinding } from '../../core/report/stored-state.ts';
 import type { Metrics } from '../outputs/metrics.ts';
-import type { Report } from '../outputs/report.ts';
-import type { EndedFinding } from '../outputs/stored-state.ts';
 
 /** What the routes draw on. */
 export interface Sources {

@@ -1,7 +1,7 @@
 import type { CoreV1Event, V1Pod } from '@kubernetes/client-node';
-import type { AgentPod, Inventory, Network } from './inventory.ts';
-import { cutPod } from './pods.ts';
-import { describe, timeOf, type Wire } from './wire.ts';
+import type { AgentPod, Inventory, Network } from '../../core/cluster/inventory.ts';
+import { describe, timeOf, type Wire } from './objects/wire.ts';
+import { slimPod } from './pods.ts';
 
 const NETWORKS: Network[] = ['pod', 'host'];
 /** A pod that is stuck on these shows only ContainerCreating in its own status. */
@@ -22,12 +22,12 @@ export interface Warning {
   at: number;
 }
 
-export function cutAgentPod(pod: Wire<V1Pod>): AgentRecord | undefined {
+export function slimAgentPod(pod: Wire<V1Pod>): AgentRecord | undefined {
   const network = NETWORKS.find((it) => pod.metadata?.labels?.['app.kubernetes.io/component'] === `agent-${it}`);
-  return network && { pod: { ...cutPod(pod), network }, pending: pod.status?.phase === 'Pending' };
+  return network && { pod: { ...slimPod(pod), network }, pending: pod.status?.phase === 'Pending' };
 }
 
-export function cutWarning(event: Wire<CoreV1Event>): Warning | undefined {
+export function slimWarning(event: Wire<CoreV1Event>): Warning | undefined {
   const { involvedObject: about, reason = '', message = '' } = event;
   const times = [event.series?.lastObservedTime, event.lastTimestamp, event.eventTime];
   const at = timeOf(times.find(Boolean) ?? event.metadata.creationTimestamp);

@@ -1,8 +1,8 @@
 import type { V1ConfigMap, V1Pod } from '@kubernetes/client-node';
-import type { DnsPod } from './inventory.ts';
-import { cutPod } from './pods.ts';
+import type { DnsPod } from '../../core/cluster/inventory.ts';
+import { nameOf, type Wire } from './objects/wire.ts';
+import { slimPod } from './pods.ts';
 import { type ServiceRecord, servesDns } from './services.ts';
-import { nameOf, type Wire } from './wire.ts';
 
 /** A longer one is left out, since a part of it would mislead. */
 const MAX_COREFILE_LENGTH = 256 << 10;
@@ -18,17 +18,17 @@ export interface Corefile {
   text: string;
 }
 
-export function cutDnsCandidate(pod: Wire<V1Pod>): DnsCandidate | undefined {
+export function slimDnsCandidate(pod: Wire<V1Pod>): DnsCandidate | undefined {
   // An evicted pod lingers long after its replacement runs.
   if (pod.status?.phase === 'Failed' || pod.status?.phase === 'Succeeded') return undefined;
   const sources = (pod.spec?.volumes ?? []).flatMap((volume) => [volume, ...(volume.projected?.sources ?? [])]);
   return {
-    pod: { ...cutPod(pod), labels: pod.metadata?.labels ?? {} },
+    pod: { ...slimPod(pod), labels: pod.metadata?.labels ?? {} },
     configMaps: sources.flatMap((source) => source.configMap?.name ?? []),
   };
 }
 
-export function cutCorefile(configMap: Wire<V1ConfigMap>): Corefile | undefined {
+export function slimCorefile(configMap: Wire<V1ConfigMap>): Corefile | undefined {
   const text = configMap.data?.Corefile;
   return text && text.length <= MAX_COREFILE_LENGTH ? { configMap: nameOf(configMap), text } : undefined;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cutNode } from './nodes.ts';
+import { slimNode } from './nodes.ts';
 
 const [JOINED, READY, LATER] = ['2026-01-01T00:00:00Z', '2026-01-02T00:00:00Z', '2026-01-03T00:00:00Z'];
 const node = ({ metadata, spec, ready } = {}) => ({
@@ -16,13 +16,13 @@ const node = ({ metadata, spec, ready } = {}) => ({
 });
 
 test('spells addresses one way, ignores heartbeats, and remembers when the node became Ready', () => {
-  const cut = cutNode(node());
-  expect(cut.addresses.map((it) => it.address)).toEqual(['node.corp', 'fd00::1']);
-  expect(cut).toMatchObject({ kubeletPort: 10251, ready: true, readySince: Date.parse(READY), leaving: false });
-  expect(cutNode(node({ ready: { lastHeartbeatTime: LATER } }))).toEqual(cut);
+  const slim = slimNode(node());
+  expect(slim.addresses.map((it) => it.address)).toEqual(['node.corp', 'fd00::1']);
+  expect(slim).toMatchObject({ kubeletPort: 10251, ready: true, readySince: Date.parse(READY), leaving: false });
+  expect(slimNode(node({ ready: { lastHeartbeatTime: LATER } }))).toEqual(slim);
   const down = node({ ready: { status: 'Unknown', lastTransitionTime: LATER } });
-  expect(cutNode(down, cut)).toMatchObject({ ready: false, readySince: Date.parse(READY) });
-  expect(cutNode(down).readySince).toBe(Date.parse(JOINED));
+  expect(slimNode(down, slim)).toMatchObject({ ready: false, readySince: Date.parse(READY) });
+  expect(slimNode(down).readySince).toBe(Date.parse(JOINED));
 });
 
 test.each([
@@ -33,5 +33,5 @@ test.each([
   [{ metadata: { labels: { 'kubernetes.io/os': 'windows' } } }, { unsupported: 'a Windows node' }],
   [{ metadata: { labels: { 'eks.amazonaws.com/compute-type': 'fargate' } } }, { unsupported: 'a Fargate node' }],
 ])('%j gives %j', (change, expected) => {
-  expect(cutNode(node(change))).toMatchObject(expected);
+  expect(slimNode(node(change))).toMatchObject(expected);
 });

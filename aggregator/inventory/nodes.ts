@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
-import type { NodeInfo } from './inventory.ts';
-import { canonical, nameOf, timeOf, type Wire } from './wire.ts';
+import type { NodeInfo } from '../../core/cluster/inventory.ts';
+import { canonical, nameOf, timeOf, type Wire } from './objects/wire.ts';
 
 const DEFAULT_KUBELET_PORT = 10250;
 
@@ -19,7 +19,7 @@ const UNSUPPORTED = [
   { label: 'type', value: 'virtual-kubelet', reason: 'a virtual-kubelet node' },
 ];
 
-export function cutNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
+export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
   const { metadata, spec, status } = node;
   const labels = metadata?.labels ?? {};
   const condition = status?.conditions?.find((it) => it.type === 'Ready');

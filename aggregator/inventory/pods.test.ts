@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { cutPod } from './pods.ts';
+import { slimPod } from './pods.ts';
 
-const cut = (status, spec = { nodeName: 'n' }) => cutPod({ metadata: { name: 'p' }, spec, status });
-const container = (status) => cut({ containerStatuses: [status] });
+const slim = (status, spec = { nodeName: 'n' }) => slimPod({ metadata: { name: 'p' }, spec, status });
+const container = (status) => slim({ containerStatuses: [status] });
 
 test('an unscheduled pod has the node that it is meant for, and the reason', () => {
   const nodeSelectorTerms = [{ matchFields: [{ key: 'metadata.name', operator: 'In', values: ['node3'] }] }];
@@ -10,7 +10,7 @@ test('an unscheduled pod has the node that it is meant for, and the reason', () 
     affinity: { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } },
   };
   const conditions = [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: 'Too many\npods' }];
-  expect(cut({ conditions }, spec)).toMatchObject({ node: 'node3', problem: 'Unschedulable: Too many pods' });
+  expect(slim({ conditions }, spec)).toMatchObject({ node: 'node3', problem: 'Unschedulable: Too many pods' });
 });
 
 test('a normal start is no problem, and other waits and exits are told in bounded text', () => {

@@ -1,10 +1,10 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
-import type { PodInfo } from './inventory.ts';
-import { describe, ipAddresses, nameOf, timeOf, type Wire } from './wire.ts';
+import type { PodInfo } from '../../core/cluster/inventory.ts';
+import { describe, ipAddresses, nameOf, timeOf, type Wire } from './objects/wire.ts';
 
 const NORMAL_WAITS = new Set(['ContainerCreating', 'PodInitializing']);
 
-export function cutPod(pod: Wire<V1Pod>): PodInfo {
+export function slimPod(pod: Wire<V1Pod>): PodInfo {
   const { metadata, spec, status } = pod;
   const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
   return {

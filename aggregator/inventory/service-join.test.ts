@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createServiceJoin } from './service-join.ts';
-import { cutService, cutSlice } from './services.ts';
+import { slimService, slimSlice } from './services.ts';
 
 const service = (id, variant) =>
-  cutService({
+  slimService({
     metadata: { name: `s${id}`, namespace: 'ns' },
     spec: { clusterIP: ['None', '10.96.0.1'][variant % 2] },
   });
 const slice = (id, variant) =>
-  cutSlice({
+  slimSlice({
     metadata: { namespace: 'ns', labels: { 'kubernetes.io/service-name': `s${variant}` } },
     endpoints: [{ addresses: [`10.0.0.${id}`] }],
   });

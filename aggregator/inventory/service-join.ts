@@ -1,8 +1,8 @@
 // Joins Services with their slices. Only those that a change touches are made again.
-import { addTo, greatest } from '../collections.ts';
-import type { Endpoint, ServiceInfo } from './inventory.ts';
+import { addTo, greatest } from '../../core/basics/collections.ts';
+import type { Endpoint, ServiceInfo } from '../../core/cluster/inventory.ts';
+import { difference, isSame, keepIfSame } from './objects/unchanged.ts';
 import { type ServiceRecord, type SliceRecord, servesDns } from './services.ts';
-import { difference, isSame, keepIfSame } from './unchanged.ts';
 
 /**
  * Gives one result for each record, in their order. A change is dated `now`. Without `now`, as for the

@@ -1,7 +1,7 @@
 import type { V1EndpointSlice, V1Service } from '@kubernetes/client-node';
-import { cutSolverMarks, type SolverMarks } from './hosts/solvers.ts';
-import type { Endpoint, ServiceInfo } from './inventory.ts';
-import { canonical, ipAddresses, nameOf, type Wire, writtenAt } from './wire.ts';
+import type { Endpoint, ServiceInfo } from '../../core/cluster/inventory.ts';
+import { type SolverMarks, slimSolverMarks } from './ingress/solvers.ts';
+import { canonical, ipAddresses, nameOf, type Wire, writtenAt } from './objects/wire.ts';
 
 export interface ServiceRecord {
   spec: Omit<ServiceInfo, 'endpoints' | 'readyEndpoints' | 'changedAt'>;
@@ -17,7 +17,7 @@ export interface SliceRecord {
   writtenAt: number;
 }
 
-export function cutService(service: Wire<V1Service>): ServiceRecord {
+export function slimService(service: Wire<V1Service>): ServiceRecord {
   const { metadata, spec } = service;
   return {
     spec: {
@@ -26,18 +26,18 @@ export function cutService(service: Wire<V1Service>): ServiceRecord {
       uid: metadata?.uid,
       clusterIps: ipAddresses(spec?.clusterIPs ?? [spec?.clusterIP]),
       externalName: spec?.type === 'ExternalName' ? canonical(spec.externalName ?? '') : undefined,
-      ports: cutPorts(spec?.ports),
+      ports: slimPorts(spec?.ports),
       selector: spec?.selector ?? {},
     },
     writtenAt: writtenAt(metadata),
-    solver: cutSolverMarks(metadata),
+    solver: slimSolverMarks(metadata),
   };
 }
 
-export function cutSlice(slice: Wire<V1EndpointSlice>): SliceRecord | undefined {
+export function slimSlice(slice: Wire<V1EndpointSlice>): SliceRecord | undefined {
   const service = slice.metadata?.labels?.['kubernetes.io/service-name'];
   if (!service) return undefined;
-  const ports = cutPorts(slice.ports);
+  const ports = slimPorts(slice.ports);
   return {
     service: `${slice.metadata?.namespace}/${service}`,
     endpoints: (slice.endpoints ?? []).flatMap((endpoint) =>
@@ -58,7 +58,7 @@ export function servesDns(service: Pick<ServiceInfo, 'ports'>): boolean {
   return service.ports.some((it) => it.port === 53);
 }
 
-function cutPorts(ports: { name?: string; port?: number; protocol?: string }[] | undefined): Endpoint['ports'] {
+function slimPorts(ports: { name?: string; port?: number; protocol?: string }[] | undefined): Endpoint['ports'] {
   return (ports ?? []).flatMap(({ name, port, protocol }) =>
     port ? [{ name: name ?? '', port, protocol: protocol ?? 'TCP' }] : [],
   );

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
-import { cutAgentPod, cutWarning } from './agent-pods.ts';
-import { cutCorefile, cutDnsCandidate } from './dns-pods.ts';
-import { cutService, cutSlice } from './services.ts';
+import { slimAgentPod, slimWarning } from './agent-pods.ts';
+import { slimCorefile, slimDnsCandidate } from './dns-pods.ts';
+import { slimService, slimSlice } from './services.ts';
 import { createStore } from './store.ts';
 
 const NOW = 9_000_000;
 const at = (seconds) => new Date(seconds * 1000).toISOString();
 const meta = (name, rest) => ({ name, uid: name, namespace: 'ns', creationTimestamp: at(100), ...rest });
-const service = (name, spec) => cutService({ metadata: meta(name), spec });
+const service = (name, spec) => slimService({ metadata: meta(name), spec });
 const slice = (name, ...endpoints) =>
-  cutSlice({
+  slimSlice({
     metadata: meta('s', { labels: { 'kubernetes.io/service-name': name }, managedFields: [{ time: at(200) }] }),
     ports: [{ name: 'dns', port: 5353, protocol: 'UDP' }],
     endpoints: endpoints.map(([address, ready]) => ({ addresses: [address], conditions: { ready } })),
@@ -77,9 +77,9 @@ test('Events explain missing agents only until they have started', () => {
   const { items, inventory } = setUp();
   const labels = { 'app.kubernetes.io/component': 'agent-host' };
   const agent = (phase, created) =>
-    cutAgentPod({ metadata: meta('p', { labels, creationTimestamp: at(created) }), status: { phase } });
+    slimAgentPod({ metadata: meta('p', { labels, creationTimestamp: at(created) }), status: { phase } });
   const event = (kind, name, reason, message, seconds) =>
-    cutWarning({ involvedObject: { kind, name, uid: name }, reason, message, lastTimestamp: at(seconds) });
+    slimWarning({ involvedObject: { kind, name, uid: name }, reason, message, lastTimestamp: at(seconds) });
   items.warnings = [
     event('Pod', 'p', 'FailedMount', 'configmap "whydns-directory" not found', 130),
     event('Pod', 'p', 'FailedCreatePodSandBox', 'no address', 120),
@@ -98,7 +98,7 @@ test('finds the pods behind port 53, with their own port and Corefile', () => {
   const { items, inventory } = setUp();
   const spec = { volumes: [{ configMap: { name: 'coredns' } }] };
   const pod = (name, app, phase) =>
-    cutDnsCandidate({ metadata: meta(name, { labels: { app } }), spec, status: { phase } });
+    slimDnsCandidate({ metadata: meta(name, { labels: { app } }), spec, status: { phase } });
   items.services = [
     service('dns', { clusterIPs: ['10.96.0.10'], ports: [{ port: 53 }], selector: { app: 'dns' } }),
     service('no-selector', { ports: [{ port: 53 }] }),
@@ -106,7 +106,7 @@ test('finds the pods behind port 53, with their own port and Corefile', () => {
   items.slices = [slice('dns', ['10.0.0.1'])];
   items.dnsCandidates = [pod('a', 'dns'), pod('b', 'other'), pod('evicted', 'dns', 'Failed')].filter(Boolean);
   items.corefiles = ['other', 'coredns'].map((it) =>
-    cutCorefile({ metadata: meta(it), data: { Corefile: `# ${it}` } }),
+    slimCorefile({ metadata: meta(it), data: { Corefile: `# ${it}` } }),
   );
   expect(inventory().dnsPods).toMatchObject([{ name: 'a', corefile: '# coredns' }]);
   expect(inventory().services[0].endpoints).toMatchObject([{ ports: [{ port: 5353 }] }]);

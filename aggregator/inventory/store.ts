@@ -1,12 +1,12 @@
+import type { Inventory, NodeInfo } from '../../core/cluster/inventory.ts';
 import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from './agent-pods.ts';
-import { type Collection, type CollectionState, NOT_INSTALLED } from './collection.ts';
 import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
-import { createHostStore, type HostCollections } from './hosts/host-store.ts';
-import { solverServices } from './hosts/solvers.ts';
-import type { Inventory, NodeInfo } from './inventory.ts';
+import { createHostStore, type HostCollections } from './ingress/host-store.ts';
+import { solverServices } from './ingress/solvers.ts';
+import { type Collection, type CollectionState, NOT_INSTALLED } from './objects/collection.ts';
+import { derive, keepIfSame, keepPods } from './objects/unchanged.ts';
 import { createServiceJoin } from './service-join.ts';
 import type { ServiceRecord, SliceRecord } from './services.ts';
-import { derive, keepIfSame, keepPods } from './unchanged.ts';
 
 export interface Sources extends HostCollections {
   nodes: Collection<NodeInfo>;

@@ -4,8 +4,8 @@ import { request as httpRequest, type IncomingMessage, type OutgoingHttpHeaders 
 import { isIPv6 } from 'node:net';
 import type { V1Status } from '@kubernetes/client-node';
 import { FileAuth } from '@kubernetes/client-node/dist/file_auth.js';
+import { ApiError, NoAnswerError } from '../../core/api/api-error.ts';
 import { VERSION } from '../../proto/version.ts';
-import { ApiError, NoAnswerError } from './api-error.ts';
 import { connectToAny } from './connect.ts';
 import type { ApiAddress, ApiConfig } from './in-cluster.ts';
 

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { V1Service } from '@kubernetes/client-node';
 import type { Logger } from 'pino';
+import { messageOf, statusCode } from '../../core/api/api-error.ts';
 import type { Directory } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { Credentials } from '../cluster.ts';
-import { cutService } from '../inventory/services.ts';
-import type { Wire } from '../inventory/wire.ts';
+import type { Credentials } from '../contracts/cluster.ts';
+import type { Wire } from '../inventory/objects/wire.ts';
+import { slimService } from '../inventory/services.ts';
 import { authorityWarning, issueServerCertificate, type ServerCertificate } from '../trust/certificates.ts';
 import { createKeys, decodeKeys, encodeKeys, KEYS_SECRET, type Keys, UnusableKeysError } from '../trust/keys.ts';
 import type { ApiClient } from './api-client.ts';
-import { messageOf, statusCode } from './api-error.ts';
 import {
   DIRECTORY_CONFIG_MAP,
   DIRECTORY_KEY,
@@ -83,7 +83,7 @@ export async function establishCredentials(options: CredentialsOptions): Promise
   function readServiceAddresses(): Promise<string[] | undefined> {
     return api
       .json<Wire<V1Service>>({ path: `/api/v1/namespaces/${namespace}/services/${SERVICE_NAME}` })
-      .then((service) => cutService(service).spec.clusterIps)
+      .then((service) => slimService(service).spec.clusterIps)
       .catch((error) => (statusCode(error) === 404 ? [] : undefined));
   }
 

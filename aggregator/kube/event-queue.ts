@@ -1,6 +1,7 @@
 // Keeps Events until the API server is back, since a fault during its absence is worth telling of too.
-import type { ClusterEvent } from '../cluster.ts';
-import { statusCode } from './api-error.ts';
+
+import { statusCode } from '../../core/api/api-error.ts';
+import type { ClusterEvent } from '../contracts/cluster.ts';
 import { pause, retryDelayMs } from './retry.ts';
 
 const MAX_WAITING = 200;

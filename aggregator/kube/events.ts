@@ -1,11 +1,11 @@
-import type { ClusterEvent } from '../cluster.ts';
+import type { ClusterEvent } from '../contracts/cluster.ts';
 import type { ApiClient } from './api-client.ts';
 
 const REPORTING_CONTROLLER = 'whydns';
 const MAX_NOTE_BYTES = 1024;
 const MAX_INSTANCE_BYTES = 128;
 
-function cutToBytes(text: string, bytes: number): string {
+function truncateToBytes(text: string, bytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }
 
@@ -26,10 +26,10 @@ export async function createEvent(
       // The API takes exactly six fractional digits.
       eventTime: at.toISOString().replace('Z', '000Z'),
       reportingController: REPORTING_CONTROLLER,
-      reportingInstance: cutToBytes(instance, MAX_INSTANCE_BYTES),
+      reportingInstance: truncateToBytes(instance, MAX_INSTANCE_BYTES),
       action: 'Diagnose',
       regarding,
-      note: cutToBytes(note, MAX_NOTE_BYTES),
+      note: truncateToBytes(note, MAX_NOTE_BYTES),
       ...event,
     },
   });

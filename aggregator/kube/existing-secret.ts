@@ -1,8 +1,8 @@
 import type { V1Secret } from '@kubernetes/client-node';
-import type { Wire } from '../inventory/wire.ts';
+import { statusCode } from '../../core/api/api-error.ts';
+import type { Wire } from '../inventory/objects/wire.ts';
 import { decodeKeys, encodeKeys, type Keys, UnusableKeysError } from '../trust/keys.ts';
 import type { ApiClient } from './api-client.ts';
-import { statusCode } from './api-error.ts';
 
 const NO_KEYS: Keys = { authority: { certificate: '', key: '' }, apiToken: '' };
 

@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
-import type { Cluster } from '../cluster.ts';
+import { messageOf, statusCode } from '../../core/api/api-error.ts';
+import type { Cluster } from '../contracts/cluster.ts';
 import { createStore, type Sources } from '../inventory/store.ts';
 import { createAdmission } from '../trust/admission.ts';
 import { createSigningKeys } from '../trust/signing-keys.ts';
 import { createApiClient } from './api-client.ts';
-import { messageOf, statusCode } from './api-error.ts';
 import { watchConfig } from './config-map.ts';
 import { establishCredentials } from './credentials.ts';
 import { type Location, SERVICE_NAME, slowdownFor } from './directory.ts';

@@ -1,6 +1,6 @@
-import type { KubeletDial } from '../cluster.ts';
+import { ApiError, messageOf, NoAnswerError, statusCode } from '../../core/api/api-error.ts';
+import type { KubeletDial } from '../contracts/cluster.ts';
 import type { ApiClient } from './api-client.ts';
-import { ApiError, messageOf, NoAnswerError, statusCode } from './api-error.ts';
 import { SERVICE_NAME } from './directory.ts';
 
 /** The kubelet's own words for a container that has no log. */

@@ -1,5 +1,5 @@
 import type { V1Lease } from '@kubernetes/client-node';
-import type { Wire } from '../inventory/wire.ts';
+import type { Wire } from '../inventory/objects/wire.ts';
 import type { ApiClient } from './api-client.ts';
 
 const NODE_LEASES = '/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError } from './api-error.ts';
+import { ApiError } from '../../core/api/api-error.ts';
 
 const FIRST_DELAY_MS = 250;
 /** Trying a server that is away costs it nothing, and its return should be seen at once. */

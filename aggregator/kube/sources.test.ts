@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { NOT_INSTALLED } from '../inventory/collection.ts';
+import { NOT_INSTALLED } from '../inventory/objects/collection.ts';
 import { createStore } from '../inventory/store.ts';
 import { reply, startFakeApi } from './fake-api-server.ts';
 import { watchSources } from './sources.ts';

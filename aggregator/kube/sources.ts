@@ -1,13 +1,13 @@
-import { cutAgentPod, cutWarning } from '../inventory/agent-pods.ts';
-import { cutCorefile, cutDnsCandidate } from '../inventory/dns-pods.ts';
-import { cutCertificate, cutChallenge, cutOrder } from '../inventory/hosts/cert-manager.ts';
-import { cutHostEvent } from '../inventory/hosts/events.ts';
-import { cutGateway, cutHttpRoute } from '../inventory/hosts/gateways.ts';
-import { cutIngress } from '../inventory/hosts/ingresses.ts';
-import { cutIssuer } from '../inventory/hosts/issuers.ts';
-import { cutRoute } from '../inventory/hosts/openshift-routes.ts';
-import { cutNode } from '../inventory/nodes.ts';
-import { cutService, cutSlice } from '../inventory/services.ts';
+import { slimAgentPod, slimWarning } from '../inventory/agent-pods.ts';
+import { slimCorefile, slimDnsCandidate } from '../inventory/dns-pods.ts';
+import { slimCertificate, slimChallenge, slimOrder } from '../inventory/ingress/cert-manager.ts';
+import { slimHostEvent } from '../inventory/ingress/events.ts';
+import { slimGateway, slimHttpRoute } from '../inventory/ingress/gateways.ts';
+import { slimIngress } from '../inventory/ingress/ingresses.ts';
+import { slimIssuer } from '../inventory/ingress/issuers.ts';
+import { slimRoute } from '../inventory/ingress/openshift-routes.ts';
+import { slimNode } from '../inventory/nodes.ts';
+import { slimService, slimSlice } from '../inventory/services.ts';
 import type { Sources } from '../inventory/store.ts';
 import { type WatchContext, watch } from './watch.ts';
 
@@ -23,27 +23,27 @@ export function watchSources(namespace: string, dnsNamespace: string, context: W
   const own = `/api/v1/namespaces/${namespace}`;
   const dns = `/api/v1/namespaces/${dnsNamespace}`;
   return {
-    nodes: watch({ path: '/api/v1/nodes', cut: cutNode }, context),
-    services: watch({ path: '/api/v1/services', gradual: true, cut: cutService }, context),
+    nodes: watch({ path: '/api/v1/nodes', slim: slimNode }, context),
+    services: watch({ path: '/api/v1/services', gradual: true, slim: slimService }, context),
     slices: watch(
-      { path: '/apis/discovery.k8s.io/v1/endpointslices', pageSize: 100, gradual: true, cut: cutSlice },
+      { path: '/apis/discovery.k8s.io/v1/endpointslices', pageSize: 100, gradual: true, slim: slimSlice },
       context,
     ),
-    agents: watch({ path: `${own}/pods`, selectors: { labelSelector: AGENT_LABELS }, cut: cutAgentPod }, context),
-    warnings: watch({ path: `${own}/events`, selectors: WARNINGS, cut: cutWarning }, context),
-    dnsCandidates: watch({ path: `${dns}/pods`, cut: cutDnsCandidate }, context),
-    corefiles: watch({ path: `${dns}/configmaps`, pageSize: 25, cut: cutCorefile }, context),
-    ingresses: watch({ path: '/apis/networking.k8s.io/v1/ingresses', gradual: true, cut: cutIngress }, context),
-    gateways: watch({ path: `${GATEWAY_API}/gateways`, cut: cutGateway }, context),
-    httpRoutes: watch({ path: `${GATEWAY_API}/httproutes`, cut: cutHttpRoute }, context),
-    routes: watch({ path: '/apis/route.openshift.io/v1/routes', cut: cutRoute }, context),
-    certificates: watch({ path: `${CERT_MANAGER}/certificates`, cut: cutCertificate }, context),
-    orders: watch({ path: `${ACME}/orders`, cut: cutOrder }, context),
-    challenges: watch({ path: `${ACME}/challenges`, cut: cutChallenge }, context),
-    issuers: watch({ path: `${CERT_MANAGER}/issuers`, cut: cutIssuer }, context),
-    clusterIssuers: watch({ path: `${CERT_MANAGER}/clusterissuers`, cut: cutIssuer }, context),
+    agents: watch({ path: `${own}/pods`, selectors: { labelSelector: AGENT_LABELS }, slim: slimAgentPod }, context),
+    warnings: watch({ path: `${own}/events`, selectors: WARNINGS, slim: slimWarning }, context),
+    dnsCandidates: watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context),
+    corefiles: watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context),
+    ingresses: watch({ path: '/apis/networking.k8s.io/v1/ingresses', gradual: true, slim: slimIngress }, context),
+    gateways: watch({ path: `${GATEWAY_API}/gateways`, slim: slimGateway }, context),
+    httpRoutes: watch({ path: `${GATEWAY_API}/httproutes`, slim: slimHttpRoute }, context),
+    routes: watch({ path: '/apis/route.openshift.io/v1/routes', slim: slimRoute }, context),
+    certificates: watch({ path: `${CERT_MANAGER}/certificates`, slim: slimCertificate }, context),
+    orders: watch({ path: `${ACME}/orders`, slim: slimOrder }, context),
+    challenges: watch({ path: `${ACME}/challenges`, slim: slimChallenge }, context),
+    issuers: watch({ path: `${CERT_MANAGER}/issuers`, slim: slimIssuer }, context),
+    clusterIssuers: watch({ path: `${CERT_MANAGER}/clusterissuers`, slim: slimIssuer }, context),
     hostEvents: watch(
-      { path: '/api/v1/events', selectors: WARNINGS, cut: cutHostEvent },
+      { path: '/api/v1/events', selectors: WARNINGS, slim: slimHostEvent },
       { ...context, maxObjects: MAX_HOST_EVENTS },
     ),
   };

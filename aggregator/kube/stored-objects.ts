@@ -1,7 +1,7 @@
 import type { V1ConfigMap } from '@kubernetes/client-node';
-import type { Wire } from '../inventory/wire.ts';
+import { statusCode } from '../../core/api/api-error.ts';
+import type { Wire } from '../inventory/objects/wire.ts';
 import type { ApiClient } from './api-client.ts';
-import { statusCode } from './api-error.ts';
 
 /** The API server takes 1 MiB. */
 const MAX_DATA_BYTES = 1_000_000;

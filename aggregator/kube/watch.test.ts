@@ -11,13 +11,13 @@ vi.mock('./retry.ts', async (original) => {
 const THINGS = '/things';
 const until = (check) => vi.waitFor(check, { timeout: 15_000, interval: 10 });
 const thing = (name, value = 1) => ({ metadata: { name }, spec: { value } });
-const cut = (object) => ({ id: `${object.metadata.name}=${object.spec.value}` });
+const slim = (object) => ({ id: `${object.metadata.name}=${object.spec.value}` });
 
 async function start(options = {}, prepare = () => {}) {
   const fake = await startFakeApi();
   for (const name of ['a', 'b', 'c']) fake.put(THINGS, thing(name));
   prepare(fake);
-  const things = watch({ path: THINGS, pageSize: 2, cut }, { ...fake.context, ...options });
+  const things = watch({ path: THINGS, pageSize: 2, slim }, { ...fake.context, ...options });
   const holds = (...ids) => until(() => expect(things.items().map((it) => it.id)).toEqual(ids));
   const watching = () => until(() => expect(fake.watchers.size).toBe(1));
   return { fake, things, holds, watching };
@@ -104,7 +104,7 @@ test.each([
     return fake.context.api.json(request);
   }
   const things = watch(
-    { path: THINGS, pageSize: 2, gradual, cut },
+    { path: THINGS, pageSize: 2, gradual, slim },
     { ...fake.context, api: { ...fake.context.api, json } },
   );
   await until(() => expect(things.state().listed).toBe(true));

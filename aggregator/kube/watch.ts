@@ -1,10 +1,10 @@
 import type { KubernetesObject, V1Status } from '@kubernetes/client-node';
 import type { Logger } from 'pino';
-import { type Collection, type CollectionState, NOT_INSTALLED } from '../inventory/collection.ts';
-import { isSame } from '../inventory/unchanged.ts';
-import type { Wire } from '../inventory/wire.ts';
+import { ApiError, messageOf, statusCode } from '../../core/api/api-error.ts';
+import { type Collection, type CollectionState, NOT_INSTALLED } from '../inventory/objects/collection.ts';
+import { isSame } from '../inventory/objects/unchanged.ts';
+import type { Wire } from '../inventory/objects/wire.ts';
 import type { ApiClient } from './api-client.ts';
-import { ApiError, messageOf, statusCode } from './api-error.ts';
 import { lines } from './lines.ts';
 import { isDenial, pause, retryDelayMs } from './retry.ts';
 
@@ -33,7 +33,7 @@ export interface Resource<Raw, T> {
   /** Shows its first list page by page, so that no one join has to take all of it in. */
   gradual?: boolean;
   /** What to keep of an object, or undefined for nothing. If it throws, that one object is left out. */
-  cut(object: Raw, previous: T | undefined): T | undefined;
+  slim(object: Raw, previous: T | undefined): T | undefined;
 }
 
 export interface WatchContext {
@@ -71,7 +71,7 @@ export function watch<Raw extends ApiObject, T>(resource: Resource<Raw, T>, cont
     const previous = copies.get(key);
     let copy: T | undefined;
     try {
-      copy = resource.cut(object, previous);
+      copy = resource.slim(object, previous);
     } catch (error) {
       skip(key, messageOf(error));
     }

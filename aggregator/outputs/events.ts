@@ -1,10 +1,11 @@
 // Tells the objects concerned when a finding opens and clears.
-import type { Cluster, ClusterEvent } from '../cluster.ts';
-import type { ObjectRef } from '../inventory/host-info.ts';
-import type { ServiceInfo } from '../inventory/inventory.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import { serviceName } from '../plan/questions.ts';
-import type { Finding } from './report.ts';
+
+import type { ObjectRef } from '../../core/cluster/host-info.ts';
+import type { ServiceInfo } from '../../core/cluster/inventory.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import type { Finding } from '../../core/report/report.ts';
+import { serviceName } from '../../core/topology/questions.ts';
+import type { Cluster, ClusterEvent } from '../contracts/cluster.ts';
 
 const OBJECTS_PER_FINDING = 5;
 // A fault that comes and goes is told of this often.

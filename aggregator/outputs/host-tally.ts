@@ -1,10 +1,11 @@
 // Counts ingress hosts by closed sets of states, so that the metrics do not grow with the hosts.
-import { canRun } from '../diagnose/view.ts';
-import type { Sample } from '../evidence/series.ts';
-import { inspect } from '../hosts/inspect.ts';
-import type { AcmeInfo, ChallengeInfo } from '../inventory/host-info.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import type { HostProbe } from '../plan/probe.ts';
+
+import type { AcmeInfo, ChallengeInfo } from '../../core/cluster/host-info.ts';
+import { canRun } from '../../core/diagnose/view.ts';
+import type { Sample } from '../../core/evidence/series.ts';
+import { inspect } from '../../core/ingress/links/inspect.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import type { HostProbe } from '../../core/probes/probe.ts';
 
 type Counts = Map<string, number>;
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { buildReport } from '../../core/report/report.ts';
 import { healthyModel } from '../../test/model/scenario.ts';
 import { exportedMetrics, readFromRoot, scrapeRecording } from '../../test/tools/prometheus-fixtures.ts';
 import { createMetrics, MAX_FINDING_SERIES } from './metrics.ts';
-import { buildReport } from './report.ts';
 
 const finding = (code, nodes) => ({
   code,

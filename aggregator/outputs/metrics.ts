@@ -1,13 +1,13 @@
 // Gauges are rebuilt from current state at each scrape, so nothing is left of a node that has gone.
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import type { Sample } from '../../core/evidence/series.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import type { Probe } from '../../core/probes/probe.ts';
+import type { Finding, Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
-import type { Sample } from '../evidence/series.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import type { Probe } from '../plan/probe.ts';
-import { inSlices } from '../steps.ts';
+import { inSlices } from '../scheduling/slices.ts';
 import { tallyHosts } from './host-tally.ts';
 import { renderNodeMetrics } from './node-metrics.ts';
-import type { Finding, Report } from './report.ts';
 import { createRunMetrics } from './run-metrics.ts';
 
 export const MAX_FINDING_SERIES = 1000;

@@ -1,8 +1,8 @@
 // The gauges that have series for each node.
-import { addTo, median } from '../collections.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import { reportsIn } from '../plan/topology.ts';
-import { type Steps, visit } from '../steps.ts';
+import { addTo, median } from '../../core/basics/collections.ts';
+import { type Steps, visit } from '../../core/basics/steps.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import { reportsIn } from '../../core/topology/topology.ts';
 import { header, label, line } from './exposition.ts';
 import { checkOf } from './run-metrics.ts';
 

@@ -1,11 +1,9 @@
 // All that follows from a tick for the outside: the log, the history, Events and the stored copies.
 import type { Logger } from 'pino';
-import type { Cluster } from '../cluster.ts';
-import type { Changes, Tracked } from '../diagnose/tracker.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import { createEventWriter } from './events.ts';
-import { presentFinding, type Report } from './report.ts';
-import { reportData } from './stored-report.ts';
+import type { Changes, Tracked } from '../../core/diagnose/tracker.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import { presentFinding, type Report } from '../../core/report/report.ts';
+import { reportData } from '../../core/report/stored-report.ts';
 import {
   decodeState,
   EMPTY_STATE,
@@ -14,7 +12,9 @@ import {
   MAX_RECENT,
   STATE_KEY,
   type State,
-} from './stored-state.ts';
+} from '../../core/report/stored-state.ts';
+import type { Cluster } from '../contracts/cluster.ts';
+import { createEventWriter } from './events.ts';
 
 export interface Publication {
   assessment: Assessment;

@@ -1,6 +1,6 @@
 // Counts steady runs, of which a large cluster has over ten thousand a second.
-import type { Sample } from '../evidence/series.ts';
-import type { Probe } from '../plan/probe.ts';
+import type { Sample } from '../../core/evidence/series.ts';
+import type { Probe } from '../../core/probes/probe.ts';
 import { header, label, line } from './exposition.ts';
 
 const BUCKETS_S = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, Number.POSITIVE_INFINITY];

@@ -1,6 +1,6 @@
-import { canRun, failureOf } from '../diagnose/view.ts';
-import type { Series } from '../evidence/series.ts';
-import type { Assessment } from '../loop/monitor.ts';
+import { canRun, failureOf } from '../../core/diagnose/view.ts';
+import type { Series } from '../../core/evidence/series.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
 
 /** Worst first. `suspect` is a failure that is partial or not yet confirmed; `unknown` has no fresh result. */
 const HEALTHS = ['failing', 'suspect', 'unknown', 'ok'] as const;

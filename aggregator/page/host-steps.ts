@@ -1,11 +1,11 @@
 // One host's chain as five steps, of which at most one is broken.
-import { distinct } from '../collections.ts';
-import { list } from '../diagnose/words.ts';
-import { type Chain, isDefinite, passes } from '../hosts/chain.ts';
-import { hopLines, lookupLines, nameObject } from '../hosts/describe.ts';
-import type { Inspection } from '../hosts/inspect.ts';
-import type { HostInfo } from '../inventory/host-info.ts';
-import { plain } from '../outputs/text.ts';
+import { distinct } from '../../core/basics/collections.ts';
+import { plain } from '../../core/basics/text.ts';
+import { list } from '../../core/basics/words.ts';
+import type { HostInfo } from '../../core/cluster/host-info.ts';
+import { type Chain, isDefinite, passes } from '../../core/ingress/chain.ts';
+import { hopLines, lookupLines, nameObject } from '../../core/ingress/describe.ts';
+import type { Inspection } from '../../core/ingress/links/inspect.ts';
 import type { Health } from './health.ts';
 
 const STEPS = ['object', 'address', 'record', 'connection', 'challenge'] as const;

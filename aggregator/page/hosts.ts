@@ -1,9 +1,10 @@
 // GET /api/v1/hosts: how many hosts fail, and the chains of the worst that match a search.
-import type { Series } from '../evidence/series.ts';
-import { type Inspection, inspect } from '../hosts/inspect.ts';
-import type { HostInfo } from '../inventory/host-info.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import { plain } from '../outputs/text.ts';
+
+import { plain } from '../../core/basics/text.ts';
+import type { HostInfo } from '../../core/cluster/host-info.ts';
+import type { Series } from '../../core/evidence/series.ts';
+import { type Inspection, inspect } from '../../core/ingress/links/inspect.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
 import { byHealth, byName, type Health, healthOf, type Tally, tallyOf } from './health.ts';
 import { type Step, stepsOf } from './host-steps.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { atOnce } from '../../core/basics/steps.ts';
 import { assessNodes, assessStart } from '../../test/browser/assessments.ts';
 import { around, overlayCut } from '../../test/model/faults.ts';
-import { atOnce } from '../steps.ts';
 import { MAX_DETAILED_NODES, viewNetwork as viewInSteps } from './network.ts';
 
 const viewNetwork = (...parameters) => atOnce(viewInSteps(...parameters));

@@ -1,9 +1,9 @@
 // GET /api/v1/network: every node in brief, and the worst ones with their paths.
-import { addTo } from '../collections.ts';
-import type { NodeInfo } from '../inventory/inventory.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import { memberAt, NETWORKS, type Topology } from '../plan/topology.ts';
-import { type Steps, visit } from '../steps.ts';
+import { addTo } from '../../core/basics/collections.ts';
+import { type Steps, visit } from '../../core/basics/steps.ts';
+import type { NodeInfo } from '../../core/cluster/inventory.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import { memberAt, NETWORKS, type Topology } from '../../core/topology/topology.ts';
 import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
 import { type Path, type PathKind, pathsOf } from './paths.ts';
 

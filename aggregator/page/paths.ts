@@ -1,8 +1,8 @@
 // The steady probes between nodes and to DNS replicas, with UDP and TCP folded into one path.
-import { addTo } from '../collections.ts';
-import type { Series } from '../evidence/series.ts';
-import type { Assessment } from '../loop/monitor.ts';
-import { type Steps, visit } from '../steps.ts';
+import { addTo } from '../../core/basics/collections.ts';
+import { type Steps, visit } from '../../core/basics/steps.ts';
+import type { Series } from '../../core/evidence/series.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
 import { byHealth, type Health, healthOf } from './health.ts';
 
 export type PathKind = 'pod' | 'host' | 'dns';

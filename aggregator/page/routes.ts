@@ -1,13 +1,13 @@
-import { json, type Reply, type Route } from '../http/server.ts';
+import { type ApiRoute, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
-import { inSlices } from '../steps.ts';
+import { inSlices } from '../scheduling/slices.ts';
 import { viewHosts } from './hosts.ts';
 import { viewNetwork } from './network.ts';
 import { buildShell } from './shell.ts';
 
 const searchOf = (query: URLSearchParams): string => (query.get('q') ?? '').trim().toLowerCase();
 
-export function pageRoutes({ assessment }: Sources): Route[] {
+export function pageRoutes({ assessment }: Sources): ApiRoute[] {
   let built: Reply | undefined;
   // On first use, since from source this runs the compiler.
   const shell = (): Reply => {

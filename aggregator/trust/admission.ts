@@ -1,8 +1,8 @@
 import { errors, type JWTVerifyGetKey, jwtVerify } from 'jose';
 import { z } from 'zod';
-import type { Admission } from '../cluster.ts';
-import { memoized } from '../collections.ts';
-import type { AgentPod, Inventory, Network } from '../inventory/inventory.ts';
+import { memoized } from '../../core/basics/collections.ts';
+import type { AgentPod, Inventory, Network } from '../../core/cluster/inventory.ts';
+import type { Admission } from '../contracts/cluster.ts';
 
 export const TOKEN_AUDIENCE = 'whydns';
 export const AGENT_SERVICE_ACCOUNTS: Record<Network, string> = { pod: 'whydns-agent-pod', host: 'whydns-agent-host' };

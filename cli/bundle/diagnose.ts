@@ -1,11 +1,11 @@
-import { messageOf } from '../../aggregator/kube/api-error.ts';
-import type { Report } from '../../aggregator/outputs/report.ts';
+import { messageOf } from '../../core/api/api-error.ts';
+import type { Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
-import { CliError, type ExitCode, exitCodeOf } from '../exit.ts';
-import { type OutputOptions, printReport } from '../output.ts';
-import { asReport } from '../report-shape.ts';
-import { sweepExitCode } from '../sweep.ts';
-import { warn } from '../terminal.ts';
+import { sweepExitCode } from '../report/sweep.ts';
+import { CliError, type ExitCode, exitCodeOf } from '../terminal/exit.ts';
+import { type OutputOptions, printReport } from '../terminal/output.ts';
+import { asReport } from '../terminal/report-shape.ts';
+import { warn } from '../terminal/terminal.ts';
 import { readBundleFile } from './file.ts';
 import { type Bundle, decodeBundle } from './format.ts';
 import { replay } from './replay.ts';

@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { messageOf } from '../../aggregator/kube/api-error.ts';
-import { CliError } from '../exit.ts';
+import { messageOf } from '../../core/api/api-error.ts';
 import { MAX_ANSWER_BYTES } from '../kube/exchange.ts';
+import { CliError } from '../terminal/exit.ts';
 
 const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { EVIDENCE_FORMAT_VERSION, type SavedEvidence } from '../../aggregator/evidence/snapshot.ts';
-import { findJsonExcess } from '../../aggregator/json-size.ts';
-import type { Report } from '../../aggregator/outputs/report.ts';
-import { plainJson } from '../../aggregator/outputs/text.ts';
-import type { SweepRequest } from '../../aggregator/plan/focus.ts';
+import { findJsonExcess } from '../../core/basics/json-size.ts';
+import { plainJson } from '../../core/basics/text.ts';
+import { EVIDENCE_FORMAT_VERSION, type SavedEvidence } from '../../core/evidence/snapshot.ts';
+import type { SweepRequest } from '../../core/plan/focus.ts';
+import type { Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
-import { CliError } from '../exit.ts';
-import { asReport, checkShape } from '../report-shape.ts';
+import { CliError } from '../terminal/exit.ts';
+import { asReport, checkShape } from '../terminal/report-shape.ts';
 import { redactUrls } from './redact.ts';
 
 const FORMAT = 'whydns-bundle';

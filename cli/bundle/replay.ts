@@ -1,11 +1,12 @@
 // The aggregator's own diagnosis, run on saved evidence. The saved report stands in for the tracker's memory.
-import { type Conclusion, diagnose } from '../../aggregator/diagnose/engine.ts';
-import { type OpenFinding, onsetOf, toFinding } from '../../aggregator/diagnose/tracker.ts';
-import { loadEvidence } from '../../aggregator/evidence/snapshot.ts';
-import { buildReport, type Finding, type Report } from '../../aggregator/outputs/report.ts';
-import { plain } from '../../aggregator/outputs/text.ts';
-import { concernsTenant } from '../../aggregator/plan/probe.ts';
-import { buildTopology } from '../../aggregator/plan/topology.ts';
+
+import { plain } from '../../core/basics/text.ts';
+import { type Conclusion, diagnose } from '../../core/diagnose/engine.ts';
+import { type OpenFinding, onsetOf, toFinding } from '../../core/diagnose/tracker.ts';
+import { loadEvidence } from '../../core/evidence/snapshot.ts';
+import { concernsTenant } from '../../core/probes/probe.ts';
+import { buildReport, type Finding, type Report } from '../../core/report/report.ts';
+import { buildTopology } from '../../core/topology/topology.ts';
 import type { Bundle } from './format.ts';
 
 function reopen({ muted, scope, namespace, objects = [], runbook, ...finding }: Finding): OpenFinding {

@@ -1,15 +1,15 @@
-import { count } from '../../aggregator/diagnose/words.ts';
-import type { SavedEvidence } from '../../aggregator/evidence/snapshot.ts';
-import { plain } from '../../aggregator/outputs/text.ts';
-import type { SweepRequest } from '../../aggregator/plan/focus.ts';
-import { connectToAggregator, UnreachableError } from '../connection.ts';
+import { plain } from '../../core/basics/text.ts';
+import { count } from '../../core/basics/words.ts';
+import type { SavedEvidence } from '../../core/evidence/snapshot.ts';
+import type { SweepRequest } from '../../core/plan/focus.ts';
+import { connectToAggregator, UnreachableError } from '../connect/connection.ts';
 import { connectToKube, type Kube } from '../kube/api.ts';
 import { ANSWER_TOO_LARGE } from '../kube/exchange.ts';
 import type { ClusterOptions } from '../kube/options.ts';
-import { type OutputOptions, printJson } from '../output.ts';
-import { asReport } from '../report-shape.ts';
-import { type FocusOptions, runSweep, sweepRequestOf } from '../run-sweep.ts';
-import { withProgress } from '../terminal.ts';
+import { type FocusOptions, runSweep, sweepRequestOf } from '../report/run-sweep.ts';
+import { type OutputOptions, printJson } from '../terminal/output.ts';
+import { asReport } from '../terminal/report-shape.ts';
+import { withProgress } from '../terminal/terminal.ts';
 import { tooLargeToSave, writeBundleFile } from './file.ts';
 import { type Bundle, encodeBundle } from './format.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createDialer } from '../../agent/dialer.ts';
+import { createDialer } from '../../agent/basics/dialer.ts';
 import { record, soa, stageInternet } from '../../agent/testing/internet.ts';
 import { tcpServer } from '../../agent/testing/sockets.ts';
 import { check } from './check.ts';

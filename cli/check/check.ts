@@ -1,14 +1,15 @@
 // The aggregator's own sweep and diagnosis, with this process as the only agent.
 import { setMaxListeners } from 'node:events';
-import { type Dialer, type Endpoint, formatEndpoint } from '../../agent/dialer.ts';
-import { distinct } from '../../aggregator/collections.ts';
-import { parseResolvConf } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
-import { type Progress, sweep } from '../../aggregator/loop/sweep.ts';
-import type { World } from '../../aggregator/loop/world.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
-import { plain } from '../../aggregator/outputs/text.ts';
-import { type DnsServer, type HostProbe, isLocal } from '../../aggregator/plan/probe.ts';
-import { DEFAULT_SETTINGS } from '../../aggregator/settings.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Dialer, type Endpoint, formatEndpoint } from '../../agent/basics/dialer.ts';
+import { distinct } from '../../core/basics/collections.ts';
+import { plain } from '../../core/basics/text.ts';
+import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
+import { type Progress, sweep } from '../../core/loop/sweep.ts';
+import type { World } from '../../core/loop/world.ts';
+import { type DnsServer, type HostProbe, isLocal } from '../../core/probes/probe.ts';
+import { buildReport } from '../../core/report/report.ts';
+import { parseResolvConf } from '../../core/resolvers/resolv-conf.ts';
 import { createLocalAgent } from './local-agent.ts';
 import type { AskedName } from './names.ts';
 import { chooseNameserver } from './nameservers.ts';
@@ -59,6 +60,7 @@ async function runCheck(request: CheckRequest, signal: AbortSignal): Promise<Che
   const pace = createPace(names.length);
   const world: World = {
     situation: () => ({ ...situation, now: Date.now() }),
+    sleep,
     async run(probe) {
       if (probe.kind === 'host') return walkSearchList(agent.run, probe, resolver.ndots).finally(pace.release);
       return isLocal(probe) ? undefined : agent.run(probe);

@@ -1,13 +1,13 @@
 import { networkInterfaces } from 'node:os';
 import type { Command } from 'commander';
-import { createDialer } from '../../agent/dialer.ts';
-import { distinct } from '../../aggregator/collections.ts';
-import { count } from '../../aggregator/diagnose/words.ts';
-import { addressType } from '../../aggregator/names.ts';
-import type { HostProbe } from '../../aggregator/plan/probe.ts';
-import { CliError } from '../exit.ts';
-import { type OutputOptions, outputOption, printReport, repeatable } from '../output.ts';
-import { painter, withProgress } from '../terminal.ts';
+import { createDialer } from '../../agent/basics/dialer.ts';
+import { distinct } from '../../core/basics/collections.ts';
+import { addressType } from '../../core/basics/names.ts';
+import { count } from '../../core/basics/words.ts';
+import type { HostProbe } from '../../core/probes/probe.ts';
+import { CliError } from '../terminal/exit.ts';
+import { type OutputOptions, outputOption, printReport, repeatable } from '../terminal/output.ts';
+import { painter, withProgress } from '../terminal/terminal.ts';
 import { check } from './check.ts';
 import {
   type AskedName,

@@ -1,11 +1,11 @@
 // This process as the one agent. Probes and results pass through the same messages as on the wire.
 import { create } from '@bufbuild/protobuf';
-import type { Dialer } from '../../agent/dialer.ts';
-import { runProbe } from '../../agent/probes/run-probe.ts';
-import type { Outcome } from '../../aggregator/evidence/series.ts';
-import { decodeResult, encodeProbe } from '../../aggregator/fleet/wire.ts';
-import { type AgentProbe, timeoutOf } from '../../aggregator/plan/probe.ts';
-import type { Settings } from '../../aggregator/settings.ts';
+import type { Dialer } from '../../agent/basics/dialer.ts';
+import { runProbe } from '../../agent/runner/run-probe.ts';
+import type { Settings } from '../../core/cluster/settings.ts';
+import type { Outcome } from '../../core/probes/outcome.ts';
+import { type AgentProbe, timeoutOf } from '../../core/probes/probe.ts';
+import { decodeResult, encodeProbe } from '../../core/wire/wire.ts';
 import { ResultSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
 
 /** Undefined where nothing was learnt about the network. */

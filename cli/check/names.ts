@@ -1,7 +1,7 @@
 // Names as people paste them, and lists of them as people save them.
-import { isIpAddress, normalizeName } from '../../aggregator/names.ts';
-import { plain } from '../../aggregator/outputs/text.ts';
-import { CliError } from '../exit.ts';
+import { isIpAddress, normalizeName } from '../../core/basics/names.ts';
+import { plain } from '../../core/basics/text.ts';
+import { CliError } from '../terminal/exit.ts';
 
 export const MAX_NAMES = 1000;
 export const MAX_LIST_BYTES = 1024 * 1024;

@@ -1,12 +1,14 @@
 // A resolver moves on from a dead nameserver, so the check does too, and says so.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { server as describe, duration, faultWords } from '../../aggregator/diagnose/words.ts';
-import { judge } from '../../aggregator/evidence/judge.ts';
-import { FAILURES_TO_CONFIRM, type Fault, isNoReply } from '../../aggregator/evidence/series.ts';
-import { type DnsServer, dnsProbe } from '../../aggregator/plan/probe.ts';
-import { outsideQuestion } from '../../aggregator/plan/questions.ts';
-import { THIS_MACHINE } from '../../aggregator/plan/standalone.ts';
-import type { Settings } from '../../aggregator/settings.ts';
+import { duration } from '../../core/basics/words.ts';
+import { THIS_MACHINE } from '../../core/cluster/origin.ts';
+import type { Settings } from '../../core/cluster/settings.ts';
+import { judge } from '../../core/evidence/judge.ts';
+import { FAILURES_TO_CONFIRM } from '../../core/evidence/series.ts';
+import { type Fault, faultWords, isNoReply } from '../../core/probes/fault.ts';
+import { type DnsServer, dnsProbe } from '../../core/probes/probe.ts';
+import { server as describe } from '../../core/probes/words.ts';
+import { outsideQuestion } from '../../core/topology/questions.ts';
 import type { RunProbe } from './local-agent.ts';
 
 // In timeouts. The tries overlap, so that a dead server is waited for only once.

@@ -1,4 +1,4 @@
-import type { Budget } from '../../aggregator/loop/budget.ts';
+import type { Budget } from '../../core/loop/budget.ts';
 
 /** Bounds the open sockets. */
 export const NAMES_AT_ONCE = 100;

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { CliError } from '../exit.ts';
+import { CliError } from '../terminal/exit.ts';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'there is no such file',

@@ -1,8 +1,8 @@
 // Where resolvers read a resolv.conf otherwise than its author meant.
 import { isIP } from 'node:net';
-import { distinct } from '../../aggregator/collections.ts';
-import { parseResolvConf, RESOLVERS } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
-import { list } from '../../aggregator/diagnose/words.ts';
+import { distinct } from '../../core/basics/collections.ts';
+import { list } from '../../core/basics/words.ts';
+import { parseResolvConf, RESOLVERS } from '../../core/resolvers/resolv-conf.ts';
 
 export const MAX_RESOLV_CONF_BYTES = 64 * 1024;
 const MAX_LINE_REMARKS = 10;

@@ -1,6 +1,6 @@
-import type { Assessment } from '../../aggregator/loop/monitor.ts';
-import type { Report } from '../../aggregator/outputs/report.ts';
-import { EXIT, type ExitCode, exitCodeOf } from '../exit.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import type { Report } from '../../core/report/report.ts';
+import { EXIT, type ExitCode, exitCodeOf } from '../terminal/exit.ts';
 
 export interface NameResult {
   name: string;

@@ -1,10 +1,11 @@
 // A host's probe takes its name to be a full one. What is typed here may not be, so the search list goes around it.
-import type { Outcome } from '../../aggregator/evidence/series.ts';
-import { isDefinite } from '../../aggregator/hosts/chain.ts';
-import type { HostLookup } from '../../aggregator/hosts/observation.ts';
-import { registryOf } from '../../aggregator/hosts/public-ca.ts';
-import { bareHost } from '../../aggregator/hosts/targets.ts';
-import type { HostProbe } from '../../aggregator/plan/probe.ts';
+
+import { isDefinite } from '../../core/ingress/chain.ts';
+import { registryOf } from '../../core/ingress/public-ca.ts';
+import { bareHost } from '../../core/ingress/targets.ts';
+import type { HostLookup } from '../../core/probes/observation.ts';
+import type { Outcome } from '../../core/probes/outcome.ts';
+import type { HostProbe } from '../../core/probes/probe.ts';
 import type { RunProbe } from './local-agent.ts';
 
 const hasAddress = (lookup: HostLookup | undefined): boolean => (lookup?.addresses.length ?? 0) > 0;

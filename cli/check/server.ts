@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
-import type { Endpoint } from '../../agent/dialer.ts';
-import { CliError } from '../exit.ts';
+import type { Endpoint } from '../../agent/basics/dialer.ts';
+import { CliError } from '../terminal/exit.ts';
 
 export const DNS_PORT = 53;
 

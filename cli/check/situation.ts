@@ -1,16 +1,16 @@
 // What stands in for a cluster: one node, one agent, and a plan of the names asked about.
 
-import type { ResolverConfig } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
-import type { AgentState } from '../../aggregator/fleet/agent-state.ts';
-import { bareHost } from '../../aggregator/hosts/targets.ts';
-import type { AcmeInfo } from '../../aggregator/inventory/host-info.ts';
-import type { Inventory, NodeInfo } from '../../aggregator/inventory/inventory.ts';
-import type { Situation } from '../../aggregator/loop/world.ts';
-import { familyOf, isDnsName } from '../../aggregator/names.ts';
-import { agentId, type DnsServer, dnsProbe, type HostProbe, type Probe } from '../../aggregator/plan/probe.ts';
-import { askableSuffixes, outsideQuestion, suffixQuestion } from '../../aggregator/plan/questions.ts';
-import { THIS_MACHINE } from '../../aggregator/plan/standalone.ts';
-import type { Settings } from '../../aggregator/settings.ts';
+import { familyOf, isDnsName } from '../../core/basics/names.ts';
+import type { AgentState } from '../../core/cluster/agent-state.ts';
+import type { AcmeInfo } from '../../core/cluster/host-info.ts';
+import type { Inventory, NodeInfo } from '../../core/cluster/inventory.ts';
+import { agentId, THIS_MACHINE } from '../../core/cluster/origin.ts';
+import type { Settings } from '../../core/cluster/settings.ts';
+import { bareHost } from '../../core/ingress/targets.ts';
+import type { Situation } from '../../core/loop/world.ts';
+import { type DnsServer, dnsProbe, type HostProbe, type Probe } from '../../core/probes/probe.ts';
+import type { ResolverConfig } from '../../core/resolvers/resolv-conf.ts';
+import { askableSuffixes, outsideQuestion, suffixQuestion } from '../../core/topology/questions.ts';
 import { VERSION } from '../../proto/version.ts';
 import type { AskedName } from './names.ts';
 

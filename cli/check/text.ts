@@ -1,7 +1,7 @@
-import { count, list } from '../../aggregator/diagnose/words.ts';
-import { plain } from '../../aggregator/outputs/text.ts';
-import { hanging } from '../output.ts';
-import type { Paint, Style } from '../terminal.ts';
+import { plain } from '../../core/basics/text.ts';
+import { count, list } from '../../core/basics/words.ts';
+import { hanging } from '../terminal/output.ts';
+import type { Paint, Style } from '../terminal/terminal.ts';
 import type { CheckReport, NameResult } from './results.ts';
 
 const MARKS: Record<NameResult['status'], [string, Style]> = {

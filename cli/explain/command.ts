@@ -1,13 +1,13 @@
 import { type Command, Option } from 'commander';
-import type { Explanation } from '../../aggregator/explain/explanation.ts';
-import { connectToAggregator } from '../connection.ts';
-import { CliError, EXIT } from '../exit.ts';
+import type { Explanation } from '../../core/explain/explanation.ts';
+import { connectToAggregator } from '../connect/connection.ts';
 import { connectToKube } from '../kube/api.ts';
 import { addClusterOptions, type ClusterOptions, parseNamespace } from '../kube/options.ts';
-import { type OutputOptions, outputOption, printJson } from '../output.ts';
-import { painter, withProgress } from '../terminal.ts';
+import { type PodName, parsePodName, readPod } from '../kube/pod.ts';
+import { CliError, EXIT } from '../terminal/exit.ts';
+import { type OutputOptions, outputOption, printJson } from '../terminal/output.ts';
+import { painter, withProgress } from '../terminal/terminal.ts';
 import { nameIn } from './name.ts';
-import { type PodName, parsePodName, readPod } from './pod.ts';
 import { checkPolicies } from './policy/check.ts';
 import { explanationText } from './text.ts';
 

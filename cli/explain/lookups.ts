@@ -1,9 +1,9 @@
 // What each resolver makes of the replies.
-import { distinct, groupBy } from '../../aggregator/collections.ts';
-import type { ResolverName } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
-import { duration, list } from '../../aggregator/diagnose/words.ts';
-import type { ExplainedLookup, Explanation } from '../../aggregator/explain/explanation.ts';
-import type { Paint, Style } from '../terminal.ts';
+import { distinct, groupBy } from '../../core/basics/collections.ts';
+import { duration, list } from '../../core/basics/words.ts';
+import type { ExplainedLookup, Explanation } from '../../core/explain/explanation.ts';
+import type { ResolverName } from '../../core/resolvers/resolv-conf.ts';
+import type { Paint, Style } from '../terminal/terminal.ts';
 import { type Row, tableLines } from './table.ts';
 
 export const RESOLVER_LABELS: Record<ResolverName, string> = { glibc: 'glibc', musl: 'musl', go: 'Go' };

@@ -1,7 +1,7 @@
-import { lookupName } from '../../aggregator/explain/request.ts';
-import { isIpAddress } from '../../aggregator/names.ts';
-import { plain } from '../../aggregator/outputs/text.ts';
-import { CliError } from '../exit.ts';
+import { isIpAddress } from '../../core/basics/names.ts';
+import { plain } from '../../core/basics/text.ts';
+import { lookupName } from '../../core/explain/request.ts';
+import { CliError } from '../terminal/exit.ts';
 
 const MAX_TYPED_CHARACTERS = 8192;
 /** Errors repeat only the host, since a connection string may hold a password. */

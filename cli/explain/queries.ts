@@ -1,9 +1,9 @@
 // The table of what was asked, and what came back.
-import { distinct } from '../../aggregator/collections.ts';
-import type { Outcome } from '../../aggregator/diagnose/resolvers/lookup.ts';
-import { duration, list } from '../../aggregator/diagnose/words.ts';
-import type { Attempt, ExplainedQuery, Explanation } from '../../aggregator/explain/explanation.ts';
-import type { Paint, Style } from '../terminal.ts';
+import { distinct } from '../../core/basics/collections.ts';
+import { duration, list } from '../../core/basics/words.ts';
+import type { Attempt, ExplainedQuery, Explanation } from '../../core/explain/explanation.ts';
+import type { Outcome } from '../../core/resolvers/lookup.ts';
+import type { Paint, Style } from '../terminal/terminal.ts';
 import { RESOLVER_LABELS } from './lookups.ts';
 import { type Row, tableLines } from './table.ts';
 

@@ -1,5 +1,5 @@
-import { plain } from '../../aggregator/outputs/text.ts';
-import type { Paint, Style } from '../terminal.ts';
+import { plain } from '../../core/basics/text.ts';
+import type { Paint, Style } from '../terminal/terminal.ts';
 
 export interface Row {
   cells: string[];

@@ -1,7 +1,7 @@
 import type { RequestOptions } from 'node:https';
-import { ApiError } from '../../aggregator/kube/api-error.ts';
+import { ApiError } from '../../core/api/api-error.ts';
 import { VERSION } from '../../proto/version.ts';
-import { CliError } from '../exit.ts';
+import { CliError } from '../terminal/exit.ts';
 import { type Call, exchange, reasonOf, within } from './exchange.ts';
 import type { ClusterOptions } from './options.ts';
 

@@ -1,8 +1,8 @@
 // One HTTP request and its JSON answer, over whatever connection the options give.
 import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { request as httpsRequest, type RequestOptions } from 'node:https';
-import { duration } from '../../aggregator/diagnose/words.ts';
-import { ApiError, messageOf, NoAnswerError } from '../../aggregator/kube/api-error.ts';
+import { ApiError, messageOf, NoAnswerError } from '../../core/api/api-error.ts';
+import { duration } from '../../core/basics/words.ts';
 
 /** Room for the evidence of a cluster of several thousand nodes. */
 export const MAX_ANSWER_BYTES = 256 << 20;

@@ -4,9 +4,9 @@ import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { list } from '../../aggregator/diagnose/words.ts';
-import { messageOf } from '../../aggregator/kube/api-error.ts';
-import { CliError } from '../exit.ts';
+import { messageOf } from '../../core/api/api-error.ts';
+import { list } from '../../core/basics/words.ts';
+import { CliError } from '../terminal/exit.ts';
 import type { ClusterOptions } from './options.ts';
 
 const MAX_KUBECONFIG_BYTES = 16 << 20;

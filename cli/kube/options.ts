@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { repeatable } from '../output.ts';
+import { repeatable } from '../terminal/output.ts';
 
 export interface ClusterOptions {
   kubeconfig?: string;

@@ -1,6 +1,6 @@
-import type { Protocol } from '../../agent/dialer.ts';
-import { CHALLENGE_PREFIX } from '../../aggregator/hosts/targets.ts';
-import type { Inventory } from '../../aggregator/inventory/inventory.ts';
+import type { Protocol } from '../../agent/basics/dialer.ts';
+import type { Inventory } from '../../core/cluster/inventory.ts';
+import { CHALLENGE_PREFIX } from '../../core/ingress/targets.ts';
 import { INVENTORY } from './inventory.ts';
 import { HEALTHY_HOST, hostOf, LOAD_BALANCER, NODES, type Place, SEARCH_DOMAIN } from './layout.ts';
 

@@ -1,12 +1,12 @@
 // Kubernetes in memory. The certificates, the tokens and the code that admits them are real.
 import { createLocalJWKSet, exportJWK, generateKeyPair, SignJWT } from 'jose';
-import type { Dialer } from '../../agent/dialer.ts';
-import type { Cluster } from '../../aggregator/cluster.ts';
-import type { Inventory } from '../../aggregator/inventory/inventory.ts';
+import type { Dialer } from '../../agent/basics/dialer.ts';
+import type { Cluster } from '../../aggregator/contracts/cluster.ts';
 import { nextDirectory } from '../../aggregator/kube/directory.ts';
 import { AGENT_SERVICE_ACCOUNTS, createAdmission, TOKEN_AUDIENCE } from '../../aggregator/trust/admission.ts';
 import { issueServerCertificate } from '../../aggregator/trust/certificates.ts';
 import { createKeys } from '../../aggregator/trust/keys.ts';
+import type { Inventory } from '../../core/cluster/inventory.ts';
 import { uidOf } from './inventory.ts';
 import { dialKubelet } from './kubelet-dial.ts';
 import { AGGREGATOR, hostOf, NAMESPACE, PORTS, type Pod, SERVICE_ADDRESSES } from './layout.ts';

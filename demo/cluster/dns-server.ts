@@ -7,8 +7,8 @@ import {
   RECURSION_DESIRED,
   streamEncode,
 } from 'dns-packet';
-import { ANY_ADDRESS, type Dialer } from '../../agent/dialer.ts';
-import { readFrame } from '../../agent/read-frame.ts';
+import { ANY_ADDRESS, type Dialer } from '../../agent/basics/dialer.ts';
+import { readFrame } from '../../agent/basics/read-frame.ts';
 import type { Question, Reply } from './dns-reply.ts';
 import { PORTS } from './layout.ts';
 import { type Close, serve } from './loopback.ts';

@@ -1,5 +1,5 @@
 // What the aggregator would gather from the staged cluster's Ingresses and cert-manager's objects.
-import type { HostInfo, HostSource, ObjectRef } from '../../aggregator/inventory/host-info.ts';
+import type { HostInfo, HostSource, ObjectRef } from '../../core/cluster/host-info.ts';
 import { CREATED_AT, LOAD_BALANCER, SEARCH_DOMAIN } from './layout.ts';
 
 const NAMESPACE = 'default';

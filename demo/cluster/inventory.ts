@@ -1,5 +1,5 @@
 // What the Kubernetes API would say of the staged cluster.
-import type { Inventory, NodeInfo, PodInfo, ServiceInfo } from '../../aggregator/inventory/inventory.ts';
+import type { Inventory, NodeInfo, PodInfo, ServiceInfo } from '../../core/cluster/inventory.ts';
 import { ingressHost } from './hosts.ts';
 import {
   AGENTS,

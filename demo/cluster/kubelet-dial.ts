@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { StringAnswer } from 'dns-packet';
-import type { Dialer } from '../../agent/dialer.ts';
-import type { KubeletDial } from '../../aggregator/cluster.ts';
+import type { Dialer } from '../../agent/basics/dialer.ts';
+import type { KubeletDial } from '../../aggregator/contracts/cluster.ts';
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './layout.ts';
 import { askUpstream } from './resolvers.ts';
 

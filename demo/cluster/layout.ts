@@ -1,5 +1,5 @@
 // Where everything in the staged cluster believes it lives. No packet goes to these addresses.
-import type { Network } from '../../aggregator/inventory/inventory.ts';
+import type { Network } from '../../core/cluster/inventory.ts';
 
 /** Something with an address. One with no node stands outside the cluster's own network. */
 export interface Place {

@@ -2,7 +2,7 @@
 import { createServer as createHttpServer, type RequestListener } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import type { Server } from 'node:net';
-import type { Dialer } from '../../agent/dialer.ts';
+import type { Dialer } from '../../agent/basics/dialer.ts';
 import { createAuthority } from '../../aggregator/trust/certificates.ts';
 import type { Conditions } from './conditions.ts';
 import { LOAD_BALANCER, PORTS } from './layout.ts';

@@ -1,7 +1,7 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
-import type { Protocol } from '../../agent/dialer.ts';
+import type { Protocol } from '../../agent/basics/dialer.ts';
 
 /** The only loopback address that macOS has. */
 export const LOOPBACK = '127.0.0.1';

@@ -1,6 +1,6 @@
 // Routes staged addresses to loopback ports, as kube-proxy, the overlay and any firewall would together.
 import { randomInt } from 'node:crypto';
-import { createDialer, type Dialer, type Endpoint, type Protocol } from '../../agent/dialer.ts';
+import { createDialer, type Dialer, type Endpoint, type Protocol } from '../../agent/basics/dialer.ts';
 import type { Conditions, Flow } from './conditions.ts';
 import { type Gate, openGate } from './gate.ts';
 import { AGENTS, AGGREGATOR, hostOf, NODES, PLACES, type Place, PORTS } from './layout.ts';

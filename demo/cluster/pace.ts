@@ -1,6 +1,6 @@
 // Periods shrink by one factor, so that the staged cluster keeps the proportions of a real one.
-import { DEFAULT_TIMINGS, type Timings } from '../../agent/timings.ts';
-import { DEFAULT_SETTINGS, type Settings } from '../../aggregator/settings.ts';
+import { DEFAULT_TIMINGS, type Timings } from '../../agent/basics/timings.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../../core/cluster/settings.ts';
 
 /** A reply has 500 ms. An agent discounts a wait in which it stalled for 250 ms, so load gives no false timeout. */
 export const SPEED_UP = 4;

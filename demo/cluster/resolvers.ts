@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { decode, encode, RECURSION_DESIRED, type RecordType } from 'dns-packet';
-import type { Dialer } from '../../agent/dialer.ts';
-import type { Inventory } from '../../aggregator/inventory/inventory.ts';
+import type { Dialer } from '../../agent/basics/dialer.ts';
+import type { Inventory } from '../../core/cluster/inventory.ts';
 import type { Conditions } from './conditions.ts';
 import { type Question, type Reply, replyOf } from './dns-reply.ts';
 import type { Resolve } from './dns-server.ts';

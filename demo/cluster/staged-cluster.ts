@@ -2,8 +2,8 @@
 import { type Logger, pino } from 'pino';
 import { type Agent, startAgent } from '../../agent/agent.ts';
 import { startAggregator } from '../../aggregator/aggregator.ts';
-import type { Inventory } from '../../aggregator/inventory/inventory.ts';
 import { encodeDirectory } from '../../aggregator/kube/directory.ts';
+import type { Inventory } from '../../core/cluster/inventory.ts';
 import { type Conditions, HEALTHY } from './conditions.ts';
 import { createControlPlane, type TokenOverrides } from './control-plane.ts';
 import { startDnsServer } from './dns-server.ts';

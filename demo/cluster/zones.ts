@@ -1,6 +1,6 @@
 // The public DNS: a registry for two suffixes, and the one domain that is registered there.
 import type { Answer } from 'dns-packet';
-import { isUnder } from '../../aggregator/names.ts';
+import { isUnder } from '../../core/basics/names.ts';
 import type { Conditions } from './conditions.ts';
 import { NXDOMAIN, type Question, type Reply, replyOf, TTL_S } from './dns-reply.ts';
 import { AUTHORITY, DOMAIN, type Place, REGISTRY } from './layout.ts';

@@ -1,8 +1,8 @@
 // An agent is no way to anywhere else. Its dialer only records here, so nothing is sent to the addresses named.
 import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { createDialer } from '../../agent/dialer.ts';
-import { encodeEcho, HEADER_BYTES } from '../../agent/echo-format.ts';
+import { createDialer } from '../../agent/basics/dialer.ts';
+import { encodeEcho, HEADER_BYTES } from '../../agent/basics/echo-format.ts';
 import { serveTcpEcho, serveUdpEcho } from '../../agent/listeners/echo-server.ts';
 import { createRelay } from '../../agent/listeners/relay.ts';
 import { CACHE, HOST, record, stageInternet } from '../../agent/testing/internet.ts';

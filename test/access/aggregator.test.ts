@@ -5,7 +5,7 @@ import { ChannelCredentials, Client, Metadata, status } from '@grpc/grpc-js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startAgent } from '../../agent/agent.ts';
 import { eventually } from '../../agent/testing/sockets.ts';
-import { createRoutes } from '../../aggregator/http/routes.ts';
+import { createRoutes } from '../../aggregator/api/routes.ts';
 import { encodeDirectory } from '../../aggregator/kube/directory.ts';
 import { encodeBundle } from '../../cli/bundle/format.ts';
 import { createControlPlane } from '../../demo/cluster/control-plane.ts';

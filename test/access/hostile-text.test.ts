@@ -3,16 +3,16 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { pino } from 'pino';
 import { expect, test, vi } from 'vitest';
-import { diagnose } from '../../aggregator/diagnose/engine.ts';
-import { toFinding } from '../../aggregator/diagnose/tracker.ts';
-import { loadEvidence, saveEvidence } from '../../aggregator/evidence/snapshot.ts';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
 import { createPublisher } from '../../aggregator/outputs/publisher.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
-import { plain } from '../../aggregator/outputs/text.ts';
-import { buildTopology } from '../../aggregator/plan/topology.ts';
 import { encodeBundle } from '../../cli/bundle/format.ts';
-import { printReport } from '../../cli/output.ts';
+import { printReport } from '../../cli/terminal/output.ts';
+import { plain } from '../../core/basics/text.ts';
+import { diagnose } from '../../core/diagnose/engine.ts';
+import { toFinding } from '../../core/diagnose/tracker.ts';
+import { loadEvidence, saveEvidence } from '../../core/evidence/snapshot.ts';
+import { buildReport } from '../../core/report/report.ts';
+import { buildTopology } from '../../core/topology/topology.ts';
 
 // Ends a label, forges a line, clears the screen in two ways, sets the title and reverses what follows.
 const HOSTILE = 'MARK\\"} 1\r\nFORGED 1\x1b[2J\x9b2J\x1b]0;title\x07\u202e\u2028end';

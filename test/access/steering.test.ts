@@ -1,9 +1,10 @@
 // One agent lies about itself. That may aim its own probes anywhere, and no other agent's.
 import { expect, test } from 'vitest';
-import { plan } from '../../aggregator/plan/plan.ts';
-import { agentId, isLocal } from '../../aggregator/plan/probe.ts';
-import { buildTopology } from '../../aggregator/plan/topology.ts';
-import { DEFAULT_SETTINGS } from '../../aggregator/settings.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
+import { plan } from '../../core/plan/plan.ts';
+import { isLocal } from '../../core/probes/probe.ts';
+import { buildTopology } from '../../core/topology/topology.ts';
 import { INVENTORY, uidOf } from '../../demo/cluster/inventory.ts';
 import { AGENTS, CREATED_AT, RESOLV_CONF } from '../../demo/cluster/layout.ts';
 

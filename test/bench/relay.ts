@@ -1,12 +1,12 @@
 // One host agent's relay with a cluster's streams through it. Each is the agent's own connection code, with its
 // TLS, route check and pings, and sends a report of the usual size each round. Needs agent/install.sh.
 import { create } from '@bufbuild/protobuf';
-import { createDialer } from '../../agent/dialer.ts';
+import { createDialer } from '../../agent/basics/dialer.ts';
+import { DEFAULT_TIMINGS } from '../../agent/basics/timings.ts';
 import { MAX_RELAYED } from '../../agent/listeners/relay.ts';
 import { SERVER_NAME } from '../../agent/testing/stand-in.ts';
-import { DEFAULT_TIMINGS } from '../../agent/timings.ts';
 import { connect } from '../../agent/uplink/connection.ts';
-import { DEFAULT_SETTINGS } from '../../aggregator/settings.ts';
+import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
 import { DirectorySchema, ExchangeRequestSchema, Route } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type RealAgent, startRealAgent } from './agent/real-agent.ts';
 import { LOOPBACK, type Rig, until, withRig } from './agent/rig.ts';

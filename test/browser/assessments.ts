@@ -1,9 +1,9 @@
 // What the page's views are made from, played out in the model's virtual time.
-import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
-import { denied, fetched, found, ingress, observation } from '../../aggregator/hosts/test-observations.ts';
-import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
-import type { World } from '../../aggregator/loop/world.ts';
-import { plan } from '../../aggregator/plan/plan.ts';
+import { createEvidenceStore } from '../../core/evidence/store.ts';
+import { denied, fetched, found, ingress, observation } from '../../core/ingress/links/test-observations.ts';
+import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
+import type { World } from '../../core/loop/world.ts';
+import { plan } from '../../core/plan/plan.ts';
 import type { Fault } from '../model/fault.ts';
 import { createModel } from '../model/model.ts';
 
@@ -45,6 +45,7 @@ export async function assessHosts(count: number, missing: string): Promise<Asses
   const inventory = { ...base.inventory, hosts };
   const planned = plan(inventory, base.topology, base.settings, base.now);
   const world: World = {
+    sleep: model.advance,
     situation: () => ({ ...base, inventory, plan: planned, now: model.cluster.clock.now() }),
     async run(probe) {
       if (probe.kind !== 'host') return model.world.run(probe);

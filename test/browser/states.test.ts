@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import type { Assessment } from '../../aggregator/loop/monitor.ts';
-import type { RunningSweep, Sweeps } from '../../aggregator/loop/sweeps.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import type { RunningSweep, Sweeps } from '../../core/loop/sweeps.ts';
+import { buildReport } from '../../core/report/report.ts';
 import { around, overlayCut } from '../model/faults.ts';
 import { assessHosts, assessNodes, assessStart } from './assessments.ts';
 import { expectText, photograph, useBrowser } from './browser.ts';

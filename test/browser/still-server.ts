@@ -1,13 +1,13 @@
 // The real server and routes, over an assessment that stands still.
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
-import { createRoutes } from '../../aggregator/http/routes.ts';
+import { createRoutes } from '../../aggregator/api/routes.ts';
 import { startHttpServer } from '../../aggregator/http/server.ts';
 import type { Sources } from '../../aggregator/http/sources.ts';
-import type { Assessment } from '../../aggregator/loop/monitor.ts';
-import { createSweeps } from '../../aggregator/loop/sweeps.ts';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import { createSweeps } from '../../core/loop/sweeps.ts';
+import { buildReport } from '../../core/report/report.ts';
 import { createModel } from '../model/model.ts';
 
 export const TOKEN = 'a-token-for-tests';

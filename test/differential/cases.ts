@@ -1,4 +1,4 @@
-import type { ResolverName } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
+import type { ResolverName } from '../../core/resolvers/resolv-conf.ts';
 import type { Rule, Script } from './script.ts';
 
 /** Where a real resolver is known to part from the model, and what it does instead. */

@@ -2,7 +2,7 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import dnsPacket, { type Answer, type Packet } from 'dns-packet';
-import type { Outcome, Query, Reply } from '../../aggregator/diagnose/resolvers/lookup.ts';
+import type { Outcome, Query, Reply } from '../../core/resolvers/lookup.ts';
 import { type Rule, replyTo, ruleFor } from './script.ts';
 
 const RCODES: Partial<Record<Outcome, number>> = { formerr: 1, servfail: 2, nxdomain: 3, notimp: 4, refused: 5 };

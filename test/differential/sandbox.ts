@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import type { Query } from '../../aggregator/diagnose/resolvers/lookup.ts';
-import type { ResolverName } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
+import type { Query } from '../../core/resolvers/lookup.ts';
+import type { ResolverName } from '../../core/resolvers/resolv-conf.ts';
 import type { Script } from './script.ts';
 
 export interface Trial {

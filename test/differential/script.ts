@@ -1,4 +1,4 @@
-import type { Outcome, Query, Reply } from '../../aggregator/diagnose/resolvers/lookup.ts';
+import type { Outcome, Query, Reply } from '../../core/resolvers/lookup.ts';
 
 /** A rule covers every name or type that it does not narrow. */
 export interface Rule {

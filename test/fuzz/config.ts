@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { applyConfig } from '../../aggregator/config/live-settings.ts';
 import { parseConfig } from '../../aggregator/config/parse.ts';
-import { DEFAULT_SETTINGS } from '../../aggregator/settings.ts';
+import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
 import { damagedJson, damagedText, oddText } from './damage.ts';
 import type { Target } from './target.ts';
 

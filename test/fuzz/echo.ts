@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { decodeEcho, encodeEcho, NONCE_BYTES } from '../../agent/echo-format.ts';
+import { decodeEcho, encodeEcho, NONCE_BYTES } from '../../agent/basics/echo-format.ts';
 import { damagedBytes } from './damage.ts';
 import type { Target } from './target.ts';
 

@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import { isIP } from 'node:net';
 import fc from 'fast-check';
-import { lookUpHostsFile } from '../../aggregator/diagnose/resolvers/hosts-file.ts';
-import { parseResolvConf, RESOLVERS } from '../../aggregator/diagnose/resolvers/resolv-conf.ts';
-import { isDnsName } from '../../aggregator/names.ts';
-import { parseCorefile } from '../../aggregator/plan/corefile.ts';
 import { namesFromList } from '../../cli/check/names.ts';
 import { resolvConfRemarks } from '../../cli/check/resolv-conf.ts';
-import { CliError } from '../../cli/exit.ts';
+import { CliError } from '../../cli/terminal/exit.ts';
+import { isDnsName } from '../../core/basics/names.ts';
+import { lookUpHostsFile } from '../../core/resolvers/hosts-file.ts';
+import { parseResolvConf, RESOLVERS } from '../../core/resolvers/resolv-conf.ts';
+import { parseCorefile } from '../../core/topology/corefile.ts';
 import { damagedBytes, damagedText, oddText } from './damage.ts';
 import type { Target } from './target.ts';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { toBinary } from '@bufbuild/protobuf';
 import fc from 'fast-check';
-import { encodeProbe } from '../../aggregator/fleet/wire.ts';
-import { createHostStore } from '../../aggregator/inventory/hosts/host-store.ts';
-import { cutIngress } from '../../aggregator/inventory/hosts/ingresses.ts';
-import { plan } from '../../aggregator/plan/plan.ts';
+import { createHostStore } from '../../aggregator/inventory/ingress/host-store.ts';
+import { slimIngress } from '../../aggregator/inventory/ingress/ingresses.ts';
+import { plan } from '../../core/plan/plan.ts';
+import { encodeProbe } from '../../core/wire/wire.ts';
 import { ProbeSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { createModel } from '../model/model.ts';
 import { damagedJson } from './damage.ts';
@@ -28,7 +28,7 @@ const ingress = (name: string) => ({
 /** As the watch does, which leaves out an object that cannot be cut. */
 function cut(object: object) {
   try {
-    return cutIngress(object) ?? [];
+    return slimIngress(object) ?? [];
   } catch {
     return [];
   }

@@ -3,7 +3,7 @@ import { create, toBinary } from '@bufbuild/protobuf';
 import fc from 'fast-check';
 import { readConntrack } from '../../agent/kernel/conntrack.ts';
 import { defaultMtu, routeTo } from '../../agent/kernel/routes.ts';
-import { isInRange } from '../../aggregator/names.ts';
+import { isInRange } from '../../core/basics/names.ts';
 import { FactsSchema, InspectionSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { damagedText, oddText } from './damage.ts';
 import type { Target } from './target.ts';

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import type { Assessment } from '../../aggregator/loop/monitor.ts';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
-import { reportData } from '../../aggregator/outputs/stored-report.ts';
-import { asReport } from '../../cli/report-shape.ts';
+import { asReport } from '../../cli/terminal/report-shape.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import { buildReport } from '../../core/report/report.ts';
+import { reportData } from '../../core/report/stored-report.ts';
 
 export const metrics = createMetrics();
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import type { SavedEvidence } from '../../aggregator/evidence/snapshot.ts';
+import type { SavedEvidence } from '../../core/evidence/snapshot.ts';
 
 const FOLDER = new URL('../recorded/', import.meta.url);
 

@@ -1,20 +1,20 @@
 // Plays the agents' streams and schedules, and keeps what the aggregator knows of each.
 
-import { groupBy } from '../../aggregator/collections.ts';
-import type { Outcome } from '../../aggregator/evidence/series.ts';
-import type { AgentState } from '../../aggregator/fleet/agent-state.ts';
-import { RUN_GAPS_PER_TIMEOUT } from '../../aggregator/plan/burst.ts';
-import type { Plan } from '../../aggregator/plan/plan.ts';
+import { groupBy } from '../../core/basics/collections.ts';
+import type { AgentState } from '../../core/cluster/agent-state.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import type { Settings } from '../../core/cluster/settings.ts';
+import type { Plan } from '../../core/plan/plan.ts';
+import { RUN_GAPS_PER_TIMEOUT } from '../../core/probes/burst.ts';
+import type { Outcome } from '../../core/probes/outcome.ts';
 import {
   type AgentProbe,
-  agentId,
   isPacedCentrally,
   isSparse,
   type PlannedProbe,
   sameTarget,
   timeoutOf,
-} from '../../aggregator/plan/probe.ts';
-import type { Settings } from '../../aggregator/settings.ts';
+} from '../../core/probes/probe.ts';
 import { type Agent, MTU, PORTS } from './cluster.ts';
 import { resolvConf } from './dns.ts';
 import type { Network } from './network.ts';

@@ -1,4 +1,4 @@
-import { addTo } from '../../aggregator/collections.ts';
+import { addTo } from '../../core/basics/collections.ts';
 
 export interface Clock {
   now(): number;

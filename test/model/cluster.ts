@@ -1,11 +1,11 @@
 // What is really there, and what the Kubernetes API says of it.
 
-import { ingress } from '../../aggregator/hosts/test-observations.ts';
-import type { HostInfo } from '../../aggregator/inventory/host-info.ts';
-import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../aggregator/inventory/inventory.ts';
-import type { Family } from '../../aggregator/names.ts';
-import { agentId } from '../../aggregator/plan/probe.ts';
-import { NETWORKS } from '../../aggregator/plan/topology.ts';
+import type { Family } from '../../core/basics/names.ts';
+import type { HostInfo } from '../../core/cluster/host-info.ts';
+import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../core/cluster/inventory.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import { ingress } from '../../core/ingress/links/test-observations.ts';
+import { NETWORKS } from '../../core/topology/topology.ts';
 import type { Clock } from './clock.ts';
 import type { Reply } from './fault.ts';
 

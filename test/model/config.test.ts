@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { buildReport } from '../../aggregator/outputs/report.ts';
+import { buildReport } from '../../core/report/report.ts';
 import { SEARCH_DOMAIN } from './cluster.ts';
 import * as fault from './faults.ts';
 import { around, overlayCut, underlayCut } from './faults.ts';

@@ -1,6 +1,6 @@
 // The upstreams and their zones, the replicas, and the Service address and caches in front of them.
-import { addressType, familyOf, isUnder } from '../../aggregator/names.ts';
-import type { Origin } from '../../aggregator/plan/probe.ts';
+import { addressType, familyOf, isUnder } from '../../core/basics/names.ts';
+import type { Origin } from '../../core/cluster/origin.ts';
 import { INGRESS_ADDRESS, NODE_CACHE, type Replica, SEARCH_DOMAIN, SECOND_UPSTREAM, UPSTREAM } from './cluster.ts';
 import { firstOf, type Place, type Query, type Reply } from './fault.ts';
 import { type Network, roundTrip } from './network.ts';

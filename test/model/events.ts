@@ -1,7 +1,7 @@
 // What happens in a healthy cluster. Each is staged like a fault, and plays out by itself.
-import type { Network } from '../../aggregator/inventory/inventory.ts';
-import { agentId } from '../../aggregator/plan/probe.ts';
-import { NETWORKS } from '../../aggregator/plan/topology.ts';
+import type { Network } from '../../core/cluster/inventory.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import { NETWORKS } from '../../core/topology/topology.ts';
 import type { Cluster } from './cluster.ts';
 import type { Fault, Packet } from './fault.ts';
 

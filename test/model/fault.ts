@@ -1,7 +1,9 @@
 // The layers of the model. A fault is a value with a hook for each layer that it disturbs.
-import type { Inspection } from '../../aggregator/evidence/series.ts';
-import type { Family } from '../../aggregator/names.ts';
-import type { Origin, Purpose, Transport } from '../../aggregator/plan/probe.ts';
+
+import type { Family } from '../../core/basics/names.ts';
+import type { Origin } from '../../core/cluster/origin.ts';
+import type { Inspection } from '../../core/probes/outcome.ts';
+import type { Purpose, Transport } from '../../core/probes/probe.ts';
 import type { Cluster } from './cluster.ts';
 
 export interface Place extends Origin {

@@ -1,5 +1,5 @@
 // Faults that all look like "DNS times out".
-import { isUnder } from '../../aggregator/names.ts';
+import { isUnder } from '../../core/basics/names.ts';
 import { type Cluster, MTU, SECOND_UPSTREAM } from './cluster.ts';
 import type { Fault, Packet, Reply } from './fault.ts';
 import { around, restartsAgents } from './faults.ts';

@@ -1,6 +1,6 @@
-import type { Network } from '../../aggregator/inventory/inventory.ts';
-import { isUnder } from '../../aggregator/names.ts';
-import { NETWORKS } from '../../aggregator/plan/topology.ts';
+import { isUnder } from '../../core/basics/names.ts';
+import type { Network } from '../../core/cluster/inventory.ts';
+import { NETWORKS } from '../../core/topology/topology.ts';
 import { type Cluster, PORTS, SEARCH_DOMAIN } from './cluster.ts';
 import type { Fault, Packet, Place, Reply } from './fault.ts';
 

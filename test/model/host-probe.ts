@@ -1,9 +1,9 @@
 // The lookups of an ingress host's probe, as the agent makes them. The host itself is healthy.
 
-import { RCODE } from '../../aggregator/evidence/series.ts';
-import type { HostLookup } from '../../aggregator/hosts/observation.ts';
-import { fetched, found, observation } from '../../aggregator/hosts/test-observations.ts';
-import type { HostProbe } from '../../aggregator/plan/probe.ts';
+import { fetched, found, observation } from '../../core/ingress/links/test-observations.ts';
+import { RCODE } from '../../core/probes/answer.ts';
+import type { HostLookup } from '../../core/probes/observation.ts';
+import type { HostProbe } from '../../core/probes/probe.ts';
 import { INGRESS_ADDRESS } from './cluster.ts';
 import { query } from './dns.ts';
 import type { Place } from './fault.ts';

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
-import { denied, fetched, found, ingress, observation } from '../../aggregator/hosts/test-observations.ts';
-import type { HostInfo } from '../../aggregator/inventory/host-info.ts';
-import { createBudget } from '../../aggregator/loop/budget.ts';
-import { createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
-import type { Situation, World } from '../../aggregator/loop/world.ts';
-import { plan } from '../../aggregator/plan/plan.ts';
-import { concernsTenant, type HostProbe, type Probe } from '../../aggregator/plan/probe.ts';
+import type { HostInfo } from '../../core/cluster/host-info.ts';
+import { createEvidenceStore } from '../../core/evidence/store.ts';
+import { denied, fetched, found, ingress, observation } from '../../core/ingress/links/test-observations.ts';
+import { createBudget } from '../../core/loop/budget.ts';
+import { createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
+import type { Situation, World } from '../../core/loop/world.ts';
+import { plan } from '../../core/plan/plan.ts';
+import { concernsTenant, type HostProbe, type Probe } from '../../core/probes/probe.ts';
 import { createModel } from './model.ts';
 
 const GRACE_SECONDS = 20;
@@ -49,6 +49,7 @@ async function monitorHosts(
   }
 
   const world: World = {
+    sleep: model.advance,
     situation() {
       const now = clock.now();
       if (!last || now >= last.plan.validUntil) {

@@ -1,12 +1,14 @@
 // A cluster in virtual time around the real planner, evidence store, monitor and report.
-import { createEvidenceStore } from '../../aggregator/evidence/store.ts';
-import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../aggregator/loop/monitor.ts';
-import type { Situation, World } from '../../aggregator/loop/world.ts';
-import { decodeState, EMPTY_STATE, encodeState } from '../../aggregator/outputs/stored-state.ts';
-import { createPlanner } from '../../aggregator/plan/planner.ts';
-import { agentId, isLocal, type LocalProbe, timeoutOf } from '../../aggregator/plan/probe.ts';
-import { DEFAULT_SETTINGS, type Settings } from '../../aggregator/settings.ts';
-import { atOnce } from '../../aggregator/steps.ts';
+
+import { atOnce } from '../../core/basics/steps.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../../core/cluster/settings.ts';
+import { createEvidenceStore } from '../../core/evidence/store.ts';
+import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
+import type { Situation, World } from '../../core/loop/world.ts';
+import { createPlanner } from '../../core/plan/planner.ts';
+import { isLocal, type LocalProbe, timeoutOf } from '../../core/probes/probe.ts';
+import { decodeState, EMPTY_STATE, encodeState } from '../../core/report/stored-state.ts';
 import { createAgents, finish } from './agents.ts';
 import { createClock } from './clock.ts';
 import { type Cluster, createCluster, type Layout } from './cluster.ts';
@@ -59,6 +61,7 @@ export function createModel(options: ModelOptions): Model {
 
   const world: World = {
     steady: () => store,
+    sleep: advance,
     situation() {
       const inventory = cluster.inventory();
       const agents = fleet.states();

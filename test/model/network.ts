@@ -1,4 +1,4 @@
-import type { Transport } from '../../aggregator/plan/probe.ts';
+import type { Transport } from '../../core/probes/probe.ts';
 import type { Cluster } from './cluster.ts';
 import { type Fault, firstOf, type Packet, type Place } from './fault.ts';
 import type { Random } from './random.ts';

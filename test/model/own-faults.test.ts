@@ -1,6 +1,6 @@
 // Trouble in whydns itself must not be blamed on the cluster, not even by an info finding.
 import { test } from 'vitest';
-import type { Assessment } from '../../aggregator/loop/monitor.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
 import { PORTS } from './cluster.ts';
 import { agentPauses } from './events.ts';
 import { createModel } from './model.ts';

@@ -1,19 +1,20 @@
 // How a probe ends if it is run now.
 
-import type { DnsAnswer, Outcome } from '../../aggregator/evidence/series.ts';
-import { RCODE } from '../../aggregator/evidence/series.ts';
-import type { HostLookup } from '../../aggregator/hosts/observation.ts';
-import { fetched, found, observation } from '../../aggregator/hosts/test-observations.ts';
-import { familyOf } from '../../aggregator/names.ts';
-import { runsOf } from '../../aggregator/plan/burst.ts';
+import { familyOf } from '../../core/basics/names.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import { fetched, found, observation } from '../../core/ingress/links/test-observations.ts';
+import type { DnsAnswer } from '../../core/probes/answer.ts';
+import { RCODE } from '../../core/probes/answer.ts';
+import { runsOf } from '../../core/probes/burst.ts';
+import type { HostLookup } from '../../core/probes/observation.ts';
+import type { Outcome } from '../../core/probes/outcome.ts';
 import {
   type AgentProbe,
-  agentId,
   type DnsProbe,
   hasRandomLabel,
   type InspectProbe,
   type TargetProbe,
-} from '../../aggregator/plan/probe.ts';
+} from '../../core/probes/probe.ts';
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
 import { askUpstream, query } from './dns.ts';
 import { firstOf, type Place } from './fault.ts';

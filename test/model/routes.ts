@@ -1,11 +1,11 @@
 // The ways from an agent to the aggregator. The Service address shares the fate of the pod's own.
-import type { RouteName } from '../../aggregator/fleet/agent-state.ts';
-import { agentId, type Origin } from '../../aggregator/plan/probe.ts';
+import type { UplinkRoute } from '../../core/cluster/agent-state.ts';
+import { agentId, type Origin } from '../../core/cluster/origin.ts';
 import { MTU, PORTS } from './cluster.ts';
 import type { Place } from './fault.ts';
 import { type Network, roundTrip } from './network.ts';
 
-export function routeWorks(network: Network, { node, network: own }: Origin, route: RouteName): boolean {
+export function routeWorks(network: Network, { node, network: own }: Origin, route: UplinkRoute): boolean {
   const { aggregatorNode, agents } = network.cluster;
   const from: Place = { node, network: own, role: 'agent' };
   if (route === 'pod') {
@@ -22,6 +22,6 @@ export function routeWorks(network: Network, { node, network: own }: Origin, rou
   );
 }
 
-export function bestRoute(network: Network, agent: Origin): RouteName | undefined {
+export function bestRoute(network: Network, agent: Origin): UplinkRoute | undefined {
   return (['pod', 'aggregator-host', 'own-host'] as const).find((route) => routeWorks(network, agent, route));
 }

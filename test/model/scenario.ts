@@ -1,6 +1,6 @@
-import type { Assessment } from '../../aggregator/loop/monitor.ts';
-import { buildReport, presentFinding, type Report } from '../../aggregator/outputs/report.ts';
-import { reportText } from '../../aggregator/outputs/report-text.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
+import { buildReport, presentFinding, type Report } from '../../core/report/report.ts';
+import { reportText } from '../../core/report/report-text.ts';
 import { describe, differences, forbiddenFindings, isAboveInfo } from '../cluster/report.ts';
 import type { Expectation } from '../cluster/scenario.ts';
 import type { Fault } from './fault.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { buildReport } from '../../aggregator/outputs/report.ts';
+import { buildReport } from '../../core/report/report.ts';
 import { agentRollout, dnsRollout } from './events.ts';
 import { around, overlayCut, replicaDeaf, underlayCut } from './faults.ts';
 import { proxyDrops, slowReplica } from './faults-in-depth.ts';

@@ -1,19 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
-import { createSweeps } from '../../aggregator/loop/sweeps.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
-import { reportText } from '../../aggregator/outputs/report-text.ts';
+import { expect, test } from 'vitest';
+import { createSweeps } from '../../core/loop/sweeps.ts';
+import { buildReport } from '../../core/report/report.ts';
+import { reportText } from '../../core/report/report-text.ts';
 import { describe, forbiddenFindings } from '../cluster/report.ts';
 import { faultsAtOnce, seeds } from './generated.ts';
 import { healthyModel } from './scenario.ts';
-
-vi.mock('node:timers/promises');
 
 test.each(seeds(6).map(faultsAtOnce))(
   'a sweep blames nothing else: %s',
   async (_, layout, planted) => {
     const model = await healthyModel(layout);
-    vi.mocked(sleep).mockImplementation(model.advance);
     const sweeps = createSweeps(model.world);
     async function sweepAfter(seconds, when, allowed) {
       const until = model.cluster.clock.now() + seconds * 1000;

@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
-import { createSweeps } from '../../aggregator/loop/sweeps.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
-import { plan } from '../../aggregator/plan/plan.ts';
+import { expect, test } from 'vitest';
+import { createSweeps } from '../../core/loop/sweeps.ts';
+import { plan } from '../../core/plan/plan.ts';
+import { buildReport } from '../../core/report/report.ts';
 import { describe, differences, isAboveInfo } from '../cluster/report.ts';
 import { nodeGoesDown } from './events.ts';
 import * as fault from './faults.ts';
@@ -10,11 +9,8 @@ import { around, overlayCut, underlayCut } from './faults.ts';
 import { packetLoss, slowPath } from './faults-in-depth.ts';
 import { createModel } from './model.ts';
 
-vi.mock('node:timers/promises');
-
 async function sweep(faults, settleMs = 0) {
   const model = createModel({ nodes: 3 });
-  vi.mocked(sleep).mockImplementation(model.advance);
   await model.advance(0);
   for (const each of faults) model.stage(each);
   for (let ms = 0; ms < settleMs; ms += 500) await model.advance(500);
@@ -97,13 +93,15 @@ test('a sweep cannot tell just after a node has died, and says so', async () => 
 
 test('a large cluster is covered with fewer runs than probes, and what fails is run by the sweep itself', async () => {
   const model = createModel({ nodes: 200 });
-  vi.mocked(sleep).mockImplementation(model.tick);
   for (let ticks = 0; ticks < 4; ticks++) await model.tick();
   model.stage(overlayCut(around('n150')));
   const startedAt = model.cluster.clock.now();
   const ran = new Set();
   const run = (probe) => ran.add(probe.id) && model.world.run(probe);
-  const swept = await createSweeps({ ...model.world, run }).start({ nodes: [], names: [], namespaces: [] }, '');
+  const swept = await createSweeps({ ...model.world, run, sleep: model.tick }).start(
+    { nodes: [], names: [], namespaces: [] },
+    '',
+  );
 
   const report = buildReport(swept);
   expect(differences(report, [{ code: 'overlay-broken', nodes: ['n150'] }])).toEqual([]);
@@ -115,7 +113,6 @@ test('a large cluster is covered with fewer runs than probes, and what fails is 
 
 test('a slow host that changes while it is probed is probed again', async () => {
   const model = createModel({ nodes: 3, hosts: 1 });
-  vi.mocked(sleep).mockImplementation(model.advance);
   await model.advance(0);
   const { clock } = model.cluster;
   const before = model.world.situation();
@@ -130,7 +127,11 @@ test('a slow host that changes while it is probed is probed again', async () => 
     }
     return model.world.run(probe);
   }
-  const world = { run, situation: () => ({ ...current, now: clock.now() }) };
+  const world = {
+    sleep: model.advance,
+    run,
+    situation: () => ({ ...current, now: clock.now() }),
+  };
 
   const report = buildReport(await createSweeps(world).start({ nodes: [], names: [], namespaces: [] }, ''));
   expect(report.coverage.hosts).toMatchObject({ planned: 1, checked: 1 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { readSettings } from '../../agent/settings.ts';
+import { readSettings } from '../../agent/setup/settings.ts';
 import { configSchema } from '../../aggregator/config/schema.ts';
 import { readEnvironment } from '../../aggregator/environment.ts';
 import { CHART, render, TOOLS } from '../../deploy/helm.ts';

@@ -1,13 +1,13 @@
 // The dashboards' queries as committed, and scrapes of evidence that was recorded on the lab.
 import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { diagnose } from '../../aggregator/diagnose/engine.ts';
-import { toFinding } from '../../aggregator/diagnose/tracker.ts';
-import { loadEvidence } from '../../aggregator/evidence/snapshot.ts';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
-import { buildReport } from '../../aggregator/outputs/report.ts';
-import { buildTopology } from '../../aggregator/plan/topology.ts';
-import type { Settings } from '../../aggregator/settings.ts';
+import type { Settings } from '../../core/cluster/settings.ts';
+import { diagnose } from '../../core/diagnose/engine.ts';
+import { toFinding } from '../../core/diagnose/tracker.ts';
+import { loadEvidence } from '../../core/evidence/snapshot.ts';
+import { buildReport } from '../../core/report/report.ts';
+import { buildTopology } from '../../core/topology/topology.ts';
 
 export const readFromRoot = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url));
 

@@ -1,5 +1,5 @@
-import type { Finding, Report } from '../../outputs/report.ts';
-import type { EndedFinding } from '../../outputs/stored-state.ts';
+import type { Finding, Report } from '../../../core/report/report.ts';
+import type { EndedFinding } from '../../../core/report/stored-state.ts';
 import { type Child, h } from './dom.ts';
 import { badge, between, chips, cutShort, empty, LOOK_OF, mark, searchBox, section, span, time } from './parts.ts';
 import { isPaused } from './state.ts';

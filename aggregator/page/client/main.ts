@@ -1,5 +1,5 @@
 // Keeps the state fresh, and turns what the reader does into changes to it.
-import type { Report } from '../../outputs/report.ts';
+import type { Report } from '../../../core/report/report.ts';
 import type { HostsView } from '../hosts.ts';
 import type { NetworkView } from '../network.ts';
 import { Refusal, read, setToken } from './api.ts';

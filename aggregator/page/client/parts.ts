@@ -1,5 +1,5 @@
 // Small pieces that several sections use.
-import type { Severity } from '../../diagnose/cause.ts';
+import type { Severity } from '../../../core/cluster/statement.ts';
 import type { Health, Tally } from '../health.ts';
 import { type Child, h } from './dom.ts';
 

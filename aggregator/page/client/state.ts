@@ -1,6 +1,6 @@
-import type { RunningSweep } from '../../loop/sweeps.ts';
-import type { Report } from '../../outputs/report.ts';
-import type { EndedFinding } from '../../outputs/stored-state.ts';
+import type { RunningSweep } from '../../../core/loop/sweeps.ts';
+import type { Report } from '../../../core/report/report.ts';
+import type { EndedFinding } from '../../../core/report/stored-state.ts';
 import type { HostsView } from '../hosts.ts';
 import type { NetworkView } from '../network.ts';
 

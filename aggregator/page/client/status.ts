@@ -1,5 +1,5 @@
 // The headline, which never shows an old or paused report as the present.
-import type { Report } from '../../outputs/report.ts';
+import type { Report } from '../../../core/report/report.ts';
 import { type Child, h } from './dom.ts';
 import { count, type Look, mark, number, span, time } from './parts.ts';
 import { isPaused, isStale, type State } from './state.ts';

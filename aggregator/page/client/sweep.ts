@@ -1,5 +1,5 @@
-import type { RunningSweep } from '../../loop/sweeps.ts';
-import type { Report } from '../../outputs/report.ts';
+import type { RunningSweep } from '../../../core/loop/sweeps.ts';
+import type { Report } from '../../../core/report/report.ts';
 import { post, Refusal, read } from './api.ts';
 import { type Child, h } from './dom.ts';
 import { findingCards, gapList } from './findings.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { describeNameserver } from '../../../aggregator/explain/nameserver.ts';
-import { ApiError } from '../../../aggregator/kube/api-error.ts';
+import { ApiError } from '../../../core/api/api-error.ts';
+import { describeNameserver } from '../../../core/explain/nameserver.ts';
 import { checkPolicies } from './check.ts';
 
 const SERVICE_IP = '10.96.0.10';

@@ -1,12 +1,12 @@
 // Adds to an explanation what the agent cannot measure: the pod's own NetworkPolicies.
-import { distinct } from '../../../aggregator/collections.ts';
-import type { NotChecked } from '../../../aggregator/diagnose/cause.ts';
-import { list } from '../../../aggregator/diagnose/words.ts';
-import type { Explanation } from '../../../aggregator/explain/explanation.ts';
-import { isLoopback } from '../../../aggregator/names.ts';
-import { plain } from '../../../aggregator/outputs/text.ts';
+import { distinct } from '../../../core/basics/collections.ts';
+import { isLoopback } from '../../../core/basics/names.ts';
+import { plain } from '../../../core/basics/text.ts';
+import { list } from '../../../core/basics/words.ts';
+import type { NotChecked } from '../../../core/cluster/statement.ts';
+import type { Explanation } from '../../../core/explain/explanation.ts';
 import type { Kube } from '../../kube/api.ts';
-import type { Pod } from '../pod.ts';
+import type { Pod } from '../../kube/pod.ts';
 import { describeServer, findingOf } from './finding.ts';
 import { judgePaths, type Path } from './paths.ts';
 import { type Objects, readObjects } from './read.ts';

@@ -1,12 +1,12 @@
 // Words blocked paths as a finding, with the rule that would open them.
-import { distinct } from '../../../aggregator/collections.ts';
-import { count, list } from '../../../aggregator/diagnose/words.ts';
-import type { Explanation, Nameserver } from '../../../aggregator/explain/explanation.ts';
-import { familyOf } from '../../../aggregator/names.ts';
-import type { Finding } from '../../../aggregator/outputs/report.ts';
-import { plain } from '../../../aggregator/outputs/text.ts';
+import { distinct } from '../../../core/basics/collections.ts';
+import { familyOf } from '../../../core/basics/names.ts';
+import { plain } from '../../../core/basics/text.ts';
+import { count, list } from '../../../core/basics/words.ts';
+import type { Explanation, Nameserver } from '../../../core/explain/explanation.ts';
+import type { Direction, Peer, Policy } from '../../../core/policy/rules.ts';
+import type { Finding } from '../../../core/report/report.ts';
 import type { Path } from './paths.ts';
-import type { Direction, Peer, Policy } from './rules.ts';
 
 export const DNS_BLOCKED_BY_POLICY = 'dns-blocked-by-policy';
 const MAX_OBJECTS = 16;

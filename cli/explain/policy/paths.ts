@@ -1,12 +1,19 @@
 // Each flow from a pod to its nameserver, judged at both ends.
 import ipaddr from 'ipaddr.js';
-import type { Backend, Nameserver } from '../../../aggregator/explain/explanation.ts';
-import { familyOf, isLinkLocal } from '../../../aggregator/names.ts';
-import type { Pod } from '../pod.ts';
+import { familyOf, isLinkLocal } from '../../../core/basics/names.ts';
+import type { Backend, Nameserver } from '../../../core/explain/explanation.ts';
+import {
+  type Direction,
+  type Flow,
+  judgeEnd,
+  type Party,
+  type Protocol,
+  type Ruling,
+} from '../../../core/policy/rules.ts';
+import type { Labels } from '../../../core/policy/selector.ts';
+import { all, some, type Truth } from '../../../core/policy/truth.ts';
+import type { Pod } from '../../kube/pod.ts';
 import type { NamespaceObjects, Objects } from './read.ts';
-import { type Direction, type Flow, judgeEnd, type Party, type Protocol, type Ruling } from './rules.ts';
-import type { Labels } from './selector.ts';
-import { all, some, type Truth } from './truth.ts';
 
 const DNS_PORT = 53;
 const PROTOCOLS: readonly Protocol[] = ['UDP', 'TCP'];

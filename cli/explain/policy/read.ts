@@ -1,9 +1,9 @@
 // The objects that decide a pod's way to its nameserver, as far as the caller may read them.
-import type { Nameserver } from '../../../aggregator/explain/explanation.ts';
+import type { Nameserver } from '../../../core/explain/explanation.ts';
+import type { Policy } from '../../../core/policy/rules.ts';
+import type { Labels } from '../../../core/policy/selector.ts';
 import { explainApiError, type Kube } from '../../kube/api.ts';
-import type { Pod } from '../pod.ts';
-import type { Policy } from './rules.ts';
-import type { Labels } from './selector.ts';
+import type { Pod } from '../../kube/pod.ts';
 
 /** Of one list. Policies add up, so a part of them decides nothing. */
 const MAX_ITEMS = 1000;

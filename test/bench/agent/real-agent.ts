@@ -1,7 +1,7 @@
 // The bundled agent in a process of its own, reporting over TLS to a stand-in for the aggregator.
 import { join } from 'node:path';
 import { type AgentStream, SERVER_NAME, type StandIn, startStandIn } from '../../../agent/testing/stand-in.ts';
-import { DEFAULT_SETTINGS } from '../../../aggregator/settings.ts';
+import { DEFAULT_SETTINGS } from '../../../core/cluster/settings.ts';
 import { Reason } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { bundle, nodeFlags } from '../programs.ts';
 import { freePort, LOOPBACK, type Rig, until } from './rig.ts';

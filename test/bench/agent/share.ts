@@ -1,8 +1,9 @@
 // One agent's share of a plan from the real planner, with every address moved to loopback.
-import { groupBy } from '../../../aggregator/collections.ts';
-import { encodeProbe } from '../../../aggregator/fleet/wire.ts';
-import type { AgentProbe, PlannedProbe } from '../../../aggregator/plan/probe.ts';
-import { agentId, isPacedCentrally, isSparse, timeoutOf } from '../../../aggregator/plan/probe.ts';
+import { groupBy } from '../../../core/basics/collections.ts';
+import { agentId } from '../../../core/cluster/origin.ts';
+import type { AgentProbe, PlannedProbe } from '../../../core/probes/probe.ts';
+import { isPacedCentrally, isSparse, timeoutOf } from '../../../core/probes/probe.ts';
+import { encodeProbe } from '../../../core/wire/wire.ts';
 import type { Probe } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { createModel } from '../../model/model.ts';
 import { LOOPBACK } from './rig.ts';

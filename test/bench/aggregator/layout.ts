@@ -1,6 +1,6 @@
 // The constructed cluster. Everything follows from an index, so that separate processes agree without talking.
-import type { HostInfo } from '../../../aggregator/inventory/host-info.ts';
-import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../../aggregator/inventory/inventory.ts';
+import type { HostInfo } from '../../../core/cluster/host-info.ts';
+import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../../core/cluster/inventory.ts';
 
 export const NAMESPACE = 'whydns';
 export const DOMAIN = 'cluster.local';

@@ -1,10 +1,10 @@
 // The load generator's process: two simulated agents a node, each with a TLS connection and a token of its own.
 import { createSecureContext } from 'node:tls';
 import { importJWK, type JWK, SignJWT } from 'jose';
-import { DEFAULT_TIMINGS, slowedDown } from '../../../agent/timings.ts';
+import { DEFAULT_TIMINGS, slowedDown } from '../../../agent/basics/timings.ts';
 import { slowdownFor } from '../../../aggregator/kube/directory.ts';
-import { NETWORKS } from '../../../aggregator/plan/topology.ts';
 import { AGENT_SERVICE_ACCOUNTS, TOKEN_AUDIENCE } from '../../../aggregator/trust/admission.ts';
+import { NETWORKS } from '../../../core/topology/topology.ts';
 import { agentPodName, NAMESPACE, nodeName, replicaCount } from './layout.ts';
 import { startMeter } from './meter.ts';
 import { serve } from './remote.ts';

@@ -2,7 +2,7 @@
 import { loadavg } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Report } from '../../../aggregator/outputs/report.ts';
+import type { Report } from '../../../core/report/report.ts';
 import { type Change, nodeName } from './layout.ts';
 import type { Usage } from './meter.ts';
 import { type Rig, type RigOptions, startRig } from './rig.ts';

@@ -1,6 +1,6 @@
 // What a probe would find in the constructed cluster. Nothing is sent.
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import type { Network } from '../../../aggregator/inventory/inventory.ts';
+import type { Network } from '../../../core/cluster/inventory.ts';
 import * as pb from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import * as layout from './layout.ts';
 

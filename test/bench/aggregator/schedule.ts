@@ -1,6 +1,6 @@
 // When a simulated agent runs and reports, after agent/schedule/ and agent/uplink/outbox.ts. It has no timers.
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import { jitter } from '../../../agent/jitter.ts';
+import { jitter } from '../../../agent/basics/jitter.ts';
 import { FIRST_RUN_WITHIN_MS } from '../../../agent/schedule/schedule.ts';
 import type * as pb from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Conditions, isLost, mayBeLost, type Place, resultOf } from './results.ts';

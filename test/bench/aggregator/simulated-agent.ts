@@ -1,5 +1,5 @@
 // One agent as the aggregator sees it, after agent/uplink/uplink.ts.
-import { jitter } from '../../../agent/jitter.ts';
+import { jitter } from '../../../agent/basics/jitter.ts';
 import { createBackoff } from '../../../agent/uplink/backoff.ts';
 import { Route } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { DNS_SERVICE, DOMAIN, ECHO_PORT, NAMESPACE, SEARCH_DOMAIN, UPSTREAM } from './layout.ts';

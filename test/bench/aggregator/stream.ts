@@ -3,7 +3,7 @@ import { type ClientHttp2Session, type ClientHttp2Stream, connect } from 'node:h
 import { connect as connectTcp } from 'node:net';
 import { connect as connectTls, type SecureContext } from 'node:tls';
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
-import { pingGapMs, type Timings } from '../../../agent/timings.ts';
+import { pingGapMs, type Timings } from '../../../agent/basics/timings.ts';
 import { agentService, ROUTE_CHECK_BYTES } from '../../../proto/binding.ts';
 import * as pb from '../../../proto/gen/whydns/v1/agent_pb.ts';
 

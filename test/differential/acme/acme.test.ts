@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { inspect } from '../../../aggregator/hosts/inspect.ts';
+import { inspect } from '../../../core/ingress/links/inspect.ts';
 import type { Observed } from './observe.ts';
 import type { Trial } from './sandbox-main.ts';
 import { SET_UPS } from './set-ups.ts';

@@ -1,9 +1,9 @@
 import { create } from '@bufbuild/protobuf';
-import { createDialer } from '../../../agent/dialer.ts';
-import { runProbe } from '../../../agent/probes/run-probe.ts';
-import { decodeResult, encodeProbe } from '../../../aggregator/fleet/wire.ts';
-import type { HostObservation } from '../../../aggregator/hosts/observation.ts';
-import type { HostProbe } from '../../../aggregator/plan/probe.ts';
+import { createDialer } from '../../../agent/basics/dialer.ts';
+import { runProbe } from '../../../agent/runner/run-probe.ts';
+import type { HostObservation } from '../../../core/probes/observation.ts';
+import type { HostProbe } from '../../../core/probes/probe.ts';
+import { decodeResult, encodeProbe } from '../../../core/wire/wire.ts';
 import { ResultSchema } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Challenge } from './acme-client.ts';
 import { NAME_SERVER, type Site } from './network.ts';

@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
-import { CHALLENGE_PREFIX } from '../../../aggregator/hosts/targets.ts';
+import { CHALLENGE_PREFIX } from '../../../core/ingress/targets.ts';
 import { createAcmeClient, type Ruling } from './acme-client.ts';
 import { startNameServer } from './name-server.ts';
 import { ELSEWHERE, NAME_SERVER, PRIVATE_ADDRESS, SOLVER_PORT, siteOf, ZONE } from './network.ts';

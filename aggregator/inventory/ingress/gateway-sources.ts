@@ -1,0 +1,94 @@
+import { addTo, distinct, greatest } from '../../../core/basics/collections.ts';
+import type { GatewayRecord, HttpRouteRecord, Listener } from './gateways.ts';
+import { keyOf, MAX_ADDRESSES, MAX_HOSTS_PER_OBJECT, type Remark } from './objects.ts';
+import type { ServedHost, SourceRecord } from './source-record.ts';
+
+/** One way in to a host. */
+interface Attachment {
+  gateway: GatewayRecord;
+  listener?: Listener;
+  conditions: Remark[];
+}
+
+/** Each HTTPRoute with the hosts that its Gateways let through, and each Gateway with those that only it asks for. */
+export function gatewaySources(gateways: GatewayRecord[], routes: HttpRouteRecord[]): SourceRecord[] {
+  const byKey = new Map(gateways.map((it) => [keyOf(it.ref), it]));
+  const routed = new Map(gateways.map((it) => [it, new Set<string>()]));
+  const routeSources = routes.map((route): SourceRecord => {
+    const byHost = attach(route, byKey);
+    for (const [name, ways] of byHost) for (const { gateway } of ways) routed.get(gateway)?.add(name);
+    const parentWrites = route.parents.map((it) => byKey.get(it.gateway)?.writtenAt ?? 0);
+    return {
+      ref: route.ref,
+      createdAt: route.createdAt,
+      writtenAt: greatest([route.writtenAt, ...parentWrites]),
+      hosts: [...byHost].map(([name, ways]) => ({
+        ...serve(name, ways),
+        gateways: distinct(ways.map((it) => it.gateway)),
+      })),
+    };
+  });
+  return [...routeSources, ...gateways.map((it) => ownSource(it, routed.get(it)))];
+}
+
+function attach(route: HttpRouteRecord, gateways: Map<string, GatewayRecord>): Map<string, Attachment[]> {
+  const byHost = new Map<string, Attachment[]>();
+  for (const { gateway: key, sectionName, port, conditions } of route.parents) {
+    const gateway = gateways.get(key);
+    if (!gateway) continue;
+    for (const listener of gateway.listeners) {
+      if (!listener.takesHttp || (sectionName && sectionName !== listener.name) || (port && port !== listener.port))
+        continue;
+      const names = route.hostnames.map((name) => intersect(name, listener.hostname));
+      for (const name of distinct([...names, route.inherits ? listener.hostname : undefined])) {
+        if (byHost.size <= MAX_HOSTS_PER_OBJECT || byHost.has(name))
+          addTo(byHost, name, { gateway, listener, conditions });
+      }
+    }
+  }
+  return byHost;
+}
+
+function ownSource(gateway: GatewayRecord, routed: Set<string> | undefined): SourceRecord {
+  const { ref, createdAt, writtenAt, listeners, choice, annotatedHosts } = gateway;
+  const certified = choice ? listeners.filter((it) => it.tlsSecret).map((it) => it.hostname) : [];
+  const names = distinct([...certified, ...annotatedHosts]).filter((name) => !routed?.has(name));
+  const hosts = names.map((name) => {
+    const taking = listeners.filter((it) => intersect(name, it.hostname) === name);
+    const ways = (taking.length > 0 ? taking : [undefined]).map((listener) => ({ gateway, listener, conditions: [] }));
+    return serve(name, ways);
+  });
+  return { ref, createdAt, writtenAt, hosts };
+}
+
+function serve(name: string, ways: Attachment[]): ServedHost {
+  const gateways = distinct(ways.map((it) => it.gateway));
+  const merged = (part: 'addresses' | 'targets'): string[] =>
+    distinct(gateways.flatMap((it) => it[part]))
+      .sort()
+      .slice(0, MAX_ADDRESSES);
+  // The most specific listener gets the connection.
+  const specificity = ({ listener }: Attachment): number =>
+    listener?.hostname === name ? Number.MAX_SAFE_INTEGER : (listener?.hostname?.length ?? 0);
+  const [secure] = ways.filter((it) => it.listener?.tlsSecret).sort((a, b) => specificity(b) - specificity(a));
+  const choice = secure?.gateway.choice;
+  const certified = secure?.listener?.hostname;
+  return {
+    name,
+    addresses: merged('addresses'),
+    // external-dns takes the target from the Gateway, never from a route.
+    targets: merged('targets'),
+    tlsSecret: secure?.listener?.tlsSecret,
+    wish: choice && certified ? { ...choice, name: certified } : undefined,
+    conditions: distinct(
+      ways.flatMap((it) => [...it.conditions, ...(it.listener?.conditions ?? []), ...it.gateway.conditions]),
+    ),
+  };
+}
+
+/** The narrower of the two, if one holds the other. Here `*.` stands for one or more labels. */
+function intersect(name: string, listener: string | undefined): string | undefined {
+  const holds = (wide: string, narrow: string): boolean => wide.startsWith('*.') && narrow.endsWith(wide.slice(1));
+  if (listener === undefined || listener === name || holds(listener, name)) return name;
+  return holds(name, listener) ? listener : undefined;
+}

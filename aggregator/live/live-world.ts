@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { atOnce, type Steps } from '../../core/basics/steps.ts';
+import { agentId } from '../../core/cluster/origin.ts';
+import type { Settings } from '../../core/cluster/settings.ts';
+import type { Situation, World } from '../../core/loop/world.ts';
+import { createPlanner } from '../../core/plan/planner.ts';
+import type { Outcome } from '../../core/probes/outcome.ts';
+import { isLocal, type LocalProbe, timeoutOf } from '../../core/probes/probe.ts';
+import { clip } from '../../core/wire/wire-basics.ts';
+import type { Cluster } from '../contracts/cluster.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+
+export interface LiveWorldOptions {
+  cluster: Cluster;
+  fleet: Fleet;
+  settings(): Settings;
+  now(): number;
+  steady: World['steady'];
+}
+
+export interface LiveWorld extends World {
+  /** Takes in what has changed, in steps. Until the last, the situation stands. */
+  refresh(): Steps;
+  isBehind(): boolean;
+}
+
+/** The world of a running aggregator: the cluster's API, and the agents that are connected. */
+export function createLiveWorld({
+  cluster,
+  fleet,
+  settings: currentSettings,
+  now,
+  steady,
+}: LiveWorldOptions): LiveWorld {
+  const startedAt = now();
+  const planner = createPlanner();
+
+  function* survey(): Steps<Situation> {
+    const inventory = cluster.inventory();
+    yield;
+    const agents = fleet.agents();
+    const settings = currentSettings();
+    const topology = planner.topology(inventory, agents);
+    yield;
+    const plan = yield* planner.plan(inventory, topology, settings, now());
+    return { inventory, agents, now: now(), startedAt, settings, topology, plan };
+  }
+  let last = atOnce(survey());
+
+  async function runLocal(probe: LocalProbe): Promise<Outcome | undefined> {
+    const at = now();
+    const ended = (ending: Outcome['ending'], detail?: string): Outcome => ({ at, ending, rttMs: now() - at, detail });
+    const timeoutMs = timeoutOf(probe, currentSettings());
+    if (probe.kind === 'report') return ended(fleet.state(agentId(probe))?.reporting ? 'answered' : 'silent');
+    if (probe.kind === 'heartbeat') {
+      const renewedAt = await cluster.readHeartbeat(probe.node, timeoutMs);
+      return renewedAt === undefined ? undefined : ended('answered', renewedAt);
+    }
+    const dial = await cluster.dialKubelet(probe.pod ?? '', timeoutMs);
+    if (dial.outcome === 'unknown') return undefined;
+    return dial.outcome === 'failed' ? ended('dial-error', clip(dial.message)) : ended(dial.outcome);
+  }
+
+  return {
+    steady,
+    sleep,
+    situation: () => ({ ...last, now: now() }),
+    *refresh() {
+      last = yield* survey();
+    },
+    isBehind: () =>
+      last.inventory !== cluster.inventory() || last.agents !== fleet.agents() || last.settings !== currentSettings(),
+    async run(probe) {
+      if (currentSettings().paused) return undefined;
+      if (isLocal(probe)) return runLocal(probe);
+      return fleet.sessions.get(agentId(probe))?.session.run(probe, timeoutOf(probe, currentSettings()));
+    },
+  };
+}

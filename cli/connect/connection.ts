@@ -1,0 +1,70 @@
+// Finds a route to the aggregator that works just now. Bad node names break one, and a bad overlay the other.
+import { ApiError, statusCode } from '../../core/api/api-error.ts';
+import { explainApiError, type Kube } from '../kube/api.ts';
+import { type Call, Refusal, reasonOf } from '../kube/exchange.ts';
+import { CliError } from '../terminal/exit.ts';
+import type { Route } from './channel.ts';
+import { readInstall } from './install.ts';
+import { portForwardRoute } from './port-forward.ts';
+import { proxyRoute } from './proxy.ts';
+import { type Failed, race } from './race.ts';
+
+/** A healthy route answers well within this, even from another continent. */
+const HEAD_START_MS = 700;
+const PROBE_TIMEOUT_MS = 4000;
+/** Twice what a sweep takes at the usual settings. */
+const CALL_TIMEOUT_MS = 30_000;
+/** Guarded, so that it proves the token too. */
+const PROBE_PATH = '/api/v1/report';
+
+export interface Aggregator {
+  /** The name of the route in use. */
+  route: string;
+  /** Sent once, by that route. Rejects with a CliError. */
+  json<T>(call: Call): Promise<T>;
+}
+
+/** The Kubernetes API answers, and the aggregator does not. `details` has a line for each route. */
+export class UnreachableError extends CliError {}
+
+function describe({ name, error }: Failed): string {
+  const wrongToken = error instanceof Refusal && error.code === 401;
+  return `By ${name}: ${wrongToken ? 'the aggregator rejects the API token' : reasonOf(error)}`;
+}
+
+function over(route: Route): Aggregator {
+  return {
+    route: route.name,
+    json: <T>(call: Call) =>
+      route.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch((error) => {
+        if (error instanceof Refusal && error.code !== 401) throw new CliError(error.message);
+        throw new UnreachableError('The aggregator did not answer.', describe({ name: route.name, error }));
+      }),
+  };
+}
+
+/** `report` is the continuous one, unchecked: the routes were tried with it, as a small answer would hide a bad MTU. */
+export async function connectToAggregator(kube: Kube): Promise<Aggregator & { report: unknown }> {
+  const losers = new AbortController();
+  const { signal } = losers;
+  const install = readInstall(kube, signal);
+  const attempts = [proxyRoute(kube, install), portForwardRoute(kube, install)].map((route) => ({
+    name: route.name,
+    run: async () => ({
+      ...over(route),
+      report: await route.send({ path: PROBE_PATH, timeoutMs: PROBE_TIMEOUT_MS, signal }),
+    }),
+  }));
+  const result = await race(attempts, HEAD_START_MS).finally(() => losers.abort());
+  if ('won' in result) return result.won;
+
+  // Both routes begin by listing the pods, so they share the error if the API server itself is the trouble.
+  const [first, second] = result.failed.map(({ error }) => error);
+  if (first === second && !(first instanceof ApiError)) throw explainApiError(kube, 'find the aggregator', first);
+  if (statusCode(first) === 401 && !(first instanceof Refusal))
+    throw explainApiError(kube, 'find the aggregator', first);
+  throw new UnreachableError(
+    `Cannot reach the aggregator in the namespace ${kube.namespace}.`,
+    ...result.failed.map(describe),
+  );
+}

@@ -1,0 +1,31 @@
+import type { Family } from '../basics/names.ts';
+import type { ObjectRef } from './host-info.ts';
+
+export type Severity = 'critical' | 'warning' | 'info';
+
+/** What a user reads. */
+export interface Statement {
+  severity: Severity;
+  /** Tells apart findings of one code, such as two search domains. Most codes have only one. */
+  subject?: string;
+  families?: Family[];
+  nodes?: string[];
+  names?: string[];
+  /** The evidence points at these nodes equally, so an earlier and narrower blame among them stands. */
+  tied?: boolean;
+  /** It may stand only on a cached answer, which has this long to live. */
+  cachedForMs?: number;
+  /** Set for one team's host or Service; such a finding does not change the cluster's status. */
+  tenant?: { namespace?: string; objects?: ObjectRef[] };
+  summary: string;
+  evidence: string[];
+  fix: string;
+}
+
+export interface NotChecked {
+  /** What is not known. */
+  check: string;
+  reason: string;
+  nodes: string[];
+  names: string[];
+}

@@ -1,0 +1,76 @@
+import type { AgentState } from '../cluster/agent-state.ts';
+import type { HostInfo } from '../cluster/host-info.ts';
+import type { Inventory } from '../cluster/inventory.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../cluster/settings.ts';
+import type { Series } from './series.ts';
+import { createIndex, type SeriesIndex } from './series-index.ts';
+
+/** Everything that a diagnosis depends on. */
+export interface Snapshot {
+  now: number;
+  /** When the aggregator started: it cannot have heard anyone before. */
+  startedAt: number;
+  /** A sweep waits out no grace period. */
+  sweep: boolean;
+  settings: Settings;
+  inventory: Inventory;
+  agents: AgentState[];
+  series: ReadonlyMap<string, Series>;
+  index: SeriesIndex;
+}
+
+export const EVIDENCE_FORMAT_VERSION = 1;
+
+export interface SavedEvidence extends Omit<Snapshot, 'series' | 'index'> {
+  formatVersion: number;
+  series: Series[];
+}
+
+// The directives that diagnosis reads. Others, such as route53 and etcd, may hold credentials.
+const HARMLESS_DIRECTIVE = /^\s*(forward|policy|except|cache|success|denial|serve_stale|kubernetes|ttl|autopath)\b/;
+
+/** Keeps the blocks, and of the lines inside them only the harmless ones. */
+function outline(corefile: string): string {
+  let depth = 0;
+  const lines = corefile.split('\n').map((raw) => {
+    const line = raw.replace(/#.*/, '');
+    const braces = line.split(/\s+/).filter((word) => word === '{' || word === '}');
+    const kept = depth === 0 || HARMLESS_DIRECTIVE.test(line) ? line : braces.join(' ');
+    for (const brace of braces) depth += brace === '{' ? 1 : -1;
+    return kept;
+  });
+  return lines.filter((line) => line.trim() !== '').join('\n');
+}
+
+/** Diagnosis needs only how the body compared with the key. */
+function withoutKey(host: HostInfo): HostInfo {
+  const { acme } = host;
+  return acme?.challenge ? { ...host, acme: { ...acme, challenge: { ...acme.challenge, key: '' } } } : host;
+}
+
+/** Fit to be passed around: it holds no credentials. It stays as it is while the store moves on. */
+export function saveEvidence({ inventory, agents, series, index, ...rest }: Snapshot): SavedEvidence {
+  const dnsPods = inventory.dnsPods.map((pod) => ({ ...pod, corefile: pod.corefile && outline(pod.corefile) }));
+  return {
+    formatVersion: EVIDENCE_FORMAT_VERSION,
+    ...rest,
+    agents: agents.map((state) => ({ ...state })),
+    inventory: { ...inventory, dnsPods, hosts: inventory.hosts.map(withoutKey) },
+    series: Array.from(series.values(), (each) => ({
+      ...each,
+      probe: each.probe.kind === 'host' ? { ...each.probe, host: withoutKey(each.probe.host) } : each.probe,
+      samples: each.samples.map((sample) => ({ ...sample })),
+    })),
+  };
+}
+
+export function loadEvidence({ formatVersion, ...saved }: SavedEvidence): Snapshot {
+  if (formatVersion !== EVIDENCE_FORMAT_VERSION) {
+    throw new Error(`This evidence has format version ${formatVersion}; this whydns reads ${EVIDENCE_FORMAT_VERSION}.`);
+  }
+  // Fields are only ever added to a format version, so what is missing takes its default.
+  const settings = { ...DEFAULT_SETTINGS, ...saved.settings };
+  const inventory = { ...saved.inventory, hosts: saved.inventory.hosts ?? [] };
+  const series = new Map(saved.series.map((each) => [each.probe.id, each]));
+  return { ...saved, settings, inventory, series, index: createIndex(series.values()) };
+}

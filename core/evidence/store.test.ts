@@ -1,0 +1,74 @@
+import { expect, test } from 'vitest';
+import { atOnce } from '../basics/steps.ts';
+import { fetched, inspectStaged, issuing, NAME, OWN, observation } from '../ingress/links/test-observations.ts';
+import { echoProbe } from '../probes/probe.ts';
+import { createEvidenceStore } from './store.ts';
+
+const echo = (node, address = '10.0.0.1') =>
+  echoProbe({ node: 'n1', network: 'pod' }, { node, network: 'pod', address, port: 9053 }, 'udp');
+const planned = (...probes) => [probes.map((probe) => ({ probe, everyMs: 5000, rotating: false }))];
+
+function storeWith(...runs) {
+  const store = createEvidenceStore();
+  atOnce(store.setPlan(planned(echo('n2'))));
+  for (const [at, ending] of runs) store.record(echo('n2'), { at, ending, rttMs: 1 });
+  return { store, series: () => store.series.get(echo('n2').id) };
+}
+
+test('a run of failures outlasts the bounded window', () => {
+  const { series } = storeWith(...Array.from({ length: 100 }, (_, at) => [at, 'timeout']));
+  expect(series()).toMatchObject({ failures: 100, failingSince: 0 });
+  expect(series().samples).toHaveLength(12);
+});
+
+test('runs count in the order in which they began', () => {
+  expect(storeWith([2, 'answered'], [1, 'timeout']).series()).toMatchObject({ failures: 0, lastOkAt: 2 });
+  const lateSuccess = storeWith([1, 'timeout'], [3, 'timeout'], [2, 'answered']);
+  expect(lateSuccess.series()).toMatchObject({ failures: 1, failingSince: 3 });
+});
+
+test("a replaced pod starts afresh, and its predecessor's late timeout is ignored", () => {
+  const { store, series } = storeWith([1, 'timeout']);
+  atOnce(store.setPlan(planned(echo('n2', '10.0.0.2'))));
+  store.record(echo('n2'), { at: 2, ending: 'timeout' });
+  expect(series()).toMatchObject({ samples: [], failures: 0 });
+});
+
+test('a planned series goes with the plan, and a follow-up when it is forgotten', () => {
+  const { store } = storeWith();
+  store.admit(echo('n3'));
+  store.forgetFollowUp(echo('n2').id);
+  expect(store.series.size).toBe(2);
+  atOnce(store.setPlan([]));
+  expect([...store.series.keys()]).toEqual([echo('n3').id]);
+  store.forgetFollowUp(echo('n3').id);
+  expect(store.series.size).toBe(0);
+});
+
+test('a large store keeps few runs of a quiet probe, and all of one that is hurried as a control', () => {
+  const store = createEvidenceStore();
+  const probes = Array.from({ length: 10_001 }, (_, index) => echo(`n${index}`));
+  atOnce(store.setPlan(planned(...probes)));
+  const [steady, hurried] = probes;
+  for (let run = 1; run <= 10; run++) {
+    store.record(steady, { at: run * 5000, ending: 'answered', rttMs: run });
+    store.record(hurried, { at: run * 1000, ending: 'answered', rttMs: run });
+  }
+  const kept = ({ id }) => store.series.get(id).samples.map(({ rttMs }) => rttMs);
+  expect(kept(steady)).toEqual([7, 8, 9, 10]);
+  expect(kept(hurried)).toHaveLength(10);
+});
+
+test('a response that comes too late does not heal a broken redirect, and a sound one does', () => {
+  const { probe } = inspectStaged({ host: { acme: issuing() } }).chain;
+  const store = createEvidenceStore();
+  atOnce(store.setPlan(planned(probe)));
+  const away = { status: 301, location: `https://${NAME}/` };
+  const failuresAfter = (at, ...fetches) => {
+    store.record(probe, { at, ending: 'answered', rttMs: 1, host: observation({ fetches }) });
+    return store.series.get(probe.id).failures;
+  };
+  expect(failuresAfter(1, fetched(OWN, [away, {}]))).toBe(1);
+  expect(failuresAfter(2, fetched(OWN, [away, { ending: 'timeout' }]))).toBe(1);
+  expect(failuresAfter(3, fetched(OWN, [{ body: 'exact' }]), fetched('11.0.0.2', [{ ending: 'timeout' }]))).toBe(0);
+});

@@ -1,0 +1,112 @@
+// The lines of evidence that host findings share.
+
+import { distinct } from '../basics/collections.ts';
+import { list } from '../basics/words.ts';
+import type { HostInfo, ObjectRef } from '../cluster/host-info.ts';
+import { isFromHere } from '../cluster/origin.ts';
+import { RCODE } from '../probes/answer.ts';
+import type { Fetch, HostLookup } from '../probes/observation.ts';
+import { type Attempt, type Chain, isDefinite, ownAddressThatPasses } from './chain.ts';
+import { describeSilence, PRIVATE_CA, SELF_CHECK, type Validation } from './validation.ts';
+
+const RCODES: Record<number, string> = {
+  [RCODE.servfail]: 'SERVFAIL',
+  [RCODE.nxdomain]: 'NXDOMAIN',
+  [RCODE.refused]: 'REFUSED',
+};
+
+export function objectsOf({ sources, acme }: HostInfo): ObjectRef[] {
+  return distinct([...sources, acme?.certificate, acme?.challenge]).map(
+    ({ kind, apiVersion, namespace, name, uid }) => ({
+      kind,
+      apiVersion,
+      namespace,
+      name,
+      uid,
+    }),
+  );
+}
+
+export function nameObject({ kind, namespace, name }: ObjectRef): string {
+  return `${kind} ${namespace}/${name}`;
+}
+
+export function describeRcode(rcode: number): string {
+  return RCODES[rcode] ?? `rcode ${rcode}`;
+}
+
+export function describeLookup(lookup: HostLookup): string {
+  if (lookup.ending !== 'answered') return `no answer (${lookup.detail || lookup.ending || 'not asked'})`;
+  const alias = lookup.alias ? `an alias of ${lookup.alias}, ` : '';
+  if (lookup.addresses.length > 0) return alias + list(lookup.addresses);
+  const zone = lookup.soaServer ? `, from zone ${lookup.soaZone || '.'}` : '';
+  return `${alias}${lookup.rcode === RCODE.noError ? 'no address' : describeRcode(lookup.rcode)}${zone}`;
+}
+
+export function lookupLines({ host, probe, seen }: Chain): string[] {
+  const { authority, pod, others } = seen;
+  const searched = pod && pod.name !== '' && pod.name !== host.name ? `, as ${pod.name} by the search list` : '';
+  const here = isFromHere(probe);
+  return distinct([
+    isDefinite(authority)
+      ? `at its authority ${authority.server}: ${describeLookup(authority)}`
+      : `its authority could not be checked${authority ? `: ${describeLookup(authority)}` : ''}`,
+    pod
+      ? `${here ? `at the nameserver ${pod.server}` : 'as a pod resolves it'}: ${describeLookup(pod)}${searched}`
+      : `the ${here ? 'nameserver' : "pods' resolver"} was not asked, so that it does not cache the denial`,
+    here && !pod?.addresses.length && probe.searchNames.length > 0
+      ? `no address by the search list: ${list(probe.searchNames)}`
+      : undefined,
+    ...others.map((lookup, index) => {
+      const role = probe.others[index]?.role;
+      const agrees = role === 'replica' && (!isDefinite(lookup) || lookup.addresses.join() === pod?.addresses.join());
+      return agrees
+        ? undefined
+        : `at ${role === 'public' ? 'public resolver' : 'DNS replica'} ${lookup.server}: ${describeLookup(lookup)}`;
+    }),
+  ]);
+}
+
+export function hopLines({ hops, address }: Fetch): string[] {
+  if (hops.length === 0) return [`${address} was not dialled`];
+  return hops.map((hop) => {
+    const result =
+      hop.ending === 'answered' ? `${hop.status}${hop.location ? ` to ${hop.location}` : ''}` : describeSilence(hop);
+    return `GET ${hop.url} at ${hop.address}: ${result}`;
+  });
+}
+
+function describeValidation(validation: Validation): string {
+  if (validation.result === 'passes') return 'would get the key';
+  return `${validation.result === 'unknown' ? 'cannot be told' : 'would fail'}: the request ${validation.why}`;
+}
+
+/** Every hop, and the two verdicts where they differ. */
+export function attemptLines(chain: Chain, { fetch, selfCheck, ca }: Attempt): string[] {
+  const own = ownAddressThatPasses(chain);
+  const differ = chain.live && selfCheck.result !== ca.result;
+  return distinct([
+    ...hopLines(fetch),
+    differ ? `${SELF_CHECK.name} ${describeValidation(selfCheck)}` : undefined,
+    differ ? `${PRIVATE_CA.name} ${describeValidation(ca)}` : undefined,
+    own && `the ingress's own address ${own} ${chain.live ? 'gives the key' : 'answers'}`,
+    chain.host.acme?.challenge
+      ? undefined
+      : `${isFromHere(chain.probe) ? '' : 'there is no live Challenge, so '}the token is invented`,
+  ]);
+}
+
+/** The objects involved, and what cert-manager and the CA said. */
+export function contextLines(host: HostInfo): string[] {
+  const { challenge, caError } = host.acme ?? {};
+  const objects = objectsOf(host);
+  return distinct([
+    objects.length > 0 ? `objects: ${list(objects.map(nameObject), 8)}` : undefined,
+    challenge?.reason && `cert-manager says: ${challenge.reason}`,
+    caError && `the CA said: ${caError}`,
+  ]);
+}
+
+export function sourceOf({ host }: Chain): string {
+  return host.sources[0] ? nameObject(host.sources[0]) : 'its ingress';
+}

@@ -1,0 +1,15 @@
+import type { Statement } from '../cluster/statement.ts';
+import type { Chain } from './chain.ts';
+
+/** What is wrong at one link. Above info, it hides the links after it. */
+export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 'cachedForMs'> {
+  info?: boolean;
+  /** Also show how the node resolves the host, or whether it can connect to this address. */
+  askNode?: 'resolve' | { connect: string };
+}
+
+/** One link of a host's chain, and the cause that is named when it is the first to break. */
+export interface Link {
+  code: string;
+  inspect(chain: Chain): Break | undefined;
+}

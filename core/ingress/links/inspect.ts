@@ -1,0 +1,68 @@
+import type { HostObservation } from '../../probes/observation.ts';
+import type { HostProbe } from '../../probes/probe.ts';
+import { buildChain, type Chain, fails } from '../chain.ts';
+import type { Break, Link } from '../link.ts';
+import { ranOutOfTime } from '../validation.ts';
+import { acmeNameNotIssuable } from './acme-name-not-issuable.ts';
+import { acmePathBlocked } from './acme-path-blocked.ts';
+import { acmeRedirectBroken } from './acme-redirect-broken.ts';
+import { acmeSolverUnrouted } from './acme-solver-unrouted.ts';
+import { domainNotRegistered } from './domain-not-registered.ts';
+import { hostRecordMissing } from './host-record-missing.ts';
+import { hostRecordNegativeCached } from './host-record-negative-cached.ts';
+import { hostRecordWrongTarget } from './host-record-wrong-target.ts';
+import { ingressNoAddress } from './ingress-no-address.ts';
+import { ingressUnreachable } from './ingress-unreachable.ts';
+import { proxyProtocolMismatch } from './proxy-protocol-mismatch.ts';
+import { splitHorizon } from './split-horizon.ts';
+
+/** From the name to the solver. */
+export const LINKS: readonly Link[] = [
+  acmeNameNotIssuable,
+  ingressNoAddress,
+  domainNotRegistered,
+  hostRecordMissing,
+  hostRecordNegativeCached,
+  hostRecordWrongTarget,
+  splitHorizon,
+  ingressUnreachable,
+  proxyProtocolMismatch,
+  acmeRedirectBroken,
+  acmePathBlocked,
+  acmeSolverUnrouted,
+];
+
+const JUDGED_BY_RESPONSE = [acmeRedirectBroken, acmePathBlocked, acmeSolverUnrouted].map(({ code }) => code);
+
+export interface Inspection {
+  chain: Chain;
+  /** The first broken link or, where none is, the first with something to remark. */
+  broken?: Break & { code: string };
+}
+
+// Each observation is looked at on every tick, and thousands are kept.
+const inspections = new WeakMap<HostObservation, Inspection>();
+
+export function inspect(probe: HostProbe, seen: HostObservation): Inspection {
+  const known = inspections.get(seen);
+  if (known?.chain.host === probe.host) return known;
+  const chain = buildChain(probe, seen);
+  let broken: Inspection['broken'];
+  for (const link of LINKS) {
+    const found = link.inspect(chain);
+    if (found && (!broken || !found.info)) broken = { ...found, code: link.code };
+    if (broken && !broken.info) break;
+  }
+  inspections.set(seen, { chain, broken });
+  return { chain, broken };
+}
+
+/** Whether the later run gave up waiting for the very response that was wrong before. That is no sign of a repair. */
+export function missesBreak(probe: HostProbe, before: HostObservation, after: HostObservation): boolean {
+  const { chain, broken } = inspect(probe, before);
+  if (!JUDGED_BY_RESPONSE.includes(broken?.code ?? '')) return false;
+  const wrong = chain.attempts.filter(fails).map(({ fetch }) => fetch.address);
+  return after.fetches.some(
+    ({ address, end, hops }) => wrong.includes(address) && (end === 'lookup-failed' || hops.some(ranOutOfTime)),
+  );
+}

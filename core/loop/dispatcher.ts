@@ -1,0 +1,94 @@
+import { FAILURES_TO_CONFIRM, lastSampledAt, type Series } from '../evidence/series.ts';
+import type { EvidenceStore } from '../evidence/store.ts';
+import { sparingCache } from '../plan/ingress.ts';
+import { runsOf } from '../probes/burst.ts';
+import { concernsTenant, isPacedCentrally, type Probe } from '../probes/probe.ts';
+import type { Budget, Rates } from './budget.ts';
+import type { World } from './world.ts';
+
+export interface Wish {
+  probe: Probe;
+  /** The least time since its last run began. */
+  gapMs: number;
+  /** Higher goes first. By default 0. */
+  rank?: number;
+  /** While it may yet be confirmed as failing, a run need not wait for the timeout of the one before. */
+  hurried?: boolean;
+}
+
+/** Runs probes on the aggregator's initiative, within a budget. */
+export interface Dispatcher {
+  /** Starts those that are due: by rank, then the ones still in doubt, then the longest waiting. */
+  dispatch(wishes: Wish[], now: number, rates: Rates): void;
+  /** Starts the planned probes that are due, the most overdue for its period first. They must share a budget. */
+  dispatchPlanned(all: Series[], now: number, rates: Rates, since: number): void;
+  isRunning(id: string): boolean;
+}
+
+// Where so many in a row are refused, the budget is spent and not just one address's share of it.
+const MAX_REFUSALS = 200;
+
+/** In a wide outage, repeats of what is already certain would use up the budget. */
+function inDoubt({ samples, failures }: Series): boolean {
+  return samples.length === 0 || (failures < FAILURES_TO_CONFIRM && samples.some(({ fault }) => fault !== undefined));
+}
+
+export function createDispatcher(world: World, store: EvidenceStore, budget: Budget): Dispatcher {
+  const running = new Map<string, number>();
+  // Keyed by series, so that an entry goes when its series does.
+  const startedAt = new WeakMap<object, number>();
+
+  const lastRunAt = (series: Series): number => Math.max(startedAt.get(series) ?? 0, lastSampledAt(series) ?? 0);
+
+  function mayStart({ probe, hurried }: Pick<Wish, 'probe' | 'hurried'>): boolean {
+    const underWay = running.get(probe.id) ?? 0;
+    if (underWay === 0) return true;
+    const isOnePacket =
+      !isPacedCentrally(probe) && !concernsTenant(probe) && !runsOf(probe) && !('findsLimit' in probe);
+    return (
+      hurried === true && isOnePacket && underWay + (store.series.get(probe.id)?.failures ?? 0) < FAILURES_TO_CONFIRM
+    );
+  }
+
+  function start(probe: Probe, series: Series, now: number, rates: Rates): boolean {
+    if (!budget(probe, now, rates)) return false;
+    running.set(probe.id, (running.get(probe.id) ?? 0) + 1);
+    startedAt.set(series, now);
+    void world.run(sparingCache(probe, series)).then((outcome) => {
+      const underWay = (running.get(probe.id) ?? 1) - 1;
+      if (underWay > 0) running.set(probe.id, underWay);
+      else running.delete(probe.id);
+      if (outcome) store.record(probe, outcome);
+    });
+    return true;
+  }
+
+  return {
+    isRunning: (id) => running.has(id),
+    dispatch(wishes, now, rates) {
+      const due = wishes
+        .filter(mayStart)
+        .map(({ probe, gapMs, rank = 0 }) => {
+          const series = store.admit(probe);
+          return { probe, series, lastAt: lastRunAt(series), gapMs, rank, doubt: +inDoubt(series) };
+        })
+        .filter(({ lastAt, gapMs }) => now - lastAt >= gapMs)
+        .sort((a, b) => b.rank - a.rank || b.doubt - a.doubt || a.lastAt - b.lastAt);
+      for (const { probe, series } of due) if (startedAt.get(series) !== now) start(probe, series, now, rates);
+    },
+    dispatchPlanned(all, now, rates, since) {
+      const due: { series: Series; periods: number }[] = [];
+      for (const series of all) {
+        const { everyMs = 0 } = series;
+        if (now - (lastSampledAt(series) ?? 0) < everyMs) continue;
+        const periods = (now - (lastRunAt(series) || since - everyMs)) / everyMs;
+        if (periods >= 1 && !running.has(series.probe.id)) due.push({ series, periods });
+      }
+      let refusals = 0;
+      for (const { series } of due.sort((a, b) => b.periods - a.periods)) {
+        refusals = start(series.probe, series, now, rates) ? 0 : refusals + 1;
+        if (refusals >= MAX_REFUSALS) return;
+      }
+    },
+  };
+}

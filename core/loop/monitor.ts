@@ -1,0 +1,164 @@
+// Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
+
+import { atOnce, type Steps } from '../basics/steps.ts';
+import { type Diagnosis, diagnose } from '../diagnose/engine.ts';
+import { type Changes, createTracker, type OpenFinding, type Tracked } from '../diagnose/tracker.ts';
+import { canRun } from '../diagnose/view.ts';
+import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
+import type { EvidenceStore } from '../evidence/store.ts';
+import { LARGE_CLUSTER_NODES } from '../plan/context.ts';
+import { HOSTS_PER_ROUND } from '../plan/ingress.ts';
+import type { Plan } from '../plan/plan.ts';
+import { callsApi, concernsTenant, type Probe } from '../probes/probe.ts';
+import type { Topology } from '../topology/topology.ts';
+import { createBudget, type Rates } from './budget.ts';
+import { createDispatcher, type Wish } from './dispatcher.ts';
+import { snapshotOf, type World } from './world.ts';
+
+/** What a report is made from. */
+export interface Assessment {
+  snapshot: Snapshot;
+  topology: Topology;
+  diagnosis: Diagnosis;
+  findings: OpenFinding[];
+  /** Something of the cluster's fails, and it is too early to say why. */
+  undecided: boolean;
+}
+
+export interface Monitor {
+  /** A tick does this by itself. Doing it before splits the work. */
+  adopt(plan: Plan): Steps;
+  tick(): { assessment: Assessment; plan: Plan; changes: Changes };
+  tracked(): Tracked[];
+}
+
+export const TICKS_PER_ROUND = 10;
+// A follow-up runs this often a round at first, and slows to once a round as it ages.
+const FOLLOW_UPS_PER_ROUND = 5;
+// An abandoned host may fail for months. This still clears it within a minute of its healing.
+const TENANT_REPEAT_ROUNDS = 4;
+const FORGET_AFTER_ROUNDS = 4;
+const BURST_ROUNDS = 0.6;
+// It is the first to show that a fault has ended, so it goes before plain repeats.
+const FAILING_CONTROL_RANK = 0.5;
+// Only a cause's new controls go before the one run that a finding needs to clear.
+const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
+const PACED_CENTRALLY = ['report', 'kubelet-dial', 'host', 'target'] as const;
+
+/** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
+function followUpRates(nodes: number, roundMs: number): Rates {
+  const perSecond = (perRound: number): number => (perRound * 1000) / roundMs;
+  const large = nodes >= LARGE_CLUSTER_NODES;
+  return {
+    cluster: perSecond(large ? nodes * 3.5 : 500),
+    paths: perSecond(Math.max(500, nodes * 5)),
+    bursts: perSecond(large ? Math.max(225, nodes) : 500),
+    upstream: perSecond(large ? 40 : 100),
+    api: perSecond(25),
+    hosts: perSecond(HOSTS_PER_ROUND),
+    hostsPerAddress: perSecond(HOSTS_PER_ROUND),
+  };
+}
+
+/**
+ * Failures can turn up faster than they are repeated, so what is nearest to a finding is finished first: a cause's
+ * controls, then the failures that lack one run. A host takes the node's view, and one more failure after those.
+ */
+function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): number {
+  if (!concernsTenant(probe)) {
+    const failures = series?.failures ?? 0;
+    if (failures >= FAILURES_TO_CONFIRM) return isControl ? FAILING_CONTROL_RANK : 0;
+    return isControl && (failures > 0 || !series?.samples.length)
+      ? FAILURES_TO_CONFIRM
+      : Math.max(failures, +isControl * 2);
+  }
+  if (!series?.samples.length) return FAILURES_TO_CONFIRM + 1;
+  return probe.kind === 'host' && series.failures <= FAILURES_TO_CONFIRM ? series.failures : 0;
+}
+
+export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = []): Monitor {
+  const tracker = createTracker(restored);
+  let { roundMs } = world.situation().settings;
+  const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
+  const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
+  const wanted = new Map<string, { firstAt: number; lastAt: number }>();
+  let currentPlan: Plan | undefined;
+
+  function wishesOf({ wanted: probes, askedFor }: Diagnosis, now: number): Wish[] {
+    const wishes = probes.map((probe, index) => {
+      const firstAt = wanted.get(probe.id)?.firstAt ?? now;
+      wanted.set(probe.id, { firstAt, lastAt: now });
+      // A new failure is urgent again, however long its probe has served as a control. So are the
+      // runs after it, which show that it was one lost packet.
+      const series = store.series.get(probe.id);
+      const { failingSince, samples } = series ?? {};
+      const failedAt = failingSince ?? samples?.findLast(({ fault }) => fault !== undefined)?.at ?? 0;
+      const ageMs = now - Math.max(firstAt, failedAt);
+      const slowestMs = roundMs * (concernsTenant(probe) ? TENANT_REPEAT_ROUNDS : 1);
+      const gapMs = Math.min(slowestMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
+      return {
+        probe,
+        gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs,
+        rank: rankOf(probe, series, index < askedFor),
+        hurried: true,
+      };
+    });
+    for (const [id, { lastAt }] of wanted) {
+      if (now - lastAt < FORGET_AFTER_ROUNDS * roundMs) continue;
+      wanted.delete(id);
+      store.forgetFollowUp(id);
+    }
+    return wishes;
+  }
+
+  function* adopt(plan: Plan): Steps {
+    if (plan !== currentPlan) yield* store.setPlan(plan.groups);
+    currentPlan = plan;
+  }
+
+  return {
+    adopt,
+    tracked: tracker.tracked,
+    tick() {
+      const situation = world.situation();
+      const { now, plan, topology } = situation;
+      roundMs = situation.settings.roundMs;
+      atOnce(adopt(plan));
+      const snapshot = snapshotOf(situation, store, false);
+      const diagnosis = diagnose(snapshot, topology);
+      const changes = tracker.update(diagnosis, snapshot);
+
+      const rates = followUpRates(topology.nodes.size, roundMs);
+      const proofs = tracker.awaited().filter((probe) => canRun(probe, topology) && !concernsTenant(probe));
+      followUps.dispatch(
+        [...wishesOf(diagnosis, now), ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK }))],
+        now,
+        rates,
+      );
+      for (const shelf of PACED_CENTRALLY) {
+        // What fails is repeated as a follow-up.
+        const passing = store.index
+          .planned(shelf)
+          .filter(({ probe, failures }) => failures === 0 || !followUps.isRunning(probe.id));
+        steady.dispatchPlanned(passing, now, { ...rates, api: rates.api / 5 }, situation.startedAt);
+      }
+
+      const undecided =
+        diagnosis.withheld.size > 0 ||
+        tracker.waiting().some(({ tenant }) => !tenant) ||
+        diagnosis.undecided.some(({ confirmed, probe }) => confirmed && !concernsTenant(probe));
+      return {
+        assessment: {
+          snapshot,
+          topology,
+          diagnosis,
+          findings: tracker.tracked().map(({ finding }) => finding),
+          undecided,
+        },
+        plan,
+        changes,
+      };
+    },
+  };
+}

@@ -1,0 +1,30 @@
+import type { Snapshot } from '../evidence/snapshot.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Outcome } from '../probes/outcome.ts';
+import type { Probe } from '../probes/probe.ts';
+import type { Topology } from '../topology/topology.ts';
+
+/** What is so at one moment, evidence aside, and what follows from that. */
+export interface Situation extends Omit<Snapshot, 'series' | 'index' | 'sweep'> {
+  topology: Topology;
+  /** The same object until something in it may have changed. */
+  plan: Plan;
+}
+
+/** What continuous probing and sweeps need from outside. */
+export interface World {
+  situation(): Situation;
+  /** What continuous probing has found, where there is any. */
+  steady?(): Pick<Snapshot, 'series' | 'index'>;
+  /** Runs a probe once. Undefined where nothing was learnt. Never rejects. */
+  run(probe: Probe): Promise<Outcome | undefined>;
+  sleep(ms: number): Promise<void>;
+}
+
+export function snapshotOf(
+  { topology, plan, ...situation }: Situation,
+  { series, index }: Pick<Snapshot, 'series' | 'index'>,
+  sweep: boolean,
+): Snapshot {
+  return { ...situation, series, index, sweep };
+}

@@ -1,0 +1,104 @@
+// Narrows the plan to what a sweep was asked about.
+
+import { groupBy } from '../basics/collections.ts';
+import { createMemo, type Memo } from '../basics/memo.ts';
+import { isUnder } from '../basics/names.ts';
+import type { HostInfo } from '../cluster/host-info.ts';
+import type { Inventory } from '../cluster/inventory.ts';
+import { bareHost } from '../ingress/targets.ts';
+import type { Group } from '../probes/groups.ts';
+import { isSparse, type Probe } from '../probes/probe.ts';
+import { dialNameOf, serviceName } from '../topology/questions.ts';
+import { isStandalone } from '../topology/standalone.ts';
+import type { Topology } from '../topology/topology.ts';
+import { type HostPlanning, nextGraceEnd, planHosts } from './ingress.ts';
+import type { Plan } from './plan.ts';
+
+/** With all three empty, everything. */
+export interface SweepRequest {
+  nodes: string[];
+  names: string[];
+  namespaces: string[];
+}
+
+interface Known {
+  inventory: Inventory;
+  topology: Topology;
+}
+
+/** The full names of the Services, and the nodes, that go by this name. */
+export function meaningsOf(name: string, { inventory, topology }: Known): { services: string[]; nodes: string[] } {
+  const { domain } = topology.dns;
+  const services = domain === undefined ? [] : inventory.services.map((service) => serviceName(service, domain));
+  return {
+    services: services.filter((full) => [name, `${name}.${domain}`, `${name}.svc.${domain}`].includes(full)),
+    nodes: inventory.nodes.filter((node) => node.name === name || dialNameOf(node) === name).map((node) => node.name),
+  };
+}
+
+function nodeAskedAfter(probe: Probe): string | undefined {
+  return probe.kind === 'dns' && probe.purpose === 'node-name' ? probe.owner : probe.node;
+}
+
+function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepRequest): HostInfo[] {
+  const { hosts } = known.inventory;
+  const listed = hosts.filter(({ name, namespace }) => names.includes(name) || namespaces.includes(namespace));
+  const isKnown = (name: string): boolean =>
+    listed.some((host) => host.name === name) || Object.values(meaningsOf(name, known)).flat().length > 0;
+  const isExtra = (name: string): boolean => known.settings.names.some((each) => each.name === name);
+  return [...names.filter((name) => !isKnown(name) && !isExtra(name)).map(bareHost), ...listed];
+}
+
+/** Node by node, so that an agent gets its share of a sweep in one message. */
+function byNode(groups: Group[]): Group[] {
+  return [...groupBy(groups, (group) => group[0]?.probe.node).values()].flat();
+}
+
+/** The memo only saves work, for a sweep that outlasts many plans. */
+export function focusPlan(
+  known: HostPlanning & { plan: Plan },
+  request: SweepRequest,
+  memo: Memo = createMemo(),
+): readonly Group[] {
+  // That plan holds only what was asked about.
+  if (isStandalone(known.topology)) return known.plan.groups;
+  const groups = known.plan.groups.filter((group) => group[0]?.probe.kind !== 'host');
+  if (request.nodes.length + request.names.length + request.namespaces.length === 0) {
+    const { inventory, topology, settings } = known;
+    const inputs = [inventory.hosts, inventory.dnsPods, topology, settings, nextGraceEnd(known)];
+    const hosts = memo.one({ key: 'hosts', inputs, make: () => planHosts(inventory.hosts, known, true, memo) });
+    return hosts.concat(byNode(groups));
+  }
+
+  const meanings = request.names.map((name) => meaningsOf(name, known));
+  const nodes = new Set([...request.nodes, ...meanings.flatMap((each) => each.nodes)]);
+  const services = new Set(meanings.flatMap((each) => each.services));
+  const zones = request.namespaces.map((namespace) => `${namespace}.svc.${known.topology.dns.domain}`);
+  const asked = (probe: Probe): boolean =>
+    probe.kind === 'dns' && probe.purpose === 'service'
+      ? services.has(probe.name) || zones.some((zone) => isUnder(probe.name, zone))
+      : nodes.has(nodeAskedAfter(probe) ?? '');
+
+  // Paths and cluster DNS are always swept, as a cause shows only by contrast with what works.
+  // What was asked about goes first, and no longer waits its turn.
+  const first = [
+    ...planHosts(hostsAskedAbout(known, request), known, true).flat(),
+    ...groups.flatMap((group) =>
+      group.filter((each) => (each.rotating || isSparse(each, known.settings)) && asked(each.probe)),
+    ),
+  ];
+  const { roundMs } = known.settings;
+  return [
+    first.map(({ probe }) => ({ probe, everyMs: roundMs, rotating: false })),
+    ...byNode(groups.filter((group) => !group[0]?.rotating)),
+  ];
+}
+
+/** Those of the namespaces asked about that hold nothing to probe, as a misspelt one does. */
+export function emptyNamespaces(
+  { inventory: { services, hosts }, settings }: HostPlanning,
+  { namespaces }: SweepRequest,
+): string[] {
+  const used = new Set([...services, ...hosts].map(({ namespace }) => namespace));
+  return namespaces.filter((namespace) => !used.has(namespace) || settings.excludedNamespaces.includes(namespace));
+}

@@ -1,0 +1,59 @@
+import { distinct, groupBy } from '../basics/collections.ts';
+import { familyOf } from '../basics/names.ts';
+import { agentId } from '../cluster/origin.ts';
+import type { Group } from '../probes/groups.ts';
+import { echoProbe, fullSizeProbe, inspectProbe, type Peer, type Probe } from '../probes/probe.ts';
+import { type Member, memberAt, membersOn, poolOf, type Topology } from '../topology/topology.ts';
+import { type Context, every, perAsker } from './context.ts';
+import { createRing, type Ring } from './ring.ts';
+
+// With three, each node has six neighbours: enough to tell the node at fault from those that complain.
+const SUCCESSORS = 3;
+// TCP and full-size packets cost more, and seldom break alone.
+const COSTLY_EVERY_ROUNDS = 3;
+
+/** As large as both ends allow. Between unequal ends, TCP too sends no more. */
+function fullSize(topology: Topology, member: Member, peer: Peer): Probe[] {
+  const mtus = [member, memberAt(topology, peer.node, 'pod')].map((each) => each?.state?.facts.mtu ?? 0);
+  const bytes = Math.min(...mtus);
+  return member.network === 'pod' && bytes > 0 ? [fullSizeProbe(member, peer, bytes)] : [];
+}
+
+export function planPaths(
+  { topology, settings, memo }: Context,
+  members: Iterable<Member> = topology.members.values(),
+): Group[] {
+  const pools = groupBy(members, ({ node, network }) => network + poolOf(topology, settings, node));
+  const ringOf = (pool: Member[]): Ring<Member> =>
+    createRing(
+      pool.filter(({ echo }) => echo),
+      ({ node }) => node,
+    );
+  const placed = [...pools.values()].flatMap((pool) => {
+    const ring = ringOf(pool);
+    return pool.filter(({ state }) => state).map((member) => ({ member, peers: ring.after(member.node, SUCCESSORS) }));
+  });
+  return memo.each(`paths ${topology.family}`, placed, ({ member, peers }) => ({
+    key: agentId(member),
+    inputs: [
+      member.state?.facts,
+      ...peers.flatMap(({ node, echo, state }) => [node, echo?.address, echo?.port, echo?.identity, state?.facts.mtu]),
+    ],
+    make: () =>
+      distinct(peers.map(({ echo }) => echo)).flatMap((peer) => [
+        ...every(1, [echoProbe(member, peer, 'udp')], settings),
+        ...every(COSTLY_EVERY_ROUNDS, [echoProbe(member, peer, 'tcp'), ...fullSize(topology, member, peer)], settings),
+      ]),
+  }));
+}
+
+/** The pod agents that have an address of the topology's family. */
+export function podsInFamily(topology: Topology): Member[] {
+  return membersOn(topology, 'pod').filter(({ pod }) =>
+    pod?.addresses.some((each) => familyOf(each) === topology.family),
+  );
+}
+
+export function planKernelState(context: Context): Group[] {
+  return perAsker(context, 'kernel', context.askers.host, (asker) => every(1, [inspectProbe(asker)], context.settings));
+}

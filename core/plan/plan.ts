@@ -1,0 +1,146 @@
+import { createMemo } from '../basics/memo.ts';
+import { atOnce, type Steps } from '../basics/steps.ts';
+import type { Inventory } from '../cluster/inventory.ts';
+import { agentId } from '../cluster/origin.ts';
+import type { Settings } from '../cluster/settings.ts';
+import type { Group } from '../probes/groups.ts';
+import { dnsProbe, kubeletDialProbe, reportProbe } from '../probes/probe.ts';
+import { nameserverOf } from '../topology/cluster-dns.ts';
+import { nodeNameQuestion } from '../topology/questions.ts';
+import { type Asker, dialPodOf, type Member, membersOn, type Topology } from '../topology/topology.ts';
+import {
+  nextSettling,
+  planHostsToService,
+  planNameservers,
+  planReplicas,
+  planServices,
+  ROTATING_EVERY_ROUNDS,
+  settledBy,
+} from './cluster-names.ts';
+import { BUDGET, type Context, every, isLarge, roundsWithin } from './context.ts';
+import { extraProbes } from './extras.ts';
+import { nextGraceEnd, planHosts } from './ingress.ts';
+import { planOutsideName, planSuffixes, planUpstreams } from './outside-names.ts';
+import { planKernelState, planPaths, podsInFamily } from './paths.ts';
+import { createRing, type Ring } from './ring.ts';
+
+export interface Plan {
+  groups: readonly Group[];
+  /** The least time between two rotating probes of one agent. */
+  rotationGapMs: number;
+  /** When it must be made again, even if nothing changes. */
+  validUntil: number;
+}
+
+function planReports({ topology, settings, memo }: Context): Group[] {
+  return memo.each('reports', topology.members.values(), (member) => ({
+    key: agentId(member),
+    inputs: [],
+    make: () => every(1, [reportProbe(member)], settings),
+  }));
+}
+
+function planNodeNames({ topology, settings, rings, memo }: Context): Group[] {
+  const rounds = (perRound: number): number =>
+    Math.max(ROTATING_EVERY_ROUNDS, roundsWithin(perRound, topology.nodes.size));
+  const [nameRounds, dialRounds] = [rounds(BUDGET.nodeNames), rounds(BUDGET.kubeletDials)];
+  return memo.each('node names', topology.nodes.values(), (node) => {
+    // Another node asks, as the API server would: a host often knows its own name from its hosts file.
+    const asker = rings.host.after(node.name, 1)[0] ?? rings.host.after('', 1)[0];
+    const pod = dialPodOf(topology, node.name);
+    function make(): Group {
+      const question = asker && nodeNameQuestion(node, asker.resolver);
+      return [
+        ...every(nameRounds, question ? [dnsProbe(asker, nameserverOf(asker.resolver), question)] : [], settings, true),
+        ...every(dialRounds, pod ? [kubeletDialProbe(node.name, pod)] : [], settings, true),
+      ];
+    }
+    return { key: node.name, inputs: [node, asker?.state?.facts, pod, nameRounds, dialRounds], make };
+  });
+}
+
+function planExtras({ settings, rings }: Context): Group[] {
+  const probes = extraProbes(settings, rings.pod);
+  return [every(Math.max(ROTATING_EVERY_ROUNDS, roundsWithin(BUDGET.extras, probes.length)), probes, settings)];
+}
+
+type Known = Pick<Context, 'inventory' | 'topology' | 'settings' | 'now' | 'memo'>;
+
+function surroundings({ inventory, topology }: Known, pods: Member[]): Omit<Context, keyof Known> {
+  const askersOf = (members: Member[]): Asker[] =>
+    members.filter((member): member is Asker => member.resolver !== undefined);
+  const ringOf = (group: Asker[]): Ring<Asker> =>
+    createRing(
+      group.filter(({ reporting }) => reporting),
+      ({ node }) => node,
+    );
+  const askers = { pod: askersOf(pods), host: askersOf(membersOn(topology, 'host')) };
+  const going = new Set(inventory.nodes.filter(({ ready, leaving }) => !ready || leaving).map(({ name }) => name));
+  return {
+    askers,
+    rings: { pod: ringOf(askers.pod), host: ringOf(askers.host) },
+    replicas: topology.dns.replicas.filter(({ node }) => node === undefined || !going.has(node)),
+  };
+}
+
+/** Each family is probed by its own addresses, so that neither can stand in for the other. */
+function planSecondFamily(context: Context): Group[] {
+  const topology = context.topology.secondFamily;
+  if (!topology) return [];
+  const pods = podsInFamily(topology);
+  const second = { ...context, topology, ...surroundings({ ...context, topology }, pods) };
+  return [...planPaths(second, pods), ...planReplicas(second)];
+}
+
+/** These follow from the topology alone. */
+const NODE_PARTS: ((context: Context) => Group[])[] = [
+  planReports,
+  planPaths,
+  planNameservers,
+  planReplicas,
+  planSecondFamily,
+  planKernelState,
+  planHostsToService,
+  planOutsideName,
+  planSuffixes,
+  planNodeNames,
+  planExtras,
+];
+
+/** What is probed steadily. Its size grows with nodes plus names, never their product. */
+export function plan(inventory: Inventory, topology: Topology, settings: Settings, now: number): Plan {
+  return atOnce(planInSteps({ inventory, topology, settings, now, memo: createMemo() }));
+}
+
+/** The memo only saves work. */
+export function* planInSteps({ inventory, topology, settings, now, memo: outer }: Known): Steps<Plan> {
+  if (settings.paused) return { groups: [], rotationGapMs: settings.roundMs, validUntil: Number.POSITIVE_INFINITY };
+  const large = isLarge({ topology });
+  const { question, serviceServer } = topology.dns;
+  const clusterDns = JSON.stringify([question, serviceServer, topology.secondFamily?.dns.serviceServer]);
+  const memo = outer.one({ key: 'memo', inputs: [settings, large, clusterDns], make: createMemo });
+  const known = { inventory, topology, settings, now, memo };
+  const part = <T>(key: string, inputs: unknown[], make: () => T): T =>
+    memo.one({ key, inputs: [topology, ...inputs], make });
+
+  const context = { ...known, ...part('askers', [], () => surroundings(known, membersOn(topology, 'pod'))) };
+  const parts: Group[][] = [];
+  for (const [index, each] of NODE_PARTS.entries()) {
+    yield;
+    parts.push(part(`nodes ${index}`, [], () => each(context)));
+  }
+  yield;
+  parts.push(part('services', [inventory.services, settledBy(now)], () => planServices(context)));
+  yield;
+  const graceEnd = nextGraceEnd(context);
+  parts.push(
+    part('hosts', [inventory.hosts, inventory.dnsPods, graceEnd], () =>
+      planHosts(inventory.hosts, context, false, memo),
+    ),
+  );
+  return {
+    groups: ([] as Group[]).concat(...parts, planUpstreams(context)),
+    validUntil: Math.min(graceEnd, nextSettling(context)),
+    rotationGapMs: Math.round(settings.roundMs * (large ? 2 : 0.1)),
+  };
+}

@@ -1,0 +1,67 @@
+// What an agent saw on its way from a host's authority to its web server. The schema documents each field.
+import type { Ending } from './fault.ts';
+
+export interface HostLookup {
+  server: string;
+  name: string;
+  /** Unset where the agent could not tell. */
+  ending?: Ending;
+  detail: string;
+  rcode: number;
+  addresses: string[];
+  alias: string;
+  ttl: number;
+  soaZone: string;
+  soaServer: string;
+}
+
+export interface CaaLookup {
+  name: string;
+  fromAuthority: boolean;
+  ending?: Ending;
+  rcode: number;
+  records: string[];
+}
+
+export interface Hop {
+  url: string;
+  address: string;
+  ending?: Ending;
+  detail: string;
+  connected: boolean;
+  status: number;
+  location: string;
+  body: 'exact' | 'trailing-whitespace' | 'other';
+  bodyBytes: number;
+  loginForm: boolean;
+}
+
+export type FetchEnd =
+  | 'response'
+  | 'no-response'
+  | 'loop'
+  | 'too-many'
+  | 'invalid-location'
+  | 'other-port'
+  | 'no-such-host'
+  | 'lookup-failed'
+  | 'forbidden-address'
+  | 'private-address';
+
+export interface Fetch {
+  address: string;
+  hops: Hop[];
+  /** Unset for one that a newer agent knows and we do not. */
+  end?: FetchEnd;
+  port443?: Ending;
+  worksWithProxyLine: boolean;
+}
+
+export interface HostObservation {
+  pod?: HostLookup;
+  authority?: HostLookup;
+  others: HostLookup[];
+  caa: CaaLookup[];
+  ownAddresses: string[];
+  fetches: Fetch[];
+}

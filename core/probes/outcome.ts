@@ -1,0 +1,34 @@
+import type { Family } from '../basics/names.ts';
+import type { DnsAnswer } from './answer.ts';
+import type { Ending } from './fault.ts';
+import type { HostObservation } from './observation.ts';
+
+/** An agent's own network stack. What it could not read is unset. */
+export interface Inspection {
+  forwards: Partial<Record<Family, boolean>>;
+  bridgeNetfilter?: boolean;
+  conntrack?: { count: number; max: number; drops: number; insertFailed: number };
+  /** With an empty prefix where none leads to the address. */
+  route?: { prefix: string; device: string; deviceIsBridge: boolean };
+  arrivedAgoMs?: number;
+}
+
+/** What only some probes report. The schema documents each field. */
+export interface Particulars {
+  burst?: { runs: number; lost: number };
+  responder?: string;
+  replySource?: string;
+  largestBytes?: number;
+  inspection?: Inspection;
+}
+
+export interface Outcome {
+  /** When the run began, on the aggregator's clock. */
+  at: number;
+  ending: Ending;
+  rttMs: number;
+  answer?: DnsAnswer;
+  host?: HostObservation;
+  more?: Particulars;
+  detail?: string;
+}

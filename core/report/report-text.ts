@@ -1,0 +1,29 @@
+import { plain } from '../basics/text.ts';
+import { list } from '../basics/words.ts';
+import type { Finding, Report } from './report.ts';
+
+export function findingLines(finding: Finding): string[] {
+  const blamed = list([...finding.nodes, ...finding.names]);
+  return [
+    `${finding.severity.toUpperCase()} ${finding.code}${blamed ? `: ${blamed}` : ''} (since ${finding.since})`,
+    `  ${finding.summary}`,
+    ...(finding.muted
+      ? [`  Muted${finding.muted.until ? ` until ${finding.muted.until}` : ''}: ${finding.muted.reason}`]
+      : []),
+    ...finding.evidence.map((line) => `  - ${line}`),
+    `  Fix: ${finding.fix}`,
+  ];
+}
+
+export function reportText({ generatedAt, status, agents, findings, notChecked }: Report): string {
+  const lines = [
+    `whydns report of ${generatedAt}: ${status}, ${agents.reporting} of ${agents.expected} agents reporting`,
+    ...findings.flatMap((finding) => ['', ...findingLines(finding)]),
+    ...(notChecked.length > 0 ? ['', 'Not checked:'] : []),
+    ...notChecked.map(({ check, reason, nodes, names }) => {
+      const which = plain(list([...nodes, ...names]));
+      return `  - ${check}${which ? ` (${which})` : ''}: ${reason}`;
+    }),
+  ];
+  return `${lines.join('\n')}\n`;
+}

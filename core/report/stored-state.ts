@@ -1,0 +1,106 @@
+// What outlives a restart: the open findings, the recent ones, and the last good config.
+import { z } from 'zod';
+import { plainJson } from '../basics/text.ts';
+import type { Tracked } from '../diagnose/tracker.ts';
+import type { Finding } from './report.ts';
+
+export const STATE_KEY = 'state.json';
+const STATE_FORMAT_VERSION = 1;
+export const MAX_RECENT = 100;
+// With the report and the config beside them, within a ConfigMap's 1 MiB.
+const MAX_OPEN_BYTES = 200_000;
+const MAX_RECENT_BYTES = 150_000;
+const MAX_LISTED = 100;
+const CLAIMS_SAVED = 5;
+
+export interface EndedFinding extends Finding {
+  until: string;
+}
+
+export interface State {
+  open: Tracked[];
+  /** Newest first. */
+  recent: EndedFinding[];
+  config: string;
+}
+
+export const EMPTY_STATE: State = { open: [], recent: [], config: '' };
+
+const texts = z.array(z.string());
+// Beyond this a Date cannot be written.
+const time = z.number().min(0).max(8e15);
+const objects = z.array(
+  z.object({ kind: z.string(), apiVersion: z.string(), namespace: z.string(), name: z.string(), uid: z.string() }),
+);
+const statement = {
+  id: z.string(),
+  code: z.string(),
+  severity: z.enum(['critical', 'warning', 'info']),
+  summary: z.string(),
+  evidence: texts,
+  fix: z.string(),
+};
+const stateSchema = z.object({
+  open: z.array(
+    z.object({
+      finding: z.looseObject({
+        ...statement,
+        nodes: texts.optional(),
+        names: texts.optional(),
+        families: texts.optional(),
+        tenant: z.looseObject({ namespace: z.string().optional(), objects: objects.optional() }).optional(),
+        since: time,
+        confirmedAt: time,
+      }),
+      claims: z.array(
+        z.object({ id: z.string(), kind: z.string(), node: z.string(), network: z.enum(['pod', 'host']) }),
+      ),
+    }),
+  ),
+  recent: z.array(z.looseObject({ ...statement, nodes: texts, names: texts, since: z.string(), until: z.string() })),
+  config: z.string(),
+});
+
+/** The leading items that fit. */
+export function withinBytes<T>(items: T[], maxBytes: number): T[] {
+  let bytes = 0;
+  const end = items.findIndex((item) => {
+    bytes += Buffer.byteLength(plainJson(JSON.stringify(item))) + 1;
+    return bytes > maxBytes;
+  });
+  return end < 0 ? items : items.slice(0, end);
+}
+
+export function shortenLists<T extends { nodes?: string[]; names?: string[] }>(item: T): T {
+  return { ...item, nodes: item.nodes?.slice(0, MAX_LISTED), names: item.names?.slice(0, MAX_LISTED) };
+}
+
+/** Where not all fit, the cluster's findings are kept before tenants'. */
+export function encodeState({ open, recent, config }: State): string {
+  const kept = open
+    .filter(({ finding }) => finding.severity !== 'info')
+    .sort((a, b) => Number(a.finding.tenant !== undefined) - Number(b.finding.tenant !== undefined))
+    .map(({ finding, claims }) => ({
+      finding: shortenLists(finding),
+      claims: claims.slice(0, CLAIMS_SAVED).map(({ id, kind, node, network }) => ({ id, kind, node, network })),
+    }));
+  const json = JSON.stringify({
+    formatVersion: STATE_FORMAT_VERSION,
+    open: withinBytes(kept, MAX_OPEN_BYTES),
+    recent: withinBytes(recent.map(shortenLists), MAX_RECENT_BYTES),
+    config,
+  });
+  return plainJson(json);
+}
+
+/** `newer` is a later release's, and must not be overwritten. */
+export function decodeState(text: string | undefined): State | 'newer' | 'damaged' {
+  if (text === undefined) return EMPTY_STATE;
+  try {
+    const saved = JSON.parse(text);
+    if (saved.formatVersion > STATE_FORMAT_VERSION) return 'newer';
+    return stateSchema.parse(saved) as unknown as State;
+  } catch {
+    return 'damaged';
+  }
+}

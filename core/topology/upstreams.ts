@@ -1,0 +1,79 @@
+import { distinct } from '../basics/collections.ts';
+import { isIpAddress, isLoopback, isUnder } from '../basics/names.ts';
+import type { Inventory } from '../cluster/inventory.ts';
+import type { Origin } from '../cluster/origin.ts';
+import type { DnsServer } from '../probes/probe.ts';
+import { type Corefile, parseCorefile } from './corefile.ts';
+import { memberAt, type Topology } from './topology.ts';
+
+interface Known {
+  inventory: Inventory;
+  topology: Topology;
+}
+
+type Replica = Pick<DnsServer, 'pod' | 'node'>;
+
+interface Upstream extends DnsServer {
+  /** Speaks plain DNS, at an address that means the same outside the replica's pod. */
+  askable: boolean;
+}
+
+function corefileOf({ inventory }: Known, replica: Replica): Corefile {
+  return parseCorefile(inventory.dnsPods.find(({ name }) => name === replica.pod)?.corefile ?? '');
+}
+
+function forwardedTo(known: Known, replica: Replica): Upstream[] {
+  return corefileOf(known, replica)
+    .forwardTo.flatMap((target) =>
+      // With dnsPolicy Default, the replica has the same file as the host agent beside it.
+      target === '/etc/resolv.conf'
+        ? (memberAt(known.topology, replica.node, 'host')?.resolver?.nameservers ?? [])
+        : target,
+    )
+    .flatMap((target): Upstream[] => {
+      const bare = target.replace(/^\w+:\/\//, '');
+      const port = isIpAddress(bare) ? undefined : /:(\d+)$/.exec(bare)?.[1];
+      const address = (port ? bare.slice(0, -port.length - 1) : bare).replace(/^\[|\]$/g, '');
+      if (!isIpAddress(address)) return [];
+      const askable = (bare === target || target.startsWith('dns:')) && !isLoopback(address);
+      return [{ role: 'upstream', address, port: Number(port ?? 53), askable }];
+    });
+}
+
+/** The addresses that a replica forwards outside names to, where its Corefile can be read. */
+export function upstreamsOf(known: Known, replica: Replica): string[] {
+  return distinct(forwardedTo(known, replica).map(({ address }) => address));
+}
+
+export interface DirectUpstreams {
+  /** The host agent beside the replica: no policy on pods stands in its way. */
+  asker: Origin;
+  servers: DnsServer[];
+  /** Whether any of them may be the one to answer for this name. */
+  share(name: string): boolean;
+}
+
+const MAX_ASKED = 4;
+
+export function directUpstreams(known: Known, replica: Replica): DirectUpstreams | undefined {
+  const asker = memberAt(known.topology, replica.node, 'host');
+  const byAddress = new Map(forwardedTo(known, replica).map((each) => [each.address, each]));
+  const servers = [...byAddress.values()].flatMap(({ askable, ...server }) => (askable ? [server] : []));
+  if (!asker?.reporting || servers.length === 0) return undefined;
+  const { sequential, otherZones, clusterDomains } = corefileOf(known, replica);
+  const elsewhere = [...otherZones, ...clusterDomains];
+  return {
+    asker: { node: asker.node, network: 'host' },
+    servers: servers.slice(0, MAX_ASKED),
+    share: (name) => servers.length > 1 && !sequential && !elsewhere.some((zone) => isUnder(name, zone)),
+  };
+}
+
+/** Those of the first replica that has several. */
+export function comparableUpstreams(known: Known): DirectUpstreams | undefined {
+  for (const replica of known.topology.dns.replicas.slice(0, 8)) {
+    const direct = directUpstreams(known, replica);
+    if (direct && direct.servers.length > 1) return direct;
+  }
+  return undefined;
+}

@@ -1,0 +1,168 @@
+// Between the aggregator's plain data and the messages of the schema. All that comes up is cut to size here.
+
+import { create } from '@bufbuild/protobuf';
+import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
+import type { AgentFacts, UplinkRoute } from '../cluster/agent-state.ts';
+import type { DnsAnswer, DnsRecord } from '../probes/answer.ts';
+import { RUN_GAPS_PER_TIMEOUT, runsOf } from '../probes/burst.ts';
+import type { Inspection, Outcome, Particulars } from '../probes/outcome.ts';
+import { type AgentProbe, hasRandomLabel, type Purpose } from '../probes/probe.ts';
+import { decodeHostResult, encodeHostProbe } from './ingress-wire.ts';
+import { clip, ENDINGS, truncate } from './wire-basics.ts';
+
+const MAX_FILE_CHARACTERS = 65_536;
+const MAX_ANSWERS = 256;
+const MAX_OTHER_RECORDS = 32;
+const MAX_LISTEN_ERRORS = 4;
+
+const TRANSPORTS = { udp: pb.Transport.UDP, tcp: pb.Transport.TCP } as const;
+
+const SOCKET_STYLES: Partial<Record<Purpose, pb.SocketStyle>> = {
+  unconnected: pb.SocketStyle.UNCONNECTED,
+  'long-lived': pb.SocketStyle.LONG_LIVED,
+  paired: pb.SocketStyle.PAIRED,
+};
+
+const ROUTES: Partial<Record<pb.Route, UplinkRoute>> = {
+  [pb.Route.POD]: 'pod',
+  [pb.Route.SERVICE]: 'service',
+  [pb.Route.AGGREGATOR_HOST]: 'aggregator-host',
+  [pb.Route.OWN_HOST]: 'own-host',
+};
+
+export interface Timing {
+  id: number;
+  timeoutMs: number;
+  everyMs?: number;
+  rotating?: boolean;
+  firstRunWithinMs?: number;
+}
+
+export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
+  const { address, port } = 'server' in probe ? probe.server : probe;
+  const runs = runsOf(probe);
+  const common = {
+    ...timing,
+    address,
+    port,
+    runs,
+    runGapMs: runs && Math.ceil(timing.timeoutMs / RUN_GAPS_PER_TIMEOUT),
+  };
+  switch (probe.kind) {
+    case 'host':
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'host', value: encodeHostProbe(probe) } });
+    case 'target': {
+      const { host, port, url } = probe.target;
+      const value = { host, port, url, stepTimeoutMs: probe.stepTimeoutMs };
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'target', value } });
+    }
+    case 'connect':
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'connect', value: {} } });
+    case 'inspect':
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'inspect', value: { sender: probe.sender } } });
+    case 'echo':
+      return create(pb.ProbeSchema, {
+        ...common,
+        kind: {
+          case: 'echo',
+          value: { transport: TRANSPORTS[probe.transport], packetBytes: probe.bytes, findLimit: probe.findsLimit },
+        },
+      });
+    case 'dns': {
+      const [name = probe.name, ...fallbackNames] = probe.candidates ?? [];
+      const value = {
+        transport: TRANSPORTS[probe.transport],
+        name,
+        fallbackNames,
+        type: probe.type,
+        randomLabel: hasRandomLabel(probe),
+        socket: SOCKET_STYLES[probe.purpose],
+        slot: probe.slot,
+      };
+      return create(pb.ProbeSchema, { ...common, kind: { case: 'dns', value } });
+    }
+  }
+}
+
+function decodeRecords(records: pb.DnsRecord[], limit: number): DnsRecord[] {
+  return records
+    .slice(0, limit)
+    .map(({ name, type, ttl, data }) => ({ name: clip(name), type: clip(type), ttl, data: clip(data) }));
+}
+
+function decodeAnswer(answer: pb.DnsAnswer): DnsAnswer {
+  return {
+    name: clip(answer.name),
+    rcode: answer.rcode,
+    authoritative: answer.authoritative,
+    recursionAvailable: answer.recursionAvailable,
+    truncated: answer.truncated,
+    answers: decodeRecords(answer.answers, MAX_ANSWERS),
+    authorities: decodeRecords(answer.authorities, MAX_OTHER_RECORDS),
+    additionals: decodeRecords(answer.additionals, MAX_OTHER_RECORDS),
+  };
+}
+
+function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspection {
+  const finite = (value: number): number => (Number.isFinite(value) ? value : 0);
+  return {
+    forwards: { IPv4: rest.forwardsIpv4, IPv6: rest.forwardsIpv6 },
+    bridgeNetfilter: rest.bridgeNetfilter,
+    conntrack: conntrack?.max
+      ? {
+          count: conntrack.count,
+          max: conntrack.max,
+          drops: finite(conntrack.drops),
+          insertFailed: finite(conntrack.insertFailed),
+        }
+      : undefined,
+    route: route && { prefix: clip(route.prefix), device: clip(route.device), deviceIsBridge: route.deviceIsBridge },
+    arrivedAgoMs: rest.arrivedAgoMs,
+  };
+}
+
+function decodeParticulars(result: pb.Result): Particulars | undefined {
+  const { runs, lost, responder, replySource, largestPacketBytes, inspection } = result;
+  if (!runs && !responder && !replySource && !largestPacketBytes && !inspection) return undefined;
+  return {
+    burst: runs ? { runs, lost: Math.min(lost, runs) } : undefined,
+    responder: clip(responder) || undefined,
+    replySource: clip(replySource) || undefined,
+    largestBytes: largestPacketBytes || undefined,
+    inspection: inspection && decodeInspection(inspection),
+  };
+}
+
+export function decodeResult(result: pb.Result, receivedAt: number): Outcome | undefined {
+  const ending = ENDINGS[result.reason];
+  return (
+    ending && {
+      at: receivedAt - result.ageMs,
+      ending,
+      rttMs: result.rttUs / 1000,
+      answer: result.dns && decodeAnswer(result.dns),
+      host: result.host && decodeHostResult(result.host),
+      more: decodeParticulars(result),
+      detail: clip(result.detail) || undefined,
+    }
+  );
+}
+
+export function decodeFacts(facts: pb.Facts | undefined): AgentFacts {
+  const { resolvConf, hostsFile, echoPort, listenErrors, relayFull, probeLevel, identity, mtu } =
+    facts ?? create(pb.FactsSchema);
+  return {
+    resolvConf: truncate(resolvConf, MAX_FILE_CHARACTERS),
+    hostsFile: truncate(hostsFile, MAX_FILE_CHARACTERS),
+    echoPort: echoPort <= 0xffff ? echoPort : 0,
+    listenErrors: listenErrors.slice(0, MAX_LISTEN_ERRORS).map(clip),
+    relayFull,
+    probeLevel,
+    identity: clip(identity) || undefined,
+    mtu: Math.min(mtu, 0xffff),
+  };
+}
+
+export function decodeRoute(route: pb.Route): UplinkRoute {
+  return ROUTES[route] ?? 'unknown';
+}
