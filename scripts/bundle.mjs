@@ -56,6 +56,7 @@ const PROGRAMS = {
       'aggregator/load',
       'inventory/writer',
       'inventory/measure',
+      'metrics/compare',
     ].map((path) => `test/bench/${path}.ts`),
     entryNames: '[name]',
     outdir: 'dist/bench',

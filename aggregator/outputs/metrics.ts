@@ -8,7 +8,7 @@ import { VERSION } from '../../proto/version.ts';
 import { inSlices } from '../scheduling/slices.ts';
 import { tallyHosts } from './host-tally.ts';
 import { renderNodeMetrics } from './node-metrics.ts';
-import { createRunMetrics } from './run-metrics.ts';
+import { registerRunMetrics } from './run-metrics.ts';
 
 export const MAX_FINDING_SERIES = 1000;
 // So that one wide finding cannot crowd out the rest.
@@ -61,7 +61,7 @@ export function createMetrics(): Metrics {
   const paused = gauge('paused', '1 while the config pauses all probing.');
   const rejected = gauge('config_rejected', '1 while the latest config is not the one in force.');
   const build = gauge('build_info', 'Always 1.', 'version');
-  const runs = createRunMetrics();
+  const observe = registerRunMetrics(registry);
   collectDefaultMetrics({ register: registry, prefix: 'whydns_' });
   // Of those, only the process's own costs are kept: several others break Prometheus' naming rules.
   for (const { name } of registry.getMetricsAsArray())
@@ -76,7 +76,7 @@ export function createMetrics(): Metrics {
 
   return {
     contentType: registry.contentType,
-    observe: runs.observe,
+    observe,
     async scrape(assessment, report) {
       // First, so that no other scrape can come between the setting of the gauges and their reading.
       const ofNodes = await inSlices(renderNodeMetrics(assessment));
@@ -101,7 +101,7 @@ export function createMetrics(): Metrics {
       paused.set(+snapshot.settings.paused);
       rejected.set(+(snapshot.settings.configProblems.length > 0));
       build.set({ version: VERSION }, 1);
-      return (await registry.metrics()) + runs.render() + ofNodes;
+      return (await registry.metrics()) + ofNodes;
     },
   };
 }

@@ -1,22 +1,11 @@
 // Counts steady runs, of which a large cluster has over ten thousand a second.
+import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Sample } from '../../core/evidence/series.ts';
 import type { Probe } from '../../core/probes/probe.ts';
-import { header, label, line } from './exposition.ts';
 
-const BUCKETS_S = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, Number.POSITIVE_INFINITY];
-const [RUNS, DURATION] = ['probes_total', 'probe_duration_seconds'];
+const BUCKETS_S = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2];
 
-export interface RunMetrics {
-  observe(probe: Probe, sample: Sample): void;
-  render(): string;
-}
-
-interface Tally {
-  results: Map<string, number>;
-  /** Not cumulative. */
-  buckets: number[];
-  seconds: number;
-}
+export type ObserveRun = (probe: Probe, sample: Sample) => void;
 
 // Joining the words anew for each run would cost more than counting it.
 const dnsChecks = new Map<string, string>();
@@ -29,44 +18,23 @@ export function checkOf(probe: Probe): string {
   return dnsChecks.get(probe.purpose) ?? '';
 }
 
-function durationLines(check: string, { results, buckets, seconds }: Tally): string[] {
-  if (!results.has('ok')) return [];
-  let count = 0;
-  const cumulative = BUCKETS_S.map((bound, index) => {
-    count += buckets[index] ?? 0;
-    return line(`${DURATION}_bucket`, `le="${Number.isFinite(bound) ? bound : '+Inf'}",${check}`, count);
+export function registerRunMetrics(registry: Registry): ObserveRun {
+  const runs = new Counter({
+    name: 'whydns_probes_total',
+    help: 'Steady probe runs, by result.',
+    labelNames: ['check', 'result'],
+    registers: [registry],
   });
-  return [...cumulative, line(`${DURATION}_sum`, check, seconds), line(`${DURATION}_count`, check, count)];
-}
-
-export function createRunMetrics(): RunMetrics {
-  const tallies = new Map<string, Tally>();
-  return {
-    observe(probe, { fault, rttMs }) {
-      const check = checkOf(probe);
-      let tally = tallies.get(check);
-      if (!tally) {
-        tally = { results: new Map(), buckets: BUCKETS_S.map(() => 0), seconds: 0 };
-        tallies.set(check, tally);
-      }
-      const result = fault ?? 'ok';
-      tally.results.set(result, (tally.results.get(result) ?? 0) + 1);
-      if (fault !== undefined) return;
-      const seconds = rttMs / 1000;
-      const bucket = BUCKETS_S.findIndex((bound) => seconds <= bound);
-      tally.buckets[bucket] = (tally.buckets[bucket] ?? 0) + 1;
-      tally.seconds += seconds;
-    },
-    render() {
-      const all = [...tallies].map(([check, tally]) => [label('check', check), tally] as const);
-      return [
-        header(RUNS, 'counter', 'Steady probe runs, by result.'),
-        ...all.flatMap(([check, { results }]) =>
-          [...results].map(([result, count]) => line(RUNS, `${check},${label('result', result)}`, count)),
-        ),
-        header(DURATION, 'histogram', 'Time of steady probe runs that passed.'),
-        ...all.flatMap(([check, tally]) => durationLines(check, tally)),
-      ].join('');
-    },
+  const duration = new Histogram({
+    name: 'whydns_probe_duration_seconds',
+    help: 'Time of steady probe runs that passed.',
+    labelNames: ['check'],
+    buckets: BUCKETS_S,
+    registers: [registry],
+  });
+  return (probe, { fault, rttMs }) => {
+    const check = checkOf(probe);
+    runs.inc({ check, result: fault ?? 'ok' });
+    if (fault === undefined) duration.observe({ check }, rttMs / 1000);
   };
 }
