@@ -43,6 +43,22 @@ function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcom
   }
 }
 
+/** Only a probe that sends one packet is repeated as a burst. */
+function isOnePacket({ kind }: Probe): boolean {
+  switch (kind.case) {
+    case 'dns':
+      return true;
+    case 'echo':
+      return !kind.value.findLimit;
+    case 'connect':
+    case 'inspect':
+    case 'target':
+    case 'host':
+    case undefined:
+      return false;
+  }
+}
+
 async function runOnce(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?: Surroundings): Promise<Run> {
   const startedAtMs = performance.now();
   const deadline = startDeadline(Math.min(probe.timeoutMs || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), signal);
@@ -60,6 +76,5 @@ async function runOnce(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?
 /** Runs one probe, with no need of an uplink. Never rejects. */
 export function runProbe(probe: Probe, dialer: Dialer, signal?: AbortSignal, self?: Surroundings): Promise<Run> {
   const once = (): Promise<Run> => runOnce(probe, dialer, signal, self);
-  const isOnePacket = probe.kind.case === 'dns' || (probe.kind.case === 'echo' && !probe.kind.value.findLimit);
-  return probe.runs > 1 && isOnePacket ? runBurst(probe, dialer, once, signal) : once();
+  return probe.runs > 1 && isOnePacket(probe) ? runBurst(probe, dialer, once, signal) : once();
 }

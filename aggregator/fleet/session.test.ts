@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { afterEach, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
-import { echoProbe } from '../../core/probes/probe.ts';
+import { echoProbe } from '../../core/kinds/echo.ts';
 import { Reason, ReportSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { createSession } from './session.ts';
 

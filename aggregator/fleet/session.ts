@@ -1,8 +1,9 @@
 // One agent's stream: the plan that it holds, its tasks under way, and the ids that stand for both.
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import type { Settings } from '../../core/cluster/settings.ts';
+import { sameTarget, timeoutOf } from '../../core/kinds/traits.ts';
 import type { Outcome } from '../../core/probes/outcome.ts';
-import { type AgentProbe, isSparse, type PlannedProbe, sameTarget, timeoutOf } from '../../core/probes/probe.ts';
+import { type AgentProbe, isSparse, type PlannedProbe } from '../../core/probes/probe.ts';
 import { decodeResult, encodeProbe } from '../../core/wire/wire.ts';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 

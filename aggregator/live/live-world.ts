@@ -2,10 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { atOnce, type Steps } from '../../core/basics/steps.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import type { Settings } from '../../core/cluster/settings.ts';
+import { isLocal, timeoutOf } from '../../core/kinds/traits.ts';
 import type { Situation, World } from '../../core/loop/world.ts';
 import { createPlanner } from '../../core/plan/planner.ts';
 import type { Outcome } from '../../core/probes/outcome.ts';
-import { isLocal, type LocalProbe, timeoutOf } from '../../core/probes/probe.ts';
+import type { LocalProbe } from '../../core/probes/probe.ts';
 import { clip } from '../../core/wire/wire-basics.ts';
 import type { Cluster } from '../contracts/cluster.ts';
 import type { Fleet } from '../fleet/fleet.ts';
@@ -51,14 +52,22 @@ export function createLiveWorld({
     const at = now();
     const ended = (ending: Outcome['ending'], detail?: string): Outcome => ({ at, ending, rttMs: now() - at, detail });
     const timeoutMs = timeoutOf(probe, currentSettings());
-    if (probe.kind === 'report') return ended(fleet.state(agentId(probe))?.reporting ? 'answered' : 'silent');
-    if (probe.kind === 'heartbeat') {
-      const renewedAt = await cluster.readHeartbeat(probe.node, timeoutMs);
-      return renewedAt === undefined ? undefined : ended('answered', renewedAt);
+    switch (probe.kind) {
+      case 'report':
+        return ended(fleet.state(agentId(probe))?.reporting ? 'answered' : 'silent');
+      case 'heartbeat': {
+        const renewedAt = await cluster.readHeartbeat(probe.node, timeoutMs);
+        return renewedAt === undefined ? undefined : ended('answered', renewedAt);
+      }
+      case 'kubelet-dial': {
+        const dial = await cluster.dialKubelet(probe.pod, timeoutMs);
+        if (dial.outcome === 'unknown') return undefined;
+        return dial.outcome === 'failed' ? ended('dial-error', clip(dial.message)) : ended(dial.outcome);
+      }
+      default:
+        // This stops compiling when a local kind has no runner.
+        return probe satisfies never;
     }
-    const dial = await cluster.dialKubelet(probe.pod ?? '', timeoutMs);
-    if (dial.outcome === 'unknown') return undefined;
-    return dial.outcome === 'failed' ? ended('dial-error', clip(dial.message)) : ended(dial.outcome);
   }
 
   return {

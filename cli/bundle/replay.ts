@@ -4,7 +4,7 @@ import { plain } from '../../core/basics/text.ts';
 import { type Conclusion, diagnose } from '../../core/diagnose/engine.ts';
 import { type OpenFinding, onsetOf, toFinding } from '../../core/diagnose/tracker.ts';
 import { loadEvidence } from '../../core/evidence/snapshot.ts';
-import { concernsTenant } from '../../core/probes/probe.ts';
+import { concernsTenant } from '../../core/kinds/traits.ts';
 import { buildReport, type Finding, type Report } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
 import type { Bundle } from './format.ts';

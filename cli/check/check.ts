@@ -5,9 +5,10 @@ import { type Dialer, type Endpoint, formatEndpoint } from '../../agent/basics/d
 import { distinct } from '../../core/basics/collections.ts';
 import { plain } from '../../core/basics/text.ts';
 import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
+import { isLocal } from '../../core/kinds/traits.ts';
 import { type Progress, sweep } from '../../core/loop/sweep.ts';
 import type { World } from '../../core/loop/world.ts';
-import { type DnsServer, type HostProbe, isLocal } from '../../core/probes/probe.ts';
+import type { DnsServer, HostProbe } from '../../core/probes/probe.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { parseResolvConf } from '../../core/resolvers/resolv-conf.ts';
 import { createLocalAgent } from './local-agent.ts';

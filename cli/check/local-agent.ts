@@ -3,8 +3,9 @@ import { create } from '@bufbuild/protobuf';
 import type { Dialer } from '../../agent/basics/dialer.ts';
 import { runProbe } from '../../agent/runner/run-probe.ts';
 import type { Settings } from '../../core/cluster/settings.ts';
+import { timeoutOf } from '../../core/kinds/traits.ts';
 import type { Outcome } from '../../core/probes/outcome.ts';
-import { type AgentProbe, timeoutOf } from '../../core/probes/probe.ts';
+import type { AgentProbe } from '../../core/probes/probe.ts';
 import { decodeResult, encodeProbe } from '../../core/wire/wire.ts';
 import { ResultSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
 

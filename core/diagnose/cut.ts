@@ -4,8 +4,10 @@
 import { addTo, commonest, distinct, groupBy, least, memoized } from '../basics/collections.ts';
 import { list, share } from '../basics/words.ts';
 import type { Series } from '../evidence/series.ts';
+import { connectProbe } from '../kinds/connect.ts';
+import { echoProbe } from '../kinds/echo.ts';
 import { isNoReply } from '../probes/fault.ts';
-import { connectProbe, type EchoProbe, echoProbe, type Probe, type Transport } from '../probes/probe.ts';
+import type { EchoProbe, Probe, Transport } from '../probes/probe.ts';
 import { internalAddress, memberAt, poolOf, reportsIn, type Topology } from '../topology/topology.ts';
 import { blame, type Pair } from './blame.ts';
 import { requestsArrive } from './inspection.ts';

@@ -2,7 +2,7 @@
 
 import { distinct, greatest, groupBy, memoized } from '../basics/collections.ts';
 import type { NodeInfo } from '../cluster/inventory.ts';
-import { isLookup } from '../probes/probe.ts';
+import { isLookup } from '../kinds/traits.ts';
 import { type Cause, excused, pending } from './cause.ts';
 import { podEchoes } from './cut.ts';
 import { hostBlindSpots, hostIsNew } from './host-excuses.ts';

@@ -1,8 +1,9 @@
 // What agents read from their own network stacks.
 
 import type { Origin } from '../cluster/origin.ts';
+import { inspectProbe } from '../kinds/inspect.ts';
 import type { Inspection } from '../probes/outcome.ts';
-import { type EchoProbe, inspectProbe, type Peer } from '../probes/probe.ts';
+import type { EchoProbe, Peer } from '../probes/probe.ts';
 import { memberAt } from '../topology/topology.ts';
 import { canRun, type Failure, type View } from './view.ts';
 

@@ -3,7 +3,8 @@
 import { distinct, least, median } from '../basics/collections.ts';
 import type { Series } from '../evidence/series.ts';
 import { SAMPLES_KEPT } from '../evidence/store.ts';
-import { type DnsProbe, leavesCluster } from '../probes/probe.ts';
+import { leavesCluster } from '../kinds/traits.ts';
+import type { DnsProbe } from '../probes/probe.ts';
 import { memberAt } from '../topology/topology.ts';
 import { canRun, type SeriesOf, type View } from './view.ts';
 

@@ -1,7 +1,8 @@
 // Judges loss from bursts, on enough samples that a lost packet or a short outage proves nothing.
 import { greatest } from '../basics/collections.ts';
 import type { Sample } from '../evidence/series.ts';
-import { type Burstable, burstOf, NOTABLE_LOSS } from '../probes/burst.ts';
+import { burstOf } from '../kinds/traits.ts';
+import { type Burstable, NOTABLE_LOSS } from '../probes/burst.ts';
 import { type Check, canRun, type View } from './view.ts';
 
 export interface Count {

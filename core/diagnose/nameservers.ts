@@ -1,6 +1,7 @@
 // Pods whose own nameserver fails, though cluster DNS answers them.
 import { isLinkLocal, isLoopback } from '../basics/names.ts';
-import { type DnsProbe, dnsProbe } from '../probes/probe.ts';
+import { dnsProbe } from '../kinds/dns.ts';
+import type { DnsProbe } from '../probes/probe.ts';
 import { ownsAddress } from '../topology/topology.ts';
 import { onceConfirmed } from './by-node.ts';
 import { askingReplicas } from './travel.ts';

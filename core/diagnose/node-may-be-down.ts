@@ -1,5 +1,7 @@
 import { distinct, greatest } from '../basics/collections.ts';
-import { heartbeatProbe, isLookup, kubeletDialProbe } from '../probes/probe.ts';
+import { heartbeatProbe } from '../kinds/heartbeat.ts';
+import { kubeletDialProbe } from '../kinds/kubelet-dial.ts';
+import { isLookup } from '../kinds/traits.ts';
 import { dialPodOf, memberAt, NETWORKS } from '../topology/topology.ts';
 import { type Cause, pending } from './cause.ts';
 import { involvedNodes } from './travel.ts';

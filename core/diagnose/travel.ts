@@ -1,16 +1,10 @@
 import { distinct, memoized } from '../basics/collections.ts';
 import type { Origin } from '../cluster/origin.ts';
 import { inspect } from '../ingress/links/inspect.ts';
+import { dnsProbe } from '../kinds/dns.ts';
+import { isLookup, leavesCluster } from '../kinds/traits.ts';
 import { isNoReply } from '../probes/fault.ts';
-import {
-  type DnsProbe,
-  type DnsServer,
-  dnsProbe,
-  isLookup,
-  type LookupProbe,
-  leavesCluster,
-  type Transport,
-} from '../probes/probe.ts';
+import type { DnsProbe, DnsServer, LookupProbe, Transport } from '../probes/probe.ts';
 import { outsideQuestion } from '../topology/questions.ts';
 import { memberAt } from '../topology/topology.ts';
 import { type Failure, lookupFailures, type View } from './view.ts';

@@ -3,18 +3,10 @@ import { agentId } from '../cluster/origin.ts';
 import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../evidence/series.ts';
 import type { Shelf } from '../evidence/series-index.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
-import { isWatchedForLoss, repeatedBy, runsOf } from '../probes/burst.ts';
+import { isLocal, isLookup, isWatchedForLoss, levelOf, sameTarget } from '../kinds/traits.ts';
+import { repeatedBy, runsOf } from '../probes/burst.ts';
 import { type Fault, isNoReply } from '../probes/fault.ts';
-import {
-  type DnsProbe,
-  isLocal,
-  isLookup,
-  type LookupProbe,
-  levelOf,
-  type Probe,
-  type Question,
-  sameTarget,
-} from '../probes/probe.ts';
+import type { DnsProbe, LookupProbe, Probe, Question } from '../probes/probe.ts';
 import type { Topology } from '../topology/topology.ts';
 
 /** A planned probe whose latest run failed, or that fails now and then. */

@@ -1,8 +1,9 @@
 // The ways in which diagnosis looks for series, kept up to date so that it need not walk them all.
-import type { Probe, Purpose } from '../probes/probe.ts';
+import type { ShelfOf } from '../kinds/kind.ts';
+import type { Probe } from '../probes/probe.ts';
 import type { Series } from './series.ts';
 
-export type Shelf = Exclude<Probe['kind'], 'dns'> | `dns ${Purpose}`;
+export type Shelf = ShelfOf<Probe>;
 
 export interface SeriesIndex {
   /** The same list until one joins or leaves it. */

@@ -1,7 +1,8 @@
 import type { AgentState } from '../cluster/agent-state.ts';
-import type { HostInfo } from '../cluster/host-info.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../cluster/settings.ts';
+import { withoutKey } from '../kinds/host.ts';
+import { kindOf } from '../kinds/table.ts';
 import type { Series } from './series.ts';
 import { createIndex, type SeriesIndex } from './series-index.ts';
 
@@ -42,12 +43,6 @@ function outline(corefile: string): string {
   return lines.filter((line) => line.trim() !== '').join('\n');
 }
 
-/** Diagnosis needs only how the body compared with the key. */
-function withoutKey(host: HostInfo): HostInfo {
-  const { acme } = host;
-  return acme?.challenge ? { ...host, acme: { ...acme, challenge: { ...acme.challenge, key: '' } } } : host;
-}
-
 /** Fit to be passed around: it holds no credentials. It stays as it is while the store moves on. */
 export function saveEvidence({ inventory, agents, series, index, ...rest }: Snapshot): SavedEvidence {
   const dnsPods = inventory.dnsPods.map((pod) => ({ ...pod, corefile: pod.corefile && outline(pod.corefile) }));
@@ -58,7 +53,7 @@ export function saveEvidence({ inventory, agents, series, index, ...rest }: Snap
     inventory: { ...inventory, dnsPods, hosts: inventory.hosts.map(withoutKey) },
     series: Array.from(series.values(), (each) => ({
       ...each,
-      probe: each.probe.kind === 'host' ? { ...each.probe, host: withoutKey(each.probe.host) } : each.probe,
+      probe: kindOf(each.probe).withoutSecrets(each.probe),
       samples: each.samples.map((sample) => ({ ...sample })),
     })),
   };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { atOnce } from '../basics/steps.ts';
 import { fetched, inspectStaged, issuing, NAME, OWN, observation } from '../ingress/links/test-observations.ts';
-import { echoProbe } from '../probes/probe.ts';
+import { echoProbe } from '../kinds/echo.ts';
 import { createEvidenceStore } from './store.ts';
 
 const echo = (node, address = '10.0.0.1') =>

@@ -1,17 +1,19 @@
 import { type Steps, visit } from '../basics/steps.ts';
+import { kindOf } from '../kinds/table.ts';
+import { checkOf, judge, sameTarget } from '../kinds/traits.ts';
 import type { Fault } from '../probes/fault.ts';
 import { followGroups, type Group } from '../probes/groups.ts';
 import type { Outcome } from '../probes/outcome.ts';
-import { type Probe, sameTarget } from '../probes/probe.ts';
-import { isHollow, judge } from './judge.ts';
+import type { Probe } from '../probes/probe.ts';
+import { isHollow } from './host-history.ts';
 import type { Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
 
 /** A minute of steady rounds. */
 export const SAMPLES_KEPT = 12;
-/** Enough to confirm a failure; these are large. */
-const HOST_SAMPLES_KEPT = 3;
-/** In a store of over so many series, one that is quick and has not failed keeps fewer. */
+/** Large samples are kept only as far as is needed to confirm a failure. */
+const LARGE_SAMPLES_KEPT = 3;
+/** In a store with more series than this, one that is quick and has not failed keeps fewer samples. */
 const LARGE_STORE = 10_000;
 const QUIET_SAMPLES_KEPT = 4;
 
@@ -33,7 +35,7 @@ export function addSample(series: Series, sample: Sample): void {
   // A timeout is known later than the success of a run that began after it.
   if (sample.at >= (samples.at(-1)?.at ?? 0)) samples.push(sample);
   else samples.splice(samples.findLastIndex(({ at }) => at <= sample.at) + 1, 0, sample);
-  if (samples.length > (series.probe.kind === 'host' ? HOST_SAMPLES_KEPT : SAMPLES_KEPT)) samples.shift();
+  if (samples.length > (kindOf(series.probe).hasLargeSamples ? LARGE_SAMPLES_KEPT : SAMPLES_KEPT)) samples.shift();
 
   if (sample.fault !== undefined) series.lastFailedAt = Math.max(series.lastFailedAt ?? sample.at, sample.at);
   if (sample.fault === undefined) {
@@ -72,7 +74,7 @@ function overwriteOldest(series: Series, outcome: Outcome): Sample | undefined {
   return oldest;
 }
 
-/** `onSample` hears of each run of a planned probe. */
+/** `onSample` hears of each run of a planned probe that the metrics count. */
 export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) => void): EvidenceStore {
   const all = new Map<string, Series>();
 
@@ -138,12 +140,12 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
       const fault = judge(probe, outcome);
       if (!fault && isHollow(series, outcome)) return;
       const isQuiet = !fault && outcome.rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);
-      const isBrief = isQuiet && all.size > LARGE_STORE && series.everyMs !== undefined && probe.kind !== 'host';
+      const isBrief =
+        isQuiet && all.size > LARGE_STORE && series.everyMs !== undefined && !kindOf(probe).hasLargeSamples;
       const sample = (isBrief && overwriteOldest(series, outcome)) || sampleOf(outcome, fault);
       addSample(series, sample);
       if (!isQuiet) index.sampled(series);
-      if (series.everyMs !== undefined && probe.kind !== 'report' && probe.kind !== 'inspect')
-        onSample?.(probe, sample);
+      if (series.everyMs !== undefined && checkOf(probe) !== undefined) onSample?.(probe, sample);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { distinct } from '../basics/collections.ts';
+import { timeoutOf } from '../kinds/traits.ts';
 import type { World } from '../loop/world.ts';
-import { timeoutOf } from '../probes/probe.ts';
 import type { Finding } from '../report/report.ts';
 import { parseTarget } from '../resolvers/names.ts';
 import { parseResolvConf, RESOLVERS } from '../resolvers/resolv-conf.ts';

@@ -2,10 +2,11 @@
 import { distinct } from '../basics/collections.ts';
 import { plain } from '../basics/text.ts';
 import type { Origin } from '../cluster/origin.ts';
+import { dnsProbe } from '../kinds/dns.ts';
 import type { World } from '../loop/world.ts';
 import { type DnsAnswer, RCODE, recordsOf } from '../probes/answer.ts';
 import type { Outcome } from '../probes/outcome.ts';
-import { type DnsProbe, dnsProbe } from '../probes/probe.ts';
+import type { DnsProbe } from '../probes/probe.ts';
 import { refusalOf } from '../probes/server-guard.ts';
 import type { Query, Outcome as Reply } from '../resolvers/lookup.ts';
 import { fitsInQuery, parseTarget } from '../resolvers/names.ts';

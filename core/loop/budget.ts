@@ -1,5 +1,7 @@
+import type { Load } from '../kinds/kind.ts';
+import { kindOf } from '../kinds/table.ts';
 import { runsOf } from '../probes/burst.ts';
-import { callsApi, concernsTenant, leavesCluster, type Probe } from '../probes/probe.ts';
+import type { Probe } from '../probes/probe.ts';
 
 /** Probes a second, cluster-wide. The API server and the upstream have limits of their own. */
 export interface Rates {
@@ -20,37 +22,25 @@ export type Budget = (probe: Probe, now: number, rates: Rates) => boolean;
 
 // An address's bucket is soon full again, so forgetting them all costs one burst.
 const MAX_BUCKETS = 10_000;
-// However long the round, and so however low the rate.
+// A few probes may always start together, however low a long round makes the rate.
 const LEAST_BURST = 5;
 
-function bucketsOf(probe: Probe, rates: Rates): [key: string, rate: number][] {
-  if (probe.kind === 'host') {
-    const address = probe.host.sources.find(({ addresses }) => addresses.length > 0)?.addresses[0] ?? '';
-    return [
-      ['hosts', rates.hosts],
-      [`address ${address}`, rates.hostsPerAddress],
-    ];
-  }
+function bucketsOf(probe: Probe, load: Exclude<Load, 'free'>, rates: Rates): [key: string, rate: number][] {
   if (runsOf(probe)) return [['bursts', rates.bursts]];
-  const staysBetweenAgents =
-    probe.kind === 'echo' || probe.kind === 'inspect' || (probe.kind === 'connect' && !concernsTenant(probe));
-  if (staysBetweenAgents && rates.paths) return [['paths', rates.paths]];
-  const kind = concernsTenant(probe)
-    ? 'hosts'
-    : callsApi(probe)
-      ? 'api'
-      : leavesCluster(probe)
-        ? 'upstream'
-        : 'cluster';
-  return [[kind, rates[kind]]];
+  const key = load === 'paths' && !rates.paths ? 'cluster' : load;
+  const bucket: [string, number] = [key, rates[key] ?? rates.cluster];
+  const address = kindOf(probe).sharedAddress(probe);
+  return address === undefined ? [bucket] : [bucket, [`address ${address}`, rates.hostsPerAddress]];
 }
 
 /** Each rate may be saved up for `burstSeconds`. */
 export function createBudget(burstSeconds: number): Budget {
   const buckets = new Map<string, { tokens: number; at: number }>();
   return (probe, now, rates) => {
-    if (probe.kind === 'report') return true;
-    const filled = bucketsOf(probe, rates).map(([key, rate]) => {
+    const kind = kindOf(probe);
+    const load = kind.load(probe);
+    if (load === 'free') return true;
+    const filled = bucketsOf(probe, load, rates).map(([key, rate]) => {
       const { tokens, at } = buckets.get(key) ?? { tokens: Number.POSITIVE_INFINITY, at: now };
       return {
         key,
@@ -58,8 +48,8 @@ export function createBudget(burstSeconds: number): Budget {
       };
     });
     if (filled.some(({ tokens }) => tokens < 1)) return false;
-    // A burst may overdraw, and what follows it waits the longer.
-    const cost = (runsOf(probe) ?? 0) / (probe.kind === 'echo' ? 10 : 1) || 1;
+    // A burst may overdraw its bucket, and the next one then waits longer.
+    const cost = (runsOf(probe) ?? 0) / (kind.bursts?.runsPerQuery ?? 1) || 1;
     if (buckets.size >= MAX_BUCKETS) buckets.clear();
     for (const { key, tokens } of filled) buckets.set(key, { tokens: tokens - cost, at: now });
     return true;

@@ -1,8 +1,8 @@
+import { sparingCache } from '../evidence/host-history.ts';
 import { FAILURES_TO_CONFIRM, lastSampledAt, type Series } from '../evidence/series.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
-import { sparingCache } from '../plan/ingress.ts';
-import { runsOf } from '../probes/burst.ts';
-import { concernsTenant, isPacedCentrally, type Probe } from '../probes/probe.ts';
+import { mayOverlap } from '../kinds/traits.ts';
+import type { Probe } from '../probes/probe.ts';
 import type { Budget, Rates } from './budget.ts';
 import type { World } from './world.ts';
 
@@ -43,10 +43,10 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
   function mayStart({ probe, hurried }: Pick<Wish, 'probe' | 'hurried'>): boolean {
     const underWay = running.get(probe.id) ?? 0;
     if (underWay === 0) return true;
-    const isOnePacket =
-      !isPacedCentrally(probe) && !concernsTenant(probe) && !runsOf(probe) && !('findsLimit' in probe);
     return (
-      hurried === true && isOnePacket && underWay + (store.series.get(probe.id)?.failures ?? 0) < FAILURES_TO_CONFIRM
+      hurried === true &&
+      mayOverlap(probe) &&
+      underWay + (store.series.get(probe.id)?.failures ?? 0) < FAILURES_TO_CONFIRM
     );
   }
 

@@ -1,7 +1,8 @@
 // What a sweep of a large cluster takes from continuous probing, which runs most of the same probes meanwhile.
 import type { EvidenceStore } from '../evidence/store.ts';
+import { sameTarget } from '../kinds/traits.ts';
 import { LARGE_CLUSTER_NODES } from '../plan/context.ts';
-import { type Probe, sameTarget } from '../probes/probe.ts';
+import type { Probe } from '../probes/probe.ts';
 import type { World } from './world.ts';
 
 export interface Lender {

@@ -7,10 +7,12 @@ import { canRun } from '../diagnose/view.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
+import { SHELVES } from '../kinds/table.ts';
+import { callsApi, concernsTenant } from '../kinds/traits.ts';
 import { LARGE_CLUSTER_NODES } from '../plan/context.ts';
 import { HOSTS_PER_ROUND } from '../plan/ingress.ts';
 import type { Plan } from '../plan/plan.ts';
-import { callsApi, concernsTenant, type Probe } from '../probes/probe.ts';
+import type { Probe } from '../probes/probe.ts';
 import type { Topology } from '../topology/topology.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
@@ -44,7 +46,7 @@ const BURST_ROUNDS = 0.6;
 const FAILING_CONTROL_RANK = 0.5;
 // Only a cause's new controls go before the one run that a finding needs to clear.
 const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
-const PACED_CENTRALLY = ['report', 'kubelet-dial', 'host', 'target'] as const;
+const PACED_CENTRALLY = SHELVES.filter(({ pacedBy }) => pacedBy === 'aggregator');
 
 /** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
 function followUpRates(nodes: number, roundMs: number): Rates {
@@ -136,7 +138,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
         now,
         rates,
       );
-      for (const shelf of PACED_CENTRALLY) {
+      for (const { shelf } of PACED_CENTRALLY) {
         // What fails is repeated as a follow-up.
         const passing = store.index
           .planned(shelf)

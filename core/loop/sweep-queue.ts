@@ -3,10 +3,11 @@
 import { atOnce } from '../basics/steps.ts';
 import { canRun } from '../diagnose/view.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
+import { burstOf, isWatchedForLoss, leavesCluster, sameTarget } from '../kinds/traits.ts';
 import type { SweepRequest } from '../plan/focus.ts';
-import { burstOf, isWatchedForLoss, SCREENING_RUNS } from '../probes/burst.ts';
+import { SCREENING_RUNS } from '../probes/burst.ts';
 import type { Group } from '../probes/groups.ts';
-import { isSparse, leavesCluster, type Probe, sameTarget } from '../probes/probe.ts';
+import { isSparse, type Probe } from '../probes/probe.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Lender } from './lender.ts';
 import type { Situation } from './world.ts';
@@ -41,7 +42,7 @@ function screensOf(groups: readonly Group[], { nodes }: SweepRequest): Probe[] {
     if (asked.size === 0 && rest.length >= MAX_SCREENS) break;
     for (const { probe } of group) {
       if (!isWatchedForLoss(probe) || (probe.kind === 'dns' && probe.server.role === 'replica')) continue;
-      const line = asked.has(probe.node) || (probe.kind === 'echo' && asked.has(probe.peer)) ? first : rest;
+      const line = asked.has(probe.node) || ('peer' in probe && asked.has(probe.peer)) ? first : rest;
       if (line.length < MAX_SCREENS) line.push(burstOf(probe, SCREENING_RUNS));
     }
   }

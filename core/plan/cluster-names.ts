@@ -2,8 +2,9 @@
 
 import { addTo, distinct, groupBy, memoized } from '../basics/collections.ts';
 import type { ServiceInfo } from '../cluster/inventory.ts';
+import { dnsProbe } from '../kinds/dns.ts';
 import type { Group } from '../probes/groups.ts';
-import { type DnsProbe, type DnsServer, dnsProbe, type PlannedProbe, type Question } from '../probes/probe.ts';
+import type { DnsProbe, DnsServer, PlannedProbe, Question } from '../probes/probe.ts';
 import { domainOf, nameserverOf } from '../topology/cluster-dns.ts';
 import { aaaaQuestion, serviceName, serviceQuestions } from '../topology/questions.ts';
 import { type Asker, poolOf } from '../topology/topology.ts';

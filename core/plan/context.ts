@@ -4,8 +4,9 @@ import { distinct } from '../basics/collections.ts';
 import type { Memo } from '../basics/memo.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import type { Settings } from '../cluster/settings.ts';
+import { levelOf } from '../kinds/traits.ts';
 import type { Group } from '../probes/groups.ts';
-import { type DnsServer, levelOf, type PlannedProbe, type Probe } from '../probes/probe.ts';
+import type { DnsServer, PlannedProbe, Probe } from '../probes/probe.ts';
 import { type Asker, type Member, memberAt, poolOf, type Topology } from '../topology/topology.ts';
 import type { Ring } from './ring.ts';
 

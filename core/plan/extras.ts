@@ -1,6 +1,7 @@
 // The names and targets that an operator added.
 import type { Settings } from '../cluster/settings.ts';
-import { dnsProbe, type Probe } from '../probes/probe.ts';
+import { dnsProbe } from '../kinds/dns.ts';
+import type { Probe } from '../probes/probe.ts';
 import { nameserverOf } from '../topology/cluster-dns.ts';
 import type { Asker } from '../topology/topology.ts';
 import type { Ring } from './ring.ts';

@@ -4,11 +4,9 @@ import { addressType, isDnsName, isUnder } from '../basics/names.ts';
 import type { HostInfo } from '../cluster/host-info.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import type { Settings } from '../cluster/settings.ts';
-import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
-import { denies } from '../ingress/chain.ts';
 import { publicCaOf, registryOf } from '../ingress/public-ca.ts';
 import type { Group } from '../probes/groups.ts';
-import { type HostProbe, idOf, type Probe } from '../probes/probe.ts';
+import { type HostProbe, idOf } from '../probes/probe.ts';
 import { nameserverOf } from '../topology/cluster-dns.ts';
 import { askableSuffixes } from '../topology/questions.ts';
 import { membersOn, type Topology } from '../topology/topology.ts';
@@ -109,13 +107,4 @@ export function nextGraceEnd({ inventory, settings, now }: HostPlanning): number
   return inventory.hosts
     .map(({ changedAt }) => changedAt + settings.hostGraceMs)
     .reduce((next, end) => (end > now ? Math.min(next, end) : next), Number.POSITIVE_INFINITY);
-}
-
-/** Repeating a missing host's probe must not keep its denial alive in the cache, for the day its record comes. */
-export function sparingCache(probe: Probe, { samples, failures }: Series): Probe {
-  const seen = failures >= FAILURES_TO_CONFIRM ? samples.at(-1)?.host : undefined;
-  const knownMissing = seen && denies(seen.authority) && (!seen.pod || denies(seen.pod));
-  return probe.kind === 'host' && probe.cachePolicy === 'once' && knownMissing
-    ? { ...probe, cachePolicy: 'unless-denied' }
-    : probe;
 }

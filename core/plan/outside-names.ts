@@ -2,8 +2,9 @@
 
 import { distinct, groupBy } from '../basics/collections.ts';
 import { isDnsName, isIpAddress, isUnder } from '../basics/names.ts';
+import { dnsProbe } from '../kinds/dns.ts';
 import type { Group } from '../probes/groups.ts';
-import { dnsProbe, type PlannedProbe, type Question } from '../probes/probe.ts';
+import type { PlannedProbe, Question } from '../probes/probe.ts';
 import { nameserverOf } from '../topology/cluster-dns.ts';
 import {
   askableSuffixes,

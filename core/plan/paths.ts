@@ -1,8 +1,10 @@
 import { distinct, groupBy } from '../basics/collections.ts';
 import { familyOf } from '../basics/names.ts';
 import { agentId } from '../cluster/origin.ts';
+import { echoProbe, fullSizeProbe } from '../kinds/echo.ts';
+import { inspectProbe } from '../kinds/inspect.ts';
 import type { Group } from '../probes/groups.ts';
-import { echoProbe, fullSizeProbe, inspectProbe, type Peer, type Probe } from '../probes/probe.ts';
+import type { Peer, Probe } from '../probes/probe.ts';
 import { type Member, memberAt, membersOn, poolOf, type Topology } from '../topology/topology.ts';
 import { type Context, every, perAsker } from './context.ts';
 import { createRing, type Ring } from './ring.ts';

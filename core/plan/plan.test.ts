@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createModel } from '../../test/model/model.ts';
 import { groupBy } from '../basics/collections.ts';
 import { agentId } from '../cluster/origin.ts';
-import { isLocal, leavesCluster } from '../probes/probe.ts';
+import { isLocal, leavesCluster } from '../kinds/traits.ts';
 
 async function planOf(options, change = (_cluster) => {}) {
   const model = createModel(options);

@@ -1,5 +1,6 @@
+// Probes as plain data. What each kind means is in core/kinds/.
 import type { HostInfo } from '../cluster/host-info.ts';
-import { agentId, type Origin } from '../cluster/origin.ts';
+import type { Origin } from '../cluster/origin.ts';
 import type { RecordType, Settings, Target } from '../cluster/settings.ts';
 
 export type Transport = 'udp' | 'tcp';
@@ -10,7 +11,7 @@ interface Common extends Origin {
 }
 
 interface Repeatable {
-  /** Set for a burst: so many runs as one sample. */
+  /** Set for a burst, which makes one sample of this many runs. */
   runs?: number;
 }
 
@@ -42,7 +43,6 @@ export interface ConnectProbe extends Common {
   peer: string;
   address: string;
   port: number;
-  /** At a peer agent's address a refusal is as good as a handshake: the packets went both ways. */
   target: 'kubelet' | 'agent' | 'unused-port' | 'ingress';
 }
 
@@ -56,34 +56,31 @@ export interface DnsServer {
   pod?: string;
 }
 
-/** Why a name is asked. Each says whether the query is likely to reach an upstream resolver, which is not ours to load. */
-const LEAVES_CLUSTER = {
+/** Why a name is asked. */
+export type Purpose =
   // The API's own Service, which always exists.
-  cluster: false,
+  | 'cluster'
   // The same name, in other ways: by socket style, from the host network, as AAAA, under the pod's own idea of the domain.
-  unconnected: false,
-  'long-lived': false,
-  paired: false,
-  'from-host': false,
-  aaaa: false,
-  'own-domain': false,
+  | 'unconnected'
+  | 'long-lived'
+  | 'paired'
+  | 'from-host'
+  | 'aaaa'
+  | 'own-domain'
   // Any other Service, checked against the API.
-  service: false,
+  | 'service'
   // A random label under the outside name, from a pod and from a host; and one under a search domain.
-  outside: true,
-  'host-outside': true,
-  suffix: true,
-  'aaaa-outside': true,
+  | 'outside'
+  | 'host-outside'
+  | 'suffix'
+  | 'aaaa-outside'
   // Put to each upstream, to compare them.
-  upstream: true,
-  'node-name': true,
+  | 'upstream'
+  | 'node-name'
   // An ingress host, as the node resolves it.
-  host: true,
+  | 'host'
   // A name from the config.
-  extra: true,
-} as const;
-
-export type Purpose = keyof typeof LEAVES_CLUSTER;
+  | 'extra';
 
 export interface Question {
   purpose: Purpose;
@@ -106,13 +103,20 @@ export interface DnsProbe extends Common, Question, Repeatable {
   transport: Transport;
 }
 
-/**
- * Run by the aggregator. report: has this agent been heard from? kubelet-dial: can the API server
- * reach this node's kubelet? heartbeat: when did that kubelet last renew its Lease?
- */
-export interface LocalProbe extends Common {
-  kind: 'report' | 'kubelet-dial' | 'heartbeat';
-  pod?: string;
+/** Asks whether this agent has been heard from. */
+export interface ReportProbe extends Common {
+  kind: 'report';
+}
+
+/** Asks whether the API server can reach this node's kubelet, by requesting the log of a pod there. */
+export interface KubeletDialProbe extends Common {
+  kind: 'kubelet-dial';
+  pod: string;
+}
+
+/** Asks when this node's kubelet last renewed its Lease. */
+export interface HeartbeatProbe extends Common {
+  kind: 'heartbeat';
 }
 
 /** One ingress host, from its authority to its web server. The schema documents the fields. */
@@ -144,6 +148,8 @@ export interface TargetProbe extends Common {
 /** Those that ask a resolver. */
 export type LookupProbe = DnsProbe | HostProbe | TargetProbe;
 export type AgentProbe = EchoProbe | ConnectProbe | InspectProbe | LookupProbe;
+/** Those that the aggregator runs itself. */
+export type LocalProbe = ReportProbe | KubeletDialProbe | HeartbeatProbe;
 export type Probe = AgentProbe | LocalProbe;
 
 export interface PlannedProbe {
@@ -153,78 +159,15 @@ export interface PlannedProbe {
   rotating: boolean;
 }
 
-// The authority, the cache, a connection and a slow response, one after the other.
-const HOST_STEPS = 6;
 const SPARSE_AFTER_ROUNDS = 6;
-
-export function isLocal(probe: Pick<Probe, 'kind'>): probe is LocalProbe {
-  return probe.kind === 'report' || probe.kind === 'kubelet-dial' || probe.kind === 'heartbeat';
-}
-
-export function isLookup(probe: Probe): probe is LookupProbe {
-  return 'server' in probe;
-}
-
-/** The aggregator starts each run of these, which is how it keeps all agents' requests to one address in check. */
-export function isPacedCentrally(probe: Probe): boolean {
-  return isLocal(probe) || 'stepTimeoutMs' in probe;
-}
-
-/** Whether it goes to a tenant's servers or names, which are owed restraint. */
-export function concernsTenant(probe: Probe): boolean {
-  if (probe.kind === 'dns') return probe.purpose === 'host';
-  return probe.kind === 'host' || (probe.kind === 'connect' && probe.target === 'ingress');
-}
 
 export function hasRandomLabel({ purpose }: Question): boolean {
   return purpose === 'outside' || purpose === 'host-outside' || purpose === 'suffix';
 }
 
-export function leavesCluster(probe: Probe): boolean {
-  return probe.kind === 'dns' && LEAVES_CLUSTER[probe.purpose];
-}
-
-/** An older agent would refuse it or, worse, run a plain probe in its place. */
-export function levelOf(probe: Probe): number {
-  if (probe.kind === 'echo') return +(probe.runs !== undefined || probe.bytes !== undefined);
-  if (probe.kind !== 'dns') return +(probe.kind === 'inspect');
-  const { runs, purpose } = probe;
-  return +(runs !== undefined || purpose === 'unconnected' || purpose === 'long-lived' || purpose === 'paired');
-}
-
-/** Runs so seldom, for the sake of a cluster-wide budget, that all agents must not start it at once. */
+/** Whether a cluster-wide budget makes it run so seldom that the agents must not all start it at once. */
 export function isSparse({ everyMs }: PlannedProbe, { roundMs }: Settings): boolean {
   return everyMs > SPARSE_AFTER_ROUNDS * roundMs;
-}
-
-export function callsApi(probe: Probe): boolean {
-  return probe.kind === 'kubelet-dial' || probe.kind === 'heartbeat';
-}
-
-export function timeoutOf(probe: Probe, { timeoutMs }: Settings): number {
-  if ('stepTimeoutMs' in probe) return probe.stepTimeoutMs * HOST_STEPS;
-  return leavesCluster(probe) || callsApi(probe) ? Math.round(timeoutMs * 1.5) : timeoutMs;
-}
-
-/** Whether two probes of one id ask the same thing, so that the samples of one hold for the other. */
-export function sameTarget(a: Probe, b: Probe): boolean {
-  if (a.kind === 'dns' && b.kind === 'dns') {
-    return (
-      a.server.address === b.server.address &&
-      a.server.port === b.server.port &&
-      a.changedAt === b.changedAt &&
-      a.expected?.join() === b.expected?.join() &&
-      a.candidates?.join() === b.candidates?.join()
-    );
-  }
-  if (a.kind === 'echo' && b.kind === 'echo' && a.bytes !== b.bytes) return false;
-  if (a.kind === 'target' && b.kind === 'target') return a.target.status === b.target.status;
-  if (a.kind === 'host' && b.kind === 'host') {
-    const [one, other] = [a.host.acme?.challenge, b.host.acme?.challenge];
-    const sameChallenge = one?.token === other?.token && one?.presented === other?.presented;
-    return a.cachePolicy === b.cachePolicy && a.host.changedAt === b.host.changedAt && sameChallenge;
-  }
-  return !('address' in a && 'address' in b) || (a.address === b.address && a.port === b.port);
 }
 
 export interface Peer extends Origin {
@@ -233,56 +176,8 @@ export interface Peer extends Origin {
   identity?: string;
 }
 
-const familyMark = (address: string): string => (address.includes(':') ? ' v6' : '');
+/** Keeps the ids of one path's two address families apart. */
+export const familyMark = (address: string): string => (address.includes(':') ? ' v6' : '');
 
-/** Joined, since a template's result keeps each of its pieces, and takes three times the memory. */
+/** Joins the words, since a string made by a template keeps each of its pieces and takes three times the memory. */
 export const idOf = (...words: string[]): string => words.join(' ');
-
-export function echoProbe({ node, network }: Origin, to: Peer, transport: Transport): EchoProbe {
-  const { address, port, identity } = to;
-  const id = idOf(agentId({ node, network }), 'echo', transport, agentId(to) + familyMark(address));
-  return { kind: 'echo', id, node, network, peer: to.node, address, port, transport, identity };
-}
-
-export function fullSizeProbe(from: Origin, to: Peer, bytes: number): EchoProbe {
-  const small = echoProbe(from, to, 'udp');
-  return { ...small, id: idOf(small.id, 'full-size'), bytes };
-}
-
-export function connectProbe({ node, network }: Origin, to: Peer, target: ConnectProbe['target']): ConnectProbe {
-  const id = idOf(agentId({ node, network }), 'connect', target, to.node + familyMark(to.address));
-  return { kind: 'connect', id, node, network, peer: to.node, address: to.address, port: to.port, target };
-}
-
-export function inspectProbe({ node, network }: Origin, about?: Peer): InspectProbe {
-  const id = idOf(
-    agentId({ node, network }),
-    about ? `inspect ${agentId(about)}${familyMark(about.address)}` : 'inspect',
-  );
-  return { kind: 'inspect', id, node, network, address: about?.address ?? '', port: 0, sender: about?.identity };
-}
-
-export function dnsProbe(
-  { node, network }: Origin,
-  server: DnsServer,
-  question: Question,
-  transport: Transport = 'udp',
-): DnsProbe {
-  const { role, address } = server;
-  const via = role === 'nameserver' ? role : role === 'service' ? `${role}${familyMark(address)}` : address;
-  const { purpose, type, name, slot } = question;
-  const id = idOf(agentId({ node, network }), 'dns', transport, via, purpose, type, slot ? `${name} ${slot}` : name);
-  return { kind: 'dns', id, node, network, server, transport, ...question };
-}
-
-export function reportProbe({ node, network }: Origin): LocalProbe {
-  return { kind: 'report', id: idOf(agentId({ node, network }), 'report'), node, network };
-}
-
-export function kubeletDialProbe(node: string, pod: string): LocalProbe {
-  return { kind: 'kubelet-dial', id: idOf(node, 'kubelet-dial'), node, network: 'host', pod };
-}
-
-export function heartbeatProbe(node: string): LocalProbe {
-  return { kind: 'heartbeat', id: idOf(node, 'heartbeat'), node, network: 'host' };
-}

@@ -5,13 +5,13 @@ import { count, duration, list } from '../basics/words.ts';
 import type { NodeInfo } from '../cluster/inventory.ts';
 import type { NotChecked } from '../cluster/statement.ts';
 import { lastSampledAt } from '../evidence/series.ts';
-import type { Shelf } from '../evidence/series-index.ts';
+import type { Area } from '../kinds/kind.ts';
+import { SHELVES } from '../kinds/table.ts';
+import { isLocal } from '../kinds/traits.ts';
 import type { Assessment } from '../loop/monitor.ts';
-import type { Probe, Purpose } from '../probes/probe.ts';
+import type { Probe } from '../probes/probe.ts';
 import { isStandalone } from '../topology/standalone.ts';
 import { isActive, type Member, reportsIn } from '../topology/topology.ts';
-
-export type Area = 'paths' | 'clusterDns' | 'outside' | 'services' | 'nodeNames' | 'hosts' | 'configured';
 
 export interface Coverage {
   planned: number;
@@ -30,33 +30,6 @@ const AREA_NAMES: Record<Area, string> = {
   nodeNames: "node names, and the API server's calls to kubelets",
 };
 
-const DNS_AREAS: Record<Purpose, Area> = {
-  cluster: 'clusterDns',
-  unconnected: 'clusterDns',
-  'long-lived': 'clusterDns',
-  paired: 'clusterDns',
-  'from-host': 'clusterDns',
-  aaaa: 'clusterDns',
-  'own-domain': 'clusterDns',
-  outside: 'outside',
-  'host-outside': 'outside',
-  'aaaa-outside': 'outside',
-  upstream: 'outside',
-  suffix: 'outside',
-  service: 'services',
-  'node-name': 'nodeNames',
-  host: 'hosts',
-  extra: 'configured',
-};
-
-const AREAS: Partial<Record<Shelf, Area>> = {
-  ...Object.fromEntries(Object.entries(DNS_AREAS).map(([purpose, area]) => [`dns ${purpose}`, area])),
-  echo: 'paths',
-  host: 'hosts',
-  target: 'configured',
-  'kubelet-dial': 'nodeNames',
-};
-
 export function noCoverage(): Record<Area, Coverage> {
   const entries = Object.keys(AREA_NAMES).map((area) => [area, { planned: 0, checked: 0, oldestSeconds: 0 }]);
   return Object.fromEntries(entries) as Record<Area, Coverage>;
@@ -65,12 +38,13 @@ export function noCoverage(): Record<Area, Coverage> {
 export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Coverage> {
   const reports = reportsIn(topology);
   const coverage = noCoverage();
-  for (const [shelf, area] of Object.entries(AREAS) as [Shelf, Area][]) {
+  for (const { shelf, area } of SHELVES) {
+    if (area === undefined) continue;
     const covered = coverage[area];
     for (const series of snapshot.index.planned(shelf)) {
       const lastAt = lastSampledAt(series);
       covered.planned++;
-      if (lastAt === undefined || !(shelf === 'kubelet-dial' || reports(series.probe))) continue;
+      if (lastAt === undefined || !(isLocal(series.probe) || reports(series.probe))) continue;
       covered.checked++;
       covered.oldestSeconds = Math.max(covered.oldestSeconds, Math.round((snapshot.now - lastAt) / 1000));
     }

@@ -6,9 +6,10 @@ import { THIS_MACHINE } from '../cluster/origin.ts';
 import type { NotChecked, Severity } from '../cluster/statement.ts';
 import type { OpenFinding } from '../diagnose/tracker.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
+import type { Area } from '../kinds/kind.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import { isStandalone } from '../topology/standalone.ts';
-import { type Area, type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
+import { type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
 import { muteOf } from './mutes.ts';
 
 export interface Finding {

@@ -1,21 +1,10 @@
-import { create } from '@bufbuild/protobuf';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { distinct } from '../basics/collections.ts';
 import { isIpAddress } from '../basics/names.ts';
-import { caaNamesOf, challengePathOf, startZonesOf } from '../ingress/targets.ts';
 import type { Fetch, FetchEnd, Hop, HostLookup, HostObservation } from '../probes/observation.ts';
-import type { HostProbe } from '../probes/probe.ts';
 import { clip, ENDINGS, truncate } from './wire-basics.ts';
 
 const MAX_ITEMS = 16;
 const MAX_URL_CHARACTERS = 2100;
-
-const POLICIES = {
-  always: pb.CachePolicy.ALWAYS,
-  once: pb.CachePolicy.ALWAYS,
-  'unless-denied': pb.CachePolicy.UNLESS_DENIED,
-  'if-known': pb.CachePolicy.IF_KNOWN,
-} as const;
 
 const ENDS: Partial<Record<pb.FetchEnd, FetchEnd>> = {
   [pb.FetchEnd.RESPONSE]: 'response',
@@ -34,34 +23,6 @@ const BODIES: Partial<Record<pb.Body, Hop['body']>> = {
   [pb.Body.EXACT]: 'exact',
   [pb.Body.TRAILING_WHITESPACE]: 'trailing-whitespace',
 };
-
-export function encodeHostProbe(probe: HostProbe): pb.HostProbe {
-  const { host, stepTimeoutMs } = probe;
-  // A wildcard is judged by its name alone, so there is nothing to fetch.
-  if (host.name.startsWith('*.')) {
-    return create(pb.HostProbeSchema, {
-      name: host.name.slice(2),
-      stepTimeoutMs,
-      cachePolicy: pb.CachePolicy.IF_KNOWN,
-    });
-  }
-  return create(pb.HostProbeSchema, {
-    name: host.name,
-    stepTimeoutMs,
-    searchNames: probe.searchNames,
-    startZones: probe.skipsAuthority ? [] : startZonesOf(host.name),
-    cachePolicy: POLICIES[probe.cachePolicy],
-    otherResolvers: probe.others.map(({ address, port }) => ({ address, port })),
-    caaNames: caaNamesOf(host),
-    ownAddresses: distinct(host.sources.flatMap(({ addresses, targets }) => [...addresses, ...targets])).slice(
-      0,
-      MAX_ITEMS,
-    ),
-    path: probe.fetches ? challengePathOf(host) : '',
-    expectedBody: host.acme?.challenge?.key ?? '',
-    allowedRanges: probe.allowedRanges,
-  });
-}
 
 const some = <T>(items: T[]): T[] => items.slice(0, MAX_ITEMS);
 const addressesOf = (items: string[]): string[] => some(items).filter(isIpAddress);

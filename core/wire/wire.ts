@@ -1,27 +1,21 @@
-// Between the aggregator's plain data and the messages of the schema. All that comes up is cut to size here.
+// Converts between plain data and the messages of the schema. Whatever an agent sends is cut to size here.
 
 import { create } from '@bufbuild/protobuf';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { AgentFacts, UplinkRoute } from '../cluster/agent-state.ts';
+import type { Wire } from '../kinds/kind.ts';
+import { KINDS } from '../kinds/table.ts';
 import type { DnsAnswer, DnsRecord } from '../probes/answer.ts';
 import { RUN_GAPS_PER_TIMEOUT, runsOf } from '../probes/burst.ts';
 import type { Inspection, Outcome, Particulars } from '../probes/outcome.ts';
-import { type AgentProbe, hasRandomLabel, type Purpose } from '../probes/probe.ts';
-import { decodeHostResult, encodeHostProbe } from './ingress-wire.ts';
+import type { AgentProbe } from '../probes/probe.ts';
+import { decodeHostResult } from './ingress-wire.ts';
 import { clip, ENDINGS, truncate } from './wire-basics.ts';
 
 const MAX_FILE_CHARACTERS = 65_536;
 const MAX_ANSWERS = 256;
 const MAX_OTHER_RECORDS = 32;
 const MAX_LISTEN_ERRORS = 4;
-
-const TRANSPORTS = { udp: pb.Transport.UDP, tcp: pb.Transport.TCP } as const;
-
-const SOCKET_STYLES: Partial<Record<Purpose, pb.SocketStyle>> = {
-  unconnected: pb.SocketStyle.UNCONNECTED,
-  'long-lived': pb.SocketStyle.LONG_LIVED,
-  paired: pb.SocketStyle.PAIRED,
-};
 
 const ROUTES: Partial<Record<pb.Route, UplinkRoute>> = {
   [pb.Route.POD]: 'pod',
@@ -39,49 +33,11 @@ export interface Timing {
 }
 
 export function encodeProbe(probe: AgentProbe, timing: Timing): pb.Probe {
-  const { address, port } = 'server' in probe ? probe.server : probe;
+  const wire = KINDS[probe.kind].wire as Wire<AgentProbe>;
+  const { address, port } = wire.destination(probe);
   const runs = runsOf(probe);
-  const common = {
-    ...timing,
-    address,
-    port,
-    runs,
-    runGapMs: runs && Math.ceil(timing.timeoutMs / RUN_GAPS_PER_TIMEOUT),
-  };
-  switch (probe.kind) {
-    case 'host':
-      return create(pb.ProbeSchema, { ...common, kind: { case: 'host', value: encodeHostProbe(probe) } });
-    case 'target': {
-      const { host, port, url } = probe.target;
-      const value = { host, port, url, stepTimeoutMs: probe.stepTimeoutMs };
-      return create(pb.ProbeSchema, { ...common, kind: { case: 'target', value } });
-    }
-    case 'connect':
-      return create(pb.ProbeSchema, { ...common, kind: { case: 'connect', value: {} } });
-    case 'inspect':
-      return create(pb.ProbeSchema, { ...common, kind: { case: 'inspect', value: { sender: probe.sender } } });
-    case 'echo':
-      return create(pb.ProbeSchema, {
-        ...common,
-        kind: {
-          case: 'echo',
-          value: { transport: TRANSPORTS[probe.transport], packetBytes: probe.bytes, findLimit: probe.findsLimit },
-        },
-      });
-    case 'dns': {
-      const [name = probe.name, ...fallbackNames] = probe.candidates ?? [];
-      const value = {
-        transport: TRANSPORTS[probe.transport],
-        name,
-        fallbackNames,
-        type: probe.type,
-        randomLabel: hasRandomLabel(probe),
-        socket: SOCKET_STYLES[probe.purpose],
-        slot: probe.slot,
-      };
-      return create(pb.ProbeSchema, { ...common, kind: { case: 'dns', value } });
-    }
-  }
+  const runGapMs = runs && Math.ceil(timing.timeoutMs / RUN_GAPS_PER_TIMEOUT);
+  return create(pb.ProbeSchema, { ...timing, address, port, runs, runGapMs, kind: wire.encode(probe) });
 }
 
 function decodeRecords(records: pb.DnsRecord[], limit: number): DnsRecord[] {

@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { agentId } from '../../core/cluster/origin.ts';
 import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
+import { isLocal } from '../../core/kinds/traits.ts';
 import { plan } from '../../core/plan/plan.ts';
-import { isLocal } from '../../core/probes/probe.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
 import { INVENTORY, uidOf } from '../../demo/cluster/inventory.ts';
 import { AGENTS, CREATED_AT, RESOLV_CONF } from '../../demo/cluster/layout.ts';

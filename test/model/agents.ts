@@ -4,17 +4,11 @@ import { groupBy } from '../../core/basics/collections.ts';
 import type { AgentState } from '../../core/cluster/agent-state.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import type { Settings } from '../../core/cluster/settings.ts';
+import { isLocal, isPacedCentrally, sameTarget, timeoutOf } from '../../core/kinds/traits.ts';
 import type { Plan } from '../../core/plan/plan.ts';
 import { RUN_GAPS_PER_TIMEOUT } from '../../core/probes/burst.ts';
 import type { Outcome } from '../../core/probes/outcome.ts';
-import {
-  type AgentProbe,
-  isPacedCentrally,
-  isSparse,
-  type PlannedProbe,
-  sameTarget,
-  timeoutOf,
-} from '../../core/probes/probe.ts';
+import { type AgentProbe, isSparse, type PlannedProbe } from '../../core/probes/probe.ts';
 import { type Agent, MTU, PORTS } from './cluster.ts';
 import { resolvConf } from './dns.ts';
 import type { Network } from './network.ts';
@@ -174,7 +168,7 @@ export function createAgents(
         stream.plan = plan;
         stream.jobs = new Map();
         for (const { probe, everyMs, rotating } of shared.shares.get(id) ?? []) {
-          if (isPacedCentrally(probe)) continue;
+          if (isLocal(probe) || isPacedCentrally(probe)) continue;
           const old = held.get(probe.id);
           const job = old?.everyMs === everyMs && sameTarget(old.probe, probe) ? old : { probe, everyMs, rotating };
           stream.jobs.set(probe.id, job);

@@ -2,11 +2,12 @@ import { expect, test } from 'vitest';
 import type { HostInfo } from '../../core/cluster/host-info.ts';
 import { createEvidenceStore } from '../../core/evidence/store.ts';
 import { denied, fetched, found, ingress, observation } from '../../core/ingress/links/test-observations.ts';
+import { concernsTenant } from '../../core/kinds/traits.ts';
 import { createBudget } from '../../core/loop/budget.ts';
 import { createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
 import type { Situation, World } from '../../core/loop/world.ts';
 import { plan } from '../../core/plan/plan.ts';
-import { concernsTenant, type HostProbe, type Probe } from '../../core/probes/probe.ts';
+import type { HostProbe, Probe } from '../../core/probes/probe.ts';
 import { createModel } from './model.ts';
 
 const GRACE_SECONDS = 20;

@@ -1,5 +1,5 @@
 // Counts what whydns asks of a cluster.
-import { callsApi } from '../../core/probes/probe.ts';
+import { callsApi } from '../../core/kinds/traits.ts';
 import type { Fault } from './fault.ts';
 import { everywhere, overlayCut, replicaDeaf, upstreamAnswers } from './faults.ts';
 import { ZONE_NAMES } from './host-probe.ts';

@@ -4,10 +4,11 @@ import { atOnce } from '../../core/basics/steps.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../core/cluster/settings.ts';
 import { createEvidenceStore } from '../../core/evidence/store.ts';
+import { isLocal, timeoutOf } from '../../core/kinds/traits.ts';
 import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
 import type { Situation, World } from '../../core/loop/world.ts';
 import { createPlanner } from '../../core/plan/planner.ts';
-import { isLocal, type LocalProbe, timeoutOf } from '../../core/probes/probe.ts';
+import type { LocalProbe } from '../../core/probes/probe.ts';
 import { decodeState, EMPTY_STATE, encodeState } from '../../core/report/stored-state.ts';
 import { createAgents, finish } from './agents.ts';
 import { createClock } from './clock.ts';
@@ -54,9 +55,14 @@ export function createModel(options: ModelOptions): Model {
   let last: Omit<Situation, 'now'> | undefined;
 
   function runLocal(probe: LocalProbe): Result {
-    if (probe.kind === 'kubelet-dial') return dialKubelet(network, probe.node);
-    if (probe.kind === 'heartbeat') return readLease(network, probe.node);
-    return { ending: last?.topology.members.get(agentId(probe))?.reporting ? 'answered' : 'silent' };
+    switch (probe.kind) {
+      case 'kubelet-dial':
+        return dialKubelet(network, probe.node);
+      case 'heartbeat':
+        return readLease(network, probe.node);
+      case 'report':
+        return { ending: last?.topology.members.get(agentId(probe))?.reporting ? 'answered' : 'silent' };
+    }
   }
 
   const world: World = {

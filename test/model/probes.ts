@@ -10,7 +10,9 @@ import type { HostLookup } from '../../core/probes/observation.ts';
 import type { Outcome } from '../../core/probes/outcome.ts';
 import {
   type AgentProbe,
+  type ConnectProbe,
   type DnsProbe,
+  type EchoProbe,
   hasRandomLabel,
   type InspectProbe,
   type TargetProbe,
@@ -88,13 +90,7 @@ function inspect({ cluster, faults }: Network, { node, address }: InspectProbe):
   return { ending: 'answered', more: { inspection } };
 }
 
-function runOnce(network: Network, probe: AgentProbe): Result {
-  const from: Place = { node: probe.node, network: probe.network, role: 'agent' };
-  if (probe.kind === 'dns') return runDns(network, from, probe);
-  if (probe.kind === 'target') return runTarget(network, from, probe);
-  if (probe.kind === 'host') return runHost(network, from, probe);
-  if (probe.kind === 'inspect') return inspect(network, probe);
-
+function runPath(network: Network, from: Place, probe: EchoProbe | ConnectProbe): Result {
   const { machines, agents } = network.cluster;
   const kubelet = probe.port === PORTS.kubelet;
   const onHost = machines.get(probe.peer)?.address === probe.address;
@@ -115,6 +111,23 @@ function runOnce(network: Network, probe: AgentProbe): Result {
   if (probe.port !== PORTS.echo || !peer || peer.process === 'stopped') return { ending: 'refused' };
   // A paused process's kernel still completes a handshake.
   return { ending: peer.process === 'paused' && probe.kind === 'echo' ? 'timeout' : 'answered' };
+}
+
+function runOnce(network: Network, probe: AgentProbe): Result {
+  const from: Place = { node: probe.node, network: probe.network, role: 'agent' };
+  switch (probe.kind) {
+    case 'dns':
+      return runDns(network, from, probe);
+    case 'target':
+      return runTarget(network, from, probe);
+    case 'host':
+      return runHost(network, from, probe);
+    case 'inspect':
+      return inspect(network, probe);
+    case 'echo':
+    case 'connect':
+      return runPath(network, from, probe);
+  }
 }
 
 export function runProbe(network: Network, probe: AgentProbe): Result {

@@ -1,9 +1,10 @@
 import { list } from '../../basics/words.ts';
 import type { Statement } from '../../cluster/statement.ts';
 import { FAILURES_TO_CONFIRM, type Sample } from '../../evidence/series.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
 import { RCODE, recordsOf } from '../../probes/answer.ts';
 import { isNoReply } from '../../probes/fault.ts';
-import { type DnsProbe, dnsProbe } from '../../probes/probe.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { server } from '../../probes/words.ts';
 import { onceConfirmed } from '../by-node.ts';
 import { awaited, type Cause, pending, present } from '../cause.ts';

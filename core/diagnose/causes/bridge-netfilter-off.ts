@@ -1,6 +1,7 @@
 import { distinct } from '../../basics/collections.ts';
-import { burstOf } from '../../probes/burst.ts';
-import { type DnsProbe, dnsProbe } from '../../probes/probe.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
+import { burstOf } from '../../kinds/traits.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { judgeNodes } from '../by-node.ts';
 import { awaited, type Cause, present, type Verdict } from '../cause.ts';
 import { describeNodes } from '../cut.ts';

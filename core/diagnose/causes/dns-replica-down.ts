@@ -1,7 +1,9 @@
 import { distinct, groupBy, least } from '../../basics/collections.ts';
 import { list, share } from '../../basics/words.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
+import { echoProbe } from '../../kinds/echo.ts';
 import { isNoReply } from '../../probes/fault.ts';
-import { type DnsProbe, dnsProbe, echoProbe } from '../../probes/probe.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { server } from '../../probes/words.ts';
 import { memberAt } from '../../topology/topology.ts';
 import { type Cause, pending, present } from '../cause.ts';

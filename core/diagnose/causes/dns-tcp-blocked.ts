@@ -1,6 +1,7 @@
 import { distinct, least } from '../../basics/collections.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
 import { isNoReply } from '../../probes/fault.ts';
-import { type DnsProbe, dnsProbe } from '../../probes/probe.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { membersOn } from '../../topology/topology.ts';
 import { cover, type Pair } from '../blame.ts';
 import { type Cause, pending, present } from '../cause.ts';

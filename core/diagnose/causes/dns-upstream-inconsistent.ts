@@ -1,8 +1,9 @@
 import { distinct, groupBy } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import { FAILURES_TO_CONFIRM, type Sample } from '../../evidence/series.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
 import { RCODE } from '../../probes/answer.ts';
-import { type DnsProbe, dnsProbe, type LookupProbe } from '../../probes/probe.ts';
+import type { DnsProbe, LookupProbe } from '../../probes/probe.ts';
 import { upstreamQuestion } from '../../topology/questions.ts';
 import { comparableUpstreams, type DirectUpstreams } from '../../topology/upstreams.ts';
 import { awaited, type Cause, excusedForGood, present } from '../cause.ts';

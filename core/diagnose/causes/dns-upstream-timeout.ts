@@ -1,8 +1,10 @@
 import { distinct, greatest, least } from '../../basics/collections.ts';
 import { list, share } from '../../basics/words.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../../evidence/series.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
+import { leavesCluster } from '../../kinds/traits.ts';
 import { isNoReply, isUnresolved } from '../../probes/fault.ts';
-import { type DnsProbe, type DnsServer, dnsProbe, type LookupProbe, leavesCluster } from '../../probes/probe.ts';
+import type { DnsProbe, DnsServer, LookupProbe } from '../../probes/probe.ts';
 import { server } from '../../probes/words.ts';
 import { isStandalone } from '../../topology/standalone.ts';
 import { directUpstreams, upstreamsOf } from '../../topology/upstreams.ts';

@@ -1,6 +1,7 @@
 import { distinct, least } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
-import { type EchoProbe, echoProbe } from '../../probes/probe.ts';
+import { echoProbe } from '../../kinds/echo.ts';
+import type { EchoProbe } from '../../probes/probe.ts';
 import { memberAt } from '../../topology/topology.ts';
 import { type Cause, pending, present } from '../cause.ts';
 import { describeNodes, hostProbes, peerKernel } from '../cut.ts';

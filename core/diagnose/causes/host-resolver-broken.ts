@@ -1,6 +1,7 @@
 import { list } from '../../basics/words.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
 import { isUnresolved } from '../../probes/fault.ts';
-import { type DnsProbe, dnsProbe } from '../../probes/probe.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { memberAt } from '../../topology/topology.ts';
 import { judgeNodes, onceConfirmed } from '../by-node.ts';
 import type { Cause } from '../cause.ts';

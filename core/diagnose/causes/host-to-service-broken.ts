@@ -1,5 +1,6 @@
 import { distinct } from '../../basics/collections.ts';
-import { type DnsProbe, dnsProbe } from '../../probes/probe.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { judgeNodes } from '../by-node.ts';
 import { type Cause, excused, excusedForGood } from '../cause.ts';
 import { describeNodes } from '../cut.ts';

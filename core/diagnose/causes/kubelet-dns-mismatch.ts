@@ -1,7 +1,8 @@
 import { distinct } from '../../basics/collections.ts';
 import { isIpAddress } from '../../basics/names.ts';
 import { list } from '../../basics/words.ts';
-import { type DnsProbe, dnsProbe } from '../../probes/probe.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { domainOf } from '../../topology/cluster-dns.ts';
 import { memberAt } from '../../topology/topology.ts';
 import { judgeNodes, onceConfirmed } from '../by-node.ts';

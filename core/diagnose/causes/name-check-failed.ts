@@ -1,7 +1,7 @@
 import { list } from '../../basics/words.ts';
+import { describeProbe } from '../../kinds/traits.ts';
 import { recordsOf } from '../../probes/answer.ts';
 import { isUnresolved } from '../../probes/fault.ts';
-import { describeProbe } from '../../probes/words.ts';
 import type { Cause } from '../cause.ts';
 import { judgeExtras } from '../extras.ts';
 import { dnsFailures } from '../view.ts';

@@ -1,9 +1,11 @@
 import { distinct, greatest, groupBy } from '../../basics/collections.ts';
 import type { Origin } from '../../cluster/origin.ts';
 import type { Sample } from '../../evidence/series.ts';
-import { isWatchedForLoss, NOTABLE_LOSS } from '../../probes/burst.ts';
+import { echoProbe } from '../../kinds/echo.ts';
+import { isWatchedForLoss } from '../../kinds/traits.ts';
+import { NOTABLE_LOSS } from '../../probes/burst.ts';
 import { isNoReply } from '../../probes/fault.ts';
-import { type EchoProbe, echoProbe } from '../../probes/probe.ts';
+import type { EchoProbe } from '../../probes/probe.ts';
 import { memberAt } from '../../topology/topology.ts';
 import { type Blame, cover } from '../blame.ts';
 import { awaited, type Cause, pending, present } from '../cause.ts';

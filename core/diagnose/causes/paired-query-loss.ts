@@ -1,5 +1,6 @@
 import { distinct } from '../../basics/collections.ts';
-import { dnsProbe, inspectProbe } from '../../probes/probe.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
+import { inspectProbe } from '../../kinds/inspect.ts';
 import { aaaaQuestion } from '../../topology/questions.ts';
 import { judgeNodes } from '../by-node.ts';
 import type { Cause } from '../cause.ts';

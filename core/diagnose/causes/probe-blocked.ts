@@ -1,7 +1,10 @@
 import { distinct } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import type { Origin } from '../../cluster/origin.ts';
-import { connectProbe, type DnsServer, dnsProbe, type EchoProbe, echoProbe } from '../../probes/probe.ts';
+import { connectProbe } from '../../kinds/connect.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
+import { echoProbe } from '../../kinds/echo.ts';
+import type { DnsServer, EchoProbe } from '../../probes/probe.ts';
 import { memberAt, membersOn } from '../../topology/topology.ts';
 import { type Cause, pending, present, type Verdict } from '../cause.ts';
 import { type Cut, cutEvidence, describeNodes, examinedPairs, failuresAt, findCut, sortNodes } from '../cut.ts';

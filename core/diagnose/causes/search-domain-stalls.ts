@@ -1,6 +1,7 @@
 import { isUnder } from '../../basics/names.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
 import { isUnresolved } from '../../probes/fault.ts';
-import { type DnsProbe, dnsProbe } from '../../probes/probe.ts';
+import type { DnsProbe } from '../../probes/probe.ts';
 import { isStandalone } from '../../topology/standalone.ts';
 import { awaited, type Cause, pending, present, type Verdict } from '../cause.ts';
 import { describeCost, failsForAll, usualCosts } from '../lookup-cost.ts';

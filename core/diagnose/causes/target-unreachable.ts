@@ -1,4 +1,4 @@
-import { targetFlaw } from '../../evidence/targets.ts';
+import { targetFlaw } from '../../kinds/target.ts';
 import type { Cause } from '../cause.ts';
 import { judgeExtras } from '../extras.ts';
 import { failuresOf } from '../view.ts';

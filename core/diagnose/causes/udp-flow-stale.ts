@@ -1,6 +1,6 @@
 import { list } from '../../basics/words.ts';
+import { dnsProbe } from '../../kinds/dns.ts';
 import { isNoReply } from '../../probes/fault.ts';
-import { dnsProbe } from '../../probes/probe.ts';
 import { judgeNodes, onceConfirmed } from '../by-node.ts';
 import type { Cause } from '../cause.ts';
 import { describeNodes } from '../cut.ts';

@@ -1,10 +1,10 @@
 import { distinct } from '../../basics/collections.ts';
 import { count, list } from '../../basics/words.ts';
 import { isFromHere } from '../../cluster/origin.ts';
+import { describeProbe, isWatchedForLoss } from '../../kinds/traits.ts';
 import { recordsOf } from '../../probes/answer.ts';
-import { isWatchedForLoss } from '../../probes/burst.ts';
 import type { Probe } from '../../probes/probe.ts';
-import { describeProbe, server } from '../../probes/words.ts';
+import { server } from '../../probes/words.ts';
 import { type Cause, excused, pending, present } from '../cause.ts';
 import { describeLoss, type Loss, measure } from '../loss.ts';
 import type { Failure, View } from '../view.ts';

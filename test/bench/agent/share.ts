@@ -1,8 +1,9 @@
 // One agent's share of a plan from the real planner, with every address moved to loopback.
 import { groupBy } from '../../../core/basics/collections.ts';
 import { agentId } from '../../../core/cluster/origin.ts';
+import { isPacedCentrally, timeoutOf } from '../../../core/kinds/traits.ts';
 import type { AgentProbe, PlannedProbe } from '../../../core/probes/probe.ts';
-import { isPacedCentrally, isSparse, timeoutOf } from '../../../core/probes/probe.ts';
+import { isSparse } from '../../../core/probes/probe.ts';
 import { encodeProbe } from '../../../core/wire/wire.ts';
 import type { Probe } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import { createModel } from '../../model/model.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { RCODE } from '../probes/answer.ts';
-import { judge } from './judge.ts';
+import { judge } from './traits.ts';
 
 const { noError, nxdomain, servfail, refused } = RCODE;
 

@@ -1,0 +1,55 @@
+// Is an ingress host served, at each link from its authority to its web server?
+
+import type { HostInfo } from '../cluster/host-info.ts';
+import { inspect } from '../ingress/links/inspect.ts';
+import type { HostProbe } from '../probes/probe.ts';
+import { asker } from '../probes/words.ts';
+import { stepwiseTimeout } from './common.ts';
+import { judgePodLookup } from './faults.ts';
+import { encodeHostProbe } from './host-wire.ts';
+import type { Kind } from './kind.ts';
+
+/** Drops the key of an ACME challenge. Diagnosis needs only whether the fetched body matched it. */
+export function withoutKey(host: HostInfo): HostInfo {
+  const { acme } = host;
+  return acme?.challenge ? { ...host, acme: { ...acme, challenge: { ...acme.challenge, key: '' } } } : host;
+}
+
+export const host: Kind<HostProbe> = {
+  runsOn: 'agent',
+  pacedBy: 'aggregator',
+  isLookup: true,
+  wire: {
+    destination: (probe) => probe.server,
+    encode: (probe) => ({ case: 'host', value: encodeHostProbe(probe) }),
+  },
+  level: () => 0,
+
+  judge(probe, { ending, host: seen }) {
+    if (ending !== 'answered') return ending;
+    if (!seen) return 'malformed';
+    const unresolved = judgePodLookup(seen);
+    if (unresolved) return unresolved;
+    const { broken } = inspect(probe, seen);
+    return broken && !broken.info ? 'broken-link' : undefined;
+  },
+  sameTarget(a, b) {
+    const one = a.host.acme?.challenge;
+    const other = b.host.acme?.challenge;
+    const sameChallenge = one?.token === other?.token && one?.presented === other?.presented;
+    return a.cachePolicy === b.cachePolicy && a.host.changedAt === b.host.changedAt && sameChallenge;
+  },
+  hasLargeSamples: true,
+  withoutSecrets: (probe) => ({ ...probe, host: withoutKey(probe.host) }),
+
+  load: () => 'hosts',
+  sharedAddress: (probe) => probe.host.sources.find(({ addresses }) => addresses.length > 0)?.addresses[0] ?? '',
+  leavesCluster: () => false,
+  timeoutMs: stepwiseTimeout,
+  mayOverlap: () => false,
+  bursts: undefined,
+
+  describe: (probe) => `the host ${probe.host.name}, from ${asker(probe)}`,
+  check: () => 'host',
+  areas: { host: 'hosts' },
+};
