@@ -1,9 +1,9 @@
 // Works out the gauges that have series for each node.
 import { median } from '../../core/basics/collections.ts';
 import { type Steps, visit } from '../../core/basics/steps.ts';
+import { checkOf } from '../../core/kinds/traits.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { reportsIn } from '../../core/topology/topology.ts';
-import { checkOf } from './run-metrics.ts';
 
 /** Each has two labels: `node`, and the one named here. */
 export const NODE_GAUGES = {
@@ -46,7 +46,7 @@ export function* listNodeSeries({ snapshot, topology }: Assessment, add: AddSeri
   const reports = reportsIn(topology);
   for (const shelf of SHELVES) {
     yield* visit(snapshot.index.planned(shelf), ({ probe, samples }) => {
-      const { from, to } = checks.get(checkOf(probe)) ?? {};
+      const { from, to } = checks.get(checkOf(probe) ?? '') ?? {};
       if (!from || !to || samples.length === 0 || !reports(probe)) return;
       const farEnd = probe.kind === 'echo' ? probe.peer : probe.kind === 'dns' ? probe.server.node : undefined;
       const outbound = runsAt(from, probe.node);

@@ -1,22 +1,13 @@
 // Counts steady runs, of which a large cluster has over ten thousand a second.
+
 import { Counter, Histogram, type Registry } from 'prom-client';
 import type { Sample } from '../../core/evidence/series.ts';
+import { checkOf } from '../../core/kinds/traits.ts';
 import type { Probe } from '../../core/probes/probe.ts';
 
 const BUCKETS_S = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2];
 
 export type ObserveRun = (probe: Probe, sample: Sample) => void;
-
-// Joining the words anew for each run would cost more than counting it.
-const dnsChecks = new Map<string, string>();
-
-/** The label `check`: a closed set. */
-export function checkOf(probe: Probe): string {
-  if (probe.kind === 'echo') return probe.bytes ? 'echo-full-size' : probe.network === 'pod' ? 'echo-pod' : 'echo-host';
-  if (probe.kind !== 'dns') return probe.kind;
-  if (!dnsChecks.has(probe.purpose)) dnsChecks.set(probe.purpose, `dns-${probe.purpose}`);
-  return dnsChecks.get(probe.purpose) ?? '';
-}
 
 export function registerRunMetrics(registry: Registry): ObserveRun {
   const runs = new Counter({
@@ -34,6 +25,7 @@ export function registerRunMetrics(registry: Registry): ObserveRun {
   });
   return (probe, { fault, rttMs }) => {
     const check = checkOf(probe);
+    if (check === undefined) return;
     runs.inc({ check, result: fault ?? 'ok' });
     if (fault === undefined) duration.observe({ check }, rttMs / 1000);
   };
