@@ -1,4 +1,5 @@
 // Compiles the page's script and style. Plain JavaScript, since scripts/bundle.mjs loads it too.
+// esbuild takes its JSX settings from client/tsconfig.json.
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 
@@ -8,5 +9,5 @@ function compile(entry) {
 }
 
 export function compileClient() {
-  return { script: compile('client/main.ts'), style: compile('client/style.css') };
+  return { script: compile('client/main.tsx'), style: compile('client/style.css') };
 }

@@ -101,7 +101,7 @@ test('a healthy report stops passing for one when it is stale, and when the aggr
   await page.clock.fastForward(3000);
   await expectText(page, 'header', 'Cut off from the aggregator');
   expect(await page.getAttribute('#start-sweep button', 'aria-disabled')).toBe('true');
-  await photograph(page, 'cut-off');
+  await photograph(page, 'link-lost');
 });
 
 test('markup in a finding stays text', async () => {

@@ -1,0 +1,16 @@
+import type { ComponentChildren, VNode } from 'preact';
+
+export function Table({ headings, children }: { headings: string[]; children: ComponentChildren }): VNode {
+  return (
+    <table>
+      <thead>
+        <tr>
+          {headings.map((heading) => (
+            <th key={heading}>{heading}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>{children}</tbody>
+    </table>
+  );
+}

@@ -1,0 +1,81 @@
+import type { VNode } from 'preact';
+import type { Finding } from '../../../../core/report/report.ts';
+import { Chips } from '../parts/chips.tsx';
+import { Fold } from '../parts/fold.tsx';
+import { between, span } from '../parts/format.ts';
+import { LOOK_OF } from '../parts/look.ts';
+import { Badge } from '../parts/marks.tsx';
+import { Time } from '../parts/time.tsx';
+import { FindingBody } from './finding-body.tsx';
+
+export const MAX_CARDS = 30;
+const UNCONFIRMED_AFTER_MS = 30_000;
+
+function FindingCard({ finding, now, openAtFirst }: { finding: Finding; now: string; openAtFirst: boolean }): VNode {
+  const { id, code, severity, muted, scope, namespace, nodes, names, summary, since, confirmedAt } = finding;
+  const unconfirmedMs = between(confirmedAt, now);
+  const unconfirmed = unconfirmedMs > UNCONFIRMED_AFTER_MS;
+  const blamed = [...nodes, ...names];
+  return (
+    <Fold subject={id} class={`card finding ${LOOK_OF[severity]}`} openAtFirst={openAtFirst}>
+      <summary>
+        <span class="line">
+          <Badge severity={severity} />
+          <code class="code">{code}</code>
+          {scope === 'tenant' && <span class="tag">{namespace ? `namespace ${namespace}` : 'tenant'}</span>}
+          {muted && <span class="tag">{`muted, else ${muted.severity}`}</span>}
+          {unconfirmed && <span class="tag">unconfirmed</span>}
+          <span class="when">
+            since <Time iso={since} />
+            {` (${span(between(since, now))})`}
+          </span>
+        </span>
+        <span class="statement">{summary}</span>
+        {blamed.length > 0 && (
+          <span class="quiet">
+            Blames <Chips names={blamed} />
+          </span>
+        )}
+      </summary>
+      <FindingBody finding={finding}>
+        {muted && (
+          <p class="note">
+            Muted
+            {muted.until && (
+              <>
+                {' until '}
+                <Time iso={muted.until} />
+              </>
+            )}
+            {`: ${muted.reason}`}
+          </p>
+        )}
+        {unconfirmed && (
+          <p class="note">{`Last confirmed ${span(unconfirmedMs)} ago. It stays open until a probe succeeds again.`}</p>
+        )}
+      </FindingBody>
+    </Fold>
+  );
+}
+
+interface FindingCardsProps {
+  findings: Finding[];
+  now: string;
+  /** How many of the first cards start open, if they are above info. */
+  openAtFirst: number;
+}
+
+export function FindingCards({ findings, now, openAtFirst }: FindingCardsProps): VNode {
+  return (
+    <>
+      {findings.slice(0, MAX_CARDS).map((finding, index) => (
+        <FindingCard
+          key={finding.id}
+          finding={finding}
+          now={now}
+          openAtFirst={index < openAtFirst && finding.severity !== 'info'}
+        />
+      ))}
+    </>
+  );
+}
