@@ -33,6 +33,9 @@ export interface ConnectOptions {
  * Credentials that are good for one socket, and a way to destroy it. Left alone, grpc-js would reconnect on
  * an unchecked path, and would keep a socket whose TLS handshake hangs for ever, even once its channel is
  * closed. A path that drops large packets causes just that hang, on every attempt.
+ *
+ * grpc-js has no public way to supply or reach a channel's socket, so this wraps a private method. That is why
+ * package.json pins its version. connection.test.ts fails if an upgrade leaves the wrapper without effect.
  */
 function singleUseCredentials(caPem: string): { credentials: ChannelCredentials; destroySocket(): void } {
   const credentials = ChannelCredentials.createSsl(Buffer.from(caPem));
