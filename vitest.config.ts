@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 // These need root and programs beyond Node, and have commands of their own.
 const ELSEWHERE = ['node_modules/**', 'test/differential/**', 'test/browser/**', 'test/tools/**'];
 // Tests that mock a module or the clock get modules of their own. The rest share theirs, which saves most of the loading.
-const ISOLATED = ['agent/**', 'aggregator/{kube,fleet}/**', 'test/access/**'];
+const ISOLATED = ['agent/**', 'aggregator/{kube,fleet}/**', 'runtime/**', 'test/access/**'];
 // Several staged clusters in one thread, at four times the pace, need the machine to themselves.
 const ALONE = ['test/end-to-end.test.ts'];
 

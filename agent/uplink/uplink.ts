@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { type Facts, Route } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { race } from '../../runtime/race.ts';
 import type { Endpoint } from '../basics/dialer.ts';
 import { jitter } from '../basics/jitter.ts';
 import { slowedDown, type Timings } from '../basics/timings.ts';
@@ -9,7 +10,6 @@ import type { AgentOptions, ReadFile } from '../setup/options.ts';
 import { createBackoff } from './backoff.ts';
 import { connect } from './connection.ts';
 import { createDirectorySource } from './directory.ts';
-import { race } from './race.ts';
 import { describeCandidate, listCandidates } from './routes.ts';
 import { openSession, type Session } from './session.ts';
 
@@ -78,12 +78,12 @@ export function startUplink(options: UplinkOptions): Uplink {
       );
       if (candidates.length === 0) throw new Error('the directory lists no address to try');
       const paced = slowedDown(timings, directory.slowdown);
-      const result = await race(
-        candidates,
-        (candidate, raceSignal) => connect(candidate, { directory, token, dialer, timings: paced }, raceSignal),
-        paced.routeStaggerMs,
+      const result = await race(candidates, {
+        attempt: (candidate, over) => connect(candidate, { directory, token, dialer, timings: paced }, over),
+        staggerMs: paced.routeStaggerMs,
+        discard: (late) => late.close(),
         signal,
-      );
+      });
       if ('winner' in result)
         return openSession(result.winner, facts, {
           network: options.network,

@@ -1,5 +1,6 @@
 // Finds a route to the aggregator that works just now. Bad node names break one, and a bad overlay the other.
 import { ApiError, statusCode } from '../../core/api/api-error.ts';
+import { type Failure, race } from '../../runtime/race.ts';
 import { explainApiError, type Kube } from '../kube/api.ts';
 import { type Call, Refusal, reasonOf } from '../kube/exchange.ts';
 import { CliError } from '../terminal/exit.ts';
@@ -7,7 +8,6 @@ import type { Route } from './channel.ts';
 import { readInstall } from './install.ts';
 import { portForwardRoute } from './port-forward.ts';
 import { proxyRoute } from './proxy.ts';
-import { type Failed, race } from './race.ts';
 
 /** A healthy route answers well within this, even from another continent. */
 const HEAD_START_MS = 700;
@@ -27,7 +27,7 @@ export interface Aggregator {
 /** The Kubernetes API answers, and the aggregator does not. `details` has a line for each route. */
 export class UnreachableError extends CliError {}
 
-function describe({ name, error }: Failed): string {
+function describe({ entrant: { name }, error }: Failure<Route>): string {
   const wrongToken = error instanceof Refusal && error.code === 401;
   return `By ${name}: ${wrongToken ? 'the aggregator rejects the API token' : reasonOf(error)}`;
 }
@@ -38,7 +38,7 @@ function over(route: Route): Aggregator {
     json: <T>(call: Call) =>
       route.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch((error) => {
         if (error instanceof Refusal && error.code !== 401) throw new CliError(error.message);
-        throw new UnreachableError('The aggregator did not answer.', describe({ name: route.name, error }));
+        throw new UnreachableError('The aggregator did not answer.', describe({ entrant: route, error }));
       }),
   };
 }
@@ -48,23 +48,25 @@ export async function connectToAggregator(kube: Kube): Promise<Aggregator & { re
   const losers = new AbortController();
   const { signal } = losers;
   const install = readInstall(kube, signal);
-  const attempts = [proxyRoute(kube, install), portForwardRoute(kube, install)].map((route) => ({
-    name: route.name,
-    run: async () => ({
+  const routes = [proxyRoute(kube, install), portForwardRoute(kube, install)];
+  const result = await race(routes, {
+    attempt: async (route) => ({
       ...over(route),
       report: await route.send({ path: PROBE_PATH, timeoutMs: PROBE_TIMEOUT_MS, signal }),
     }),
-  }));
-  const result = await race(attempts, HEAD_START_MS).finally(() => losers.abort());
-  if ('won' in result) return result.won;
+    staggerMs: HEAD_START_MS,
+  }).finally(() => losers.abort());
+  if ('winner' in result) return result.winner;
 
+  // The message lists the routes in a fixed order, whichever failed first.
+  const failures = routes.flatMap((route) => result.failures.filter(({ entrant }) => entrant === route));
   // Both routes begin by listing the pods, so they share the error if the API server itself is the trouble.
-  const [first, second] = result.failed.map(({ error }) => error);
+  const [first, second] = failures.map(({ error }) => error);
   if (first === second && !(first instanceof ApiError)) throw explainApiError(kube, 'find the aggregator', first);
   if (statusCode(first) === 401 && !(first instanceof Refusal))
     throw explainApiError(kube, 'find the aggregator', first);
   throw new UnreachableError(
     `Cannot reach the aggregator in the namespace ${kube.namespace}.`,
-    ...result.failed.map(describe),
+    ...failures.map(describe),
   );
 }

@@ -6,6 +6,7 @@ import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import { pingGapMs, type Timings } from '../../../agent/basics/timings.ts';
 import { agentService, ROUTE_CHECK_BYTES } from '../../../proto/binding.ts';
 import * as pb from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { race } from '../../../runtime/race.ts';
 
 export interface StreamOptions {
   port: number;
@@ -127,39 +128,42 @@ export function openStream({ port, serverName, secureContext, token, timings, ..
 
 /** Like an agent, it tries the next route while the last is slow to answer. All of them lead to the same port. */
 export function raceStreams(routes: number, options: StreamOptions): Stream {
-  const running = new Set<Stream>();
-  let unstarted = routes;
+  const closing = new AbortController();
   let winner: Stream | undefined;
-  let timer: NodeJS.Timeout | undefined;
+  let wasRefused = false;
 
-  function closeAllBut(kept?: Stream): void {
-    unstarted = 0;
-    clearTimeout(timer);
-    for (const stream of running) if (stream !== kept) stream.close();
-  }
-
-  function startNext(): void {
-    clearTimeout(timer);
-    if (unstarted === 0) return;
-    if (--unstarted > 0) timer = setTimeout(startNext, options.timings.routeStaggerMs);
-    const stream = openStream({
-      ...options,
-      onOpen() {
-        winner = stream;
-        closeAllBut(stream);
-        options.onOpen();
-      },
-      onEnd(isRefused) {
-        running.delete(stream);
-        // The other routes would be refused too, at a cost to the generator alone.
-        if (isRefused) unstarted = 0;
-        if (unstarted > 0) startNext();
-        else if (running.size === 0) options.onEnd(isRefused);
-      },
+  const attempt = (_route: number, over: AbortSignal): Promise<Stream> =>
+    new Promise((resolve, reject) => {
+      // The other routes would be refused too, at a cost to the generator alone.
+      if (wasRefused) return reject();
+      const stream = openStream({
+        ...options,
+        onOpen() {
+          over.removeEventListener('abort', stream.close);
+          resolve(stream);
+        },
+        onEnd(isRefused) {
+          wasRefused ||= isRefused;
+          if (stream === winner) options.onEnd(isRefused);
+          else reject();
+        },
+      });
+      over.addEventListener('abort', stream.close);
     });
-    running.add(stream);
-  }
 
-  startNext();
-  return { send: (message) => winner?.send(message), blackhole: () => winner?.blackhole(), close: () => closeAllBut() };
+  race([...Array(routes).keys()], {
+    attempt,
+    staggerMs: options.timings.routeStaggerMs,
+    discard: (late) => late.close(),
+    signal: closing.signal,
+  }).then((result) => {
+    if ('failures' in result) return options.onEnd(wasRefused);
+    winner = result.winner;
+    options.onOpen();
+  });
+  return {
+    send: (message) => winner?.send(message),
+    blackhole: () => winner?.blackhole(),
+    close: () => (winner ? winner.close() : closing.abort()),
+  };
 }
