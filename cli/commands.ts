@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { addClusterOptions, parseNamespace } from './kube/options.ts';
 import { outputOption, repeatable } from './terminal/output.ts';
 
-const ROUTES = `It tries the API server's proxy, then a port-forward. If both fail it prints the
+const CHANNELS = `It tries the API server's proxy, then a port-forward. If both fail it prints the
 last report stored in the cluster, and says how old that is.`;
 
 function addFocusOptions(command: Command): Command {
@@ -20,7 +20,7 @@ export function registerStatus(program: Command): void {
     .addHelpText(
       'after',
       `
-${ROUTES}
+${CHANNELS}
 
 Examples:
   whydns status
@@ -40,7 +40,7 @@ export function registerSweep(program: Command): void {
       'after',
       `
 Paths between nodes, cluster DNS and its upstream are always swept.
-${ROUTES}
+${CHANNELS}
 
 Examples:
   whydns sweep                  everything, as after a fix

@@ -30,7 +30,7 @@ async function against(changes = {}) {
 
 const BROKEN = { proxy: 'fails', portForward: 'fails' };
 
-describe('routes', () => {
+describe('channels', () => {
   test('the proxy alone will do, with the Secret that the pod names', async () => {
     const { run } = await against({ portForward: 'fails', secretName: 'our-own' });
     expect(await run('status')).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Cluster healthy: 6 of 6/) });
@@ -75,7 +75,7 @@ describe('routes', () => {
 });
 
 describe('sweep', () => {
-  test('is not sent again when its route dies', async () => {
+  test('is not sent again when its channel dies', async () => {
     const { run, seen } = await against({ proxy: 'drops-sweeps', portForward: 'hangs' });
     expect((await run('sweep')).code).toBe(2);
     expect(seen.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);

@@ -1,9 +1,9 @@
 import type { Call } from '../kube/exchange.ts';
 
-/** One way to the aggregator's HTTP API. */
 export type Send = <T>(call: Call & { timeoutMs: number }) => Promise<T>;
 
-export interface Route {
+/** One of the command's ways to the aggregator's HTTP API. */
+export interface Channel {
   name: string;
   send: Send;
 }

@@ -1,15 +1,15 @@
-// Finds a route to the aggregator that works just now. Bad node names break one, and a bad overlay the other.
+// Finds a channel to the aggregator that works just now. Bad node names break one, and a bad overlay the other.
 import { ApiError, statusCode } from '../../core/api/api-error.ts';
 import { type Failure, race } from '../../runtime/race.ts';
 import { explainApiError, type Kube } from '../kube/api.ts';
 import { type Call, Refusal, reasonOf } from '../kube/exchange.ts';
 import { CliError } from '../terminal/exit.ts';
-import type { Route } from './channel.ts';
+import type { Channel } from './channel.ts';
 import { readInstall } from './install.ts';
-import { portForwardRoute } from './port-forward.ts';
-import { proxyRoute } from './proxy.ts';
+import { portForwardChannel } from './port-forward.ts';
+import { proxyChannel } from './proxy.ts';
 
-/** A healthy route answers well within this, even from another continent. */
+/** A healthy channel answers well within this, even from another continent. */
 const HEAD_START_MS = 700;
 const PROBE_TIMEOUT_MS = 4000;
 /** Twice what a sweep takes at the usual settings. */
@@ -18,49 +18,49 @@ const CALL_TIMEOUT_MS = 30_000;
 const PROBE_PATH = '/api/v1/report';
 
 export interface Aggregator {
-  /** The name of the route in use. */
-  route: string;
-  /** Sent once, by that route. Rejects with a CliError. */
+  /** The name of the channel in use. */
+  channel: string;
+  /** Sent once, by that channel. Rejects with a CliError. */
   json<T>(call: Call): Promise<T>;
 }
 
-/** The Kubernetes API answers, and the aggregator does not. `details` has a line for each route. */
+/** The Kubernetes API answers, and the aggregator does not. `details` has a line for each channel. */
 export class UnreachableError extends CliError {}
 
-function describe({ entrant: { name }, error }: Failure<Route>): string {
+function describe({ entrant: { name }, error }: Failure<Channel>): string {
   const wrongToken = error instanceof Refusal && error.code === 401;
   return `By ${name}: ${wrongToken ? 'the aggregator rejects the API token' : reasonOf(error)}`;
 }
 
-function over(route: Route): Aggregator {
+function over(channel: Channel): Aggregator {
   return {
-    route: route.name,
+    channel: channel.name,
     json: <T>(call: Call) =>
-      route.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch((error) => {
+      channel.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch((error) => {
         if (error instanceof Refusal && error.code !== 401) throw new CliError(error.message);
-        throw new UnreachableError('The aggregator did not answer.', describe({ entrant: route, error }));
+        throw new UnreachableError('The aggregator did not answer.', describe({ entrant: channel, error }));
       }),
   };
 }
 
-/** `report` is the continuous one, unchecked: the routes were tried with it, as a small answer would hide a bad MTU. */
+/** `report` is the continuous one, unchecked. Channels are tried with it, as a small answer would hide a bad MTU. */
 export async function connectToAggregator(kube: Kube): Promise<Aggregator & { report: unknown }> {
   const losers = new AbortController();
   const { signal } = losers;
   const install = readInstall(kube, signal);
-  const routes = [proxyRoute(kube, install), portForwardRoute(kube, install)];
-  const result = await race(routes, {
-    attempt: async (route) => ({
-      ...over(route),
-      report: await route.send({ path: PROBE_PATH, timeoutMs: PROBE_TIMEOUT_MS, signal }),
+  const channels = [proxyChannel(kube, install), portForwardChannel(kube, install)];
+  const result = await race(channels, {
+    attempt: async (channel) => ({
+      ...over(channel),
+      report: await channel.send({ path: PROBE_PATH, timeoutMs: PROBE_TIMEOUT_MS, signal }),
     }),
     staggerMs: HEAD_START_MS,
   }).finally(() => losers.abort());
   if ('winner' in result) return result.winner;
 
-  // The message lists the routes in a fixed order, whichever failed first.
-  const failures = routes.flatMap((route) => result.failures.filter(({ entrant }) => entrant === route));
-  // Both routes begin by listing the pods, so they share the error if the API server itself is the trouble.
+  // The message lists the channels in a fixed order, whichever failed first.
+  const failures = channels.flatMap((channel) => result.failures.filter(({ entrant }) => entrant === channel));
+  // Both channels begin by listing the pods, so they share the error if the API server itself is the trouble.
   const [first, second] = failures.map(({ error }) => error);
   if (first === second && !(first instanceof ApiError)) throw explainApiError(kube, 'find the aggregator', first);
   if (statusCode(first) === 401 && !(first instanceof Refusal))

@@ -1,4 +1,4 @@
-// What the Kubernetes API says about the aggregator. Each part is read once, and only if a route needs it.
+// What the Kubernetes API says about the aggregator. Each part is read once, and only if a channel needs it.
 import type { V1Pod, V1PodList, V1Secret } from '@kubernetes/client-node';
 import { ApiError } from '../../core/api/api-error.ts';
 import type { Kube } from '../kube/api.ts';

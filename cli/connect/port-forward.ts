@@ -3,12 +3,12 @@ import { Duplex } from 'node:stream';
 import type { ClientOptions } from 'ws';
 import type { Kube } from '../kube/api.ts';
 import { type Call, exchange, readAnswer, within } from '../kube/exchange.ts';
-import type { Route } from './channel.ts';
+import type { Channel } from './channel.ts';
 import type { AggregatorPod, Install } from './install.ts';
 
-// Each message begins with its channel, and each channel with two bytes that repeat the port.
-const DATA_CHANNEL = 0;
-const ERROR_CHANNEL = 1;
+// Each message begins with the number of its stream, and each stream with two bytes that repeat the port.
+const DATA_STREAM = 0;
+const ERROR_STREAM = 1;
 const PORT_BYTES = 2;
 const MAX_MESSAGE_BYTES = 16 << 20;
 
@@ -22,7 +22,7 @@ async function openTunnel(kube: Kube, pod: AggregatorPod, signal: AbortSignal): 
   const socket = new WebSocket(url, 'v4.channel.k8s.io', options);
   const tunnel = new Duplex({
     read() {},
-    write: (chunk: Buffer, _, done) => socket.send(Buffer.concat([Buffer.of(DATA_CHANNEL), chunk]), done),
+    write: (chunk: Buffer, _, done) => socket.send(Buffer.concat([Buffer.of(DATA_STREAM), chunk]), done),
     destroy(error, done) {
       socket.terminate();
       done(error);
@@ -31,12 +31,12 @@ async function openTunnel(kube: Kube, pod: AggregatorPod, signal: AbortSignal): 
   signal.addEventListener('abort', () => tunnel.destroy());
   const begun = new Set<number | undefined>();
   socket.on('message', (message: Buffer) => {
-    const [channel] = message;
-    const payload = message.subarray(begun.has(channel) ? 1 : 1 + PORT_BYTES);
-    begun.add(channel);
+    const [stream] = message;
+    const payload = message.subarray(begun.has(stream) ? 1 : 1 + PORT_BYTES);
+    begun.add(stream);
     if (payload.length === 0) return;
-    if (channel === DATA_CHANNEL) tunnel.push(payload);
-    else if (channel === ERROR_CHANNEL) tunnel.destroy(new Error(payload.toString()));
+    if (stream === DATA_STREAM) tunnel.push(payload);
+    else if (stream === ERROR_STREAM) tunnel.destroy(new Error(payload.toString()));
   });
   socket.on('close', () => tunnel.push(null));
 
@@ -53,7 +53,7 @@ async function openTunnel(kube: Kube, pod: AggregatorPod, signal: AbortSignal): 
 }
 
 /** Needs a path from the API server to the kubelet, and no pod network. */
-export function portForwardRoute(kube: Kube, install: Install): Route {
+export function portForwardChannel(kube: Kube, install: Install): Channel {
   async function send<T>(call: Call & { timeoutMs: number }): Promise<T> {
     const pod = await install.pod();
     // On the host network anything on the node can come from loopback, so the aggregator exempts nobody.

@@ -1,9 +1,9 @@
 import type { Kube } from '../kube/api.ts';
-import type { Route } from './channel.ts';
+import type { Channel } from './channel.ts';
 import type { Install } from './install.ts';
 
 /** Needs a path from the API server to the pod, and no kubelet. */
-export function proxyRoute(kube: Kube, install: Install): Route {
+export function proxyChannel(kube: Kube, install: Install): Channel {
   const base = `/api/v1/namespaces/${kube.namespace}/services/whydns:http/proxy`;
   return {
     name: "the API server's proxy",

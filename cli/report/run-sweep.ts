@@ -76,7 +76,7 @@ function blameFlag(error: unknown): never {
   throw error;
 }
 
-/** It is never sent again by another route: the first may have arrived, and a sick cluster needs no double load. */
+/** It is never sent again by another channel: the first may have arrived, and a sick cluster needs no double load. */
 export function runSweep(kube: Kube, request: SweepRequest, { evidence = false } = {}): Promise<Swept> {
   return withProgress('Reaching the aggregator', async (show) => {
     const aggregator = await connectToAggregator(kube);
