@@ -1,5 +1,5 @@
 // A healthy cluster with the real plan and store. Its results are made up, as simulating so many would take minutes.
-import { addSample } from '../../../core/evidence/store.ts';
+import { addSample, createEvidenceStore } from '../../../core/evidence/store.ts';
 import { type Assessment, createMonitor } from '../../../core/loop/monitor.ts';
 import { createModel } from '../../model/model.ts';
 import { createRandom } from '../../model/random.ts';
@@ -12,11 +12,12 @@ export async function assessedCluster(nodes: number): Promise<Assessment> {
   const replicas = Array.from({ length: replicaCount(nodes) }, (_, index) => `n${index + 1}`);
   const { world, advance } = createModel({ nodes, replicas });
   await advance(1000);
-  const monitor = createMonitor(world, world.steady());
+  const store = createEvidenceStore();
+  const monitor = createMonitor({ ...world, steady: () => store }, store);
   const { assessment } = monitor.tick();
   const random = createRandom(1);
   for (let round = 0; round < SAMPLES; round++)
-    for (const series of world.steady().series.values())
+    for (const series of store.series.values())
       addSample(series, { at: assessment.snapshot.now, rttMs: Math.round(200 + 2000 * random()) / 1000 });
   return assessment;
 }
