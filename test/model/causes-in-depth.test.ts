@@ -1,9 +1,10 @@
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { UPSTREAM } from './cluster.ts';
 import { OUTSIDE_HOST } from './dns.ts';
 import { around, everywhere, overlayCut, replicaDeaf, underlayCut, upstreamAnswers } from './faults.ts';
 import * as fault from './faults-in-depth.ts';
 import { all, forms } from './forms.ts';
+import { slowTest } from './sample.ts';
 import { play } from './scenario.ts';
 
 const PARTIAL = { openSeconds: 90 };
@@ -165,7 +166,7 @@ forms('host-resolver-broken', 'critical', [
   ['REFUSED on every node', fault.hostResolverAnswers('refused', ...all(3)), all(3), { dialsByAddress: true }],
 ]);
 
-test.each([
+slowTest.each([
   [
     'an MTU limit and a deaf replica',
     [fault.mtuLimit(1300, around('n2')), replicaDeaf('n2')],
@@ -185,19 +186,19 @@ test.each([
   await play({ nodes: 3, loss: 0.001, ...PARTIAL, faults, expect: codes.map((code) => ({ code, nodes: ['n2'] })) });
 });
 
-test('a name that one upstream denies never passes for mishandled AAAA', async () => {
+slowTest('a name that one upstream denies never passes for mishandled AAAA', async () => {
   const faults = [fault.secondUpstreamDenies(OUTSIDE_HOST)];
   const expected = [{ code: 'dns-upstream-inconsistent' }];
   await play({ nodes: 3, twoUpstreams: true, ...PARTIAL, holdSeconds: 900, faults, expect: expected });
 });
 
-test('a long outage of the upstream clears in time, though hundreds of failures wait to be repeated', async () => {
+slowTest('a long outage of the upstream clears in time, though hundreds of failures wait to be repeated', async () => {
   const expected = [{ code: 'dns-upstream-timeout', nodes: [] }];
   const layout = { nodes: 150, replicas: all(10), loss: 0.001 };
   await play({ ...layout, holdSeconds: 40, faults: [upstreamAnswers('silence')], expect: expected });
 });
 
-test('findings give the size limit, and the rate of loss with its sample', async () => {
+slowTest('findings give the size limit, and the rate of loss with its sample', async () => {
   const faults = [fault.mtuLimit(1337, around('n3')), upstreamAnswers('silence')];
   const sized = await play({ nodes: 3, faults, expect: [{ code: 'mtu-blackhole' }, { code: 'dns-upstream-timeout' }] });
   expect(sized.findings.find(({ code }) => code === 'mtu-blackhole').summary).toContain('over 1337 bytes');
@@ -213,7 +214,7 @@ test('findings give the size limit, and the rate of loss with its sample', async
   expect(lost / runs).toBeCloseTo(0.19, 1);
 });
 
-test.each([
+slowTest.each([
   ['IPv6 alone', overlayCut((packet) => packet.family === 'IPv6' && around('n2')(packet)), 'overlay-broken', ['IPv6']],
   ['IPv4 alone', overlayCut((packet) => packet.family !== 'IPv6' && around('n2')(packet)), 'overlay-broken', ['IPv4']],
   ['both', underlayCut(around('n2')), 'node-path-blocked', ['IPv4', 'IPv6']],

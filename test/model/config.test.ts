@@ -3,6 +3,7 @@ import { buildReport } from '../../core/report/report.ts';
 import { SEARCH_DOMAIN } from './cluster.ts';
 import * as fault from './faults.ts';
 import { around, overlayCut, underlayCut } from './faults.ts';
+import { sample, slowTest } from './sample.ts';
 import { exactly, healthyModel, play, sameFindings, watch } from './scenario.ts';
 
 const overlay = (...nodes) => ({ code: 'overlay-broken', nodes });
@@ -18,11 +19,13 @@ async function withOpen(staged, wanted, options = {}) {
   return { model, watching, heal, same };
 }
 
-describe.each([
+const LASTING = [
   ['a cut', overlayCut(around('n3')), overlay('n3')],
   ['a silent upstream', fault.upstreamAnswers('silence'), UPSTREAM],
   ['a missing record', fault.nodeRecord('nxdomain', 'n3'), { code: 'node-name-unresolvable', nodes: ['n3'] }],
-])('%s', (_, staged, wanted) => {
+];
+
+describe.each(sample(LASTING))('%s', (_, staged, wanted) => {
   test('keeps its start through a restart and a pause, and clears if it healed while whydns was down', async () => {
     const { model, watching, heal, same } = await withOpen(staged, wanted);
     await model.restart(20_000);
@@ -87,7 +90,7 @@ describe('separated pools', () => {
   const wall = underlayCut((packet) => crosses(packet) && packet.port !== 9443);
   const pools = { nodes: 12, replicas: ['n1', 'n4'], settings: { poolLabels: ['pool'] }, given: [ownReplica, wall] };
 
-  test.each(['n8', 'n6'])('are quiet, and a cut around %s inside one is found', async (node) => {
+  slowTest.each(['n8', 'n6'])('are quiet, and a cut around %s inside one is found', async (node) => {
     await play({ ...pools, faults: [overlayCut(around(node))], expect: [overlay(node)], holdSeconds: 5 });
   });
 
@@ -132,7 +135,7 @@ describe('extra names and targets', () => {
     expect(findings[0].summary).toContain(words);
   });
 
-  test.each([
+  slowTest.each([
     ['a deaf replica', fault.replicaDeaf('n2'), { code: 'dns-replica-down' }],
     ['no replica', fault.dnsScaledToZero, { code: 'dns-no-endpoints' }],
     ['a cut', overlayCut(around('n3')), overlay('n3')],

@@ -9,6 +9,7 @@ import type { Situation, World } from '../../core/loop/world.ts';
 import { plan } from '../../core/plan/plan.ts';
 import type { HostProbe, Probe } from '../../core/probes/probe.ts';
 import { createModel } from './model.ts';
+import { slowTest } from './sample.ts';
 
 const GRACE_SECONDS = 20;
 // Steady probing and follow-ups each have two a second, and save up ten and six.
@@ -98,7 +99,7 @@ function worstBurst(runs: { at: number }[], perSecond: number) {
   );
 }
 
-test('5,000 healthy hosts take turns within the budget, shared among the nodes', async () => {
+slowTest('5,000 healthy hosts take turns within the budget, shared among the nodes', async () => {
   const { pass, runs, hostProbes } = await monitorHosts(manyHosts(50));
   expect(await pass(30)).toEqual([]);
   expect(worstBurst(runs, STEADY.perSecond)).toBeLessThanOrEqual(STEADY.burst);
@@ -107,13 +108,13 @@ test('5,000 healthy hosts take turns within the budget, shared among the nodes',
   expect(new Set(hostProbes().map(({ node }) => node)).size).toBe(3);
 });
 
-test('5,000 failing hosts behind one address stay within the budget, and are still reported', async () => {
+slowTest('5,000 failing hosts behind one address stay within the budget, and are still reported', async () => {
   const { pass, runs } = await monitorHosts(manyHosts(1), () => true);
   expect((await pass(40)).length).toBeGreaterThan(5);
   expect(worstBurst(runs, IN_ALL.perSecond)).toBeLessThanOrEqual(IN_ALL.burst);
 });
 
-test('a new host goes before thousands that were never probed', async () => {
+slowTest('a new host goes before thousands that were never probed', async () => {
   const { pass, add, runs, hostProbes } = await monitorHosts(manyHosts(50));
   await pass(5);
   runs.length = 0;
@@ -122,7 +123,7 @@ test('a new host goes before thousands that were never probed', async () => {
   expect(hostProbes()[0]?.host.name).toBe('new.example.com');
 });
 
-test('a failing host is confirmed and cleared while thousands wait their turn', async () => {
+slowTest('a failing host is confirmed and cleared while thousands wait their turn', async () => {
   let missing = 'h3.example.com';
   const { pass } = await monitorHosts(manyHosts(50), (name) => name === missing);
   expect(await pass(10)).toEqual(['host-record-missing/h3.example.com']);
@@ -162,7 +163,7 @@ test.each([5, 15, 600])('a denial that outlives its TTL of %i s, or has long to 
   expect(await pass(30)).toEqual(['host-record-negative-cached/late.example.com']);
 });
 
-test('a crowded address is held to its own rate, and leaves the rest to others', () => {
+slowTest('a crowded address is held to its own rate, and leaves the rest to others', () => {
   const budget = createBudget(1);
   const rates = { cluster: 0, upstream: 0, api: 0, hosts: 20, hostsPerAddress: 8 };
   const started = (address: string, now: number) =>

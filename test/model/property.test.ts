@@ -1,11 +1,12 @@
 import { test } from 'vitest';
 import { faultsAtOnce, seeds } from './generated.ts';
+import { smallSample } from './sample.ts';
 import { exactly, healthyModel, sameFindings, watch } from './scenario.ts';
 
 // Each of these has shown a fault: a false finding, or a true one that was held up, dropped or kept too long.
 const KEPT_SEEDS = [7021, 7075, 7150, 7345, 8112, 9184, 10000, 10040, 11296];
 
-test.each(seeds(12, KEPT_SEEDS).map(faultsAtOnce))(
+test.each(smallSample(seeds(12, KEPT_SEEDS).map(faultsAtOnce), 4))(
   '%s',
   async (_, layout, planted) => {
     const model = await healthyModel(layout);

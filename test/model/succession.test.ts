@@ -1,8 +1,10 @@
 // What a healed fault has left in the evidence must not mislead the verdict on the next.
+
 import { test } from 'vitest';
 import { around } from './faults.ts';
 import { packetLoss } from './faults-in-depth.ts';
 import { faultsInTurn, seeds } from './generated.ts';
+import { slowTest, smallSample } from './sample.ts';
 import { exactly, healthyModel, watch } from './scenario.ts';
 
 async function playInTurn(layout, planted, pauseSeconds) {
@@ -21,13 +23,13 @@ async function playInTurn(layout, planted, pauseSeconds) {
 // Each of these has shown a false finding.
 const KEPT_SEEDS = [7015];
 
-test.each(seeds(4, KEPT_SEEDS).map(faultsInTurn))(
+test.each(smallSample(seeds(4, KEPT_SEEDS).map(faultsInTurn), 1))(
   '%s',
   (_, layout, planted, pause) => playInTurn(layout, planted, pause),
   120_000,
 );
 
-test.each([12, 31, 63])('loss that moves to another node is blamed on that one alone, seed %i', (seed) =>
+slowTest.each([12, 31, 63])('loss that moves to another node is blamed on that one alone, seed %i', (seed) =>
   playInTurn(
     { nodes: 3, seed },
     [

@@ -4,9 +4,10 @@ import { buildReport } from '../../core/report/report.ts';
 import { reportText } from '../../core/report/report-text.ts';
 import { describe, forbiddenFindings } from '../cluster/report.ts';
 import { faultsAtOnce, seeds } from './generated.ts';
+import { smallSample } from './sample.ts';
 import { healthyModel } from './scenario.ts';
 
-test.each(seeds(6).map(faultsAtOnce))(
+test.each(smallSample(seeds(6).map(faultsAtOnce), 2))(
   'a sweep blames nothing else: %s',
   async (_, layout, planted) => {
     const model = await healthyModel(layout);

@@ -8,6 +8,7 @@ import * as fault from './faults.ts';
 import { around, overlayCut, underlayCut } from './faults.ts';
 import { packetLoss, slowPath } from './faults-in-depth.ts';
 import { createModel } from './model.ts';
+import { slowTest } from './sample.ts';
 
 async function sweep(faults, settleMs = 0) {
   const model = createModel({ nodes: 3 });
@@ -41,7 +42,7 @@ test.each([
   expect(seconds).toBeLessThanOrEqual(15);
 });
 
-test.each([
+slowTest.each([
   ['10% at one node', 0.05, around('n3'), ['n3']],
   ['5% at one node', 0.025, around('n3'), ['n3']],
   ['5% everywhere', 0.025, fault.everywhere, ['n1', 'n2', 'n3']],
@@ -65,7 +66,7 @@ test('one late echo between other nodes does not move the blame for a slow path'
   expect(differences(report, [{ code: 'dns-slow', nodes: ['n3'] }])).toEqual([]);
 });
 
-test.each([540, 570])('a sweep finds a replica that runs once in %d ms, about as often as it asks', async (ms) => {
+slowTest.each([540, 570])('a sweep finds a replica that runs once in %d ms, about as often as it asks', async (ms) => {
   const verdicts = new Set();
   for (let phaseMs = 0; phaseMs < ms; phaseMs += 60) {
     let clock: { now(): number };
@@ -86,30 +87,33 @@ test('a sweep blames every node when every path is slow', async () => {
   expect(differences(report, [{ code: 'dns-slow', nodes: ['n1', 'n2', 'n3'] }])).toEqual([]);
 });
 
-test('a sweep cannot tell just after a node has died, and says so', async () => {
+slowTest('a sweep cannot tell just after a node has died, and says so', async () => {
   const { report } = await sweep([nodeGoesDown('n2')], 15_000);
   expect(report.status).toBe('unknown');
 });
 
-test('a large cluster is covered with fewer runs than probes, and what fails is run by the sweep itself', async () => {
-  const model = createModel({ nodes: 200 });
-  for (let ticks = 0; ticks < 4; ticks++) await model.tick();
-  model.stage(overlayCut(around('n150')));
-  const startedAt = model.cluster.clock.now();
-  const ran = new Set();
-  const run = (probe) => ran.add(probe.id) && model.world.run(probe);
-  const swept = await createSweeps({ ...model.world, run, sleep: model.tick }).start(
-    { nodes: [], names: [], namespaces: [] },
-    '',
-  );
+slowTest(
+  'a large cluster is covered with fewer runs than probes, and what fails is run by the sweep itself',
+  async () => {
+    const model = createModel({ nodes: 200 });
+    for (let ticks = 0; ticks < 4; ticks++) await model.tick();
+    model.stage(overlayCut(around('n150')));
+    const startedAt = model.cluster.clock.now();
+    const ran = new Set();
+    const run = (probe) => ran.add(probe.id) && model.world.run(probe);
+    const swept = await createSweeps({ ...model.world, run, sleep: model.tick }).start(
+      { nodes: [], names: [], namespaces: [] },
+      '',
+    );
 
-  const report = buildReport(swept);
-  expect(differences(report, [{ code: 'overlay-broken', nodes: ['n150'] }])).toEqual([]);
-  expect(report.coverage.paths.checked).toBe(report.coverage.paths.planned);
-  const lent = swept.snapshot.index.planned('echo').filter(({ probe }) => !ran.has(probe.id));
-  expect(lent).not.toEqual([]);
-  expect(lent.filter(({ samples }) => samples.some(({ fault, at }) => fault || at <= startedAt))).toEqual([]);
-});
+    const report = buildReport(swept);
+    expect(differences(report, [{ code: 'overlay-broken', nodes: ['n150'] }])).toEqual([]);
+    expect(report.coverage.paths.checked).toBe(report.coverage.paths.planned);
+    const lent = swept.snapshot.index.planned('echo').filter(({ probe }) => !ran.has(probe.id));
+    expect(lent).not.toEqual([]);
+    expect(lent.filter(({ samples }) => samples.some(({ fault, at }) => fault || at <= startedAt))).toEqual([]);
+  },
+);
 
 test('a slow host that changes while it is probed is probed again', async () => {
   const model = createModel({ nodes: 3, hosts: 1 });
