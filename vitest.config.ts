@@ -2,32 +2,52 @@ import { defineConfig } from 'vitest/config';
 
 // These need root and programs beyond Node, and have commands of their own.
 const ELSEWHERE = ['node_modules/**', 'test/differential/**', 'test/browser/**', 'test/tools/**'];
-// Tests that mock a module or the clock get modules of their own. The rest share theirs, which saves most of the loading.
-const ISOLATED = ['agent/**', 'aggregator/{kube,fleet}/**', 'runtime/**', 'test/access/**'];
+// These mock a module, so they need Vite and modules of their own. The rest share theirs, which saves most of the loading.
+const ISOLATED = ['aggregator/kube/{kube-cluster,sources,watch}.test.ts'];
+// Whole programs and staged clusters, which wait on real sockets.
+const SOCKETS = [
+  'agent/main.test.ts',
+  'cli/program.test.ts',
+  'cli/explain/staged.test.ts',
+  'test/openapi.test.ts',
+  'test/fuzz/past-limits.test.ts',
+];
 // Several staged clusters in one thread, at four times the pace, need the machine to themselves.
 const ALONE = ['test/end-to-end.test.ts'];
+const MODEL = ['test/model/**/*.test.ts'];
+// The quick mode leaves these out, and plays a sample of the model's other files.
+const MODEL_IN_DEPTH = ['test/model/{findings,load,reboot,stale}.test.ts'];
 
-export default defineConfig({
-  test: {
-    testTimeout: 30_000,
-    hookTimeout: 30_000,
-    // Many tests mostly wait, so no core is kept free.
-    maxWorkers: '100%',
-    projects: [
-      {
-        extends: true,
-        test: {
-          name: 'shared',
-          isolate: false,
-          include: ['**/*.test.ts'],
-          exclude: [...ELSEWHERE, ...ISOLATED, ...ALONE],
-        },
-      },
-      {
-        extends: true,
-        test: { name: 'isolated', include: ISOLATED.map((glob) => glob.replace(/\*\*$/, '**/*.test.ts')) },
-      },
-      { extends: true, test: { name: 'alone', include: ALONE, maxConcurrency: 3, sequence: { groupOrder: 1 } } },
-    ],
-  },
+const SHARING = {
+  isolate: false,
+  execArgv: ['--import', new URL('test/loader/register.mjs', import.meta.url).href],
+  experimental: { viteModuleRunner: false, nodeLoader: false },
+};
+
+// `npm test` sets the quick mode. Without it, every test runs.
+export default defineConfig(({ mode }) => {
+  const quick = mode === 'quick';
+  const projects = [
+    {
+      ...SHARING,
+      name: 'shared',
+      include: ['**/*.test.ts'],
+      exclude: [...ELSEWHERE, ...ISOLATED, ...SOCKETS, ...ALONE, ...MODEL],
+    },
+    { name: 'isolated', include: ISOLATED },
+    { ...SHARING, name: 'model', include: MODEL, exclude: quick ? MODEL_IN_DEPTH : [], provide: { quick } },
+  ];
+  const waiting = [
+    { ...SHARING, name: 'sockets', include: SOCKETS },
+    { ...SHARING, name: 'alone', include: ALONE, maxConcurrency: 3, sequence: { groupOrder: 1 } },
+  ];
+  return {
+    test: {
+      // Many tests mostly wait, so no core is kept free.
+      maxWorkers: '100%',
+      projects: [...projects, ...(quick ? [] : waiting)].map((project) => ({
+        test: { testTimeout: 30_000, hookTimeout: 30_000, ...project },
+      })),
+    },
+  };
 });
