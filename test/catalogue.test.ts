@@ -1,10 +1,12 @@
 // Keeps each cause's code, runbook and scenario together, and the manual's links alive.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { DNS_BLOCKED_BY_POLICY } from '../cli/explain/policy/finding.ts';
-import { CAUSES } from '../core/diagnose/catalogue.ts';
+import { CAUSES } from '../core/findings/catalogue.ts';
+import { causeLists } from '../scripts/cause-lists.ts';
 import { SCENARIOS } from './cluster/catalogue.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
@@ -25,9 +27,9 @@ function filesIn(folder: string, ending: string): string[] {
     .map((name) => join(folder, name));
 }
 
-const CAUSE_FILES = ['core/diagnose/causes', 'core/ingress/links']
+const CAUSE_FILES = ['core/causes', 'core/ingress/links']
   .flatMap((folder) => filesIn(folder, '.ts'))
-  .filter((file) => !/(\.test|\/inspect|\/test-observations)\.ts$/.test(file));
+  .filter((file) => !/(\.test|\/index|\/inspect|\/test-observations)\.ts$/.test(file));
 
 function anchorsOf(page: string): string[] {
   return captures(prose(page), /^#+ (.+)$/gm).map((heading) =>
@@ -52,7 +54,7 @@ describe.each(CAUSES)('$code', ({ code }) => {
         CAUSE_FILES.find((file) => basename(file, '.ts') === code),
       )
     );
-    // By code, since the catalogue wraps a link of a host's chain, and a cause that judges each family apart.
+    // By code, since the catalogue wraps a link of a host's chain.
     expect(Object.values(exported).map((each) => each?.code)).toContain(code);
   });
 });
@@ -74,8 +76,12 @@ describe.each(ALL_CODES)('%s', (code) => {
 });
 
 describe('the catalogue', () => {
-  it('is published in the order in which it runs', () => {
-    expect(captures(read('docs/causes/README.md'), /^\| \[`([a-z-]+)`\]\(\1\.md\)/gm)).toEqual(ALL_CODES);
+  it('is published whole', () => {
+    expect(captures(read('docs/causes/README.md'), /^\| \[`([a-z-]+)`\]\(\1\.md\)/gm)).toEqual(ALL_CODES.toSorted());
+  });
+
+  it('has its lists as `npm run generate:causes` writes them', () => {
+    for (const [file, text] of causeLists()) expect(readFileSync(file, 'utf8')).toBe(text);
   });
 
   it('has each cause file once', () => {

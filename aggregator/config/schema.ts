@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { DAY_MS, readExpiry } from '../../core/basics/expiry.ts';
 import { isDnsName, normalizeName } from '../../core/basics/names.ts';
 import type { Target } from '../../core/cluster/settings.ts';
-import { CAUSES } from '../../core/diagnose/catalogue.ts';
+import { CAUSES } from '../../core/findings/catalogue.ts';
 import { canonical } from '../inventory/objects/wire.ts';
 import { RECORD_FORMS } from './records.ts';
 

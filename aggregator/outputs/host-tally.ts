@@ -1,7 +1,7 @@
 // Counts ingress hosts by closed sets of states, so that the metrics do not grow with the hosts.
 
 import type { AcmeInfo, ChallengeInfo } from '../../core/cluster/host-info.ts';
-import { canRun } from '../../core/diagnose/view.ts';
+import { canRun } from '../../core/evidence/runnable.ts';
 import type { Sample } from '../../core/evidence/series.ts';
 import { inspect } from '../../core/ingress/links/inspect.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';

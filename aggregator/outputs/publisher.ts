@@ -1,6 +1,6 @@
 // All that follows from a tick for the outside: the log, the history, Events and the stored copies.
 import type { Logger } from 'pino';
-import type { Changes, Tracked } from '../../core/diagnose/tracker.ts';
+import type { Changes, Tracked } from '../../core/findings/tracker.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { presentFinding, type Report } from '../../core/report/report.ts';
 import { reportData } from '../../core/report/stored-report.ts';

@@ -1,6 +1,7 @@
-import { canRun, failureOf } from '../../core/diagnose/view.ts';
+import { canRun } from '../../core/evidence/runnable.ts';
 import type { Series } from '../../core/evidence/series.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
+import { failureOf } from '../../core/readings/base/confirm.ts';
 
 /** Worst first. `suspect` is a failure that is partial or not yet confirmed; `unknown` has no fresh result. */
 const HEALTHS = ['failing', 'suspect', 'unknown', 'ok'] as const;
@@ -13,7 +14,7 @@ const LATE_ROUNDS = 6;
 
 export function healthOf(series: Series, { snapshot, topology }: Assessment): Health {
   const failure = failureOf(series, snapshot, topology);
-  if (failure) return failure.confirmed ? 'failing' : 'suspect';
+  if (failure) return failure.state === 'bad' ? 'failing' : 'suspect';
   const last = series.samples.at(-1);
   if (!last || last.fault || !canRun(series.probe, topology)) return 'unknown';
   return snapshot.now - last.at > (series.everyMs ?? 0) + LATE_ROUNDS * snapshot.settings.roundMs ? 'unknown' : 'ok';

@@ -1,9 +1,9 @@
 // The aggregator's own diagnosis, run on saved evidence. The saved report stands in for the tracker's memory.
 
 import { plain } from '../../core/basics/text.ts';
-import { type Conclusion, diagnose } from '../../core/diagnose/engine.ts';
-import { type OpenFinding, onsetOf, toFinding } from '../../core/diagnose/tracker.ts';
 import { loadEvidence } from '../../core/evidence/snapshot.ts';
+import { type Conclusion, diagnose } from '../../core/findings/engine.ts';
+import { type OpenFinding, onsetOf, toFinding } from '../../core/findings/tracker.ts';
 import { concernsTenant } from '../../core/kinds/traits.ts';
 import { buildReport, type Finding, type Report } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
@@ -30,10 +30,10 @@ export function replay({ evidence, report }: Bundle): Report {
   const topology = buildTopology(snapshot.inventory, snapshot.agents);
   const diagnosis = diagnose(snapshot, topology);
   const saved = new Map(report.findings.map((finding) => [finding.id, reopen(finding)]));
-  let undecided = diagnosis.undecided.some(({ confirmed, probe }) => (confirmed || sweep) && !concernsTenant(probe));
+  let undecided = diagnosis.undecided.some(({ state, probe }) => (state === 'bad' || sweep) && !concernsTenant(probe));
   const mayOpen = (conclusion: Conclusion): boolean =>
     sweep
-      ? !(undecided && conclusion.cause.lastResort)
+      ? !(undecided && conclusion.cause.basis === 'leftovers')
       : now - onsetOf(conclusion, now) >= conclusion.cause.holdRounds * settings.roundMs;
 
   const findings: OpenFinding[] = [];

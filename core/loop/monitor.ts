@@ -1,12 +1,12 @@
 // Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
 
 import { atOnce, type Steps } from '../basics/steps.ts';
-import { type Diagnosis, diagnose } from '../diagnose/engine.ts';
-import { type Changes, createTracker, type OpenFinding, type Tracked } from '../diagnose/tracker.ts';
-import { canRun } from '../diagnose/view.ts';
+import { canRun } from '../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
+import { type Diagnosis, diagnose } from '../findings/engine.ts';
+import { type Changes, createTracker, type OpenFinding, type Tracked } from '../findings/tracker.ts';
 import { SHELVES } from '../kinds/table.ts';
 import { callsApi, concernsTenant } from '../kinds/traits.ts';
 import { LARGE_CLUSTER_NODES } from '../plan/context.ts';
@@ -149,7 +149,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const undecided =
         diagnosis.withheld.size > 0 ||
         tracker.waiting().some(({ tenant }) => !tenant) ||
-        diagnosis.undecided.some(({ confirmed, probe }) => confirmed && !concernsTenant(probe));
+        diagnosis.undecided.some(({ state, probe }) => state === 'bad' && !concernsTenant(probe));
       return {
         assessment: {
           snapshot,

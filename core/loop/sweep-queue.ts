@@ -1,7 +1,7 @@
 // What a sweep has yet to run. It looks only at the front of the line, so that a turn is short in any cluster.
 
 import { atOnce } from '../basics/steps.ts';
-import { canRun } from '../diagnose/view.ts';
+import { canRun } from '../evidence/runnable.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { burstOf, isWatchedForLoss, leavesCluster, sameTarget } from '../kinds/traits.ts';
 import type { SweepRequest } from '../plan/focus.ts';

@@ -1,9 +1,9 @@
 // A sweep runs the plan once, now, on evidence of its own, and follows up until nothing is undecided.
 
 import { createMemo } from '../basics/memo.ts';
-import { diagnose } from '../diagnose/engine.ts';
-import { onsetOf, toFinding } from '../diagnose/tracker.ts';
 import { createEvidenceStore } from '../evidence/store.ts';
+import { diagnose } from '../findings/engine.ts';
+import { onsetOf, toFinding } from '../findings/tracker.ts';
 import { concernsTenant } from '../kinds/traits.ts';
 import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -85,14 +85,15 @@ export async function sweep(
       .join();
     if (ids !== standing.ids) standing = { ids, since: now };
     const lastWordDue =
-      diagnosis.conclusions.some(({ cause }) => cause.lastResort) && now - standing.since < LAST_WORD * timeoutMs;
+      diagnosis.conclusions.some(({ cause }) => cause.basis === 'leftovers') &&
+      now - standing.since < LAST_WORD * timeoutMs;
     const settled = outstanding + diagnosis.undecided.length === 0 && !diagnosis.awaiting && !lastWordDue;
 
     const deadline = Math.max(deadlineInTimeouts, Math.min(LONGEST_DEADLINE, topology.nodes.size / NODES_PER_TIMEOUT));
     if (settled || now - startedAt >= deadline * timeoutMs) {
       const undecided = diagnosis.withheld.size > 0 || diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
       const findings = diagnosis.conclusions
-        .filter(({ cause }) => !(undecided && cause.lastResort))
+        .filter(({ cause }) => !(undecided && cause.basis === 'leftovers'))
         .map((each) => toFinding(each, onsetOf(each, startedAt), now));
       for (const namespace of emptyNamespaces(situation, request)) {
         const reason = 'It has no Service and no ingress host, or the config excludes it.';

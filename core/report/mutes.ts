@@ -1,7 +1,7 @@
 import type { HostInfo } from '../cluster/host-info.ts';
 import type { Mute } from '../cluster/settings.ts';
-import type { OpenFinding } from '../diagnose/tracker.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
+import type { OpenFinding } from '../findings/tracker.ts';
 
 export type Muting = Pick<Mute, 'reason' | 'until'>;
 

@@ -1,7 +1,7 @@
 // What outlives a restart: the open findings, the recent ones, and the last good config.
 import { z } from 'zod';
 import { plainJson } from '../basics/text.ts';
-import type { Tracked } from '../diagnose/tracker.ts';
+import type { Tracked } from '../findings/tracker.ts';
 import type { Finding } from './report.ts';
 
 export const STATE_KEY = 'state.json';

@@ -1,17 +1,7 @@
 import { fitsInQuery, isHostName, type Target } from './names.ts';
 import type { ResolverConfig } from './resolv-conf.ts';
-import {
-  type Ending,
-  type Exchange,
-  failed,
-  foundIn,
-  isSpent,
-  type Outcome,
-  QUERY_TYPES,
-  type QueryType,
-  send,
-  type Walk,
-} from './walk.ts';
+import type { Ending, Exchange, Outcome, QueryType, Walk } from './walk.ts';
+import { failed, foundIn, isSpent, QUERY_TYPES, send } from './walk.ts';
 
 /** All of these read as "no such host", and none moves on to another server. */
 const NO_SUCH_HOST: readonly Outcome[] = ['nxdomain', 'nodata', 'cname-only'];

@@ -1,17 +1,7 @@
 import { fitsInQuery, type Target } from './names.ts';
 import type { ResolverConfig } from './resolv-conf.ts';
-import {
-  type Ending,
-  type Exchange,
-  failed,
-  foundIn,
-  isSpent,
-  type Outcome,
-  QUERY_TYPES,
-  type QueryType,
-  send,
-  type Walk,
-} from './walk.ts';
+import type { Ending, Exchange, Outcome, QueryType, Walk } from './walk.ts';
+import { failed, foundIn, isSpent, QUERY_TYPES, send } from './walk.ts';
 
 /** NOERROR and NXDOMAIN. musl waits on through any other reply. */
 const ACCEPTED: readonly Outcome[] = ['addresses', 'nxdomain', 'nodata', 'cname-only', 'lame'];

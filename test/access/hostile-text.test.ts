@@ -8,9 +8,9 @@ import { createPublisher } from '../../aggregator/outputs/publisher.ts';
 import { encodeBundle } from '../../cli/bundle/format.ts';
 import { printReport } from '../../cli/terminal/output.ts';
 import { plain } from '../../core/basics/text.ts';
-import { diagnose } from '../../core/diagnose/engine.ts';
-import { toFinding } from '../../core/diagnose/tracker.ts';
 import { loadEvidence, saveEvidence } from '../../core/evidence/snapshot.ts';
+import { diagnose } from '../../core/findings/engine.ts';
+import { toFinding } from '../../core/findings/tracker.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
 

@@ -15,8 +15,8 @@ import { decodeBundle } from '../../cli/bundle/format.ts';
 import { replay } from '../../cli/bundle/replay.ts';
 import { asReport } from '../../cli/terminal/report-shape.ts';
 import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
-import { createTracker } from '../../core/diagnose/tracker.ts';
 import { loadEvidence, saveEvidence } from '../../core/evidence/snapshot.ts';
+import { createTracker } from '../../core/findings/tracker.ts';
 
 const pathOf = (name) => fileURLToPath(new URL(`v1/${name}`, import.meta.url));
 const dataOf = (name) => JSON.parse(readFileSync(pathOf(`${name}.json`), 'utf8')).data;

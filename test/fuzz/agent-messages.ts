@@ -9,11 +9,11 @@ import { createFleet } from '../../aggregator/fleet/fleet.ts';
 import { createLiveWorld } from '../../aggregator/live/live-world.ts';
 import { atOnce } from '../../core/basics/steps.ts';
 import { DEFAULT_SETTINGS } from '../../core/cluster/settings.ts';
-import { diagnose } from '../../core/diagnose/engine.ts';
-import { toFinding } from '../../core/diagnose/tracker.ts';
 import { createIndex } from '../../core/evidence/series-index.ts';
 import { loadEvidence } from '../../core/evidence/snapshot.ts';
 import { addSample, createEvidenceStore } from '../../core/evidence/store.ts';
+import { diagnose } from '../../core/findings/engine.ts';
+import { toFinding } from '../../core/findings/tracker.ts';
 import { isLocal, judge } from '../../core/kinds/traits.ts';
 import { createMonitor } from '../../core/loop/monitor.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
@@ -21,10 +21,10 @@ import { decodeFacts, decodeResult } from '../../core/wire/wire.ts';
 import { agentService } from '../../proto/binding.ts';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { createModel } from '../model/model.ts';
+import { RECORDINGS, readRecording } from '../recordings.ts';
 import { CONFIG } from './config.ts';
 import { anyMessage } from './messages.ts';
 import { assertOutputs, metrics } from './outputs.ts';
-import { RECORDINGS, readRecording } from './recordings.ts';
 import type { Target } from './target.ts';
 
 /** Enough to confirm a failure and follow it up. */
@@ -100,7 +100,7 @@ async function play(hellos: object[], answers: object[], stray: object): Promise
 
 /** A real fault leads the causes further than random answers can. Some of its runs are then replaced. */
 async function spoil(file: string, answers: object[], facts: object | null, every: number, from: number) {
-  const loaded = loadEvidence(readRecording(file));
+  const loaded = loadEvidence(readRecording(file).evidence);
   const { now, series, agents } = loaded;
   if (facts) agents[from % agents.length].facts = decodeFacts(create(pb.FactsSchema, facts));
   for (const [index, each] of [...series.values()].entries()) {

@@ -5,24 +5,28 @@ import { diagnoseBundle } from '../../cli/bundle/diagnose.ts';
 import { decodeBundle, encodeBundle } from '../../cli/bundle/format.ts';
 import { CliError } from '../../cli/terminal/exit.ts';
 import { findingLines, notCheckedLines } from '../../cli/terminal/output.ts';
-import { diagnose } from '../../core/diagnose/engine.ts';
-import { createTracker, toFinding } from '../../core/diagnose/tracker.ts';
 import { loadEvidence } from '../../core/evidence/snapshot.ts';
+import { diagnose } from '../../core/findings/engine.ts';
+import { createTracker, toFinding } from '../../core/findings/tracker.ts';
 import { buildReport, presentFinding } from '../../core/report/report.ts';
 import { decodeState, encodeState } from '../../core/report/stored-state.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
+import { readRecording } from '../recordings.ts';
 import { damagedJson, damagedText } from './damage.ts';
 import { assertOutputs } from './outputs.ts';
-import { readRecording } from './recordings.ts';
 import type { Target } from './target.ts';
 
-const evidence = readRecording('redirect-loop.json.gz');
+const evidence = readRecording('redirect-loop').evidence;
 const snapshot = loadEvidence(evidence);
 const { now } = snapshot;
 const topology = buildTopology(snapshot.inventory, snapshot.agents);
 const diagnosis = diagnose(snapshot, topology);
 const assessed = { snapshot, topology, diagnosis, undecided: false };
-const tenants = toFinding(diagnosis.conclusions[0], now, now);
+const tenants = toFinding(
+  diagnosis.conclusions.find(({ tenant }) => tenant),
+  now,
+  now,
+);
 // The evidence confirms neither of these, so they stay as they were saved.
 const findings = [
   { ...tenants, id: 'tenant' },

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
 import type { Settings } from '../../core/cluster/settings.ts';
-import { diagnose } from '../../core/diagnose/engine.ts';
-import { toFinding } from '../../core/diagnose/tracker.ts';
 import { loadEvidence } from '../../core/evidence/snapshot.ts';
+import { diagnose } from '../../core/findings/engine.ts';
+import { toFinding } from '../../core/findings/tracker.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
 

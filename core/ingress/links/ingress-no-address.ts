@@ -19,12 +19,8 @@ export const ingressNoAddress: Link = {
   code: 'ingress-no-address',
   inspect(chain) {
     const { host } = chain;
-    if (
-      host.sources.length === 0 ||
-      host.sources.some(({ addresses, targets }) => addresses.length + targets.length > 0)
-    ) {
-      return undefined;
-    }
+    const hasAddress = host.sources.some(({ addresses, targets }) => addresses.length + targets.length > 0);
+    if (host.sources.length === 0 || hasAddress) return undefined;
     const warnings = host.sources.flatMap((source) =>
       source.warnings.map((text) => `the controller on ${nameObject(source)}: ${text}`),
     );

@@ -1,0 +1,75 @@
+import { isLoopback } from '../basics/names.ts';
+import { list } from '../basics/words.ts';
+import type { DnsPod, ServiceInfo } from '../cluster/inventory.ts';
+import { isBad, pending, present, read, type Scene } from '../readings/index.ts';
+import type { Cause } from '../reasoning/index.ts';
+import { upstreamsOf } from '../topology/upstreams.ts';
+
+type Why = { reason: string; fix: string };
+
+/** A pod reports a forwarding loop only in its log, which we may not read. The address of its upstream can show the loop. */
+function loopingUpstream(scene: Scene, service: ServiceInfo, pods: DnsPod[]): string | undefined {
+  return pods
+    .filter(({ lastExit }) => lastExit)
+    .flatMap(({ name, node }) => upstreamsOf(scene, { pod: name, node }))
+    .find((address) => isLoopback(address) || service.clusterIps.includes(address));
+}
+
+function explain(scene: Scene, service: ServiceInfo, pods: DnsPod[]): Why {
+  const { namespace, name, selector } = service;
+  const labels = Object.entries(selector).map((entry) => entry.join('='));
+  const said = pods.map(({ problem, lastExit }) => `${problem ?? ''} ${lastExit ?? ''}`).join(' ');
+  if (pods.length === 0) {
+    return {
+      reason: `no pod matches its selector (${labels.join(',') || 'empty'})`,
+      fix: `Scale cluster DNS up, or correct the selector of Service ${namespace}/${name}.`,
+    };
+  }
+  if (/OOMKilled/.test(said)) return { reason: 'its pods run out of memory', fix: "Raise the DNS pods' memory limit." };
+  const looping = loopingUpstream(scene, service, pods);
+  if (looping || /Loop .* detected/i.test(said)) {
+    return {
+      reason: `its pods exit on a forwarding loop${looping ? `, as their upstream ${looping} is themselves` : ''}`,
+      fix: "Forward to a real upstream: in the Corefile, or by pointing the kubelet's resolvConf at a file without a loopback nameserver.",
+    };
+  }
+  const reason = pods.some(({ lastExit }) => lastExit) ? 'its pods keep exiting' : 'none of its pods is ready';
+  return { reason, fix: `Read why with: kubectl -n ${namespace} describe pod ${pods[0]?.name}, and its logs.` };
+}
+
+const describePod = ({ name, problem, lastExit }: DnsPod): string =>
+  `pod ${name}: ${[problem, lastExit].filter(Boolean).join('; ') || 'not ready'}`;
+
+export const dnsNoEndpoints: Cause = {
+  code: 'dns-no-endpoints',
+  after: ['overlay-broken'],
+  basis: 'inventory',
+  diagnose(scene) {
+    const { service, replicas } = scene.topology.dns;
+    const unread = scene.inventory.gaps.map(({ resource }) => resource);
+    if (!service || replicas.length > 0 || unread.includes('endpointslices')) return [];
+    const claims = read.lostOnTheWayToReplicas(scene, scene.topology.nodes);
+    // Some platforms leave an empty Service behind while a resolver on the node does the work.
+    const proof = claims.filter((it) => it.probe.kind === 'dns' && it.probe.purpose === 'cluster' && !read.isLapse(it));
+    if (proof.length === 0) return [];
+    if (!proof.some(isBad)) return pending(claims);
+
+    const pods = scene.inventory.dnsPods.filter(
+      ({ labels, terminating }) =>
+        !terminating && Object.entries(service.selector).every(([key, value]) => labels[key] === value),
+    );
+    const { reason, fix } = unread.includes('DNS pods')
+      ? { reason: 'whydns may not read its pods to say why', fix: `Look at the DNS pods in ${service.namespace}.` }
+      : explain(scene, service, pods);
+    return present(claims, {
+      severity: 'critical',
+      summary: `Cluster DNS has no ready backend, so pods cannot resolve names: ${reason}.`,
+      evidence: [
+        `Service ${service.namespace}/${service.name} has no ready endpoint`,
+        `queries from pods on ${list(proof.map(({ probe }) => probe.node))}: ${read.faults(proof)}`,
+        ...pods.slice(0, 3).map(describePod),
+      ],
+      fix,
+    });
+  },
+};

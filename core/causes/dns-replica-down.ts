@@ -1,0 +1,67 @@
+import { distinct, groupBy } from '../basics/collections.ts';
+import { list, share } from '../basics/words.ts';
+import { type DnsProbe, server } from '../kinds/index.ts';
+import type { Failure, Holds, Scene } from '../readings/index.ts';
+import { allHold, anyOf, isGood, notBad, notGood, pending, present, read } from '../readings/index.ts';
+import { type Cause, clusterName } from '../reasoning/index.ts';
+import { memberAt } from '../topology/topology.ts';
+
+const ASKERS_EXAMINED = 4;
+const PODS_NAMED = 5;
+
+type Suspect = { replica: DnsProbe['server']; holds: Holds; evidence(): string[] };
+
+function examine(scene: Scene, failures: Failure<DnsProbe>[], first: Failure<DnsProbe>): Suspect {
+  const replica = first.probe.server;
+  const asksIt = (probe: DnsProbe): boolean => probe.server.address === replica.address && probe.transport === 'udp';
+  const fromBeside = clusterName(scene, memberAt(scene.topology, replica.node, 'pod'), replica);
+  const askers = distinct([...read.soundest(scene, 'cluster', ASKERS_EXAMINED, asksIt), fromBeside]);
+  const anyAsker = anyOf(askers.map((probe) => read.getsThrough(scene, probe, first)));
+  const remote = failures.filter(({ probe }) => probe.node !== replica.node).slice(0, ASKERS_EXAMINED);
+  const itsNode = anyOf(
+    remote.map((each) => read.getsThrough(scene, read.podEcho(scene, each.probe, replica.node), each)),
+  );
+  return {
+    replica,
+    holds: allHold(notGood(anyAsker), notBad(itsNode)),
+    evidence: () => [
+      `${server(replica)}, asked from ${list(failures.map(({ probe }) => probe.node))}: ${read.lineOf(failures)}`,
+      isGood(itsNode)
+        ? `another pod on ${replica.node} answers the same nodes`
+        : 'no other pod on its node could be tried from afar, so the fault may be that of the node',
+    ],
+  };
+}
+
+export const dnsReplicaDown: Cause = {
+  code: 'dns-replica-down',
+  after: ['overlay-broken', 'mtu-blackhole', 'dns-no-endpoints'],
+  perFamily: true,
+  diagnose(scene) {
+    const unanswered = read.silentOver(scene, 'udp').filter(({ probe }) => probe.server.role === 'replica');
+    const examined = [...groupBy(unanswered, ({ probe }) => probe.server.address).values()].flatMap((failures) => {
+      const first = failures.find(read.isRepeated);
+      return first ? examine(scene, failures, first) : [];
+    });
+    if (examined.length === 0) return [];
+    const lostAt = (suspects: Suspect[]): Failure[] =>
+      read.lostThrough(scene, new Set(suspects.map(({ replica }) => replica.address)));
+    // A replica that is still in doubt does not hold up the others.
+    const waiting = pending(lostAt(examined.filter(({ holds }) => holds === 'maybe')));
+    const down = examined.filter(({ holds }) => holds === 'yes');
+    if (down.length === 0) return waiting;
+
+    const replicas = down.map(({ replica }) => replica);
+    const { service, replicas: all } = scene.topology.dns;
+    const verb = replicas.length === 1 ? 'is Ready but answers' : 'are Ready but answer';
+    const pods = replicas.slice(0, PODS_NAMED).map(({ pod }) => pod ?? '');
+    const found = present(lostAt(down), {
+      severity: 'critical',
+      nodes: distinct(replicas.map(({ node }) => node)).sort(),
+      summary: `DNS ${list(replicas.map(server))} ${verb} nobody, so ${share(replicas.length / all.length)} cluster DNS lookups fail.`,
+      evidence: down.flatMap((each) => each.evidence()),
+      fix: `Replace it: kubectl -n ${service?.namespace} delete pod ${pods.join(' ')}. If the new pod is deaf too, look for a firewall rule or NetworkPolicy on its DNS port.`,
+    });
+    return [...waiting, ...found];
+  },
+};

@@ -1,0 +1,133 @@
+import { distinct } from '../basics/collections.ts';
+import { list, share } from '../basics/words.ts';
+import type { DnsProbe, DnsServer, LookupProbe } from '../kinds/index.ts';
+import { dnsProbe, isNoReply, isUnresolved, leavesCluster, server } from '../kinds/index.ts';
+import type { Failure, Scene, Verdict } from '../readings/index.ts';
+import { bad, isBad, isGood, isUnknown, judge, pending, present, read } from '../readings/index.ts';
+import { type Cause, whereClusterNameMayWork } from '../reasoning/index.ts';
+import { isStandalone } from '../topology/standalone.ts';
+import { directUpstreams, upstreamsOf } from '../topology/upstreams.ts';
+
+const PATHS_EXAMINED = 12;
+
+/** The host agent beside the replica asks, which tells a dead upstream from a blocked way to it. */
+function askUpstreams(scene: Scene, replica: DnsServer | undefined, failure: Failure<DnsProbe>): string[] {
+  const direct = replica && directUpstreams(scene, replica);
+  const question = { purpose: 'host-outside', name: failure.probe.name, type: failure.probe.type } as const;
+  if (!direct) return [];
+  return direct.servers.flatMap((upstream) => {
+    const reading = read.renewed(scene, dnsProbe(direct.asker, upstream, question), failure);
+    return isUnknown(reading)
+      ? []
+      : `${server(upstream)}, asked directly by host ${direct.asker.node}: ${reading.line()}`;
+  });
+}
+
+/** With no cluster there is no name that must resolve, so the resolver is judged by whatever it did answer. */
+function judgeResolver(scene: Scene, first: Failure<DnsProbe>): Verdict[] {
+  const claims = read.lookupFailures(scene).filter(({ fault }) => isUnresolved(fault));
+  const resolver = first.probe.server;
+  const suffixes = read.queries(scene, 'suffix', ({ id }) =>
+    isGood(read.everWorked(scene, 'suffix', (it) => it.id === id)),
+  );
+  const answered = [...read.resolvedHosts(scene), ...suffixes.map(({ name }) => `names under ${name}`)];
+  const isDead = answered.length === 0 && isNoReply(first.fault);
+  return judge(bad(first), claims, () => ({
+    severity: 'critical',
+    names: [resolver.address],
+    summary: isDead
+      ? `The ${server(resolver)} does not answer (${read.faults([first])}), so lookups fail.`
+      : `The ${server(resolver)} is reachable, but uncached outside names fail there (${read.faults([first])}).`,
+    evidence: distinct([
+      `a random name under ${first.probe.name}: ${read.tally([first])}`,
+      answered[0] && `it does answer for ${list(answered)}`,
+      ...(isDead ? read.usualCosts(scene, first).map(read.describeCost) : []),
+    ]),
+    fix: isDead
+      ? `Check that this is the right address, that the server and its upstream run, and that UDP port ${resolver.port} is open on the way there.`
+      : 'Restore its upstream or the way to it, and check that it offers recursion to this machine. In an air gap this is expected.',
+  }));
+}
+
+/** Who has lost the upstream: some replicas or, where all of those are sound, the caches on some nodes. */
+interface Reach {
+  replicas: DnsServer[];
+  someAreSound: boolean;
+  cacheNodes: Set<string>;
+}
+
+function reachOf(scene: Scene, direct: DnsProbe[], outside: Failure<DnsProbe>[]): Reach {
+  const sound = new Set(
+    direct.filter((probe) => isGood(read.latest(scene, probe))).map(({ server }) => server.address),
+  );
+  const failing = outside.filter(({ probe }) => probe.server.role === 'replica' && !sound.has(probe.server.address));
+  const replicas = [...new Map(failing.map(({ probe }) => [probe.server.address, probe.server])).values()];
+  const cacheNodes = new Set(replicas.length > 0 ? [] : outside.map(({ probe }) => probe.node));
+  return { replicas, someAreSound: sound.size > 0, cacheNodes };
+}
+
+function claimsOf(scene: Scene, { replicas, someAreSound, cacheNodes }: Reach): Failure[] {
+  const addresses = new Set(replicas.map(({ address }) => address));
+  const needsUpstream = (probe: LookupProbe): boolean =>
+    (probe.kind !== 'dns' || leavesCluster(probe)) &&
+    (cacheNodes.has(probe.node) || read.replicasBehind(scene, probe).some(({ address }) => addresses.has(address)));
+  // Nodes mostly share the replicas' upstream. If some replica still reaches it, only the others' nodes are explained.
+  const sharesFate = (probe: LookupProbe): boolean =>
+    leavesCluster(probe) && (!someAreSound || replicas.some(({ node }) => node === probe.node));
+  const unresolved = read.lookupFailures(scene).filter(({ fault }) => isUnresolved(fault));
+  return distinct([
+    ...unresolved.filter(({ probe }) => probe.network === 'pod' && needsUpstream(probe)),
+    ...unresolved.filter(({ probe }) => probe.network === 'host' && sharesFate(probe)),
+    ...read.stalledNodeNames(scene, () => true),
+  ]);
+}
+
+export const dnsUpstreamTimeout: Cause = {
+  code: 'dns-upstream-timeout',
+  after: ['forwarding-off', 'dns-replica-down', 'nodelocal-dns-broken', 'dns-replica-stale'],
+  diagnose(scene) {
+    const outside = read.dnsFailures(scene, 'outside').filter(({ fault }) => isUnresolved(fault));
+    const examined = whereClusterNameMayWork(scene, read.suspects(outside, PATHS_EXAMINED));
+    const first = examined[0]?.failure;
+    if (!first) return [];
+    if (isStandalone(scene.topology)) return judgeResolver(scene, first);
+
+    const direct = read.queries(scene, 'outside', (probe) => probe.server.role === 'replica');
+    const eachReplica = direct.slice(0, PATHS_EXAMINED).map((probe) => read.control(scene, probe, first));
+    const reach = reachOf(scene, direct, outside);
+    const { replicas, cacheNodes } = reach;
+    const claims = claimsOf(scene, reach);
+    const askedDirectly = askUpstreams(scene, replicas[0], first);
+    const recovery = replicas.length > 0 ? 'outage' : 'any loss';
+    const proven = examined.filter(
+      ({ failure, control }) => isGood(control) && isBad(read.afterRecovery(scene, failure, direct, recovery)),
+    );
+    if (proven.length === 0 || eachReplica.some(isUnknown)) return pending(claims);
+
+    const all = scene.topology.dns.replicas;
+    const partly = replicas.length > 0 && replicas.length < all.length && reach.someAreSound;
+    const upstreams = distinct(replicas.flatMap((replica) => upstreamsOf(scene, replica)));
+    const someNodes = cacheNodes.size < scene.topology.nodes.size ? [...cacheNodes] : [];
+    const nodes = (partly ? distinct(replicas.map(({ node }) => node)) : someNodes).sort();
+    const who = partly ? `DNS ${list(replicas.map(server))}` : nodes[0] ? `DNS on ${list(nodes)}` : 'Cluster DNS';
+    const lookups = partly ? `${share(replicas.length / all.length)} lookups of outside names` : 'outside names';
+    const costs = read.usualCosts(scene, first);
+    const serviceNamesSuffer = costs[0]?.under('musl').result !== 'found';
+    const failures = proven.map(({ failure }) => failure);
+    const hostsFailToo = claims.some(({ probe }) => probe.kind === 'dns' && probe.network === 'host');
+    return present(claims, {
+      severity: 'critical',
+      nodes,
+      names: upstreams,
+      summary: `${who} gets no usable answer from its upstream${upstreams[0] ? ` (${list(upstreams)})` : ''}, so ${lookups} fail${serviceNamesSuffer ? ", and even full Service names suffer, as they are first tried under the node's search domain" : ''}.`,
+      evidence: distinct([
+        `uncached outside names via ${list(failures.map(({ probe }) => server(probe.server)))}: ${read.lineOf(failures)}`,
+        `absolute cluster names, same paths: ${read.tally(proven.map(({ control }) => control))}`,
+        ...askedDirectly,
+        hostsFailToo ? "the hosts' own lookups fail too" : undefined,
+        ...costs.map(read.describeCost),
+      ]),
+      fix: `Restore ${list(upstreams) || 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes[0] ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, set airGap: true in whydns's config.`,
+    });
+  },
+};

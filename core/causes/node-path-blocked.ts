@@ -1,0 +1,26 @@
+import { distinct } from '../basics/collections.ts';
+import { bad, isUnknown, read } from '../readings/index.ts';
+import { type Cause, crossing, cutEvidence, dnsImpact, fewOf, judgeCut, sideOf } from '../reasoning/index.ts';
+
+export const nodePathBlocked: Cause = {
+  code: 'node-path-blocked',
+  after: ['conntrack-full', 'forwarding-off', 'packet-loss'],
+  perFamily: true,
+  diagnose: (scene) =>
+    judgeCut(scene, {
+      holds(pairs, _, cut) {
+        const hosts = read.hostPath(scene, fewOf(pairs));
+        // While the blame may still move, it may move to a node whose host network has not been tried.
+        return isUnknown(cut) ? 'maybe' : bad(hosts);
+      },
+      claims: (side) => crossing(scene, side, 'underlay'),
+      holdsUp: ({ cut }) => crossing(scene, sideOf(scene, cut), 'underlay'),
+      tell: (side) => ({
+        severity: 'critical',
+        tied: side.cut.tied,
+        summary: `Neither host nor pod traffic passes between ${side.where} and other Ready nodes${dnsImpact(scene, side)}.`,
+        evidence: distinct([...cutEvidence(scene, side), side.cut.note]),
+        fix: `Open the network between ${side.where} and the other nodes: check security groups, host firewalls, network ACLs and routes between their subnets.`,
+      }),
+    }),
+};

@@ -1,0 +1,40 @@
+import { distinct } from '../basics/collections.ts';
+import { list } from '../basics/words.ts';
+import { notBad, read, type Scene } from '../readings/index.ts';
+import { type Cause, crossing, cutEvidence, dnsImpact, fewOf, judgeCut, type Side } from '../reasoning/index.ts';
+
+function sideEffects(scene: Scene, side: Side): (string | undefined)[] {
+  const queries = crossing(scene, side, 'overlay').filter(
+    ({ probe }) => probe.kind === 'dns' && probe.server.role === 'replica',
+  );
+  const relayed = [...scene.topology.members.values()].filter(
+    ({ state }) => state?.reporting && state.route.endsWith('-host'),
+  );
+  return [
+    queries[0] && `queries to DNS replicas across those paths: ${read.tally(queries, side.cut)}`,
+    relayed[0] &&
+      `agents on ${list(relayed.map(({ node }) => node).sort())} reach the aggregator only over the host network`,
+  ];
+}
+
+export const overlayBroken: Cause = {
+  code: 'overlay-broken',
+  after: ['pod-cidr-conflict', 'conntrack-full', 'forwarding-off', 'packet-loss', 'pod-route-missing', 'probe-blocked'],
+  perFamily: true,
+  diagnose: (scene) =>
+    judgeCut(scene, {
+      holds: (pairs) => notBad(read.hostPath(scene, fewOf(pairs))),
+      claims: (side) => crossing(scene, side, 'overlay'),
+      tell(side) {
+        const { cut, nodes, where } = side;
+        const others = nodes.length === 2 && cut.tied ? 'each other' : 'pods on other nodes';
+        return {
+          severity: 'critical',
+          tied: cut.tied,
+          summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(scene, side)}.`,
+          evidence: distinct([...cutEvidence(scene, side), cut.note, ...sideEffects(scene, side)]),
+          fix: `Allow the overlay's traffic to and from ${where} (often UDP 8472, 4789 or 6081, or IP protocol 4), and check the network plugin's pod there.`,
+        };
+      },
+    }),
+};

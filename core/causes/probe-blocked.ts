@@ -1,0 +1,133 @@
+import { distinct } from '../basics/collections.ts';
+import { list } from '../basics/words.ts';
+import type { Statement } from '../cluster/statement.ts';
+import { connectProbe } from '../kinds/index.ts';
+import type { Failure, Reading, Scene, Verdict } from '../readings/index.ts';
+import { allHold, anyOf, bad, good, isBad, isGood, judge, read, UNTESTABLE } from '../readings/index.ts';
+import type { Cause, Pairs, Side } from '../reasoning/index.ts';
+import { clusterName, cutEvidence, describeNodes, fewOf, judgeCut, sideOf } from '../reasoning/index.ts';
+import { memberAt, membersOn } from '../topology/topology.ts';
+
+// This is the discard port. No agent listens there, so its kernel answers with a reset.
+const UNUSED_PORT = 9;
+
+function tell(scene: Scene, nodes: string[], evidence: (string | undefined)[]): Statement {
+  return {
+    severity: 'warning',
+    nodes,
+    summary: `Only whydns's own traffic is blocked, on ${describeNodes(scene, nodes)}: other pods' traffic passes, but whydns cannot check the pod network there.`,
+    evidence: distinct(evidence),
+    fix: `Let the pods in namespace ${scene.inventory.namespace} reach each other, cluster DNS and their nodes. Look for a cluster-wide default-deny policy, which the NetworkPolicy that comes with whydns cannot override.`,
+  };
+}
+
+const nodesOf = (failures: Failure[]): string[] => distinct(failures.map(({ probe }) => probe.node));
+
+function reachesDns(scene: Scene, node: string): boolean {
+  const from = { node, network: 'pod' } as const;
+  return scene.topology.dns.replicas.some((replica) => isGood(read.latest(scene, clusterName(scene, from, replica))));
+}
+
+/** A host agent reaches a replica on another node over the pod network, and no policy on our pods applies to it. */
+function hostsToReplicas(scene: Scene, failure: Failure): Reading {
+  const hosts = membersOn(scene.topology, 'host').filter(({ reporting }) => reporting);
+  const awayFrom = (replica: { node?: string }) => hosts.find(({ node }) => node !== replica.node);
+  const probes = fewOf(scene.topology.dns.replicas).map((replica) => clusterName(scene, awayFrom(replica), replica));
+  return anyOf(probes.map((probe) => read.control(scene, probe, failure)));
+}
+
+/** Our pods reach no replica, not even beside them, or cannot so much as report. */
+function allTrafficBlocked(scene: Scene): Verdict[] {
+  const pods = membersOn(scene.topology, 'pod');
+  const silent = read.failuresOf(scene, 'report').filter(({ probe }) => {
+    const member = memberAt(scene.topology, probe.node, probe.network);
+    return probe.network === 'pod' && member?.echo && read.couldHaveReported(scene, member);
+  });
+  const deaf = read
+    .dnsFailures(scene, 'cluster')
+    .filter((each) => each.probe.server.role === 'replica' && read.gotNoReply(each));
+  if ((silent.length + deaf.length) * 2 <= pods.length) return [];
+  const direct = read.queries(scene, 'cluster', (it) => it.network === 'pod' && it.server.role === 'replica');
+  const answered = new Set(direct.filter((probe) => isGood(read.latest(scene, probe))).map(({ node }) => node));
+  const signs = [...silent, ...deaf.filter(({ probe }) => !answered.has(probe.node))];
+  const nodes = new Set(nodesOf(signs));
+  // A policy covers the namespace, so it shows on most nodes and spares no agent beside a replica.
+  const isSpared = scene.topology.dns.replicas.some(({ node }) => answered.has(node ?? ''));
+  const failure = signs.find(isBad) ?? signs[0];
+  if (!failure || nodes.size * 2 <= pods.length || isSpared) return [];
+
+  const fromOwnNode = fewOf(silent).map((each) => {
+    const { node } = each.probe;
+    return read.control(scene, read.podEcho(scene, { node, network: 'host' }, node), each);
+  });
+  const areAlive = silent.length > 0 ? good(anyOf(fromOwnNode)) : 'yes';
+  const ours = scene.failures.filter((each) => {
+    const { probe } = each;
+    const touches = nodes.has(probe.node) || (probe.kind === 'echo' && nodes.has(probe.peer));
+    return probe.network === 'pod' && touches && (probe.kind === 'report' || read.gotNoReply(each));
+  });
+  return judge(allHold(bad(failure), areAlive, good(hostsToReplicas(scene, failure))), ours, () =>
+    tell(scene, [...nodes].sort(), [
+      silent[0] && `the pod agents on ${list(nodesOf(silent))} answer their own node, yet cannot report`,
+      deaf[0] && `the pod agents on ${list(nodesOf(deaf))} reach no DNS replica`,
+      'host agents reach DNS replicas on other nodes, over the same pod network',
+    ]),
+  );
+}
+
+/** Does anything else get through where the echoes do not, in the same direction? */
+function otherTraffic(scene: Scene, pairs: Pairs): Reading {
+  const toReplicas = pairs.flatMap((failure) => {
+    const { probe } = failure;
+    const replica = scene.topology.dns.replicas.find(({ node }) => node === probe.peer);
+    return replica ? { failure, probe: clusterName(scene, probe, replica, probe.transport) } : [];
+  });
+  const toUnusedPort = fewOf(pairs).map((failure) => {
+    const { peer: node, address } = failure.probe;
+    const target = { node, network: 'pod', address, port: UNUSED_PORT } as const;
+    return { failure, probe: connectProbe(failure.probe, target, 'unused-port') };
+  });
+  const controls = toReplicas.length > 0 ? fewOf(toReplicas) : toUnusedPort;
+  return anyOf(controls.map(({ probe, failure }) => read.control(scene, probe, failure)));
+}
+
+function echoesBlocked(scene: Scene, cut: read.Cut): Verdict[] {
+  // With every node blamed, the few pairs that end at a replica speak for all.
+  const everywhere = cut.working.size === 0 ? otherTraffic(scene, sideOf(scene, cut).pairs) : UNTESTABLE;
+  /** The echoes at these nodes, and the other failures that `also` picks. */
+  function echoesAnd({ nodes }: Side, also: (failure: Failure, isAtBlamed: boolean) => boolean): Failure[] {
+    const ours = new Set(nodes);
+    return scene.failures.filter((failure) => {
+      const { probe } = failure;
+      const isEcho = probe.kind === 'echo' && probe.network === 'pod' && !read.isLapse(failure);
+      return (isEcho && (ours.has(probe.node) || ours.has(probe.peer))) || also(failure, ours.has(probe.node));
+    });
+  }
+  // One agent may be shut in altogether, while other pods reach the replica beside it.
+  const isShutIn = (failure: Failure): boolean =>
+    failure.probe.kind === 'report' ||
+    (failure.probe.kind === 'dns' && read.gotNoReply(failure) && !reachesDns(scene, failure.probe.node));
+  return judgeCut(scene, {
+    holds: (pairs) => good(anyOf([everywhere, otherTraffic(scene, pairs)])),
+    claims: (side) =>
+      echoesAnd(side, (each, isAtBlamed) => isAtBlamed && each.probe.network === 'pod' && isShutIn(each)),
+    holdsUp: (side) => echoesAnd(side, read.gotNoReply),
+    tell: (side) =>
+      tell(scene, side.nodes, [
+        ...cutEvidence(scene, side),
+        cut.note,
+        'other pod traffic along the same paths is answered',
+      ]),
+  });
+}
+
+export const probeBlocked: Cause = {
+  code: 'probe-blocked',
+  after: ['node-path-blocked', 'pod-route-missing'],
+  perFamily: true,
+  diagnose(scene) {
+    const everything = scene.failures.length > 0 ? allTrafficBlocked(scene) : [];
+    const cut = everything.length === 0 && read.cut(scene);
+    return cut ? echoesBlocked(scene, cut) : everything;
+  },
+};

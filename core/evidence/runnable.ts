@@ -1,0 +1,10 @@
+import { agentId } from '../cluster/origin.ts';
+import { isLocal, levelOf } from '../kinds/traits.ts';
+import type { Probe } from '../probes/probe.ts';
+import type { Topology } from '../topology/topology.ts';
+
+export function canRun(probe: Probe, topology: Topology): boolean {
+  if (isLocal(probe)) return true;
+  const member = topology.members.get(agentId(probe));
+  return member?.reporting === true && levelOf(probe) <= (member.state?.facts.probeLevel ?? 0);
+}

@@ -1,0 +1,21 @@
+import { apiIsBack, rulesMayLag } from './api-return.ts';
+import { answerMayBeCached, dnsPodIsNew, nodeIsNew, replicaLeaving } from './changes.ts';
+import type { Disturbance } from './disturbance.ts';
+import { ingressBlindSpots, ingressHostIsNew } from './ingress.ts';
+import { nodeMayBeDown } from './node-may-be-down.ts';
+import { agentWasReplaced, replicaMayBeReplaced } from './stale-inventory.ts';
+
+/** Each sees only the failures that those before it have left. */
+export const DISTURBANCES: readonly Disturbance[] = [
+  dnsPodIsNew,
+  rulesMayLag,
+  apiIsBack,
+  ingressHostIsNew,
+  ingressBlindSpots,
+  replicaLeaving,
+  nodeIsNew,
+  agentWasReplaced,
+  replicaMayBeReplaced,
+  nodeMayBeDown,
+  answerMayBeCached,
+];

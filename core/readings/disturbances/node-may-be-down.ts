@@ -1,0 +1,69 @@
+import { greatest } from '../../basics/collections.ts';
+import { heartbeatProbe, isLookup, kubeletDialProbe } from '../../kinds/index.ts';
+import { dialPodOf, memberAt, NETWORKS } from '../../topology/topology.ts';
+import { isLapse, isRepeated } from '../base/failures.ts';
+import { ask, type Failure, inFlightMs, LEDGER, msSince, peek, type Scene } from '../base/scene.ts';
+import { pending } from '../base/verdict.ts';
+import { involvedNodes } from '../network/travel.ts';
+import type { Disturbance } from './disturbance.ts';
+
+// Kubernetes takes up to 50 s to call a dead node NotReady. A node that is still Ready after this is running.
+const NOT_READY_WITHIN_MS = 90_000;
+// Bounds the API calls that many silent nodes can cause.
+const MAX_NODES_ASKED_AFTER = 8;
+
+/** Whether it points at one node. A query through the Service may have gone to any replica. */
+const isPointed = (failure: Failure): boolean =>
+  !isLapse(failure) && (!isLookup(failure.probe) || failure.probe.server.role === 'replica');
+
+function heardAt(scene: Scene, node: string): number {
+  return greatest(NETWORKS.map((network) => memberAt(scene.topology, node, network)?.state?.lastHeardAt ?? 0));
+}
+
+/** The latest moment at which the node is known to have been running. */
+function lastSignOfLife(scene: Scene, node: string): number {
+  const beats = peek(scene, heartbeatProbe(node))?.samples ?? [];
+  // Only a change shows life, as the kubelet's clock is not ours.
+  const beforeChange = beats.findLast(({ detail }) => detail !== beats.at(-1)?.detail);
+  const dialledAt = peek(scene, kubeletDialProbe(node, ''))?.lastOkAt ?? 0;
+  return Math.max(heardAt(scene, node), beforeChange?.at ?? 0, dialledAt);
+}
+
+/** A node that dies or reboots stays Ready for most of a minute, and looks like a blocked path. */
+export const nodeMayBeDown: Disturbance = {
+  voids(scene) {
+    const { roundMs } = scene.settings;
+    const { shared, startedAt } = scene[LEDGER];
+    const aliveAt = (node: string): number =>
+      shared.one({ key: `alive ${node}`, inputs: [], make: () => lastSignOfLife(scene, node) });
+    const hasStayedReady = (node: string): boolean =>
+      scene.inventory.staleSince === undefined &&
+      msSince(scene, Math.max(aliveAt(node), startedAt)) > NOT_READY_WITHIN_MS;
+    const inDoubt = (node: string, { since }: Failure): boolean =>
+      scene.topology.nodes.has(node) && aliveAt(node) < since + inFlightMs(scene) && !hasStayedReady(node);
+    const doubts = new Set<Failure>();
+    const suspected = new Set<string>();
+
+    const pointed = scene.failures.filter(isPointed);
+    for (const failure of pointed) {
+      const node = involvedNodes(scene, failure).find((each) => inDoubt(each, failure));
+      if (node !== undefined) doubts.add(failure);
+      if (node !== undefined && isRepeated(failure)) suspected.add(node);
+    }
+    if (suspected.size === 0) return pending([...doubts]);
+    // The other failures point at no one node. They wait only for a node that has failed more than once.
+    for (const failure of scene.failures)
+      if (!isPointed(failure) && involvedNodes(scene, failure).some((node) => suspected.has(node))) doubts.add(failure);
+    // Someone may reboot a node that has a fault. What failed before then must not be read with what fails since.
+    const isGone = (node: string): boolean => suspected.has(node) && aliveAt(node) < heardAt(scene, node) + roundMs;
+    for (const failure of pointed)
+      if (involvedNodes(scene, failure).some((node) => isGone(node) && failure.since < heardAt(scene, node)))
+        doubts.add(failure);
+    for (const node of [...suspected].slice(0, MAX_NODES_ASKED_AFTER)) {
+      const pod = dialPodOf(scene.topology, node);
+      if (pod) ask(scene, kubeletDialProbe(node, pod));
+      ask(scene, heartbeatProbe(node));
+    }
+    return pending([...doubts]);
+  },
+};

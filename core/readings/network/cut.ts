@@ -1,0 +1,136 @@
+// A cut is where pods on different nodes cannot exchange packets. Several causes start from this reading,
+// and differ in what else they find to work across it.
+import { addTo, least, memoized } from '../../basics/collections.ts';
+import { list } from '../../basics/words.ts';
+import { type EchoProbe, isNoReply, type Transport } from '../../kinds/index.ts';
+import { poolOf, reportsIn, type Topology } from '../../topology/topology.ts';
+import { failuresOf, isRepeated, tally } from '../base/failures.ts';
+import { getsThrough } from '../base/path.ts';
+import { isBad, isGood, isUnknown, type Reading, UNKNOWN } from '../base/reading.ts';
+import type { Failure, Scene, SeriesOf, Size } from '../base/scene.ts';
+import { ask, isExplained, isPassing, LEDGER, podEchoes, touchesBlamed } from '../base/scene.ts';
+import { type Blame, blame, type Pair } from './blame.ts';
+import { requestsArrive } from './kernel.ts';
+import { peerKernel } from './peers.ts';
+
+/** It is unknown while a neighbouring pair is undecided, as the blame may yet move, and bad after that. */
+export interface Cut extends Reading, Omit<Blame, 'nodes'> {
+  transport: Transport;
+  /** The broken echoes at each blamed node. Those whose other end is not blamed come first. */
+  blamed: Map<string, Failure<EchoProbe>[]>;
+  since: number;
+  /** The pairs that still work, each as its `pairKey`. */
+  working: Set<string>;
+  /** Which way the packets are lost, once the far ends have said. */
+  direction?: string;
+}
+
+const DIRECTIONS_EXAMINED = 4;
+const FAILURES_SETTLED = 64;
+// What failed longer than this before the cut was seen has a cause of its own.
+const ONSET_ROUNDS = 3;
+
+export const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
+const keyOf = memoized(({ node, peer }: EchoProbe) => pairKey(node, peer));
+const pairOf = ({ probe }: { probe: EchoProbe }): Pair => [probe.node, probe.peer];
+const labelsOf = memoized(
+  (nodes: Topology['nodes']) => new Map([...nodes].map(([name, { labels }]) => [name, labels])),
+);
+
+export function beganWith({ settings }: Scene, failure: Failure, cut: Cut): boolean {
+  return failure.since >= cut.since - ONSET_ROUNDS * settings.roundMs;
+}
+
+/** It fails now and then for a reason that is known, and so would never be decided. */
+function flickersAtBlamed(scene: Scene, { probe, samples }: SeriesOf<EchoProbe>): boolean {
+  const firstLost = samples.findIndex(({ fault }) => fault !== undefined);
+  const cameBack = firstLost >= 0 && samples.slice(firstLost).some(({ fault }) => fault === undefined);
+  return cameBack && touchesBlamed(scene, probe);
+}
+
+/** Each pair that touches a broken one must have been seen since, or the first to fail would take the blame. */
+function undecidedAround(scene: Scene, broken: Failure<EchoProbe>[], others: SeriesOf<EchoProbe>[]): number {
+  const failureAt = new Map<string, Failure>();
+  for (const failure of broken.slice(0, FAILURES_SETTLED))
+    for (const node of pairOf(failure)) failureAt.set(node, failure);
+  return others.filter((series) => {
+    const failure = failureAt.get(series.probe.node) ?? failureAt.get(series.probe.peer);
+    if (!failure || isExplained(scene, series) || flickersAtBlamed(scene, series)) return false;
+    // Among the many pairs around a cut, one has always just lost a packet. It must not hold up the verdict.
+    return isUnknown(getsThrough(scene, series.probe, failure, 1));
+  }).length;
+}
+
+function directionOf(scene: Scene, failures: Failure<EchoProbe>[]): string | undefined {
+  const seen = failures.slice(0, DIRECTIONS_EXAMINED).map((failure) => requestsArrive(scene, failure));
+  const [lost, arrive] = [isBad, isGood].map((fits) => list(seen.filter(fits).map((each) => each.line())));
+  const parts = [lost && `packets are lost ${lost}`, arrive && `they do arrive ${arrive}`].filter(Boolean);
+  return parts.length > 0 ? `direction: ${parts.join('; ')}` : undefined;
+}
+
+/** Pools are not meant to reach each other, so only those with a broken pair are looked at. */
+function blameWithinPools({ topology, settings }: Scene, broken: Pair[], working: Pair[]): Blame {
+  const labels = labelsOf(topology.nodes);
+  if (settings.poolLabels.length === 0) return blame(broken, working, labels);
+  const pools = new Set(broken.map(([node]) => poolOf(topology, settings, node)));
+  const inPools = ([node]: readonly [string, unknown]): boolean => pools.has(poolOf(topology, settings, node));
+  return blame(broken, working.filter(inPools), new Map([...labels].filter(inPools)));
+}
+
+function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | undefined {
+  const checked = echoes
+    .filter(isRepeated)
+    .map((failure) => ({ failure, kernel: peerKernel(scene, failure) }))
+    .filter(({ failure, kernel }) => isBad(failure) && !isGood(kernel));
+  const transport = checked.some(({ failure }) => failure.probe.transport === 'udp') ? 'udp' : 'tcp';
+  const lane = checked.filter(({ failure }) => failure.probe.transport === transport);
+  const broken = lane.map(({ failure }) => failure);
+  if (broken.length === 0) return undefined;
+
+  const brokenPairs = new Set(broken.map(({ probe }) => keyOf(probe)));
+  const reports = reportsIn(scene.topology);
+  const others = podEchoes(scene, size, transport).filter(
+    ({ probe }) => reports(probe) && !brokenPairs.has(keyOf(probe)),
+  );
+  const working = others.filter(isPassing);
+  const isSettled = undecidedAround(scene, broken, others) === 0 && !lane.some(({ kernel }) => isUnknown(kernel));
+  const { nodes, ...doubts } = blameWithinPools(scene, broken.map(pairOf), working.map(pairOf));
+  const blamed = new Map<string, Failure<EchoProbe>[]>(nodes.toSorted().map((node) => [node, []]));
+  const bothBlamed = ({ probe }: Failure<EchoProbe>): number => +(blamed.has(probe.node) && blamed.has(probe.peer));
+  for (const failure of broken.toSorted((a, b) => bothBlamed(a) - bothBlamed(b)))
+    for (const node of pairOf(failure)) if (blamed.has(node)) addTo(blamed, node, failure);
+  return {
+    ...doubts,
+    state: isSettled ? 'bad' : 'unknown',
+    line: () => tally(broken),
+    transport,
+    blamed,
+    since: least(broken.map(({ since }) => since)),
+    direction: transport === 'udp' && size === 'small' ? directionOf(scene, broken) : undefined,
+    working: new Set(working.map(({ probe }) => keyOf(probe))),
+  };
+}
+
+export function cut(scene: Scene, size: Size = 'small'): Cut | undefined {
+  const echoes = failuresOf(scene, 'echo').filter(
+    ({ probe, fault }) =>
+      probe.network === 'pod' && (probe.bytes === undefined) === (size === 'small') && isNoReply(fault),
+  );
+  if (echoes.length === 0) return undefined;
+  // The oldest come first, so that follow-ups stay with the same pairs while more fail.
+  const inputs = echoes.toSorted((a, b) => a.since - b.since || (a.probe.id < b.probe.id ? -1 : 1));
+  const key = `cut ${size} ${scene.topology.family} ${echoes.length}`;
+  return scene[LEDGER].shared.one({ key, inputs, make: () => cutOf(scene, inputs, size) });
+}
+
+/** Searches for the largest packet that gets through. It reads bad once that is known to be smaller than the echo's. */
+export function sizeLimit(scene: Scene, { probe, since }: Failure<EchoProbe>): Reading & { bytes?: number } {
+  const last = ask(scene, { ...probe, id: `${probe.id} limit`, findsLimit: true })?.samples.at(-1);
+  const bytes = last && last.at >= since ? last.more?.largestBytes : undefined;
+  if (bytes === undefined || bytes >= (probe.bytes ?? 0)) return UNKNOWN;
+  return {
+    state: 'bad',
+    bytes,
+    line: () => `the largest packet that is answered has ${bytes} bytes, IP header included`,
+  };
+}

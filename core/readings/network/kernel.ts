@@ -1,0 +1,110 @@
+// What agents read from their own network stacks.
+import { isInRange } from '../../basics/names.ts';
+import { duration } from '../../basics/words.ts';
+import type { Origin } from '../../cluster/origin.ts';
+import { canRun } from '../../evidence/runnable.ts';
+import type { Series } from '../../evidence/series.ts';
+import { type EchoProbe, inspectProbe, type Peer } from '../../kinds/index.ts';
+import type { Inspection } from '../../probes/outcome.ts';
+import { memberAt } from '../../topology/topology.ts';
+import { type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
+import { ask, type Failure, inFlightMs, planned, type Scene, SERIES } from '../base/scene.ts';
+
+const DROPS_WITHIN_ROUNDS = 6;
+// A table this full may itself be why its agent cannot report.
+const SILENCING_SHARE = 0.99;
+
+type Since = { since: number };
+type Seen = Inspection & { at: number };
+
+const goodIf = (isGood: boolean, line: string): Reading => ({ state: isGood ? 'good' : 'bad', line: () => line });
+
+/** Asks for an inspection, and gives the latest if it is no older than `since`. Otherwise it gives the reason. */
+function inspect(scene: Scene, agent: Origin, since: number, about?: Peer): Seen | Reading {
+  const probe = inspectProbe(agent, about);
+  if (!canRun(probe, scene.topology)) return UNTESTABLE;
+  const last = ask(scene, probe)?.samples.at(-1);
+  if (!last || last.at < since) return UNKNOWN;
+  return last.more?.inspection ? { ...last.more.inspection, at: last.at } : UNTESTABLE;
+}
+
+/** Does the node forward packets of the scene's address family? */
+export function forwarding(scene: Scene, node: string, { since }: Since): Reading {
+  const seen = inspect(scene, { node, network: 'host' }, since);
+  if ('state' in seen) return seen;
+  const forwards = seen.forwards[scene.topology.family];
+  return forwards === undefined ? UNTESTABLE : goodIf(forwards, `${node} has forwarding ${forwards ? 'on' : 'off'}`);
+}
+
+function kernelRoute(scene: Scene, from: string, to: string, since: number): Required<Seen>['route'] | Reading {
+  const peer = memberAt(scene.topology, to, 'pod')?.echo;
+  const seen = peer ? inspect(scene, { node: from, network: 'host' }, since, peer) : UNTESTABLE;
+  return 'state' in seen ? seen : (seen.route ?? UNTESTABLE);
+}
+
+/** Has one node a kernel route of its own to the pods on another? A default route, or one for all pods, reads bad. */
+export function routeToPods(scene: Scene, from: string, to: string, { since }: Since): Reading {
+  const route = kernelRoute(scene, from, to, since);
+  if ('state' in route) return route;
+  const { prefix, device } = route;
+  const ownPod = memberAt(scene.topology, from, 'pod')?.echo?.address ?? '';
+  const isGeneral = prefix === '' || prefix.endsWith('/0') || isInRange(ownPod, prefix);
+  const way = prefix === '' ? 'no route' : `${isGeneral ? 'only ' : ''}the route ${prefix} on ${device}`;
+  return goodIf(!isGeneral, `${from} has ${way} for pods on ${to}`);
+}
+
+/** Are the node's pods each on a routed device? It reads bad where they share a bridge, which can bypass iptables. */
+export function podsRouted(scene: Scene, node: string): Reading {
+  const route = kernelRoute(scene, node, node, 0);
+  return 'state' in route ? route : goodIf(!route.deviceIsBridge, `pods on ${node} are behind ${route.device}`);
+}
+
+/** The reporting nodes on which bridged packets pass through iptables, or do not. */
+export function nodesWithBridgeNetfilter(scene: Scene, on: boolean): string[] {
+  return planned(scene, 'inspect')
+    .filter(({ samples }) => samples.at(-1)?.more?.inspection?.bridgeNetfilter === on)
+    .flatMap(({ probe }) => (canRun(probe, scene.topology) ? probe.node : []));
+}
+
+/** Do the requests of a failing echo reach its peer? If they do, it is the replies that are lost. */
+export function requestsArrive(scene: Scene, failure: Failure<EchoProbe>): Reading {
+  const { probe, since } = failure;
+  const sender = memberAt(scene.topology, probe.node, 'pod')?.echo;
+  if (!sender?.identity) return UNTESTABLE;
+  // Only the runs after the first count, since the first may have arrived just before the path broke.
+  const secondRunAt = failure[SERIES].samples.find(({ at }) => at > since)?.at ?? Number.POSITIVE_INFINITY;
+  const seen = inspect(scene, { node: probe.peer, network: 'pod' }, secondRunAt + inFlightMs(scene), sender);
+  if ('state' in seen) return seen;
+  const arrive = seen.arrivedAgoMs !== undefined && seen.at - seen.arrivedAgoMs > since + inFlightMs(scene);
+  return goodIf(arrive, `${probe.node} → ${probe.peer}`);
+}
+
+function tablesOf(series: Series | undefined): (Required<Seen>['conntrack'] & { at: number })[] {
+  return (series?.samples ?? []).flatMap(({ at, more }) =>
+    more?.inspection?.conntrack ? { ...more.inspection.conntrack, at } : [],
+  );
+}
+
+/** Of these nodes, the ones whose connection-tracking table is full and drops flows. Every reading is bad. */
+export function fullTables(scene: Scene, nodes: Set<string>): (Reading & { node: string })[] {
+  return planned(scene, 'inspect').flatMap((series) => {
+    const { node } = series.probe;
+    const tables = nodes.has(node) && series.samples.at(-1)?.fault === 'table-full' ? tablesOf(series) : [];
+    const last = tables.at(-1);
+    const first = last && tables.find(({ at }) => at >= last.at - DROPS_WITHIN_ROUNDS * scene.settings.roundMs);
+    if (!first) return [];
+    const drops = last.drops - first.drops;
+    const isSilenced = !canRun(series.probe, scene.topology) && last.count >= last.max * SILENCING_SHARE;
+    const sign =
+      drops > 0 ? `, and ${drops} drops in ${duration(last.at - first.at)}` : ' when its agent was last heard';
+    const line = `${node}: ${last.count} of ${last.max} entries${sign}`;
+    return drops > 0 || isSilenced ? { ...goodIf(false, line), node } : [];
+  });
+}
+
+/** Does every new flow get its conntrack entry? The kernel counts each packet that loses the race for one. */
+export function conntrackInserts(scene: Scene, node: string): Reading {
+  const tables = tablesOf(ask(scene, inspectProbe({ node, network: 'host' })));
+  const rise = (tables.at(-1)?.insertFailed ?? 0) - (tables[0]?.insertFailed ?? 0);
+  return tables.length < 2 ? UNKNOWN : goodIf(rise <= 0, `conntrack's insert_failed rose by ${rise} on ${node}`);
+}

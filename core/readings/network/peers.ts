@@ -1,0 +1,54 @@
+// What else answers at the far end of a failing echo.
+import type { Origin } from '../../cluster/origin.ts';
+import { connectProbe, type EchoProbe, echoProbe, isNoReply, type Probe } from '../../kinds/index.ts';
+import { internalAddress, memberAt } from '../../topology/topology.ts';
+import { control } from '../base/path.ts';
+import { anyOf, isBad, isGood, isUnknown, type Reading, UNTESTABLE } from '../base/reading.ts';
+import { type Failure, inFlightMs, type Scene } from '../base/scene.ts';
+
+/** Whether the agent that should have answered has reported since the echo began to fail. */
+export function isPeerAlive(scene: Scene, { probe, since, fault }: Failure<EchoProbe>): boolean {
+  const heardAt = memberAt(scene.topology, probe.peer, probe.network)?.state?.lastHeardAt ?? 0;
+  return heardAt > since + (isNoReply(fault) ? inFlightMs(scene) : 0);
+}
+
+/** Does the kernel of a silent peer take a handshake? If it does, the path is open, and the agent has hung or crashed. */
+export function peerKernel(scene: Scene, failure: Failure<EchoProbe>): Reading {
+  const peer = memberAt(scene.topology, failure.probe.peer, failure.probe.network);
+  if (!peer?.echo || (peer.reporting && isPeerAlive(scene, failure))) return UNTESTABLE;
+  return control(scene, connectProbe(failure.probe, peer.echo, 'agent'), failure);
+}
+
+/** A small UDP echo to the pod agent on a node. */
+export function podEcho({ topology }: Scene, from: Origin, node: string | undefined): EchoProbe | undefined {
+  const peer = memberAt(topology, node, 'pod')?.echo;
+  return peer && echoProbe(from, peer, 'udp');
+}
+
+/** The probes between the host networks of an echo's two nodes. */
+export function hostProbes({ topology }: Scene, { node, peer }: EchoProbe): { echo?: EchoProbe; kubelet?: Probe } {
+  const [from, to] = memberAt(topology, node, 'host')?.reporting ? [node, peer] : [peer, node];
+  const origin = { node: from, network: 'host' } as const;
+  const echo = memberAt(topology, to, 'host')?.echo;
+  const target = topology.nodes.get(to);
+  const address = target && internalAddress(target);
+  return {
+    echo: echo && echoProbe(origin, echo, 'udp'),
+    kubelet: address
+      ? connectProbe(origin, { node: to, network: 'host', address, port: target.kubeletPort }, 'kubelet')
+      : undefined,
+  };
+}
+
+/** Do the nodes themselves get through on any of these pairs? Our own port may be closed, so the kubelet's is tried too. */
+export function hostPath(scene: Scene, pairs: Failure<EchoProbe>[]): Reading {
+  return anyOf(
+    pairs.map((failure) => {
+      const probes = hostProbes(scene, failure.probe);
+      const echo = control(scene, probes.echo, failure);
+      if (isGood(echo)) return echo;
+      const kubelet = control(scene, probes.kubelet, failure);
+      return isBad(kubelet) && isUnknown(echo) ? echo : kubelet;
+    }),
+  );
+}

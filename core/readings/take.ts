@@ -1,0 +1,52 @@
+// Turns a snapshot of samples into the scene that the causes read, and applies the disturbances.
+import { createMemo } from '../basics/memo.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
+import type { Probe } from '../kinds/index.ts';
+import type { Topology } from '../topology/topology.ts';
+import { findFailures } from './base/confirm.ts';
+import { isLapse } from './base/failures.ts';
+import { rehearse, without } from './base/narrow.ts';
+import { ask, LEDGER, type Scene } from './base/scene.ts';
+import type { Verdict } from './base/verdict.ts';
+import type { Basis } from './disturbances/disturbance.ts';
+import { DISTURBANCES } from './disturbances/list.ts';
+
+export interface Readings {
+  scene: Scene;
+  /** What the disturbances say of the failures that are not in the scene. */
+  setAside: Verdict[];
+  /** Gives the verdict, or what a disturbance makes of it. */
+  holdBack(verdict: Verdict, basis: Basis): Verdict;
+  /** The first `askedFor` are those that readings asked for. The rest are plain repeats of the failures. */
+  followUps(impossible: Set<string>): { wanted: Probe[]; askedFor: number };
+}
+
+export function takeReadings(snapshot: Snapshot, topology: Topology): Readings {
+  const { settings, inventory, agents, ...evidence } = snapshot;
+  const wanted = new Map<string, Probe>();
+  const unclaimed = { held: [], explained: [], blamed: new Set<string>(), isRehearsal: false };
+  const ledger = { ...evidence, ...unclaimed, planned: evidence.index.planned, wanted, shared: createMemo() };
+  const failures = findFailures(snapshot, topology);
+  let scene: Scene = { settings, inventory, agents, topology, failures, [LEDGER]: ledger };
+  let setAside: Verdict[] = [];
+  for (const { voids } of DISTURBANCES) {
+    if (!voids) continue;
+    rehearse(scene, voids);
+    const verdicts = voids(scene);
+    setAside = setAside.concat(verdicts);
+    if (verdicts.some(({ claims }) => claims.length > 0)) scene = without(scene, [verdicts]);
+  }
+  return {
+    scene,
+    setAside,
+    holdBack: (verdict, basis) =>
+      DISTURBANCES.reduce((held, { holdsBack }) => holdsBack?.(scene, held, basis) ?? held, verdict),
+    followUps(impossible) {
+      const askedFor = wanted.size;
+      // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.
+      for (const failure of failures)
+        if (!isLapse(failure) && !impossible.has(failure.probe.id)) ask(scene, failure.probe);
+      return { wanted: [...wanted.values()], askedFor };
+    },
+  };
+}

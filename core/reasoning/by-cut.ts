@@ -1,0 +1,112 @@
+// For faults that cut the pods on some nodes off from the rest.
+import { commonest, distinct } from '../basics/collections.ts';
+import { share } from '../basics/words.ts';
+import type { Statement } from '../cluster/statement.ts';
+import type { EchoProbe } from '../kinds/index.ts';
+import type { Failure, Holds, Scene, Size, Verdict } from '../readings/index.ts';
+import { isUnknown, pending, present, read } from '../readings/index.ts';
+import { describeNodes } from './cause.ts';
+
+// However many nodes are cut off, follow-ups go to this many, and to this many pairs of each.
+const NODES_EXAMINED = 12;
+const PAIRS_EXAMINED = 3;
+
+export type Pairs = Failure<EchoProbe>[];
+
+/** A cut, and those of its blamed nodes that one cause accounts for. */
+export interface Side {
+  cut: read.Cut;
+  nodes: string[];
+  /** The nodes in words. */
+  where: string;
+  /** The broken echoes at those nodes. */
+  pairs: Pairs;
+}
+
+interface CutRule {
+  size?: Size;
+  /** Is given one blamed node at a time, with all of its broken pairs. */
+  holds(pairs: Pairs, node: string, cut: read.Cut): Holds;
+  claims(side: Side): Failure[];
+  /** What later causes must leave alone while the verdict is pending. By default it is `claims`. */
+  holdsUp?(side: Side): Failure[];
+  tell(side: Side): Statement;
+}
+
+export function sideOf(scene: Scene, cut: read.Cut, nodes = [...cut.blamed.keys()]): Side {
+  const pairs = distinct(nodes.flatMap((node) => cut.blamed.get(node) ?? []));
+  return { cut, nodes, where: describeNodes(scene, nodes), pairs };
+}
+
+export function judgeCut(scene: Scene, rule: CutRule): Verdict[] {
+  const cut = read.cut(scene, rule.size);
+  if (!cut) return [];
+  const examined = new Map<string, Holds>();
+  for (const [node, pairs] of cut.blamed)
+    if (pairs.length > 0 && examined.size < NODES_EXAMINED) examined.set(node, rule.holds(pairs, node, cut));
+  // The nodes that were not examined go with the majority.
+  const usual = commonest(examined.values()) ?? 'no';
+  const nodes = [...cut.blamed.keys()].filter((node) => (examined.get(node) ?? usual) !== 'no');
+  if (nodes.length === 0) return [];
+  const side = sideOf(scene, cut, nodes);
+  if (isUnknown(cut) || [...examined.values()].includes('maybe')) return pending((rule.holdsUp ?? rule.claims)(side));
+  return present(rule.claims(side), { nodes, ...rule.tell(side) });
+}
+
+export const fewOf = <T>(pairs: T[]): T[] => pairs.slice(0, PAIRS_EXAMINED);
+
+/** The pairs that say most about a blamed node are those whose other end is not blamed, if it has any. */
+export function ownPairs({ blamed }: read.Cut, pairs: Pairs): Pairs {
+  const alone = pairs.filter(({ probe }) => !blamed.has(probe.node) || !blamed.has(probe.peer));
+  return fewOf(alone.length > 0 ? alone : pairs);
+}
+
+function separates({ cut, nodes }: Side): (a: string, b: string) => boolean {
+  const blamed = new Set(nodes);
+  return (a, b) => a !== b && (blamed.has(a) || blamed.has(b)) && !cut.working.has(read.pairKey(a, b));
+}
+
+/** The failures whose packets had to cross the cut. Echoes between host networks cross only the underlay. */
+export function crossing(scene: Scene, side: Side, layer: 'overlay' | 'underlay'): Failure[] {
+  const isCut = separates(side);
+  const own = new Set<Failure>(side.pairs);
+  return scene.failures.filter((failure) => {
+    const { probe } = failure;
+    if (own.has(failure)) return true;
+    if (read.lostBehindIngress(failure)) return read.beganWith(scene, failure, side.cut);
+    if (probe.kind === 'kubelet-dial') return layer === 'underlay' && side.nodes.includes(probe.node);
+    if (probe.kind === 'echo' && probe.network === 'host' && layer === 'overlay') return false;
+    if (side.cut.transport === 'tcp' && 'transport' in probe && probe.transport === 'udp') return false;
+    const wasLost = probe.kind === 'report' ? read.hasSoundPod(scene, failure) : read.gotNoReply(failure);
+    return wasLost && read.farEnds(scene, failure).some((end) => isCut(probe.node, end));
+  });
+}
+
+/** The lines that every finding about a cut has. The cut's note on the blame is left to the cause. */
+export function cutEvidence(scene: Scene, { cut, nodes, where, pairs }: Side): string[] {
+  const blamed = new Set(nodes);
+  const inbound = pairs.some(({ probe }) => blamed.has(probe.peer));
+  const outbound = pairs.some(({ probe }) => blamed.has(probe.node));
+  const direction = inbound && outbound ? 'to and from' : inbound ? 'to' : 'from';
+  const probes = pairs.map(({ probe }) => read.hostProbes(scene, probe));
+  const echoes = probes.map(({ echo }) => read.latest(scene, echo));
+  const kubelets = probes.map(({ kubelet }) => read.latest(scene, kubelet)).filter(read.wasTried);
+  return distinct([
+    `pod to pod${cut.transport === 'tcp' ? ' over TCP' : ''}, ${direction} ${where}: ${read.tally(pairs, cut)}`,
+    `host to host, same pairs: ${read.tally(echoes, cut)}`,
+    kubelets.length > 0 ? `host to the kubelet's port, same pairs: ${read.tally(kubelets, cut)}` : undefined,
+    cut.direction,
+  ]);
+}
+
+/** What the cut does to cluster DNS, as the end of a sentence. Each lookup goes to a random replica. */
+export function dnsImpact({ topology }: Scene, side: Side, joint = 'so'): string {
+  const { replicas } = topology.dns;
+  const isCut = separates(side);
+  const blamed = new Set(side.nodes);
+  let lost = 0;
+  for (const node of replicas.flatMap((replica) => replica.node ?? []))
+    for (const client of blamed.has(node) ? topology.nodes.keys() : side.nodes) if (isCut(client, node)) lost++;
+  if (lost === 0 || side.cut.transport === 'tcp') return '';
+  return `, ${joint} ${share(lost / (topology.nodes.size * replicas.length))} cluster DNS lookups time out`;
+}
