@@ -48,9 +48,18 @@ export interface Session {
   sayGoodbye(waitMs: number): Promise<void>;
 }
 
+const RUNS_ON_HOST_NETWORK: Record<NonNullable<Probe['kind']['case']>, boolean> = {
+  dns: true,
+  echo: true,
+  connect: true,
+  inspect: true,
+  host: false,
+  target: false,
+};
+
 /** Hosts and their redirects are tenants' input, which must not steer requests from the node's own network. */
 function runIfAllowed(probe: Probe, { network, dialer, self }: SessionOptions, signal: AbortSignal): Promise<Run> {
-  if (network === 'pod' || (probe.kind.case !== 'host' && probe.kind.case !== 'target'))
+  if (network === 'pod' || !probe.kind.case || RUNS_ON_HOST_NETWORK[probe.kind.case])
     return runProbe(probe, dialer, signal, self);
   return Promise.resolve({
     reason: Reason.UNSUPPORTED,
