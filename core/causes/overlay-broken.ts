@@ -2,18 +2,19 @@ import { distinct } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
 import { notBad, read, type Scene } from '../readings/index.ts';
 import { type Cause, crossing, cutEvidence, dnsImpact, fewOf, judgeCut, type Side } from '../reasoning/index.ts';
+import { type Member, memberAt, NETWORKS } from '../topology/topology.ts';
 
 function sideEffects(scene: Scene, side: Side): (string | undefined)[] {
   const queries = crossing(scene, side, 'overlay').filter(
     ({ probe }) => probe.kind === 'dns' && probe.server.role === 'replica',
   );
-  const relayed = [...scene.topology.members.values()].filter(
-    ({ state }) => state?.reporting && state.route.endsWith('-host'),
+  const isRelayed = ({ state }: Partial<Member> = {}) => state?.reporting && state.route.endsWith('-host');
+  const relayed = [...scene.topology.nodes.keys()].filter((node) =>
+    NETWORKS.some((network) => isRelayed(memberAt(scene.topology, node, network))),
   );
   return [
     queries[0] && `queries to DNS replicas across those paths: ${read.tally(queries, side.cut)}`,
-    relayed[0] &&
-      `agents on ${list(relayed.map(({ node }) => node).sort())} reach the aggregator only over the host network`,
+    relayed[0] && `agents on ${list(relayed)} reach the aggregator only over the host network`,
   ];
 }
 
