@@ -1,6 +1,7 @@
 import { type DnsAnswer, type DnsRecord, Reason } from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { race } from '../../../runtime/race.ts';
 import { malformed, type Outcome } from '../outcome.ts';
-import { type HostContext, pause, step } from './context.ts';
+import { type HostContext, step } from './context.ts';
 import { conclusive, NOERROR, type Question, send } from './lookup.ts';
 import { isWithin } from './names.ts';
 import type { Zone } from './zone-cache.ts';
@@ -43,35 +44,27 @@ function wasNotSent({ reason }: Outcome): boolean {
 /** Asks up to three of the zone's servers, staggered, within one step timeout. */
 export function askZone(context: HostContext, zone: Zone, question: Question): Promise<ZoneReply> {
   return step(context, async (expiry) => {
-    const tries: Promise<ZoneReply>[] = [];
     const failures: ZoneReply[] = [];
-    let accepted: ZoneReply | undefined;
-    let wake = (): void => {};
-    const acceptance = new Promise<void>((resolve) => {
-      wake = resolve;
-    });
+    let triesLeft = MAX_TRIES;
     let expired = false;
     expiry.then(() => {
       expired = true;
     });
 
-    for (const address of zone.addresses) {
-      if (accepted || expired || tries.length - failures.filter(wasNotSent).length >= MAX_TRIES) break;
-      const attempt = send(context, { address, port: DNS_PORT }, { ...question, noRecursion: true }, expiry).then(
-        (outcome) => {
-          const reply = judgeReply(outcome, address, zone.name);
-          if (reply.reason === Reason.ANSWERED) {
-            accepted ??= reply;
-            wake();
-          } else failures.push(reply);
-          return reply;
-        },
-      );
-      tries.push(attempt);
-      await pause(context.stepTimeoutMs * STAGGER_SHARE, Promise.race([attempt, acceptance]));
+    async function attempt(address: string): Promise<ZoneReply> {
+      if (expired || triesLeft === 0) throw new Error('no try is left');
+      triesLeft--;
+      const outcome = await send(context, { address, port: DNS_PORT }, { ...question, noRecursion: true }, expiry);
+      const reply = judgeReply(outcome, address, zone.name);
+      if (reply.reason === Reason.ANSWERED) return reply;
+      if (wasNotSent(reply)) triesLeft++;
+      failures.push(reply);
+      throw new Error(reply.detail);
     }
-    await Promise.race([acceptance, Promise.all(tries)]);
+
+    const result = await race(zone.addresses, { attempt, staggerMs: context.stepTimeoutMs * STAGGER_SHARE });
+    if ('winner' in result) return result.winner;
     const telling = failures.find(({ dns }) => dns) ?? failures.find((failure) => !wasNotSent(failure)) ?? failures[0];
-    return accepted ?? telling ?? { ...malformed(`"${zone.name}" has no servers`), server: '' };
+    return telling ?? { ...malformed(`"${zone.name}" has no servers`), server: '' };
   });
 }
