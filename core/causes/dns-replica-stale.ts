@@ -27,7 +27,7 @@ function askEach(scene: Scene, failures: Failure<DnsProbe>[], first: Failure<Dns
 }
 
 /**
- * If every replica gives the same wrong answer, a rewrite rule in the Corefile may mean them to. So that counts
+ * If every replica gives the same wrong answer, a rewrite rule in the Corefile may be the reason. So that counts
  * as a fault only where the Service has changed since the replica started.
  */
 function missedAChange({ inventory }: Scene, { probe, fault }: Reply): boolean {

@@ -2,7 +2,7 @@ import { count } from '../basics/words.ts';
 import { read } from '../readings/index.ts';
 import { askingReplicas, type Cause, judgeNodes, losesAlone, lossLines } from '../reasoning/index.ts';
 
-// Any further replicas have their own watchers, and dns-replica-down names one that is down.
+// Other agents probe any further replicas, and dns-replica-down names one that is down.
 const REPLICAS_ASKED = 4;
 
 export const serviceProxyBroken: Cause = {

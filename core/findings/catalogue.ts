@@ -26,7 +26,8 @@ export function inOrder(all: readonly Cause[]): OrderedCause[] {
     return ordered;
   }
   for (const { code } of all) place(code, []);
-  // A cause yields to more than any of those before it does. Lower layers thus get their follow-ups first.
+  // A cause yields to more causes than any of its predecessors does, so this order is valid too. It gives the
+  // follow-ups of the lower layers first call on the budget.
   return [...placed.values()].sort((a, b) => a.yieldsTo.size - b.yieldsTo.size);
 }
 

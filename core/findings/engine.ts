@@ -57,7 +57,7 @@ export function diagnose(
     const { basis = 'probes' } = cause;
     const scene = sceneAfter(cause.yieldsTo);
     if (basis !== 'leftovers') rehearse(scene, (wider) => verdictsOf(cause, wider));
-    const verdicts = verdictsOf(cause, scene).map((verdict) => holdBack(verdict, basis));
+    const verdicts = holdBack(verdictsOf(cause, scene), basis);
     if (verdicts.length > 0) given.push({ cause, verdicts });
     for (const verdict of verdicts) if (verdict.state === 'present') conclusions.push(concluded(cause, verdict));
   }

@@ -121,9 +121,9 @@ export function createTracker(restored: Tracked[] = []): Tracker {
 
       awaited = [];
       function hasHealed({ claims, finding }: Tracked): boolean {
-        const { state, overdue } = healing(snapshot, claims, finding, (id) => takenOver.has(id) || impossible.has(id));
-        awaited.push(...overdue.slice(0, CLAIMS_KEPT));
-        return state === 'good';
+        const proof = healing(snapshot, claims, finding, (id) => takenOver.has(id) || impossible.has(id));
+        awaited.push(...proof.overdue.slice(0, CLAIMS_KEPT));
+        return proof.hasHealed;
       }
 
       for (const [id, tracked] of open) {

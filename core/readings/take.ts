@@ -15,8 +15,8 @@ export interface Readings {
   scene: Scene;
   /** What the disturbances say of the failures that are not in the scene. */
   setAside: Verdict[];
-  /** Gives the verdict, or what a disturbance makes of it. */
-  holdBack(verdict: Verdict, basis: Basis): Verdict;
+  /** Gives a cause's verdicts, or what the disturbances make of them. */
+  holdBack(verdicts: Verdict[], basis: Basis): Verdict[];
   /** The first `askedFor` are those that readings asked for. The rest are plain repeats of the failures. */
   followUps(impossible: Set<string>): { wanted: Probe[]; askedFor: number };
 }
@@ -39,8 +39,12 @@ export function takeReadings(snapshot: Snapshot, topology: Topology): Readings {
   return {
     scene,
     setAside,
-    holdBack: (verdict, basis) =>
-      DISTURBANCES.reduce((held, { holdsBack }) => holdsBack?.(scene, held, basis) ?? held, verdict),
+    holdBack: (verdicts, basis) =>
+      DISTURBANCES.reduce(
+        (all, { holdsBack }) =>
+          holdsBack && all[0] ? all.flatMap((each) => holdsBack(scene, each, basis) ?? each) : all,
+        verdicts,
+      ),
     followUps(impossible) {
       const askedFor = wanted.size;
       // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.

@@ -30,7 +30,7 @@ interface CutRule {
   claims(side: Side): Failure[];
   /** What later causes must leave alone while the verdict is pending. By default it is `claims`. */
   holdsUp?(side: Side): Failure[];
-  tell(side: Side): Statement;
+  tell(side: Side, claims: Failure[]): Statement;
 }
 
 export function sideOf(scene: Scene, cut: read.Cut, nodes = [...cut.blamed.keys()]): Side {
@@ -42,15 +42,21 @@ export function judgeCut(scene: Scene, rule: CutRule): Verdict[] {
   const cut = read.cut(scene, rule.size);
   if (!cut) return [];
   const examined = new Map<string, Holds>();
-  for (const [node, pairs] of cut.blamed)
-    if (pairs.length > 0 && examined.size < NODES_EXAMINED) examined.set(node, rule.holds(pairs, node, cut));
+  const having = (holds: Holds): number => [...examined.values()].filter((each) => each === holds).length;
+  for (const [node, pairs] of cut.blamed) {
+    // Where two faults meet, the next cause examines the first nodes that this one leaves, so this one does too.
+    const isMixed = having('yes') > 0 && having('no') > 0 && having('no') < NODES_EXAMINED;
+    if (examined.size >= NODES_EXAMINED * (isMixed ? 2 : 1)) break;
+    if (pairs.length > 0) examined.set(node, rule.holds(pairs, node, cut));
+  }
   // The nodes that were not examined go with the majority.
   const usual = commonest(examined.values()) ?? 'no';
   const nodes = [...cut.blamed.keys()].filter((node) => (examined.get(node) ?? usual) !== 'no');
   if (nodes.length === 0) return [];
   const side = sideOf(scene, cut, nodes);
-  if (isUnknown(cut) || [...examined.values()].includes('maybe')) return pending((rule.holdsUp ?? rule.claims)(side));
-  return present(rule.claims(side), { nodes, ...rule.tell(side) });
+  if (isUnknown(cut) || having('maybe') > 0) return pending((rule.holdsUp ?? rule.claims)(side));
+  const claims = rule.claims(side);
+  return present(claims, { nodes, ...rule.tell(side, claims) });
 }
 
 export const fewOf = <T>(pairs: T[]): T[] => pairs.slice(0, PAIRS_EXAMINED);

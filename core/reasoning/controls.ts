@@ -4,7 +4,7 @@ import { type DnsProbe, type DnsServer, dnsProbe, type LookupProbe, type Transpo
 import { type Failure, isBad, read, type Scene } from '../readings/index.ts';
 import { outsideQuestion } from '../topology/questions.ts';
 
-/** The name that every cluster DNS must answer, put to this server. */
+/** The cluster name, which every cluster DNS must answer, put to this server. */
 export function clusterName(
   { topology: { dns } }: Scene,
   from: Origin | undefined,
@@ -14,11 +14,11 @@ export function clusterName(
   return dns.question && from && server && dnsProbe(from, server, dns.question, transport);
 }
 
-/** The same name over UDP, from the probe's own agent to its own server. */
+/** The cluster name over UDP, from the probe's own agent to its own server. */
 export const clusterNameOnSamePath = (scene: Scene, probe: LookupProbe): DnsProbe | undefined =>
   clusterName(scene, probe, probe.server);
 
-/** Sets that name beside each failure, and leaves out the paths on which it fails too. Those have another fault. */
+/** Sets the cluster name beside each failure, and leaves out the paths on which it fails too. Those have another fault. */
 export function whereClusterNameMayWork(scene: Scene, failures: Failure<DnsProbe>[]) {
   return failures
     .map((failure) => ({ failure, control: read.control(scene, clusterNameOnSamePath(scene, failure.probe), failure) }))

@@ -1,7 +1,7 @@
 // For pods whose own nameserver fails, though cluster DNS answers them.
 import { isLinkLocal, isLoopback } from '../basics/names.ts';
 import type { DnsProbe } from '../kinds/index.ts';
-import { anyOf, type Failure, isGood, type Reading, read, type Scene } from '../readings/index.ts';
+import { anyOf, type Failure, type Reading, read, type Scene } from '../readings/index.ts';
 import { ownsAddress } from '../topology/topology.ts';
 import { askingReplicas, clusterName } from './controls.ts';
 
@@ -15,7 +15,7 @@ export function isNodeCache(scene: Scene, { node, server: { address } }: Pick<Dn
   if (address === dns.cacheAddress || isLinkLocal(address) || (info && ownsAddress(info, address))) return true;
   // An address that belongs to no Service, and yet has answered for cluster names, is some cache too.
   const isService = scene.inventory.services.some(({ clusterIps }) => clusterIps.includes(address));
-  return !isService && isGood(read.everWorked(scene, 'cluster', ({ server }) => server.address === address));
+  return !isService && read.serversThatHaveWorked(scene).has(address);
 }
 
 export function failingNameservers(scene: Scene): Failure<DnsProbe>[] {

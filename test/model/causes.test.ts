@@ -3,6 +3,7 @@ import { SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
 import * as fault from './faults.ts';
 import { around, between, everywhere, hostPortsClosed, into, overlayCut, underlayCut } from './faults.ts';
 import { all, forms } from './forms.ts';
+import { slowTest } from './sample.ts';
 import { play } from './scenario.ts';
 
 const EDGE_POOL = all(12).filter((_, index) => index % 4 === 3);
@@ -106,3 +107,20 @@ test('a cut finding gives the share of lookups that fail, and the label that div
   expect(findings[0].summary).toContain('about 25% of all cluster DNS lookups');
   expect(findings[0].evidence.join()).toContain('pool=edge');
 });
+
+slowTest(
+  'two kinds of cut, at more nodes than are examined, each keep their own nodes',
+  async () => {
+    const [blocked, cut] = [['n10', 'n11', 'n38', 'n39'], all(21).slice(11)];
+    await play({
+      nodes: 40,
+      faults: [underlayCut(around(...blocked)), overlayCut(around(...cut))],
+      expect: [
+        { code: 'node-path-blocked', nodes: blocked },
+        { code: 'overlay-broken', nodes: cut },
+      ],
+      openSeconds: 60,
+    });
+  },
+  120_000,
+);

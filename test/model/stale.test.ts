@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { createSweeps } from '../../core/loop/sweeps.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { agentRollout, dnsRollout } from './events.ts';
 import { around, overlayCut, replicaDeaf, underlayCut } from './faults.ts';
@@ -122,4 +123,16 @@ test.each([
     buildReport(assessment).status === 'healthy' ? ['called healthy'] : [],
   );
   await watching.until('after the grace period', 30, exactly(wanted));
+});
+
+test('a sweep ends once it has proven a fault that is withheld while nodes only seem down', async () => {
+  const model = await healthyModel({ nodes: 5 });
+  const { clock } = model.cluster;
+  model.stage(replicaDeaf('n2'));
+  const nodes = model.cluster.inventory().nodes.map((it) => ({ ...it, ready: it.name !== 'n5' }));
+  freezeInventory(model, { regainedAt: clock.now(), nodes });
+  const startedAt = clock.now();
+  const { diagnosis, undecided } = await createSweeps(model.world).start({ nodes: [], names: [], namespaces: [] }, '');
+  expect([[...diagnosis.withheld], diagnosis.undecided, undecided]).toEqual([['dns-replica-down'], [], true]);
+  expect(clock.now() - startedAt).toBeLessThan(10_000);
 });

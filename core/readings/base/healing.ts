@@ -4,7 +4,6 @@ import { lastSampledAt, type Series } from '../../evidence/series.ts';
 import type { Snapshot } from '../../evidence/snapshot.ts';
 import { isLocal, type Probe } from '../../kinds/index.ts';
 import { isActive } from '../../topology/topology.ts';
-import type { State } from './reading.ts';
 import { type Failure, isPassing, LAST } from './scene.ts';
 
 export type Claim = Pick<Probe, 'id' | 'kind' | 'node' | 'network'>;
@@ -41,11 +40,13 @@ export function healing(
   claims: Claim[],
   { since, confirmedAt }: { since: number; confirmedAt: number },
   isAccountedFor: (id: string) => boolean,
-): { state: State; overdue: Probe[] } {
+): { hasHealed: boolean; overdue: Probe[] } {
   const unproven = witnessesOf(claims, snapshot)?.filter(
     (series) => !isAccountedFor(series.probe.id) && !(isPassing(series) && (series.lastOkAt ?? 0) > since),
   );
-  if (!unproven) return { state: 'untestable', overdue: [] };
-  const overdue = unproven.filter((series) => (lastSampledAt(series) ?? 0) < confirmedAt).map(({ probe }) => probe);
-  return { state: unproven.length === 0 ? 'good' : overdue.length > 0 ? 'unknown' : 'bad', overdue };
+
+  const overdue = (unproven ?? [])
+    .filter((series) => (lastSampledAt(series) ?? 0) < confirmedAt)
+    .map(({ probe }) => probe);
+  return { hasHealed: unproven?.length === 0, overdue };
 }

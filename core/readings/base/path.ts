@@ -5,7 +5,7 @@ import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../../evidence/se
 import { type DnsProbe, isNoReply, type Probe, type Purpose } from '../../kinds/index.ts';
 import { tally } from './confirm.ts';
 import { isGood, isUnknown, type Reading, type State, UNKNOWN, UNTESTABLE } from './reading.ts';
-import { ask, type Failure, isPassing, LAST, peek, planned, type Scene, SERIES } from './scene.ts';
+import { ask, type Failure, isPassing, LAST, LEDGER, peek, planned, type Scene, SERIES } from './scene.ts';
 
 // A control must have passed this many of its latest runs, so that a lossy path does not pass for a sound one.
 const CLEAN_RUNS = 4;
@@ -96,6 +96,14 @@ export function everWorked(scene: Scene, purpose: Purpose, fits: Fits = () => tr
   const fitting = all.filter(({ probe }) => fits(probe));
   const failing = fitting.find(({ failures }) => failures > 0);
   return failing ? pathReading('bad', failing, 0) : fitting.length > 0 ? UNKNOWN : UNTESTABLE;
+}
+
+/** The addresses that have ever answered a query for the cluster name. */
+export function serversThatHaveWorked(scene: Scene): Set<string> {
+  const all = planned(scene, 'dns cluster');
+  const make = () =>
+    new Set(all.flatMap(({ probe, lastOkAt }) => (lastOkAt === undefined ? [] : probe.server.address)));
+  return scene[LEDGER].shared.one({ key: `servers ${scene.topology.family}`, inputs: [all], make });
 }
 
 const wasDown = ({ samples }: Series): boolean => samples.filter(({ fault }) => fault).length >= FAILURES_TO_CONFIRM;

@@ -10,7 +10,7 @@ export type Verdict = { claims: Failure[] } & (
   // It is pending, and a sweep waits for the follow-ups even where nothing has failed.
   | { state: 'awaited' }
   // It is proven, but should pass by itself. The cluster is not called healthy meanwhile.
-  | { state: 'withheld'; nodes?: string[]; note?: NotChecked }
+  | { state: 'withheld'; nodes?: string[] }
   // It is expected for now, as within a grace period. More probing would not change that.
   | { state: 'excused'; note?: NotChecked }
   // This cluster's layout never lets these probes pass, so they are not repeated.
@@ -44,5 +44,4 @@ export function judge(holds: Holds, claims: Failure[], tell: () => Statement): V
   return holds === 'no' ? [] : holds === 'yes' ? present(claims, tell()) : pending(claims);
 }
 
-export const isWaiting = ({ state }: Verdict): boolean =>
-  state === 'pending' || state === 'awaited' || state === 'withheld';
+export const isWaiting = ({ state }: Verdict): boolean => state === 'pending' || state === 'awaited';

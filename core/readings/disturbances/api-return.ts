@@ -1,7 +1,7 @@
 // What Kubernetes gets wrong for a while after an absence of its API server.
 import type { Snapshot } from '../../evidence/snapshot.ts';
 import { LEDGER, type Scene } from '../base/scene.ts';
-import { noteOf, remark } from '../base/verdict.ts';
+import { pending, remark } from '../base/verdict.ts';
 import type { Disturbance } from './disturbance.ts';
 
 // A client backs off for up to a minute to watch, and again to list.
@@ -39,7 +39,7 @@ export const apiIsBack: Disturbance = {
   },
   holdsBack(scene, verdict, basis) {
     if (verdict.state !== 'present' || verdict.severity === 'info' || basis === 'inventory') return undefined;
-    return leftOut(scene).length > 0 ? { state: 'withheld', claims: verdict.claims, nodes: verdict.nodes } : undefined;
+    return leftOut(scene).length > 0 ? [{ ...verdict, state: 'withheld' }] : undefined;
   },
 };
 
@@ -50,6 +50,11 @@ export const rulesMayLag: Disturbance = {
     const reason =
       "Queries to cluster DNS's Service address fail there. The API server has just come back, so the rules may still be catching up.";
     const { claims, nodes = [] } = verdict;
-    return { state: 'withheld', claims, note: noteOf({ check: 'Service rules', reason, nodes }) };
+    // The failures stay pending, so that a sweep waits for the rules to catch up.
+    return [
+      { state: 'withheld', claims: [] },
+      ...pending(claims),
+      ...remark({ check: 'Service rules', reason, nodes }),
+    ];
   },
 };

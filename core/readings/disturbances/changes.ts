@@ -19,7 +19,7 @@ export const dnsPodIsNew: Disturbance = {
   holdsBack(scene, { claims }, basis) {
     const isNew = ({ createdAt }: { createdAt: number }): boolean =>
       Math.abs(roundsSince(scene, createdAt)) < SYNC_ROUNDS;
-    return basis === 'service-rules' && scene.inventory.dnsPods.some(isNew) ? { state: 'pending', claims } : undefined;
+    return basis === 'service-rules' && scene.inventory.dnsPods.some(isNew) ? pending(claims) : undefined;
   },
 };
 
@@ -68,7 +68,7 @@ export const nodeIsNew: Disturbance = {
     byNode.delete(undefined);
     const nodes = distinct(byNode.keys());
     const cutOff = nodes.filter((node) => unproven.has(node));
-    // A replica or the aggregator there draws traffic from everywhere. Its senders are not to blame, nor is all well.
+    // Other nodes send to a replica or the aggregator there. They must not be blamed, so those failures wait.
     const sentThere = cutOff.length > 0 ? lostAt({ ...scene, failures: others }, cutOff) : [];
     const note = { check: 'new nodes', reason: 'Some probes fail, within the grace period.', nodes };
     return [...excused([...byNode.values()].flat(), note), ...pending(sentThere)];

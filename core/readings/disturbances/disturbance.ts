@@ -12,5 +12,5 @@ export interface Disturbance {
   /** Sets failures aside before any cause sees them. */
   voids?(scene: Scene): Verdict[];
   /** Gives what becomes of a cause's verdict, where that stands on something that has not settled yet. */
-  holdsBack?(scene: Scene, verdict: Verdict, basis: Basis): Verdict | undefined;
+  holdsBack?(scene: Scene, verdict: Verdict, basis: Basis): Verdict[] | undefined;
 }

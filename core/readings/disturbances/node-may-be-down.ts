@@ -54,7 +54,7 @@ export const nodeMayBeDown: Disturbance = {
     // The other failures point at no one node. They wait only for a node that has failed more than once.
     for (const failure of scene.failures)
       if (!isPointed(failure) && involvedNodes(scene, failure).some((node) => suspected.has(node))) doubts.add(failure);
-    // Someone may reboot a node that has a fault. What failed before then must not be read with what fails since.
+    // A faulty node may be rebooted. Its older failures wait too, or they would be mixed up with those of the reboot.
     const isGone = (node: string): boolean => suspected.has(node) && aliveAt(node) < heardAt(scene, node) + roundMs;
     for (const failure of pointed)
       if (involvedNodes(scene, failure).some((node) => isGone(node) && failure.since < heardAt(scene, node)))

@@ -58,7 +58,7 @@ export function fromNode(scene: Scene, probe: HostProbe, question: Break['askNod
   if (!question || !node?.reporting || !node.resolver) return UNTESTABLE;
   if (question !== 'resolve') {
     const address = question.connect;
-    // The address is a pod agent's word, and must not turn the node against itself.
+    // A pod agent supplied this address, so it could point at the node's loopback or at cloud metadata.
     if (refusalOf(address, [])) return UNTESTABLE;
     const seen = renewed(scene, connectProbe(node, { node: address, network: 'host', address, port: 80 }, 'ingress'));
     const connects = "connects there, so the port is open, and it is the pods' way that fails";

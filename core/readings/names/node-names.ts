@@ -110,7 +110,7 @@ export function reachedAllTheSame<Name extends NodeName>(scene: Scene, flawed: N
     const { failures = 0, lastOkAt } = peek(scene, dial) ?? {};
     // A call that has never had a result, as where it is denied, is left to its turn.
     if (failures > 0 || lastOkAt === undefined) return false;
-    // A sweep's runs are all of one moment.
+    // In a sweep, the call and the lookup have both just run, so their order does not matter.
     if (scene[LEDGER].sweep || lastOkAt >= (sameSince(series?.samples ?? [], probe?.type ?? '') ?? 0)) return true;
     if (asked++ < MAX_DIALS_ASKED_FOR) ask(scene, dial);
     return false;

@@ -85,7 +85,7 @@ export interface Agreement extends Reading {
   deniedAt: string[];
 }
 
-/** Do the upstreams agree on whether a name exists? It reads bad once each has said its part several times. */
+/** Do the upstreams agree on whether a name exists? It reads bad once each has repeated its answer. */
 export function agreement(scene: Scene, upstreams: DirectUpstreams, name: string, ingressHost?: Failure): Agreement {
   const sides = upstreams.servers
     .map((server) => dnsProbe(upstreams.asker, server, upstreamQuestion(name)))

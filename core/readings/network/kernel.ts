@@ -42,7 +42,7 @@ function kernelRoute(scene: Scene, from: string, to: string, since: number): Req
   return 'state' in seen ? seen : (seen.route ?? UNTESTABLE);
 }
 
-/** Has one node a kernel route of its own to the pods on another? A default route, or one for all pods, reads bad. */
+/** Does `from` have a routing entry just for the pods on `to`? A default entry, or one for all pods, reads bad. */
 export function routeToPods(scene: Scene, from: string, to: string, { since }: Since): Reading {
   const route = kernelRoute(scene, from, to, since);
   if ('state' in route) return route;
