@@ -269,6 +269,23 @@ spec:
     - { name: grpc, port: 9850, targetPort: grpc }
     - { name: http, port: 8080, targetPort: http }
 ---
+# Each pod agent connects to this Service and reaches itself, which shows whether hairpin traffic works on its node.
+apiVersion: v1
+kind: Service
+metadata:
+  name: whydns-self
+  namespace: "whydns"
+  labels:
+    app.kubernetes.io/name: whydns
+    app.kubernetes.io/component: agent-pod
+spec:
+  internalTrafficPolicy: Local
+  selector:
+    app.kubernetes.io/name: whydns
+    app.kubernetes.io/component: agent-pod
+  ports:
+    - { name: echo, port: 9853, targetPort: echo-tcp }
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

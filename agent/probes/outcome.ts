@@ -20,6 +20,8 @@ export interface Outcome {
   replySource?: string;
   largestPacketBytes?: number;
   inspection?: Inspection;
+  httpStatus?: number;
+  connected?: boolean;
 }
 
 export interface ProbeContext {

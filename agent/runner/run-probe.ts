@@ -5,6 +5,7 @@ import { probeConnect } from '../probes/connect.ts';
 import { startDeadline } from '../probes/deadline.ts';
 import { probeDns } from '../probes/dns.ts';
 import { probeEcho } from '../probes/echo.ts';
+import { probeHealth } from '../probes/health.ts';
 import { probeHost } from '../probes/ingress/host.ts';
 import { probeTarget } from '../probes/ingress/target.ts';
 import { probeInspect } from '../probes/inspect.ts';
@@ -36,6 +37,8 @@ function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcom
       return probeEcho(kind.value, context);
     case 'connect':
       return probeConnect(kind.value, context);
+    case 'health':
+      return probeHealth(kind.value, context);
     case 'target':
       return probeTarget(kind.value, context);
     case 'host':
@@ -51,6 +54,7 @@ function isOnePacket({ kind }: Probe): boolean {
     case 'echo':
       return !kind.value.findLimit;
     case 'connect':
+    case 'health':
     case 'inspect':
     case 'target':
     case 'host':

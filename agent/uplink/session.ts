@@ -53,6 +53,7 @@ const RUNS_ON_HOST_NETWORK: Record<NonNullable<Probe['kind']['case']>, boolean> 
   echo: true,
   connect: true,
   inspect: true,
+  health: true,
   host: false,
   target: false,
 };

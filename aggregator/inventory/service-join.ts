@@ -68,10 +68,15 @@ function joinService(
     externalName: spec.externalName,
     ports: spec.ports,
     selector: spec.selector,
-    endpoints: headless || servesDns(spec) ? endpoints.sort((a, b) => (a.address < b.address ? -1 : 1)) : [],
+    endpoints:
+      headless || servesDns(spec) || keyOf(spec) === 'default/kubernetes'
+        ? endpoints.sort((a, b) => (a.address < b.address ? -1 : 1))
+        : [],
     readyEndpoints: endpoints.reduce((count, it) => count + Number(it.ready), 0),
     changedAt: now ?? (headless ? greatest([writtenAt, ...slices.map((it) => it.writtenAt)]) : writtenAt),
+    backendsChangedAt: old?.backendsChangedAt,
   };
+  if (old && old.readyEndpoints !== next.readyEndpoints) next.backendsChangedAt = now;
   if (old && now !== undefined && isSame(answersOf(old), answersOf(next))) next.changedAt = old.changedAt;
   return keepIfSame(old, next);
 }

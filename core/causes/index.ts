@@ -1,6 +1,7 @@
 // Written by `npm run generate:causes`.
 export * from './aaaa-mishandled.ts';
 export * from './agent-missing.ts';
+export * from './apiserver-unreachable.ts';
 export * from './bridge-netfilter-off.ts';
 export * from './config-invalid.ts';
 export * from './conntrack-full.ts';
@@ -12,11 +13,13 @@ export * from './dns-tcp-blocked.ts';
 export * from './dns-upstream-inconsistent.ts';
 export * from './dns-upstream-timeout.ts';
 export * from './forwarding-off.ts';
+export * from './hairpin-broken.ts';
 export * from './host-lookup-fails.ts';
 export * from './host-port-closed.ts';
 export * from './host-resolver-broken.ts';
 export * from './host-to-service-broken.ts';
 export * from './kubelet-dns-mismatch.ts';
+export * from './kubelet-unreachable.ts';
 export * from './mtu-blackhole.ts';
 export * from './name-check-failed.ts';
 export * from './ndots-overhead.ts';

@@ -1,9 +1,30 @@
+import { distinct } from '../basics/collections.ts';
 import { count } from '../basics/words.ts';
-import { read } from '../readings/index.ts';
+import { present, read, type Scene, type Verdict } from '../readings/index.ts';
+import { describeNodes } from '../reasoning/cause.ts';
 import { askingReplicas, type Cause, judgeNodes, losesAlone, lossLines } from '../reasoning/index.ts';
+import { stalledProxies } from '../reasoning/stalled-proxy.ts';
 
 // Other agents probe any further replicas, and dns-replica-down names one that is down.
 const REPLICAS_ASKED = 4;
+
+/** Adds the nodes whose proxy has stopped following changes. Both kinds of node make one finding. */
+function withStalledProxies(scene: Scene, byLoss: Verdict[]): Verdict[] {
+  const { stalled, others, evidence } = stalledProxies(scene);
+  if (stalled.length === 0) return [...byLoss, ...others];
+  const found = byLoss.find((verdict) => verdict.state === 'present');
+  const nodes = distinct([...(found?.nodes ?? []), ...stalled.map(({ probe }) => probe.node)]).sort();
+  const where = describeNodes(scene, nodes);
+  const claims = [...(found?.claims ?? []), ...stalled];
+  const merged = present(claims, {
+    severity: 'critical',
+    nodes,
+    summary: `The Service proxy on ${where} has stopped following changes, so new and changed Services fail there.${found ? ` ${found.summary}` : ' Older ones still work.'}`,
+    evidence: [...evidence, ...(found?.evidence ?? [])],
+    fix: `Read the log of kube-proxy on ${where}, then restart it there.`,
+  });
+  return [...merged, ...byLoss.filter((verdict) => verdict !== found), ...others];
+}
 
 export const serviceProxyBroken: Cause = {
   code: 'service-proxy-broken',
@@ -13,12 +34,12 @@ export const serviceProxyBroken: Cause = {
   perFamily: true,
   diagnose(scene) {
     const { serviceServer, replicas } = scene.topology.dns;
-    return judgeNodes(scene, {
+    const byLoss = judgeNodes(scene, {
       suspects: read
         .unanswered(scene, 'cluster')
         .filter(({ probe }) => probe.transport === 'udp' && probe.server.address === serviceServer?.address),
       test: ({ probe }) => losesAlone(scene, probe, askingReplicas(scene, probe, REPLICAS_ASKED)),
-      claims: (nodes) => read.lostOnTheWayToReplicas(scene, nodes),
+      claims: (nodes) => [...read.lostOnTheWayToReplicas(scene, nodes), ...read.serviceConnects(scene, nodes)],
       tell({ where, proofs }) {
         const { howMany, own, controls } = lossLines(proofs);
         const some = replicas.length > REPLICAS_ASKED ? `${REPLICAS_ASKED} of ` : '';
@@ -33,5 +54,6 @@ export const serviceProxyBroken: Cause = {
         };
       },
     });
+    return withStalledProxies(scene, byLoss);
   },
 };

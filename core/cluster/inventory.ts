@@ -19,6 +19,8 @@ export interface NodeInfo {
   leaving: boolean;
   /** Why no agent can run there, such as "a Windows node". */
   unsupported?: string;
+  /** The address that its tunnel uses, where the network plugin writes that on the Node, with the annotation's key. */
+  tunnel?: { address: string; annotation: string };
 }
 
 export interface Endpoint {
@@ -39,11 +41,13 @@ export interface ServiceInfo {
   externalName?: string;
   ports: { name: string; port: number; protocol: string }[];
   selector: Record<string, string>;
-  /** Listed only where they are used: for a headless Service, or one with port 53. */
+  /** Listed only where they are used: for a headless Service, one with port 53, and the API's. */
   endpoints: Endpoint[];
   readyEndpoints: number;
   /** When what DNS should answer for it last changed. */
   changedAt: number;
+  /** When the number of its ready backends was last seen to change. */
+  backendsChangedAt?: number;
 }
 
 export interface PodInfo {

@@ -39,6 +39,6 @@ export const connect: Kind<ConnectProbe> = {
   bursts: undefined,
 
   describe: (probe) => `TCP from ${asker(probe)} to port ${probe.port} on ${probe.peer}`,
-  check: () => 'connect',
+  check: ({ target }) => (target === 'api' ? 'connect-api' : target === 'own-service' ? 'connect-self' : 'connect'),
   areas: { connect: undefined },
 };

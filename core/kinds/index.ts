@@ -7,6 +7,7 @@ export * from '../probes/words.ts';
 export { connectProbe } from './connect.ts';
 export { dnsProbe } from './dns.ts';
 export { echoProbe } from './echo.ts';
+export { proxyHealthProbe } from './health.ts';
 export { heartbeatProbe } from './heartbeat.ts';
 export { inspectProbe } from './inspect.ts';
 export { kubeletDialProbe } from './kubelet-dial.ts';

@@ -3,6 +3,7 @@ import { connect } from './connect.ts';
 import { dns } from './dns.ts';
 import { echo } from './echo.ts';
 import { foreign } from './foreign.ts';
+import { health } from './health.ts';
 import { heartbeat } from './heartbeat.ts';
 import { host } from './host.ts';
 import { inspect } from './inspect.ts';
@@ -15,6 +16,7 @@ import { target } from './target.ts';
 export const KINDS: { [P in Probe as P['kind']]: Kind<P> } = {
   echo,
   connect,
+  health,
   inspect,
   dns,
   report,

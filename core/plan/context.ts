@@ -23,6 +23,7 @@ export const BUDGET = {
   nodeNames: 10,
   kubeletDials: 5,
   extras: 10,
+  apiConnects: 100,
 };
 
 export interface Context {

@@ -8,6 +8,7 @@ import { kubeletDialProbe } from '../kinds/kubelet-dial.ts';
 import { reportProbe } from '../kinds/report.ts';
 import type { Group } from '../probes/groups.ts';
 import { nameserverOf } from '../topology/cluster-dns.ts';
+import { apiService, ownService } from '../topology/known-services.ts';
 import { nodeNameQuestion } from '../topology/questions.ts';
 import { type Asker, dialPodOf, type Member, membersOn, type Topology } from '../topology/topology.ts';
 import {
@@ -25,6 +26,7 @@ import { nextGraceEnd, planHosts } from './ingress.ts';
 import { planOutsideName, planSuffixes, planUpstreams } from './outside-names.ts';
 import { planKernelState, planPaths, podsInFamily } from './paths.ts';
 import { createRing, type Ring } from './ring.ts';
+import { planServicePaths } from './services.ts';
 
 export interface Plan {
   groups: readonly Group[];
@@ -133,6 +135,8 @@ export function* planInSteps({ inventory, topology, settings, now, memo: outer }
   }
   yield;
   parts.push(part('services', [inventory.services, settledBy(now)], () => planServices(context)));
+  const fronts = JSON.stringify([apiService(inventory), ownService(inventory)]);
+  parts.push(part('service paths', [fronts], () => planServicePaths(context)));
   yield;
   const graceEnd = nextGraceEnd(context);
   parts.push(

@@ -13,6 +13,8 @@ export type Fault =
   | 'wrong-answer'
   | 'wrong-responder'
   | 'table-full'
+  | 'hung'
+  | 'unhealthy'
   | 'broken-link';
 
 export function isNoReply(fault: Fault | undefined): boolean {
@@ -40,6 +42,8 @@ const FAULTS: Record<Fault, string> = {
   'wrong-answer': 'wrong answer',
   'wrong-responder': 'answered by another agent',
   'table-full': 'conntrack table nearly full',
+  hung: 'connects, but never answers',
+  unhealthy: 'calls itself unhealthy',
   'broken-link': 'not served',
 };
 

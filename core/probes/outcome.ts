@@ -20,6 +20,8 @@ export interface Particulars {
   replySource?: string;
   largestBytes?: number;
   inspection?: Inspection;
+  httpStatus?: number;
+  connected?: boolean;
 }
 
 export interface Outcome {

@@ -43,7 +43,14 @@ export interface ConnectProbe extends Common {
   peer: string;
   address: string;
   port: number;
-  target: 'kubelet' | 'agent' | 'unused-port' | 'ingress';
+  target: 'kubelet' | 'agent' | 'unused-port' | 'ingress' | 'api' | 'own-service';
+}
+
+/** Asks a program on the agent's own node whether it is healthy. */
+export interface HealthProbe extends Common {
+  kind: 'health';
+  address: string;
+  port: number;
 }
 
 export interface DnsServer {
@@ -147,7 +154,7 @@ export interface TargetProbe extends Common {
 
 /** Those that ask a resolver. */
 export type LookupProbe = DnsProbe | HostProbe | TargetProbe;
-export type AgentProbe = EchoProbe | ConnectProbe | InspectProbe | LookupProbe;
+export type AgentProbe = EchoProbe | ConnectProbe | HealthProbe | InspectProbe | LookupProbe;
 /** Those that the aggregator runs itself. */
 export type LocalProbe = ReportProbe | KubeletDialProbe | HeartbeatProbe;
 export type Probe = AgentProbe | LocalProbe;

@@ -78,14 +78,17 @@ function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspect
 }
 
 function decodeParticulars(result: pb.Result): Particulars | undefined {
-  const { runs, lost, responder, replySource, largestPacketBytes, inspection } = result;
-  if (!runs && !responder && !replySource && !largestPacketBytes && !inspection) return undefined;
+  const { runs, lost, responder, replySource, largestPacketBytes, inspection, httpStatus, connected } = result;
+  if (!runs && !responder && !replySource && !largestPacketBytes && !inspection && !httpStatus && !connected)
+    return undefined;
   return {
     burst: runs ? { runs, lost: Math.min(lost, runs) } : undefined,
     responder: clip(responder) || undefined,
     replySource: clip(replySource) || undefined,
     largestBytes: largestPacketBytes || undefined,
     inspection: inspection && decodeInspection(inspection),
+    httpStatus: httpStatus || undefined,
+    connected: connected || undefined,
   };
 }
 

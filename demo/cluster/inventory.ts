@@ -4,6 +4,7 @@ import { ingressHost } from './hosts.ts';
 import {
   AGENTS,
   AGGREGATOR,
+  API_SERVER,
   CLUSTER_DOMAIN,
   CREATED_AT,
   HEALTHY_HOST,
@@ -63,6 +64,12 @@ function service(namespace: string, name: string, address: string, port: number,
   };
 }
 
+const API_ENDPOINT = {
+  address: API_SERVER.address,
+  ready: true,
+  ports: [{ name: 'tcp', port: PORTS.https, protocol: 'TCP' }],
+};
+
 export const INVENTORY: Inventory = {
   loaded: true,
   gaps: [],
@@ -70,7 +77,11 @@ export const INVENTORY: Inventory = {
   aggregatorNode: AGGREGATOR.node,
   nodes: NODES.map(nodeInfo),
   services: [
-    service('default', 'kubernetes', SERVICE_ADDRESSES.api, 443),
+    {
+      ...service('default', 'kubernetes', SERVICE_ADDRESSES.api, PORTS.https),
+      endpoints: [API_ENDPOINT],
+      readyEndpoints: 1,
+    },
     service('default', 'shop', SERVICE_ADDRESSES.shop, 80),
     service('kube-system', 'kube-dns', SERVICE_ADDRESSES.dns, PORTS.dns, REPLICAS),
     service(NAMESPACE, 'whydns', SERVICE_ADDRESSES.whydns, PORTS.grpc, [AGGREGATOR]),

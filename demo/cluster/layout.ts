@@ -23,7 +23,16 @@ export const DOMAIN = 'example.com';
 export const HEALTHY_HOST = `shop.${DOMAIN}`;
 /** Old enough that nothing is excused as new. */
 export const CREATED_AT = Date.UTC(2024, 0, 1);
-export const PORTS = { dns: 53, http: 80, https: 443, grpc: 9550, echo: 9551, relay: 9552, kubelet: 10_250 } as const;
+export const PORTS = {
+  dns: 53,
+  http: 80,
+  https: 443,
+  grpc: 9550,
+  echo: 9551,
+  relay: 9552,
+  kubelet: 10_250,
+  proxyHealth: 10_256,
+} as const;
 export const SERVICE_ADDRESSES = { api: '10.96.0.1', dns: '10.96.0.10', whydns: '10.96.0.20', shop: '10.96.0.30' };
 
 export const NODES = ['node1', 'node2', 'node3'];

@@ -41,7 +41,11 @@ export async function startNetwork(conditions: () => Conditions): Promise<Staged
     const backends = inventory.services.find(({ clusterIps }) => clusterIps.includes(address))?.endpoints;
     // kube-proxy rejects traffic to a Service with no backend.
     if (backends?.length === 0) return closed.ports[protocol];
-    const chosen = backends ? backends[randomInt(backends.length)]?.address : address;
+    const chosen = backends
+      ? backends[randomInt(backends.length)]?.address
+      : address === LOOPBACK
+        ? from.address
+        : address;
     const to = PLACES.find((place) => place.address === chosen);
     const flow = to && { from, to, port, protocol };
     if (!flow || drops(flow)) return undefined;

@@ -1,4 +1,5 @@
 // The real aggregator and agents, around a three-node cluster on loopback.
+import type { Socket } from 'node:net';
 import { type Logger, pino } from 'pino';
 import { type Agent, startAgent } from '../../agent/agent.ts';
 import { startAggregator } from '../../aggregator/aggregator.ts';
@@ -44,6 +45,8 @@ export interface StagedCluster {
   stop(): Promise<void>;
 }
 
+const answerHealthy = (socket: Socket): void => void socket.once('data', () => socket.end('HTTP/1.1 200 OK\r\n\r\n'));
+
 /** Resolves once all is started, which is before the agents have reported. */
 export async function startStagedCluster(options: StagedClusterOptions = {}): Promise<StagedCluster> {
   const { log = pino({ level: 'silent' }), tokens = {} } = options;
@@ -60,6 +63,10 @@ export async function startStagedCluster(options: StagedClusterOptions = {}): Pr
     startDnsServer(network.dialerAt(AUTHORITY), (question) => askAuthority(question, conditions)),
     startLoadBalancer(network.dialerAt(LOAD_BALANCER), () => conditions),
     ...REPLICAS.map(network.dialerAt).map((dialer) => startDnsServer(dialer, clusterDns(dialer, inventory))),
+    serve(await network.dialerAt(API_SERVER).listenTcp({ address: API_SERVER.address, port: PORTS.https })),
+    ...NODES.map(hostOf).map(async (host) =>
+      serve(await network.dialerAt(host).listenTcp({ address: host.address, port: PORTS.proxyHealth }), answerHealthy),
+    ),
     ...NODES.map(hostOf).map(async (host) =>
       serve(await network.dialerAt(host).listenTcp({ address: host.address, port: PORTS.kubelet })),
     ),

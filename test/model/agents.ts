@@ -12,7 +12,8 @@ import { type AgentProbe, isSparse, type PlannedProbe } from '../../core/probes/
 import { type Agent, MTU, PORTS } from './cluster.ts';
 import { resolvConf } from './dns.ts';
 import type { Network } from './network.ts';
-import { type Result, runProbe } from './probes.ts';
+import { runProbe } from './probes.ts';
+import type { Result } from './result.ts';
 import { bestRoute, routeWorks } from './routes.ts';
 
 const DEAD_ROUTE_NOTICED_MS = 5000;
@@ -97,7 +98,7 @@ export function createAgents(
         echoPort: PORTS.echo,
         listenErrors: [],
         relayFull: false,
-        probeLevel: cluster.layout.oldAgents ? 0 : 1,
+        probeLevel: cluster.layout.oldAgents ? 0 : 2,
         mtu: cluster.layout.oldAgents ? 0 : MTU,
       },
       lastHeardAt: clock.now(),

@@ -5,6 +5,7 @@ import type { HostInfo } from '../../core/cluster/host-info.ts';
 import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../core/cluster/inventory.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import { ingress } from '../../core/ingress/links/test-observations.ts';
+import { OWN_SERVICE } from '../../core/topology/known-services.ts';
 import { NETWORKS } from '../../core/topology/topology.ts';
 import type { Clock } from './clock.ts';
 import type { Reply } from './fault.ts';
@@ -16,8 +17,9 @@ export const UPSTREAM = '192.0.2.53';
 export const SECOND_UPSTREAM = '192.0.2.54';
 export const NODE_CACHE = '169.254.20.10';
 export const INGRESS_ADDRESS = '11.0.0.1';
+const API_ADDRESS = '192.0.2.2';
 export const MTU = 1450;
-export const PORTS = { dns: 53, echo: 9053, relay: 9054, grpc: 9443, kubelet: 10250 };
+export const PORTS = { dns: 53, echo: 9053, relay: 9054, grpc: 9443, kubelet: 10250, api: 443, apiServer: 6443 };
 
 const HOUR_MS = 3_600_000;
 
@@ -148,13 +150,22 @@ export function createCluster(layout: Layout, clock: Clock) {
     const endpoints = readyReplicas().flatMap(({ addresses, ...replica }) =>
       addresses.map((address) => ({ ...replica, address, ports: [{ name: 'dns', port: dnsPort, protocol: 'UDP' }] })),
     );
+    const tcp = (port: number) => [{ name: '', port, protocol: 'TCP' }];
+    const backed: Record<string, Partial<ServiceInfo>> = {
+      'kube-dns': { ports, endpoints },
+      kubernetes: {
+        ports: tcp(PORTS.api),
+        endpoints: [{ address: API_ADDRESS, ready: true, ports: tcp(PORTS.apiServer) }],
+      },
+      [OWN_SERVICE]: { ports: tcp(PORTS.echo) },
+    };
     return {
       loaded: true,
       gaps: [],
       namespace: 'whydns',
       aggregatorNode,
       nodes: [...machines.values()].map(({ info }) => ({ ...info })),
-      services: [...services.values()].map((each) => (each.name === 'kube-dns' ? { ...each, ports, endpoints } : each)),
+      services: [...services.values()].map((each) => ({ ...each, ...backed[each.name] })),
       agentPods: [...agents.values()].map(({ pod }) => ({ ...pod })),
       daemonSetProblems: {},
       hosts: hostList,
@@ -180,6 +191,7 @@ export function createCluster(layout: Layout, clock: Clock) {
     machine(`win${index}`).info.unsupported = 'a Windows node';
   }
   setService('default', 'kubernetes', longAgo, '10.96.0.1');
+  setService('whydns', OWN_SERVICE, longAgo, '10.96.0.21');
   if (layout.nodeCache !== 'instead') {
     for (const node of layout.replicas ?? ['n1', 'n2']) addReplica(node);
     setService('kube-system', 'kube-dns', longAgo, DNS_SERVICE);

@@ -45,6 +45,9 @@ export interface Fault {
   service?(client: Place): string | undefined;
   /** What becomes of a flow to the Service address that is sent to a replica on that node. */
   proxy?(client: Place, backend: string, query: Query): 'dropped' | 'untranslated' | undefined;
+  /** Whether a connection to the API's Service, or to our own, finds no working rule. */
+  lacksRules?(client: Place, target: string): boolean;
+  proxyHealth?(node: string): 'absent' | 'hung' | 'unhealthy' | undefined;
   /** Told of every query that an agent sends. */
   sent?(client: Place, server: string): void;
   /** The cache on a node, in a layout that has one. */

@@ -8,7 +8,7 @@ import { INGRESS_ADDRESS } from './cluster.ts';
 import { query } from './dns.ts';
 import type { Place } from './fault.ts';
 import type { Network } from './network.ts';
-import type { Result } from './probes.ts';
+import type { Result } from './result.ts';
 
 /** What every host's walk begins with, and so all that a cache can spare the upstream. */
 export const ZONE_NAMES = ['com', 'a.gtld-servers.net', 'b.gtld-servers.net', 'c.gtld-servers.net'];

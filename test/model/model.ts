@@ -15,8 +15,9 @@ import { createClock } from './clock.ts';
 import { type Cluster, createCluster, type Layout } from './cluster.ts';
 import type { Fault } from './fault.ts';
 import type { Network } from './network.ts';
-import { dialKubelet, type Result, readLease } from './probes.ts';
+import { dialKubelet, readLease } from './probes.ts';
 import { createRandom } from './random.ts';
+import type { Result } from './result.ts';
 
 /** Set MODEL_SEED to play every scenario with other timing and other losses. */
 export const SEED = Number(process.env.MODEL_SEED ?? 1);

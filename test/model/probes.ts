@@ -7,7 +7,6 @@ import type { DnsAnswer } from '../../core/probes/answer.ts';
 import { RCODE } from '../../core/probes/answer.ts';
 import { runsOf } from '../../core/probes/burst.ts';
 import type { HostLookup } from '../../core/probes/observation.ts';
-import type { Outcome } from '../../core/probes/outcome.ts';
 import {
   type AgentProbe,
   type ConnectProbe,
@@ -22,8 +21,8 @@ import { askUpstream, query } from './dns.ts';
 import { firstOf, type Place } from './fault.ts';
 import { runHost } from './host-probe.ts';
 import { API_SERVER, type Network, roundTrip } from './network.ts';
-
-export type Result = Omit<Outcome, 'at' | 'rttMs'> & { delayMs?: number };
+import type { Result } from './result.ts';
+import { askProxy, connectToService } from './services.ts';
 
 const LEASE_RENEWED_EVERY_MS = 10_000;
 const EMPTY_ANSWER: DnsAnswer = {
@@ -124,8 +123,12 @@ function runOnce(network: Network, probe: AgentProbe): Result {
       return runHost(network, from, probe);
     case 'inspect':
       return inspect(network, probe);
+    case 'health':
+      return askProxy(network, probe.node);
     case 'echo':
+      return runPath(network, from, probe);
     case 'connect':
+      if (probe.target === 'api' || probe.target === 'own-service') return connectToService(network, from, probe);
       return runPath(network, from, probe);
   }
 }

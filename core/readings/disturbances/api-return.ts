@@ -23,6 +23,11 @@ export function nodesThatOnlySeemDown(known: Known, now: number): string[] {
   return counts(nodes) ? nodes : [];
 }
 
+/** Whether the API server is out of the aggregator's reach, or the cluster is still catching up with its return. */
+export function isApiUnsettled(scene: Scene): boolean {
+  return scene.inventory.staleSince !== undefined || isCatchingUp(scene, scene[LEDGER].now);
+}
+
 function leftOut(scene: Scene): string[] {
   const { now, shared } = scene[LEDGER];
   const make = (): string[] => (isCatchingUp(scene, now) ? nodesThatOnlySeemDown(scene, now) : []);
@@ -48,7 +53,7 @@ export const rulesMayLag: Disturbance = {
     if (verdict.state !== 'present' || basis !== 'service-rules' || !isCatchingUp(scene, scene[LEDGER].now))
       return undefined;
     const reason =
-      "Queries to cluster DNS's Service address fail there. The API server has just come back, so the rules may still be catching up.";
+      'A Service or the Service proxy fails there. The API server has just come back, so the rules may still be catching up.';
     const { claims, nodes = [] } = verdict;
     // The failures stay pending, so that a sweep waits for the rules to catch up.
     return [

@@ -1,9 +1,16 @@
 // Where the packets of a failed probe may have gone, and so which failures a fault at some node accounts for.
 import { distinct, memoized } from '../../basics/collections.ts';
 import { inspect } from '../../ingress/links/inspect.ts';
-import { type DnsServer, isLookup, isNoReply, type LookupProbe, leavesCluster } from '../../kinds/index.ts';
+import {
+  type ConnectProbe,
+  type DnsServer,
+  isLookup,
+  isNoReply,
+  type LookupProbe,
+  leavesCluster,
+} from '../../kinds/index.ts';
 import { memberAt } from '../../topology/topology.ts';
-import { lookupFailures } from '../base/failures.ts';
+import { failuresOf, lookupFailures } from '../base/failures.ts';
 import type { Failure, Scene } from '../base/scene.ts';
 
 /** The replicas that may have been the one to serve a query. */
@@ -34,6 +41,7 @@ export function farEnds(scene: Scene, { probe }: Failure): string[] {
       return probe.server.role === 'replica' ? distinct([probe.server.node]) : nodesOf(replicasBehind(scene, probe));
     case 'report':
       return [scene.inventory.aggregatorNode];
+    case 'health':
     case 'inspect':
     case 'kubelet-dial':
     case 'heartbeat':
@@ -70,6 +78,7 @@ export function lostAt(scene: Scene, at: Iterable<string>): Failure[] {
   return scene.failures.filter((failure) => {
     const { probe, fault } = failure;
     if (lostBehindIngress(failure)) return true;
+    if (probe.kind === 'health') return false;
     // A replica that cannot reach its upstream says SERVFAIL.
     const lostUpstream = fault === 'servfail' && (probe.kind !== 'dns' || leavesCluster(probe));
     const wasLost = probe.kind === 'report' ? hasSoundPod(scene, failure) : gotNoReply(failure) || lostUpstream;
@@ -85,6 +94,13 @@ export function lostOnTheWayToReplicas(scene: Scene, nodes: Pick<Set<string>, 'h
       failure.probe.server.role !== 'replica' &&
       gotNoReply(failure) &&
       (failure.probe.network === 'pod' || replicasBehind(scene, failure.probe).length > 0),
+  );
+}
+
+/** The connections from these nodes to the API's Service and to our own. */
+export function serviceConnects(scene: Scene, nodes: Set<string>): Failure<ConnectProbe>[] {
+  return failuresOf(scene, 'connect').filter(
+    ({ probe }) => nodes.has(probe.node) && (probe.target === 'api' || probe.target === 'own-service'),
   );
 }
 

@@ -44,7 +44,7 @@ export function createSimulatedAgent(
     resolvConf: RESOLV_CONF[place.network],
     hostsFile: '127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n',
     echoPort: ECHO_PORT,
-    probeLevel: 1,
+    probeLevel: 2,
     identity: identityOf(place),
     mtu: 1450,
   };

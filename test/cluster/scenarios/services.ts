@@ -1,5 +1,5 @@
 import type { Scenario } from '../scenario.ts';
-import { FAULTY, placements } from './common.ts';
+import { EVERY_NODE, FAULTY, placements } from './common.ts';
 
 function atOneNode(name: string, code: string): Scenario[] {
   return placements({ name, fault: name, expect: [{ code, nodes: FAULTY }], limitSeconds: 90, allAgentsReport: true });
@@ -12,4 +12,31 @@ export const SERVICES: Scenario[] = [
   ...atOneNode('host-to-service-dropped', 'host-to-service-broken'),
   ...atOneNode('udp-flow-stale', 'udp-flow-stale'),
   ...atOneNode('paired-query-loss', 'paired-query-loss'),
+  {
+    name: 'proxy-hung',
+    fault: 'proxy-hung',
+    expect: [{ code: 'service-proxy-broken', nodes: FAULTY }],
+    limitSeconds: 90,
+  },
+  { name: 'hairpin-off', fault: 'hairpin-off', expect: [{ code: 'hairpin-broken', nodes: FAULTY }] },
+  {
+    name: 'api-blocked-for-pods',
+    fault: 'api-blocked-for-pods',
+    expect: [{ code: 'apiserver-unreachable', nodes: FAULTY }],
+  },
+  {
+    name: 'api-blocked-everywhere',
+    fault: 'api-blocked-everywhere',
+    expect: [{ code: 'apiserver-unreachable', nodes: EVERY_NODE }],
+  },
+  {
+    name: 'kubelet-port-blocked',
+    fault: 'kubelet-port-blocked',
+    expect: [{ code: 'kubelet-unreachable', nodes: FAULTY }],
+  },
+  {
+    name: 'kubelet-port-rejected',
+    fault: 'kubelet-port-rejected',
+    expect: [{ code: 'kubelet-unreachable', nodes: EVERY_NODE }],
+  },
 ];

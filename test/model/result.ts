@@ -1,0 +1,3 @@
+import type { Outcome } from '../../core/probes/outcome.ts';
+
+export type Result = Omit<Outcome, 'at' | 'rttMs'> & { delayMs?: number };
