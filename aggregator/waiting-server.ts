@@ -14,6 +14,7 @@ function unknownReport(): Report {
     version: VERSION,
     source: 'continuous',
     status: 'unknown',
+    doubts: [REASON],
     agents: { expected: 0, reporting: 0 },
     findings: [],
     notChecked: [{ check: 'the cluster', reason: REASON, nodes: [], names: [] }],

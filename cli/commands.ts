@@ -9,7 +9,7 @@ last report stored in the cluster, and says how old that is.`;
 function addFocusOptions(command: Command): Command {
   const namespaces = (value: string, earlier?: string[]): string[] => repeatable(parseNamespace(value), earlier);
   return command
-    .option('--node <name>', "a node's name and kubelet (repeatable)", repeatable)
+    .option('--node <name>', "a node's paths, lookups, name and kubelet (repeatable)", repeatable)
     .option('--name <name>', 'a Service as NAME.NAMESPACE, a host or a URL (repeatable)', repeatable)
     .option('-n, --namespace <name>', 'every Service and ingress host in it (repeatable)', namespaces);
 }
@@ -48,8 +48,8 @@ Examples:
   whydns sweep --name web.shop --name shop.example.com
   whydns sweep --namespace shop
 
-Exit codes: 0 healthy; 1 degraded, or a name or namespace that you asked about
-has a finding above info; 2 could not tell, or the report is stale.`,
+Exit codes: 0 healthy; 1 the cluster is degraded, or something that you asked
+about fails; 2 could not tell about one of them, or the report is stale.`,
     )
     .action(async (options) => {
       process.exitCode = await (await import('./report/sweep.ts')).sweep(options);

@@ -88,6 +88,21 @@ describe('sweep', () => {
     expect((await (await against({ mayReadNamespaces: false })).run('sweep', '-n', 'empty')).code).toBe(2);
   });
 
+  test('answers for what was asked first', async () => {
+    const { code, stdout } = await (await against()).run('sweep', '--node', 'Node2');
+    expect(code).toBe(0);
+    expect(stdout).toMatch(/^Healthy: node node2\n {2}ok +node node2: .*\n\nCluster healthy.*\nChecked from 3 nodes/);
+  });
+
+  test.each([
+    [true, 0],
+    [false, 2],
+  ])('of an empty namespace exits the same from its bundle (may read it: %s)', async (mayReadNamespaces, code) => {
+    const file = join(temporaryFolder(), 'empty.json');
+    await (await against({ mayReadNamespaces })).run('bundle', file, '-n', 'empty');
+    expect((await whydns('diagnose', file)).code).toBe(code);
+  });
+
   test("passes on the aggregator's refusal", async () => {
     const { code, stderr } = await (await against()).run('sweep', '--node', 'node9');
     expect([code, stderr]).toEqual([2, 'error: --node: "node9" is no node of this cluster\n']);
@@ -102,6 +117,8 @@ test("a sweep's bundle gives its findings offline, and exit 1 for the name asked
   expect([saved.code, offline.code, offline.json().status]).toEqual([0, 1, 'healthy']);
   expect(offline.json().findings).toEqual(saved.json().findings);
   expect(offline.json().findings[0]).toMatchObject({ code: 'host-record-missing', names: ['absent.example.com'] });
+  expect(offline.json().asked).toEqual(saved.json().asked);
+  expect((await whydns('diagnose', file)).stdout).toMatch(/^Failing: absent.example.com\n.*host-record-missing/);
   expect(statSync(file).mode & 0o777).toBe(0o600);
 
   const before = gunzipSync(readFileSync(file)).toString();

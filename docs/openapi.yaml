@@ -197,7 +197,15 @@ components:
         generatedAt: { $ref: "#/components/schemas/Time" }
         version: { type: string }
         source: { enum: [continuous, sweep] }
+        verdict:
+          { $ref: "#/components/schemas/Status", description: The worst of status and the answers. Only with asked }
+        asked:
+          type: array
+          description: Only in a sweep that was given nodes, names or namespaces
+          items: { $ref: "#/components/schemas/Answer" }
         status: { $ref: "#/components/schemas/Status" }
+        checked: { type: string, description: What was checked. Only while the status is healthy }
+        doubts: { $ref: "#/components/schemas/Texts", description: Why the status is unknown. Only while it is }
         agents:
           type: object
           required: [expected, reporting]
@@ -221,6 +229,22 @@ components:
             required: [planned, checked, oldestSeconds]
             properties: { planned: { type: integer }, checked: { type: integer }, oldestSeconds: { type: integer } }
         evidence: { $ref: "#/components/schemas/Evidence" }
+    Answer:
+      type: object
+      required: [kind, name, status, summary, findings]
+      properties:
+        kind: { enum: [node, name, namespace] }
+        name: { type: string }
+        status: { $ref: "#/components/schemas/Status" }
+        summary: { type: string }
+        advice: { type: string }
+        findings: { type: array, maxItems: 100, items: { type: string }, description: The ids of those that bear on it }
+        unchecked:
+          type: array
+          maxItems: 500
+          description: The names of a namespace that have no usable result
+          items: { type: string }
+        empty: { const: true, description: The namespace holds nothing to check or does not exist }
     Finding:
       type: object
       required: [id, code, severity, scope, nodes, names, summary, evidence, fix, runbook, since, confirmedAt]

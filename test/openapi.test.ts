@@ -63,6 +63,7 @@ test.each(ROUTES.filter(({ open }) => !open))('$method $path refuses as describe
 
 test.each([
   ['/api/v1/sweeps?evidence=true', 200, { nodes: ['node2'] }],
+  ['/api/v1/sweeps', 200, { names: ['absent.example.com'], namespaces: ['default', 'empty'] }],
   ['/api/v1/sweeps', 400, { nodes: ['node9'] }],
   ['/api/v1/sweeps', 413, 'x'.repeat(MAX_BODY_BYTES)],
   ['/api/v1/explain', 200, { name: 'kubernetes', dnsConfig: { options: [{ name: 'ndots', value: '2' }] } }],

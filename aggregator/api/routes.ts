@@ -4,7 +4,7 @@ import { plain } from '../../core/basics/text.ts';
 import { saveEvidence } from '../../core/evidence/snapshot.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { MAX_CONCURRENT_SWEEPS } from '../../core/loop/sweeps.ts';
-import { buildReport } from '../../core/report/report.ts';
+import { buildReport, type Report } from '../../core/report/report.ts';
 import { jsonPieces } from '../http/json-stream.ts';
 import { type ApiRoute, JSON_TYPE, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
@@ -33,27 +33,28 @@ export function createRoutes(sources: Sources): ApiRoute[] {
     }
   }
 
-  async function runSweep(body: string, id: string): Promise<Assessment> {
+  async function runSweep(body: string, id: string): Promise<{ swept: Assessment; report: Report }> {
     await catchUp();
     const situation = world.situation();
     if (situation.settings.paused)
       throw new HttpError(409, "All probing is paused. Set paused: false in whydns's config to sweep.");
-    const running = sweeps.start(parseSweepRequest(body, situation), id);
+    const request = parseSweepRequest(body, situation);
+    const running = sweeps.start(request, id);
     if (!running)
       throw new HttpError(429, `${MAX_CONCURRENT_SWEEPS} sweeps are running already; try again in a few seconds.`);
     const swept = await running;
     // What continuous probing already knows of began before the sweep did.
     const known = new Map(assessment().findings.map(({ id, since }) => [id, since]));
     const findings = swept.findings.map((finding) => ({ ...finding, since: known.get(finding.id) ?? finding.since }));
-    return { ...swept, findings };
+    return { swept, report: buildReport({ ...swept, findings }, request) };
   }
 
   async function sweep({ body, query }: Parameters<ApiRoute['handle']>[0]): Promise<Reply> {
     const id = plain(query.get('id') ?? '', 64);
-    if (query.get('evidence') !== 'true') return json(buildReport(await runSweep(body, id)));
+    if (query.get('evidence') !== 'true') return json((await runSweep(body, id)).report);
     return withEvidence(async () => {
-      const swept = await runSweep(body, id);
-      return { ...buildReport(swept), evidence: saveEvidence(swept.snapshot) };
+      const { swept, report } = await runSweep(body, id);
+      return { ...report, evidence: saveEvidence(swept.snapshot) };
     });
   }
 

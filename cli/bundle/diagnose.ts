@@ -1,8 +1,7 @@
 import { messageOf } from '../../core/api/api-error.ts';
 import type { Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
-import { sweepExitCode } from '../report/sweep.ts';
-import { CliError, type ExitCode, exitCodeOf } from '../terminal/exit.ts';
+import { CliError, type ExitCode } from '../terminal/exit.ts';
 import { type OutputOptions, printReport } from '../terminal/output.ts';
 import { asReport } from '../terminal/report-shape.ts';
 import { warn } from '../terminal/terminal.ts';
@@ -26,6 +25,5 @@ export async function diagnoseFile(file: string, options: OutputOptions): Promis
   if (bundle.report.version !== VERSION) {
     warn(`The evidence is from whydns ${bundle.report.version} and this is ${VERSION}, so findings may differ.`);
   }
-  printReport(report, options);
-  return bundle.request ? sweepExitCode(report, bundle.request) : exitCodeOf(report);
+  return printReport(report, options);
 }

@@ -5,8 +5,10 @@ import { loadEvidence } from '../../core/evidence/snapshot.ts';
 import { type Conclusion, diagnose } from '../../core/findings/engine.ts';
 import { type OpenFinding, onsetOf, toFinding } from '../../core/findings/tracker.ts';
 import { concernsTenant } from '../../core/kinds/traits.ts';
+import type { Answer } from '../../core/report/answer.ts';
 import { buildReport, type Finding, type Report } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
+import { normalized, withAnswers } from '../report/answers.ts';
 import type { Bundle } from './format.ts';
 
 function reopen({ muted, scope, namespace, objects = [], runbook, ...finding }: Finding): OpenFinding {
@@ -24,7 +26,7 @@ function isNarrower({ nodes = [] }: OpenFinding, { tied, nodes: blamed = [] }: C
   return Boolean(tied) && nodes.length > 0 && nodes.length < blamed.length && nodes.every((it) => blamed.includes(it));
 }
 
-export function replay({ evidence, report }: Bundle): Report {
+export function replay({ evidence, report, request }: Bundle): Report {
   const snapshot = loadEvidence(evidence);
   const { now, sweep, settings } = snapshot;
   const topology = buildTopology(snapshot.inventory, snapshot.agents);
@@ -53,5 +55,9 @@ export function replay({ evidence, report }: Bundle): Report {
   }
   // The sweep itself adds these, from what it was asked.
   diagnosis.notChecked.push(...report.notChecked.filter(({ check }) => sweep && check.startsWith('namespace ')));
-  return buildReport({ snapshot, topology, diagnosis, findings, undecided });
+  const replayed = buildReport({ snapshot, topology, diagnosis, findings, undecided }, request && normalized(request));
+  // Only the command that saved the bundle could ask whether an empty namespace exists.
+  const asSaved = (answer: Answer): Answer =>
+    (answer.empty && report.asked?.find(({ empty, name }) => empty && name === answer.name)) || answer;
+  return withAnswers(replayed, replayed.asked?.map(asSaved) ?? []);
 }

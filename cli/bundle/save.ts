@@ -2,10 +2,12 @@ import { plain } from '../../core/basics/text.ts';
 import { count } from '../../core/basics/words.ts';
 import type { SavedEvidence } from '../../core/evidence/snapshot.ts';
 import type { SweepRequest } from '../../core/plan/focus.ts';
+import { askedHeadline } from '../../core/report/answer.ts';
 import { connectToAggregator, UnreachableError } from '../connect/connection.ts';
 import { connectToKube, type Kube } from '../kube/api.ts';
 import { ANSWER_TOO_LARGE } from '../kube/exchange.ts';
 import type { ClusterOptions } from '../kube/options.ts';
+import { answered } from '../report/answers.ts';
 import { type FocusOptions, runSweep, sweepRequestOf } from '../report/run-sweep.ts';
 import { type OutputOptions, printJson } from '../terminal/output.ts';
 import { asReport } from '../terminal/report-shape.ts';
@@ -31,9 +33,9 @@ function fromContinuous(kube: Kube): Promise<Bundle> {
 }
 
 async function fromSweep(kube: Kube, request: SweepRequest): Promise<Bundle> {
-  const { answer } = await runSweep(kube, request, { evidence: true });
+  const { answer, unverified } = await runSweep(kube, request, { evidence: true });
   const { evidence, ...report } = answer as { evidence: SavedEvidence };
-  return { report: asReport(report), evidence, request };
+  return { report: answered(asReport(report), request, unverified), evidence, request };
 }
 
 export async function saveBundle(named: string | undefined, options: SaveOptions): Promise<void> {
@@ -45,7 +47,7 @@ export async function saveBundle(named: string | undefined, options: SaveOptions
       error instanceof UnreachableError && error.details.some((line) => line.endsWith(ANSWER_TOO_LARGE));
     throw isTooLarge ? tooLargeToSave() : error;
   });
-  const { generatedAt, status, findings } = bundle.report;
+  const { generatedAt, status, findings, asked } = bundle.report;
   const file = named ?? `whydns-${generatedAt.replace(/[-:]|\.\d+/g, '')}.json.gz`;
   await writeBundleFile(file, encodeBundle(bundle), options.force ?? false);
   if (file === '-') return;
@@ -54,6 +56,7 @@ export async function saveBundle(named: string | undefined, options: SaveOptions
     return;
   }
   const serious = count(findings.filter(({ severity }) => severity !== 'info').length, 'finding');
-  process.stdout.write(`Saved ${plain(file)}: cluster ${status}, ${serious} above info.\n`);
+  const gist = asked ? `. ${plain(askedHeadline(status, asked))}. It holds` : `: cluster ${status},`;
+  process.stdout.write(`Saved ${plain(file)}${gist} ${serious} above info.\n`);
   process.stdout.write(`Read it anywhere with: whydns diagnose ${plain(file)}\n`);
 }

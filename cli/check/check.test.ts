@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import { createDialer } from '../../agent/basics/dialer.ts';
 import { record, soa, stageInternet } from '../../agent/testing/internet.ts';
 import { tcpServer } from '../../agent/testing/sockets.ts';
+import { EXIT } from '../terminal/exit.ts';
 import { check } from './check.ts';
 import { namesFromArguments } from './names.ts';
 import { NAMES_AT_ONCE } from './pace.ts';
-import { checkExitCode } from './results.ts';
-import { summaryOf } from './text.ts';
+import { leadOf } from './text.ts';
 
 const [RESOLVER, REGISTRY, AUTHORITY, WEB] = ['10.96.0.10', '198.51.100.1', '198.51.100.2', '93.184.216.34'];
 const PLAIN = `nameserver ${RESOLVER}\n`;
@@ -63,7 +63,8 @@ async function stage(resolver: Answer = recurse) {
     expect(said).not.toMatch(/\bpods\b|kubectl|kubelet|Corefile|replica|agent|Service|cluster\b(?![."])/i);
     expect(report.findings.flatMap(({ nodes }) => nodes)).toEqual([]);
     const codes = report.findings.filter(({ severity }) => severity !== 'info').map(({ code }) => code);
-    return { ...report, codes, exit: checkExitCode(report), text: summaryOf(report, (text) => text) };
+    const { verdict, lines } = leadOf(report, (text) => text);
+    return { ...report, codes, exit: EXIT[verdict], text: lines.join('\n') };
   }
   return { ...internet, asked, run };
 }

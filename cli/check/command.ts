@@ -19,9 +19,8 @@ import {
 } from './names.ts';
 import { labelOf, readBounded } from './read-file.ts';
 import { MAX_RESOLV_CONF_BYTES } from './resolv-conf.ts';
-import { checkExitCode } from './results.ts';
 import { parseServer } from './server.ts';
-import { summaryOf } from './text.ts';
+import { leadOf } from './text.ts';
 
 const SYSTEM_RESOLV_CONF = '/etc/resolv.conf';
 const HELP = `
@@ -82,8 +81,7 @@ async function run(texts: string[], options: CheckOptions): Promise<void> {
         update(`${label}: ${done} of ${planned} probes done${undecided > 0 ? `, confirming ${undecided}` : ''}`),
     }),
   );
-  printReport(report, options, summaryOf(report, painter()));
-  process.exitCode = checkExitCode(report);
+  process.exitCode = printReport(report, options, leadOf(report, painter()));
 }
 
 export function registerCheck(program: Command): void {

@@ -1,6 +1,6 @@
 import type { Assessment } from '../../core/loop/monitor.ts';
+import { type Status, worstOf } from '../../core/report/answer.ts';
 import type { Report } from '../../core/report/report.ts';
-import { EXIT, type ExitCode, exitCodeOf } from '../terminal/exit.ts';
 
 export interface NameResult {
   name: string;
@@ -49,7 +49,11 @@ export function withoutResolverEchoes(gaps: Report['notChecked'], results: NameR
   });
 }
 
-export function checkExitCode(report: CheckReport): ExitCode {
-  const code = exitCodeOf(report, () => true);
-  return code === EXIT.healthy && report.names.some(({ status }) => status !== 'healthy') ? EXIT.unknown : code;
+/** Every name was asked about, so a tenant finding counts too. */
+export function checkVerdict({ status, findings, names }: CheckReport): Status {
+  const fails = findings.some(({ severity }) => severity !== 'info');
+  return worstOf([
+    status,
+    fails ? 'degraded' : names.every((name) => name.status === 'healthy') ? 'healthy' : 'unknown',
+  ]);
 }

@@ -1,8 +1,8 @@
 import { distinct } from '../../core/basics/collections.ts';
 import { plain } from '../../core/basics/text.ts';
 import type { Explanation } from '../../core/explain/explanation.ts';
-import { findingLines, hanging, notCheckedLines } from '../terminal/output.ts';
-import type { Paint, Style } from '../terminal/terminal.ts';
+import { findingLines, notCheckedLines } from '../terminal/output.ts';
+import { hanging, type Paint, type Style } from '../terminal/terminal.ts';
 import { differenceOf, lookupLines, verdictOf } from './lookups.ts';
 import type { CheckedExplanation } from './policy/check.ts';
 import { DNS_BLOCKED_BY_POLICY } from './policy/finding.ts';

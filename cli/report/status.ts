@@ -1,7 +1,7 @@
 import { connectToAggregator } from '../connect/connection.ts';
 import { connectToKube } from '../kube/api.ts';
 import type { ClusterOptions } from '../kube/options.ts';
-import { type ExitCode, exitCodeOf } from '../terminal/exit.ts';
+import type { ExitCode } from '../terminal/exit.ts';
 import { type OutputOptions, printReport } from '../terminal/output.ts';
 import { asReport } from '../terminal/report-shape.ts';
 import { withProgress } from '../terminal/terminal.ts';
@@ -11,9 +11,7 @@ export async function status(options: ClusterOptions & OutputOptions): Promise<E
   const kube = await connectToKube(options);
   try {
     const aggregator = await withProgress('Reaching the aggregator', () => connectToAggregator(kube));
-    const report = asReport(aggregator.report);
-    printReport(report, options);
-    return exitCodeOf(report);
+    return printReport(asReport(aggregator.report), options);
   } catch (error) {
     return fallBackToStored(kube, error, options);
   }

@@ -1,12 +1,14 @@
 // The last resort: the copy that the aggregator keeps in a ConfigMap.
 import type { V1ConfigMap } from '@kubernetes/client-node';
 import { duration } from '../../core/basics/words.ts';
+import type { Answer } from '../../core/report/answer.ts';
 import type { Report } from '../../core/report/report.ts';
 import { STORED_REPORT_FORMAT_VERSION } from '../../core/report/stored-report.ts';
 import { UnreachableError } from '../connect/connection.ts';
 import type { Kube } from '../kube/api.ts';
 import { reasonOf } from '../kube/exchange.ts';
-import { CliError, EXIT, type ExitCode } from '../terminal/exit.ts';
+import { CliError, type ExitCode } from '../terminal/exit.ts';
+import { answerLines } from '../terminal/headline.ts';
 import { type OutputOptions, printReport } from '../terminal/output.ts';
 import { asReport } from '../terminal/report-shape.ts';
 import { painter, warn } from '../terminal/terminal.ts';
@@ -24,7 +26,12 @@ async function readStored(kube: Kube): Promise<Report> {
 }
 
 /** Answers an UnreachableError with the stored report, and passes any other error on. */
-export async function fallBackToStored(kube: Kube, failure: unknown, options: OutputOptions): Promise<ExitCode> {
+export async function fallBackToStored(
+  kube: Kube,
+  failure: unknown,
+  options: OutputOptions,
+  asked: Answer[] = [],
+): Promise<ExitCode> {
   if (!(failure instanceof UnreachableError)) throw failure;
   const report = await readStored(kube).catch((error) => {
     throw new CliError(
@@ -38,11 +45,12 @@ export async function fallBackToStored(kube: Kube, failure: unknown, options: Ou
   const ageMs = Math.max(0, Date.now() - Date.parse(report.generatedAt));
   const stale = { ...report, stale: true, ageSeconds: Math.round(ageMs / 1000), unreachable: failure.details };
   const { reporting, expected } = report.agents;
-  const title = painter()(`STALE: the last stored report, ${duration(ageMs)} old.`, 'bold', 'yellow');
-  printReport(
-    stale,
-    options,
-    `${title} The cluster was ${report.status} then, with ${reporting} of ${expected} agents reporting.`,
-  );
-  return EXIT.unknown;
+  const paint = painter();
+  const title = `STALE: could not tell how things are now. This is the last stored report, ${duration(ageMs)} old.`;
+  const lines = [
+    paint(title, 'bold', 'yellow'),
+    ...answerLines(asked, paint),
+    `The cluster was ${report.status} then, with ${reporting} of ${expected} agents reporting.`,
+  ];
+  return printReport({ ...stale, ...(asked.length > 0 && { asked }) }, options, { verdict: 'unknown', lines });
 }

@@ -1,5 +1,3 @@
-import type { Finding, Report } from '../../core/report/report.ts';
-
 export const EXIT = { healthy: 0, degraded: 1, unknown: 2 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 
@@ -12,13 +10,4 @@ export class CliError extends Error {
     super(message);
     this.details = details;
   }
-}
-
-/** Tenant findings leave the status alone, so they count only where `isAskedAbout` says so. */
-export function exitCodeOf(
-  report: Pick<Report, 'status' | 'findings'>,
-  isAskedAbout: (finding: Finding) => boolean = () => false,
-): ExitCode {
-  const asked = report.findings.some((finding) => finding.severity !== 'info' && isAskedAbout(finding));
-  return asked ? EXIT.degraded : EXIT[report.status];
 }

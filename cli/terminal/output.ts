@@ -1,20 +1,20 @@
 // Reports as people and scripts read them. All text may come from a cluster or a file, so none is trusted.
 import { Option } from 'commander';
 import { plain, plainJson } from '../../core/basics/text.ts';
-import { count, duration, list } from '../../core/basics/words.ts';
+import { duration, list } from '../../core/basics/words.ts';
+import { type Status, verdictOf } from '../../core/report/answer.ts';
 import type { Finding, Report } from '../../core/report/report.ts';
-import { type Paint, painter, type Style, widthOf, wrap } from './terminal.ts';
+import { EXIT, type ExitCode } from './exit.ts';
+import { type Headed, headLines } from './headline.ts';
+import { hanging, type Paint, painter, type Style } from './terminal.ts';
 
 export interface OutputOptions {
   output: 'text' | 'json';
 }
 
-export type Printable = Pick<Report, 'generatedAt' | 'status' | 'agents' | 'findings' | 'notChecked'>;
+export type Printable = Headed & Pick<Report, 'notChecked'>;
 
-const COLOURS: Record<Report['status'] | Finding['severity'], Style> = {
-  healthy: 'green',
-  degraded: 'red',
-  unknown: 'yellow',
+const COLOURS: Record<Finding['severity'], Style> = {
   critical: 'red',
   warning: 'yellow',
   info: 'cyan',
@@ -31,11 +31,6 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
 
 export function printJson(value: unknown): void {
   process.stdout.write(`${plainJson(JSON.stringify(value, null, 2))}\n`);
-}
-
-/** `text` after `lead`, with further lines indented to match. */
-export function hanging(lead: string, text: string, width = widthOf()): string[] {
-  return wrap(plain(text, 2000), width - lead.length).map((line, at) => (at ? ' '.repeat(lead.length) : lead) + line);
 }
 
 export function findingLines(finding: Finding, generatedAt: string, paint: Paint = painter()): string[] {
@@ -64,30 +59,35 @@ export function notCheckedLines(notChecked: Report['notChecked'], paint: Paint =
   return lines.length > 0 ? ['', paint('Not checked:', 'bold'), ...lines] : [];
 }
 
-function headlineOf({ status, agents, findings, generatedAt }: Printable, paint: Paint): string {
-  const serious = findings.filter(({ severity }) => severity !== 'info');
-  const tenants = serious.filter(({ scope }) => scope === 'tenant').length;
-  const facts = [
-    serious.length > tenants && count(serious.length - tenants, 'cluster finding'),
-    tenants > 0 && count(tenants, 'tenant finding'),
-    `${agents.reporting} of ${agents.expected} agents reporting`,
-    `at ${generatedAt.replace(/\.\d+Z$/, 'Z')}`,
-  ];
-  const verdict = paint(`Cluster ${plain(status)}`, 'bold', COLOURS[status]);
-  return `${verdict}: ${plain(facts.filter(Boolean).join(', '))}`;
+/** Nearly every cluster has this finding and needs to do nothing about it. JSON and `explain` keep the detail. */
+function briefLine({ code, severity }: Finding, paint: Paint): string[] | undefined {
+  if (code !== 'ndots-overhead' || severity !== 'info') return undefined;
+  const title = `${paint('INFO', 'bold', COLOURS.info)} ${paint(code, 'bold')}`;
+  return [`${title}: outside lookups take extra queries; no action is needed.`];
 }
 
-/** `headline` replaces the first line of the text, and is printed as it is. */
-export function printReport(report: Printable, { output }: OutputOptions, headline?: string): void {
+/** What a command puts in place of the usual first lines. The verdict comes with them, so that the two agree. */
+export interface Lead {
+  verdict: Status;
+  /** These are printed as they are. */
+  lines: string[];
+}
+
+/** Gives the exit code that goes with what it printed. */
+export function printReport(report: Printable, { output }: OutputOptions, lead?: Lead): ExitCode {
+  const verdict = lead?.verdict ?? verdictOf(report);
   if (output === 'json') {
-    printJson(report);
-    return;
+    printJson({ ...report, verdict });
+    return EXIT[verdict];
   }
   const paint = painter();
+  const bearing = new Set(report.asked?.flatMap(({ status, findings }) => (status === 'degraded' ? findings : [])));
+  const findings = report.findings.toSorted((a, b) => +bearing.has(b.id) - +bearing.has(a.id));
   const lines = [
-    headline ?? headlineOf(report, paint),
-    ...report.findings.flatMap((finding) => ['', ...findingLines(finding, report.generatedAt, paint)]),
+    ...(lead?.lines ?? headLines(report, paint)),
+    ...findings.flatMap((it) => ['', ...(briefLine(it, paint) ?? findingLines(it, report.generatedAt, paint))]),
     ...notCheckedLines(report.notChecked, paint),
   ];
   process.stdout.write(`${lines.join('\n')}\n`);
+  return EXIT[verdict];
 }

@@ -5,11 +5,26 @@ import { CliError } from './exit.ts';
 
 const texts = z.array(z.string());
 const time = z.iso.datetime();
+const status = z.enum(['healthy', 'degraded', 'unknown']);
 const severity = z.enum(['critical', 'warning', 'info']);
 
 const REPORT = z.object({
   generatedAt: time,
-  status: z.enum(['healthy', 'degraded', 'unknown']),
+  status,
+  checked: z.string().optional(),
+  doubts: texts.optional(),
+  asked: z
+    .array(
+      z.object({
+        kind: z.enum(['node', 'name', 'namespace']),
+        name: z.string(),
+        status,
+        summary: z.string(),
+        advice: z.string().optional(),
+        findings: texts,
+      }),
+    )
+    .optional(),
   agents: z.object({ expected: z.number(), reporting: z.number() }),
   findings: z.array(
     z.object({

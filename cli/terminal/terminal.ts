@@ -32,6 +32,11 @@ export function wrap(text: string, width: number): string[] {
   return lines;
 }
 
+/** `text` after `lead`, with further lines indented to match. */
+export function hanging(lead: string, text: string, width = widthOf()): string[] {
+  return wrap(plain(text, 2000), width - lead.length).map((line, at) => (at ? ' '.repeat(lead.length) : lead) + line);
+}
+
 /** A remark beside the result, on stderr. */
 export function warn(text: string): void {
   process.stderr.write(`${painter(process.stderr)(plain(text), 'yellow')}\n`);

@@ -21,6 +21,10 @@ export interface SweepRequest {
   namespaces: string[];
 }
 
+export function asksAnything({ nodes, names, namespaces }: SweepRequest): boolean {
+  return nodes.length + names.length + namespaces.length > 0;
+}
+
 interface Known {
   inventory: Inventory;
   topology: Topology;
@@ -63,7 +67,7 @@ export function focusPlan(
   // That plan holds only what was asked about.
   if (isStandalone(known.topology)) return known.plan.groups;
   const groups = known.plan.groups.filter((group) => group[0]?.probe.kind !== 'host');
-  if (request.nodes.length + request.names.length + request.namespaces.length === 0) {
+  if (!asksAnything(request)) {
     const { inventory, topology, settings } = known;
     const inputs = [inventory.hosts, inventory.dnsPods, topology, settings, nextGraceEnd(known)];
     const hosts = memo.one({ key: 'hosts', inputs, make: () => planHosts(inventory.hosts, known, true, memo) });

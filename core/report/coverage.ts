@@ -56,7 +56,7 @@ function note(check: string, reason: string, nodes: string[] = []): NotChecked {
   return { check, reason, nodes: distinct(nodes).sort(), names: [] };
 }
 
-function whyInactive({ unsupported, leaving }: NodeInfo): string {
+export function whyInactive({ unsupported, leaving }: NodeInfo): string {
   if (unsupported) return `No agent can run on ${unsupported}.`;
   return leaving ? 'The node is being removed.' : 'The node is NotReady.';
 }

@@ -15,9 +15,11 @@ export function findingLines(finding: Finding): string[] {
   ];
 }
 
-export function reportText({ generatedAt, status, agents, findings, notChecked }: Report): string {
+export function reportText(report: Report): string {
+  const { generatedAt, status, checked, doubts = [], agents, findings, notChecked } = report;
   const lines = [
     `whydns report of ${generatedAt}: ${status}, ${agents.reporting} of ${agents.expected} agents reporting`,
+    ...(checked ? [checked] : doubts),
     ...findings.flatMap((finding) => ['', ...findingLines(finding)]),
     ...(notChecked.length > 0 ? ['', 'Not checked:'] : []),
     ...notChecked.map(({ check, reason, nodes, names }) => {

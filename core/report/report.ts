@@ -1,47 +1,35 @@
 import { VERSION } from '../../proto/version.ts';
-import type { Family } from '../basics/names.ts';
 import { plain } from '../basics/text.ts';
-import type { ObjectRef } from '../cluster/host-info.ts';
 import { THIS_MACHINE } from '../cluster/origin.ts';
 import type { NotChecked, Severity } from '../cluster/statement.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { OpenFinding } from '../findings/tracker.ts';
 import type { Area } from '../kinds/kind.ts';
 import type { Assessment } from '../loop/monitor.ts';
-import { isStandalone } from '../topology/standalone.ts';
+import { asksAnything, type SweepRequest } from '../plan/focus.ts';
+import { type Answer, type Status, verdictOf } from './answer.ts';
+import { answersOf } from './asked.ts';
+import { checkedLine } from './checked.ts';
 import { type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
+import { doubtsOf } from './doubts.ts';
+import type { Finding } from './finding.ts';
 import { muteOf } from './mutes.ts';
 
-export interface Finding {
-  id: string;
-  code: string;
-  severity: Severity;
-  /** A muted finding counts as info. This holds the severity that it would have. */
-  muted?: { reason: string; until?: string; severity: Severity };
-  scope: 'cluster' | 'tenant';
-  namespace?: string;
-  /** The Kubernetes objects involved, for a host. */
-  objects?: ObjectRef[];
-  /** In a dual-stack cluster, the address families in which the fault was found. */
-  families?: Family[];
-  nodes: string[];
-  names: string[];
-  summary: string;
-  evidence: string[];
-  fix: string;
-  runbook: string;
-  since: string;
-  /** When it was last seen. A finding stays open until fresh success clears it. */
-  confirmedAt: string;
-}
-
-export type Status = 'healthy' | 'degraded' | 'unknown';
+export type { Finding, Status };
 
 export interface Report {
   generatedAt: string;
   version: string;
   source: 'continuous' | 'sweep';
+  /** Of a sweep that was asked about something: the worst of its answers and the cluster's status. */
+  verdict?: Status;
+  asked?: Answer[];
+  /** Of the cluster as a whole, whatever was asked. */
   status: Status;
+  /** Of a healthy cluster: what that rests on, in one line. */
+  checked?: string;
+  /** Why the status is unknown. */
+  doubts?: string[];
   agents: { expected: number; reporting: number };
   findings: Finding[];
   notChecked: NotChecked[];
@@ -87,17 +75,16 @@ function byUrgency(a: Finding, b: Finding): number {
 
 function statusOf(
   findings: Finding[],
-  { undecided, topology, snapshot }: Assessment,
+  assessment: Assessment,
   coverage: Report['coverage'],
-): Status {
-  if (findings.some(({ scope, severity }) => scope === 'cluster' && severity !== 'info')) return 'degraded';
-  const { paths } = coverage;
-  const dns = isStandalone(topology) ? coverage.outside : coverage.clusterDns;
-  const mostlySeen = dns.checked * 2 > dns.planned && paths.checked * 2 >= paths.planned;
-  return mostlySeen && !undecided && !snapshot.inventory.incomplete ? 'healthy' : 'unknown';
+): Pick<Report, 'status' | 'checked' | 'doubts'> {
+  if (findings.some(({ scope, severity }) => scope === 'cluster' && severity !== 'info')) return { status: 'degraded' };
+  const doubts = doubtsOf(assessment, coverage);
+  return doubts.length > 0 ? { status: 'unknown', doubts } : { status: 'healthy', checked: checkedLine(assessment) };
 }
 
-export function buildReport(assessment: Assessment): Report {
+/** `request` is what the sweep was asked, if the assessment is a sweep's. */
+export function buildReport(assessment: Assessment, request?: SweepRequest): Report {
   const { snapshot, topology } = assessment;
   const findings = assessment.findings.map((finding) => presentFinding(finding, snapshot)).sort(byUrgency);
   const coverage = coverageOf(assessment);
@@ -105,12 +92,14 @@ export function buildReport(assessment: Assessment): Report {
     expected: topology.members.size,
     reporting: [...topology.members.values()].filter((each) => each.reporting).length,
   };
-  const status = statusOf(findings, assessment, coverage);
+  const standing = statusOf(findings, assessment, coverage);
+  const asked = request && asksAnything(request) ? answersOf(assessment, request, findings) : undefined;
   return {
     generatedAt: iso(snapshot.now),
     version: VERSION,
     source: snapshot.sweep ? 'sweep' : 'continuous',
-    status: status === 'healthy' && agents.reporting * 2 <= agents.expected ? 'unknown' : status,
+    ...(asked && { verdict: verdictOf({ ...standing, asked }), asked }),
+    ...standing,
     agents,
     findings,
     notChecked: notCheckedOf(assessment, coverage).map((each) => ({

@@ -69,6 +69,17 @@ test('by keyboard alone: a sweep shows its progress and result, and a finding fo
   expect(await page.locator('.finding[open]').count()).toBe(0);
 });
 
+test('a sweep for a name answers for that name, not for the cluster', async () => {
+  const sweeps: Sweeps = { running: () => [], start: async () => healthy };
+  const page = await open((await serveStill(healthy, { sweeps })).url);
+  await expectText(page, 'h1', 'The cluster is healthy');
+  await page.fill('#start-sweep input', 'unprobed.example.com');
+  await page.keyboard.press('Enter');
+  await expectText(page, '#sweep-result', /^Could not tell: unprobed.example.com.*Sweep again/s);
+  expect(await page.locator('#sweep-result .mark.ok').count()).toBe(0);
+  await photograph(page, 'answer');
+});
+
 test('it follows the light or dark preference, and fits a phone', async () => {
   const page = await open((await serveStill(broken)).url, { viewport: { width: 380, height: 800 } });
   const red = (property: string): Promise<number> =>
@@ -95,6 +106,8 @@ test('a healthy report stops passing for one when it is stale, and when the aggr
   const server = await serveStill(healthy);
   const page = await open(server.url);
   await expectText(page, 'h1', 'The cluster is healthy');
+  await expectText(page, '#basis', /^Checked from 3 nodes: the pod network/);
+  await photograph(page, 'healthy');
   await page.clock.fastForward(20_000);
   await expectText(page, '.status', /This report is stale.*is \d+ s old/s);
   server.stop();

@@ -12,6 +12,8 @@ const RIGHTS = {
   'port-forward': 'pods,pods/portforward',
   stored: 'configmaps',
 };
+/** By exit code. */
+const VERDICTS = ['healthy', 'degraded', 'unknown'];
 
 interface Result {
   code: unknown;
@@ -34,6 +36,8 @@ export function whydns(args: string[], input = ''): Promise<Result> {
 function judge(what: string, { code, stdout, stderr }: Result, wanted: number, expected: Expectation[]): void {
   const wrong = code === wanted && stdout ? differences(JSON.parse(stdout), expected) : [`exit ${code}: ${stderr}`];
   if (wrong.length > 0) throw new Error(`whydns ${what}: ${wrong.join('; ')}`);
+  const { verdict } = JSON.parse(stdout);
+  if (verdict !== VERDICTS[wanted]) throw new Error(`whydns ${what}: the verdict is ${verdict}, with exit ${code}`);
 }
 
 async function statusBy(route: keyof typeof RIGHTS): Promise<Result> {

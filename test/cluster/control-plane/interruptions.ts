@@ -62,6 +62,8 @@ export const loseNode: Interruption = async ({ outcome: { expected }, roles, act
   await watching.until('report from the other nodes', OPEN_LIMIT_SECONDS, (it) =>
     differences(it, expected, AGENTS - 2),
   );
+  const { asked } = (await sweep({ names: [roles.faulty] })) as { asked?: { status: string; summary: string }[] };
+  strictEqual(asked?.[0]?.status, 'unknown', `a sweep said of the lost node: ${asked?.[0]?.summary}`);
 
   // The old aggregator can reach the API server again before its kubelet stops it.
   const directory = await readConfigMap('whydns-directory');

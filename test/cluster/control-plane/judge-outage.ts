@@ -26,6 +26,8 @@ import {
 const STALE_LIMIT_SECONDS = 40;
 /** Longer than a wrong finding would take to open. */
 const QUIET_SECONDS = 30;
+/** A minute, and the time for a report to be made and read. */
+const HEALTHY_WHILE_STALE_SECONDS = 63;
 
 export interface Outage {
   /** It lasts at least this long. */
@@ -38,6 +40,15 @@ export interface Outage {
 
 const unmarked = (report: Report) => (isMarkedStale(report) ? [] : ['it is not marked stale']);
 
+/** How a report with no finding has the wrong status, this long after it was first seen to be marked stale. */
+function wrongStatus({ status, agents }: Report, markedSeconds: number): string[] {
+  const wrong = markedSeconds > HEALTHY_WHILE_STALE_SECONDS ? ['healthy', 'degraded'] : ['degraded'];
+  return [
+    ...(wrong.includes(status) ? [`status is ${status}, ${Math.round(markedSeconds)} s after the stale mark`] : []),
+    ...(agents.reporting === AGENTS ? [] : [`${agents.reporting} agents report, not ${AGENTS}`]),
+  ];
+}
+
 export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lateEvent }: Outage = {}): Promise<void> {
   const { outcome, roles, act } = trial;
   const { expected } = outcome;
@@ -48,12 +59,16 @@ export async function judgeOutage(trial: Trial, { seconds = 0, unseenChange, lat
   await quiet.during(act('stage'));
   const sinceStaging = stopwatch();
   await quiet.until('stale mark', STALE_LIMIT_SECONDS, unmarked);
+  const sinceMark = stopwatch();
   if (unseenChange) {
     await quiet.during(act(unseenChange));
     await quiet.hold(QUIET_SECONDS, unmarked);
   }
-  // The first half of a long outage shows that it gives no finding by itself.
-  await quiet.hold(seconds / 2 - sinceStaging(), (report) => [...unmarked(report), ...differences(report, [], AGENTS)]);
+  // The first half of a long outage shows that it gives no finding by itself, and is not called healthy.
+  await quiet.hold(seconds / 2 - sinceStaging(), (report) => [
+    ...unmarked(report),
+    ...wrongStatus(report, sinceMark()),
+  ]);
 
   await watching.during(act('break_dns'));
   const findings = await awaitVerdict(trial);

@@ -28,6 +28,11 @@ export function Status({ headline, report }: { headline: Headline; report?: Repo
       <div>
         <h1 aria-live="polite">{headline.title}</h1>
         <p>{headline.detail}</p>
+        {headline.basis && (
+          <p id="basis" class="quiet">
+            {headline.basis}
+          </p>
+        )}
         <p class="quiet">{report && <Facts report={report} />}</p>
       </div>
     </div>

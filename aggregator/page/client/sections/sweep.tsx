@@ -5,7 +5,7 @@ import { count, number } from '../parts/format.ts';
 import { Marked } from '../parts/marks.tsx';
 import { Section } from '../parts/section.tsx';
 import { Time } from '../parts/time.tsx';
-import { headlineOfReport } from '../state/headline.ts';
+import { headlineOfSweep } from '../state/headline.ts';
 import type { Sweep } from '../state/use-sweep.ts';
 import { FindingCards } from './finding-cards.tsx';
 import { GapList } from './not-checked.tsx';
@@ -22,16 +22,19 @@ function Progress({ progress }: { progress?: RunningSweep }): VNode {
 }
 
 function Result({ report, name }: { report: Report; name: string }): VNode {
-  const { look, title, detail } = headlineOfReport(report);
+  const { look, title, detail, basis } = headlineOfSweep(report);
   const probes = Object.values(report.coverage).reduce((sum, { checked }) => sum + checked, 0);
   return (
-    <p class="line">
-      <Marked look={look} text={`${title}. ${detail}.`} />
-      <span class="when">
-        {`${count(probes, 'probe')}${name && `, with ${name}`}, at `}
-        <Time iso={report.generatedAt} />
-      </span>
-    </p>
+    <>
+      <p class="line">
+        <Marked look={look} text={`${title}. ${detail}.`} />
+        <span class="when">
+          {`${count(probes, 'probe')}${name && `, with ${name}`}, at `}
+          <Time iso={report.generatedAt} />
+        </span>
+      </p>
+      {basis && <p class="quiet">{basis}</p>}
+    </>
   );
 }
 

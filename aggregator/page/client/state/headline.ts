@@ -1,4 +1,5 @@
 // The headline, which never shows an old or paused report as the present.
+import { askedHeadline, verdictOf } from '../../../../core/report/answer.ts';
 import type { Report } from '../../../../core/report/report.ts';
 import { count, span } from '../parts/format.ts';
 import type { Look } from '../parts/look.ts';
@@ -8,11 +9,13 @@ export interface Headline {
   look: Look;
   title: string;
   detail?: string;
+  /** What was checked, or why the status is unknown. */
+  basis?: string;
   /** What is below is not the present. */
   outdated?: boolean;
 }
 
-export function headlineOfReport({ status, findings }: Report): Headline {
+export function headlineOfReport({ status, findings, checked, doubts }: Report): Headline {
   const serious = findings.filter(({ severity }) => severity !== 'info');
   const cluster = serious.filter(({ scope }) => scope === 'cluster');
   const muted = findings.filter((finding) => finding.muted).length;
@@ -22,10 +25,23 @@ export function headlineOfReport({ status, findings }: Report): Headline {
     muted > 0 && count(muted, 'muted finding'),
   ];
   const detail = counts.filter(Boolean).join(', ') || 'No finding above info';
-  if (status === 'healthy') return { look: 'ok', title: 'The cluster is healthy', detail };
-  if (status === 'unknown') return { look: 'unknown', title: 'Cannot tell yet', detail };
+  if (status === 'healthy') return { look: 'ok', title: 'The cluster is healthy', detail, basis: checked };
+  if (status === 'unknown') return { look: 'unknown', title: 'Cannot tell yet', detail, basis: doubts?.join(' ') };
   const look = cluster.some(({ severity }) => severity === 'critical') ? 'failing' : 'suspect';
   return { look, title: 'The cluster is degraded', detail };
+}
+
+/** A sweep for a name answers for that name first. */
+export function headlineOfSweep(report: Report): Headline {
+  const { status, asked } = report;
+  const cluster = headlineOfReport(report);
+  if (!asked) return cluster;
+  return {
+    look: ({ healthy: 'ok', degraded: 'failing', unknown: 'unknown' } as const)[verdictOf(report)],
+    title: askedHeadline(status, asked),
+    detail: cluster.detail,
+    basis: [...asked.flatMap(({ summary, advice }) => [summary, advice]), cluster.basis].filter(Boolean).join(' '),
+  };
 }
 
 export function headlineOf(live: Live): Headline {

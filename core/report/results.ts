@@ -1,0 +1,24 @@
+// What came of each planned probe, as far as a report may rely on it.
+import { memoized } from '../basics/collections.ts';
+import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
+import type { Diagnosis } from '../findings/engine.ts';
+import { isLocal } from '../kinds/traits.ts';
+import type { Assessment } from '../loop/monitor.ts';
+import { reportsIn } from '../topology/topology.ts';
+
+/** For each failing probe that a cause explains, the id of that finding. */
+export const explanationsOf = memoized(
+  ({ conclusions }: Diagnosis) =>
+    new Map(conclusions.flatMap(({ id, claims }) => claims.map(({ probe }) => [probe.id, id] as const))),
+);
+
+/**
+ * A probe has told us something if it passes, or if a finding explains its failure. One whose failure was only set
+ * aside has not. A lost packet or two leave the last success standing.
+ */
+export function isTellingIn({ topology, diagnosis }: Assessment): (series: Series) => boolean {
+  const reports = reportsIn(topology);
+  return ({ probe, lastOkAt, failures }) =>
+    (isLocal(probe) || reports(probe)) &&
+    ((lastOkAt !== undefined && failures < FAILURES_TO_CONFIRM) || explanationsOf(diagnosis).has(probe.id));
+}
