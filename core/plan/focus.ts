@@ -1,10 +1,10 @@
 // Narrows the plan to what a sweep was asked about.
 
-import { groupBy } from '../basics/collections.ts';
+import { addTo, distinct, groupBy, memoized } from '../basics/collections.ts';
 import { createMemo, type Memo } from '../basics/memo.ts';
 import { isUnder } from '../basics/names.ts';
 import type { HostInfo } from '../cluster/host-info.ts';
-import type { Inventory } from '../cluster/inventory.ts';
+import type { Inventory, NodeInfo, ServiceInfo } from '../cluster/inventory.ts';
 import { bareHost } from '../ingress/targets.ts';
 import type { Group } from '../probes/groups.ts';
 import { isSparse, type Probe } from '../probes/probe.ts';
@@ -30,13 +30,24 @@ interface Known {
   topology: Topology;
 }
 
+// A request may hold 500 names, and each must not cost a walk over every Service and node.
+const servicesByShortName = memoized(
+  (services: ServiceInfo[]) => new Map(services.map((service) => [`${service.name}.${service.namespace}`, service])),
+);
+const nodesByAnyName = memoized((nodes: NodeInfo[]) => {
+  const byName = new Map<string, string[]>();
+  for (const node of nodes) for (const name of distinct([node.name, dialNameOf(node)])) addTo(byName, name, node.name);
+  return byName;
+});
+
 /** The full names of the Services, and the nodes, that go by this name. */
 export function meaningsOf(name: string, { inventory, topology }: Known): { services: string[]; nodes: string[] } {
   const { domain } = topology.dns;
-  const services = domain === undefined ? [] : inventory.services.map((service) => serviceName(service, domain));
+  const service = servicesByShortName(inventory.services).get(name.split('.', 2).join('.'));
+  const services = service && domain !== undefined ? [serviceName(service, domain)] : [];
   return {
     services: services.filter((full) => [name, `${name}.${domain}`, `${name}.svc.${domain}`].includes(full)),
-    nodes: inventory.nodes.filter((node) => node.name === name || dialNameOf(node) === name).map((node) => node.name),
+    nodes: nodesByAnyName(inventory.nodes).get(name) ?? [],
   };
 }
 

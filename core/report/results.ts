@@ -18,7 +18,8 @@ export const explanationsOf = memoized(
  */
 export function isTellingIn({ topology, diagnosis }: Assessment): (series: Series) => boolean {
   const reports = reportsIn(topology);
+  const explained = explanationsOf(diagnosis);
   return ({ probe, lastOkAt, failures }) =>
     (isLocal(probe) || reports(probe)) &&
-    ((lastOkAt !== undefined && failures < FAILURES_TO_CONFIRM) || explanationsOf(diagnosis).has(probe.id));
+    ((lastOkAt !== undefined && failures < FAILURES_TO_CONFIRM) || (failures > 0 && explained.has(probe.id)));
 }
