@@ -1,6 +1,7 @@
 // What a sweep can say of a Service's name, a configured name, an ingress host, or all those of a namespace.
 import { addTo, distinct } from '../basics/collections.ts';
 import { count, list } from '../basics/words.ts';
+import { canRun } from '../evidence/runnable.ts';
 import type { Series } from '../evidence/series.ts';
 import { serviceName, serviceQuestions } from '../topology/questions.ts';
 import { fine, type Outcome, unsure, worstOf } from './answer.ts';
@@ -67,7 +68,11 @@ export function createNameAnswers(answering: Answering): NameAnswers {
     if (bearing.some(isSerious)) return failing('It fails because of', bearing.filter(isSerious));
     if (series.length === 0) return unplanned(name);
     const ran = series.filter(hasRun);
-    if (ran.length === 0) return unsure(OUT_OF_BUDGET, budgetAdvice);
+    if (ran.length === 0) {
+      return series.some(({ probe }) => canRun(probe, topology))
+        ? unsure(OUT_OF_BUDGET, budgetAdvice)
+        : unsure('The agent that was to look it up does not report.', AGAIN);
+    }
     if (ran.some(({ probe }) => undecided.has(probe.id)))
       return unsure('It fails, and it is too early to say why.', 'Sweep it again, by itself.');
     const note = noted.get(name);
