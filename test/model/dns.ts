@@ -49,7 +49,7 @@ function resolve(network: Network, at: Place, { name, type }: Query): Reply {
     askUpstream(network, at, asked, type, upstreams[Math.floor(random() * upstreams.length)]);
   if (!isUnder(name, cluster.domain)) return forward(name);
   const firstSuffix = `.whydns.svc.${cluster.domain}`;
-  if (cluster.layout.autopath && name.endsWith(firstSuffix))
+  if (cluster.layout.autopath && name.endsWith(firstSuffix) && !cluster.services.has(name))
     return forward(name.replace(firstSuffix, `.${SEARCH_DOMAIN}`));
   const addresses = cluster.services.get(name)?.clusterIps;
   return cluster.cached.get(name) ?? (addresses ? ofType(addresses, type) : 'nxdomain');
