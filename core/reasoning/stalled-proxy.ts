@@ -34,7 +34,9 @@ export function stalledProxies(scene: Scene): StalledProxies {
   const down = failures.filter(hasProxy);
   // udp-flow-stale names a node whose old flows are dead, and its fix leads to the proxy too.
   const hasDeadFlows = new Set(nodesOf(read.unanswered(scene, 'long-lived')));
-  const confirmed = down.filter(isBad);
+  // A stopped process refuses a connection or leaves it unread. One that gets no reply at all was dropped by the kernel.
+  const dropped = down.filter((failure) => isBad(failure) && failure.fault === 'timeout');
+  const confirmed = down.filter((failure) => isBad(failure) && failure.fault !== 'timeout');
   // Cluster DNS's rules are tested directly, and so are those of our own namespace.
   const { service: dns } = scene.topology.dns;
   const missed = (confirmed[0] ? read.missedServices(scene, confirmed) : []).filter(
@@ -54,6 +56,11 @@ export function stalledProxies(scene: Scene): StalledProxies {
         nodes: nodesOf(absent),
       }),
       ...pending(down.filter((failure) => !isBad(failure))),
+      ...excused(dropped, {
+        check: CHECK,
+        reason: 'Connections to port 10256 get no reply, as when a firewall or a full conntrack table drops them.',
+        nodes: nodesOf(dropped),
+      }),
       ...excused(idle, {
         check: CHECK,
         reason: 'The proxy does not report itself healthy, and may miss the next change to a Service.',

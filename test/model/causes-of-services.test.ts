@@ -81,3 +81,10 @@ slowTest('a proxy that has hung while no Service changes is noted, and gives no 
   model.stage(proxy('hung', ['n2'], { changes: false }));
   expect(noteOn(await watch(model, []).hold('hanging', 60)).nodes).toEqual(['n2']);
 });
+
+slowTest('a proxy is not blamed when the kernel drops connections to its health port', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  await watch(model, []).hold('settling', 10);
+  model.stage(proxy('dropped', ['n2']));
+  expect(noteOn(await watch(model, []).hold('dropping', 60, exactly([]))).nodes).toEqual(['n2']);
+});

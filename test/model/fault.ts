@@ -47,7 +47,7 @@ export interface Fault {
   proxy?(client: Place, backend: string, query: Query): 'dropped' | 'untranslated' | undefined;
   /** Whether a connection to the API's Service, or to our own, finds no working rule. */
   lacksRules?(client: Place, target: string): boolean;
-  proxyHealth?(node: string): 'absent' | 'hung' | 'unhealthy' | undefined;
+  proxyHealth?(node: string): 'absent' | 'dropped' | 'hung' | 'unhealthy' | undefined;
   /** Told of every query that an agent sends. */
   sent?(client: Place, server: string): void;
   /** The cache on a node, in a layout that has one. */

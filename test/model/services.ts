@@ -17,6 +17,7 @@ export function connectToService(network: Network, from: Place, { target, port }
 export function askProxy({ faults }: Network, node: string): Result {
   const state = firstOf(faults, (fault) => fault.proxyHealth?.(node));
   if (state === 'absent') return { ending: 'refused' };
+  if (state === 'dropped') return { ending: 'timeout' };
   if (state === 'hung') return { ending: 'timeout', more: { connected: true } };
   return { ending: 'answered', more: { httpStatus: state === 'unhealthy' ? 503 : 200 } };
 }
