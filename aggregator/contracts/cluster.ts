@@ -22,6 +22,17 @@ export type KubeletDial =
   // Says nothing about the node: the API server is away, throttles or denies us, or the pod is gone.
   | { outcome: 'unknown'; message: string };
 
+/** How the API server's proxy to a port of one of our pods ended. */
+export type PodDial =
+  // The pod's kernel answered. Nothing listens there, so that is as a rule a refusal.
+  | { outcome: 'open' }
+  | { outcome: 'silent' }
+  | { outcome: 'unreachable'; message: string }
+  // Asking again will tell no more: we may not use the proxy, or its error does not say how far it got.
+  | { outcome: 'inconclusive'; message: string }
+  // The API server is away or throttles us, or the pod is gone.
+  | { outcome: 'unknown' };
+
 export interface Credentials {
   /** The gRPC server's key and certificate, as PEM. */
   serverKey: string;
@@ -45,6 +56,7 @@ export interface Cluster {
   credentials(): Credentials;
   admit(token: string): Promise<Admission>;
   dialKubelet(agentPodName: string, timeoutMs: number): Promise<KubeletDial>;
+  dialPod(agentPodName: string, port: number, timeoutMs: number): Promise<PodDial>;
   /** The `renewTime` of the node's Lease, if it can be read. */
   readHeartbeat(node: string, timeoutMs: number): Promise<string | undefined>;
   /** Writes these keys to the ConfigMap `whydns-report`, and says whether that worked. */

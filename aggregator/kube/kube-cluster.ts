@@ -13,6 +13,7 @@ import { createEvent } from './events.ts';
 import { type ApiAddress, type ApiConfig, readServiceAccount } from './in-cluster.ts';
 import { dialKubelet } from './kubelet-dial.ts';
 import { readHeartbeat } from './lease.ts';
+import { dialPod } from './pod-dial.ts';
 import { pause, retryDelayMs } from './retry.ts';
 import { watchSources } from './sources.ts';
 import { createStoredObjects } from './stored-objects.ts';
@@ -118,6 +119,7 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     credentials: credentials.current,
     admit: createAdmission({ signingKeys: signingKeys.find, inventory }),
     dialKubelet: (podName, timeoutMs) => dialKubelet(api, namespace, podName, timeoutMs),
+    dialPod: (podName, port, timeoutMs) => dialPod(api, namespace, podName, port, timeoutMs),
     readHeartbeat: (node, timeoutMs) => readHeartbeat(api, node, timeoutMs),
     async saveReport(data) {
       // One that comes back from a lost node must not overwrite its successor's findings and history.

@@ -1,7 +1,7 @@
-import { ApiError, messageOf, NoAnswerError, statusCode } from '../../core/api/api-error.ts';
+import { ApiError, messageOf, NoAnswerError } from '../../core/api/api-error.ts';
 import type { KubeletDial } from '../contracts/cluster.ts';
 import type { ApiClient } from './api-client.ts';
-import { SERVICE_NAME } from './directory.ts';
+import { startControlCall } from './control-call.ts';
 
 /** The kubelet's own words for a container that has no log. */
 const CONTAINER_NOT_RUNNING = /container .* is (waiting to start|terminated|not available)/;
@@ -15,25 +15,17 @@ export async function dialKubelet(
   podName: string,
   timeoutMs: number,
 ): Promise<KubeletDial> {
-  const base = `/api/v1/namespaces/${namespace}`;
-  // Silence blames the node only if the API server answers something else meanwhile.
-  let apiAnswers = false;
-  const control = setTimeout(async () => {
-    apiAnswers = await api.json({ path: `${base}/services/${SERVICE_NAME}`, timeoutMs: timeoutMs / 2 }).then(
-      () => true,
-      (error) => statusCode(error) === 404,
-    );
-  }, timeoutMs / 2);
+  const control = startControlCall(api, namespace, timeoutMs);
   try {
-    const path = `${base}/pods/${encodeURIComponent(podName)}/log?limitBytes=1`;
+    const path = `/api/v1/namespaces/${namespace}/pods/${encodeURIComponent(podName)}/log?limitBytes=1`;
     const code = await api.stream({ path, timeoutMs }, async (response) => response.statusCode);
     return code === 204 ? { outcome: 'unknown', message: 'the pod has no node yet' } : { outcome: 'answered' };
   } catch (error) {
     if (error instanceof ApiError) return classify(error);
-    if (error instanceof NoAnswerError && apiAnswers) return { outcome: 'timeout' };
+    if (error instanceof NoAnswerError && control.wasAnswered()) return { outcome: 'timeout' };
     return { outcome: 'unknown', message: messageOf(error) };
   } finally {
-    clearTimeout(control);
+    control.cancel();
   }
 }
 

@@ -11,6 +11,13 @@ import { clip } from '../../core/wire/wire-basics.ts';
 import type { Cluster } from '../contracts/cluster.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 
+const POD_DIAL_ENDINGS = {
+  open: 'answered',
+  silent: 'timeout',
+  unreachable: 'unreachable',
+  inconclusive: 'dial-error',
+} as const;
+
 export interface LiveWorldOptions {
   cluster: Cluster;
   fleet: Fleet;
@@ -63,6 +70,11 @@ export function createLiveWorld({
         const dial = await cluster.dialKubelet(probe.pod, timeoutMs);
         if (dial.outcome === 'unknown') return undefined;
         return dial.outcome === 'failed' ? ended('dial-error', clip(dial.message)) : ended(dial.outcome);
+      }
+      case 'pod-dial': {
+        const dial = await cluster.dialPod(probe.pod, probe.port, timeoutMs);
+        if (dial.outcome === 'unknown') return undefined;
+        return ended(POD_DIAL_ENDINGS[dial.outcome], 'message' in dial ? clip(dial.message) : undefined);
       }
       default:
         // This stops compiling when a local kind has no runner.

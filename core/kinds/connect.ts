@@ -12,6 +12,18 @@ export function connectProbe({ node, network }: Origin, to: Peer, target: Connec
   return { kind: 'connect', id, node, network, peer: to.node, address: to.address, port: to.port, target };
 }
 
+/** To a peer agent's address, on a port that Services use and the agent does not. One pair may try many ports. */
+export function portProbe(from: Origin, to: Peer, port: number): ConnectProbe {
+  const probe = connectProbe(from, { ...to, port }, 'service-port');
+  return { ...probe, id: idOf(probe.id, String(port)) };
+}
+
+const CHECKS: Partial<Record<ConnectProbe['target'], string>> = {
+  api: 'connect-api',
+  'own-service': 'connect-self',
+  'service-port': 'connect-port',
+};
+
 export const connect: Kind<ConnectProbe> = {
   runsOn: 'agent',
   pacedBy: 'agent',
@@ -24,7 +36,7 @@ export const connect: Kind<ConnectProbe> = {
 
   judge({ target }, outcome) {
     // A refusal from a peer agent's address shows that packets went both ways. Elsewhere it may be a firewall's.
-    const kernelIsEnough = target === 'agent' || target === 'unused-port';
+    const kernelIsEnough = target === 'agent' || target === 'unused-port' || target === 'service-port';
     return outcome.ending === 'refused' && kernelIsEnough ? undefined : judgeDelivery(outcome);
   },
   sameTarget: sameAddress,
@@ -39,6 +51,6 @@ export const connect: Kind<ConnectProbe> = {
   bursts: undefined,
 
   describe: (probe) => `TCP from ${asker(probe)} to port ${probe.port} on ${probe.peer}`,
-  check: ({ target }) => (target === 'api' ? 'connect-api' : target === 'own-service' ? 'connect-self' : 'connect'),
+  check: ({ target }) => CHECKS[target] ?? 'connect',
   areas: { connect: undefined },
 };

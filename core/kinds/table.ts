@@ -9,6 +9,7 @@ import { host } from './host.ts';
 import { inspect } from './inspect.ts';
 import type { Area, Kind, ShelfOf, Traits } from './kind.ts';
 import { kubeletDial } from './kubelet-dial.ts';
+import { podDial } from './pod-dial.ts';
 import { report } from './report.ts';
 import { target } from './target.ts';
 
@@ -20,6 +21,7 @@ export const KINDS: { [P in Probe as P['kind']]: Kind<P> } = {
   inspect,
   dns,
   report,
+  'pod-dial': podDial,
   'kubelet-dial': kubeletDial,
   heartbeat,
   host,

@@ -43,7 +43,7 @@ export interface ConnectProbe extends Common {
   peer: string;
   address: string;
   port: number;
-  target: 'kubelet' | 'agent' | 'unused-port' | 'ingress' | 'api' | 'own-service';
+  target: 'kubelet' | 'agent' | 'unused-port' | 'ingress' | 'api' | 'own-service' | 'service-port';
 }
 
 /** Asks a program on the agent's own node whether it is healthy. */
@@ -121,6 +121,13 @@ export interface KubeletDialProbe extends Common {
   pod: string;
 }
 
+/** Asks whether the API server can reach a port of the pod agent on this node, by using its proxy to that pod. */
+export interface PodDialProbe extends Common {
+  kind: 'pod-dial';
+  pod: string;
+  port: number;
+}
+
 /** Asks when this node's kubelet last renewed its Lease. */
 export interface HeartbeatProbe extends Common {
   kind: 'heartbeat';
@@ -156,7 +163,7 @@ export interface TargetProbe extends Common {
 export type LookupProbe = DnsProbe | HostProbe | TargetProbe;
 export type AgentProbe = EchoProbe | ConnectProbe | HealthProbe | InspectProbe | LookupProbe;
 /** Those that the aggregator runs itself. */
-export type LocalProbe = ReportProbe | KubeletDialProbe | HeartbeatProbe;
+export type LocalProbe = ReportProbe | KubeletDialProbe | PodDialProbe | HeartbeatProbe;
 export type Probe = AgentProbe | LocalProbe;
 
 export interface PlannedProbe {

@@ -54,6 +54,8 @@ export async function createControlPlane(
         if (!pod) return { outcome: 'unknown', message: `pods "${podName}" not found` };
         return dialKubelet(dialer, pod.node, timeoutMs);
       },
+      // The staged cluster registers no webhook, so nothing asks for this.
+      dialPod: async () => ({ outcome: 'inconclusive', message: 'the staged API server has no proxy' }),
       async readHeartbeat(node) {
         if (!inventory().nodes.some(({ name }) => name === node)) return undefined;
         return new Date(Math.floor(Date.now() / LEASE_RENEWAL_MS) * LEASE_RENEWAL_MS).toISOString();

@@ -21,6 +21,7 @@ test("the aggregator's permissions are exactly its calls", async () => {
   const regarding = { apiVersion: 'v1', kind: 'Service', namespace: 'shop', name: 'web', uid: 'u' };
   const calling = {
     dialKubelet: () => cluster.dialKubelet('agent', 20_000),
+    dialPod: () => cluster.dialPod('agent', 9443, 20_000),
     readHeartbeat: () => cluster.readHeartbeat('node1', 20_000),
     recordEvent: () => cluster.recordEvent({ regarding, type: 'Normal', reason: 'R', note: 'N' }),
     saveReport: () => cluster.saveReport({ a: 'created' }).then(() => cluster.saveReport({ a: 'updated' })),

@@ -48,6 +48,8 @@ export interface Layout {
   autopath?: boolean;
   /** Of before bursts and socket styles. */
   oldAgents?: boolean;
+  /** The aggregator may not use the API server's proxy to its own pods. */
+  deniesProxy?: boolean;
   /** Nodes beyond the others that can run no agent. */
   windowsNodes?: number;
 }

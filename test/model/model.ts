@@ -15,6 +15,7 @@ import { createClock } from './clock.ts';
 import { type Cluster, createCluster, type Layout } from './cluster.ts';
 import type { Fault } from './fault.ts';
 import type { Network } from './network.ts';
+import { dialPod } from './ports.ts';
 import { dialKubelet, readLease } from './probes.ts';
 import { createRandom } from './random.ts';
 import type { Result } from './result.ts';
@@ -59,6 +60,8 @@ export function createModel(options: ModelOptions): Model {
     switch (probe.kind) {
       case 'kubelet-dial':
         return dialKubelet(network, probe.node);
+      case 'pod-dial':
+        return dialPod(network, probe);
       case 'heartbeat':
         return readLease(network, probe.node);
       case 'report':

@@ -91,8 +91,8 @@ function inspect({ cluster, faults }: Network, { node, address }: InspectProbe):
 
 function runPath(network: Network, from: Place, probe: EchoProbe | ConnectProbe): Result {
   const { machines, agents } = network.cluster;
-  const kubelet = probe.port === PORTS.kubelet;
   const onHost = machines.get(probe.peer)?.address === probe.address;
+  const kubelet = onHost && probe.port === PORTS.kubelet;
   const to: Place = { node: probe.peer, network: onHost ? 'host' : 'pod', role: kubelet ? 'kubelet' : 'agent' };
   const peer = agents.get(agentId(to));
   const exists = onHost || peer?.pod.addresses.includes(probe.address);

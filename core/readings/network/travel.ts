@@ -44,6 +44,7 @@ export function farEnds(scene: Scene, { probe }: Failure): string[] {
     case 'health':
     case 'inspect':
     case 'kubelet-dial':
+    case 'pod-dial':
     case 'heartbeat':
       return [];
   }
@@ -52,7 +53,7 @@ export function farEnds(scene: Scene, { probe }: Failure): string[] {
 /** The nodes whose absence would explain a failure. */
 export function involvedNodes(scene: Scene, failure: Failure): string[] {
   const { probe } = failure;
-  if (probe.kind === 'report' || probe.kind === 'kubelet-dial') return [probe.node];
+  if (probe.kind === 'report' || probe.kind === 'kubelet-dial' || probe.kind === 'pod-dial') return [probe.node];
   return gotNoReply(failure) ? farEnds(scene, failure) : [];
 }
 

@@ -50,6 +50,8 @@ rules:
   - { apiGroups: [""], resources: [pods], verbs: [list, watch] }
   # One byte of an agent's log shows whether the API server can dial that node.
   - { apiGroups: [""], resources: [pods/log], verbs: [get] }
+  # A call to a closed port of an agent shows whether the API server can reach a webhook on that port.
+  - { apiGroups: [""], resources: [pods/proxy], verbs: [get] }
   # Its own Service address, to give to agents.
   - { apiGroups: [""], resources: [services], verbs: [get] }
 ---
