@@ -10,14 +10,21 @@ import { memberAt, membersOn } from '../topology/topology.ts';
 
 // This is the discard port. No agent listens there, so its kernel answers with a reset.
 const UNUSED_PORT = 9;
+// Every cut waits for these to time out. A third pair often joins late, and a large cluster's sweep has no time for it.
+const UNUSED_PORT_PAIRS = 2;
 
-function tell(scene: Scene, nodes: string[], evidence: (string | undefined)[]): Statement {
+/** Many firewalls let DNS through and little else, so only another port shows that the block is ours alone. */
+function tell(scene: Scene, nodes: string[], othersPass: boolean, evidence: (string | undefined)[]): Statement {
+  const where = describeNodes(scene, nodes);
+  const allow = `Let the pods in namespace ${scene.inventory.namespace} reach each other, cluster DNS and their nodes. Look for a cluster-wide default-deny policy, which the NetworkPolicy that comes with whydns cannot override.`;
   return {
     severity: 'warning',
     nodes,
-    summary: `Only whydns's own traffic is blocked, on ${describeNodes(scene, nodes)}: other pods' traffic passes, but whydns cannot check the pod network there.`,
+    summary: othersPass
+      ? `whydns's own port is blocked on ${where}, while another TCP port passes between the same pods. whydns cannot check the pod network there.`
+      : `whydns's own traffic is blocked on ${where}, so it cannot check the pod network there. DNS crosses that network, but whether other ports do is not known.`,
     evidence: distinct(evidence),
-    fix: `Let the pods in namespace ${scene.inventory.namespace} reach each other, cluster DNS and their nodes. Look for a cluster-wide default-deny policy, which the NetworkPolicy that comes with whydns cannot override.`,
+    fix: othersPass ? allow : `${allow} If there is none, check which ports the firewalls between the nodes allow.`,
   };
 }
 
@@ -67,12 +74,20 @@ function allTrafficBlocked(scene: Scene): Verdict[] {
     return probe.network === 'pod' && touches && (probe.kind === 'report' || read.gotNoReply(each));
   });
   return judge(allHold(bad(failure), areAlive, good(hostsToReplicas(scene, failure))), ours, () =>
-    tell(scene, [...nodes].sort(), [
+    tell(scene, [...nodes].sort(), false, [
       silent[0] && `the pod agents on ${list(nodesOf(silent))} answer their own node, yet cannot report`,
       deaf[0] && `the pod agents on ${list(nodesOf(deaf))} reach no DNS replica`,
       'host agents reach DNS replicas on other nodes, over the same pod network',
     ]),
   );
+}
+
+function toUnusedPort(pairs: Pairs) {
+  return pairs.slice(0, UNUSED_PORT_PAIRS).map((failure) => {
+    const { peer: node, address } = failure.probe;
+    const target = { node, network: 'pod', address, port: UNUSED_PORT } as const;
+    return { failure, probe: connectProbe(failure.probe, target, 'unused-port') };
+  });
 }
 
 /** Does anything else get through where the echoes do not, in the same direction? */
@@ -82,12 +97,7 @@ function otherTraffic(scene: Scene, pairs: Pairs): Reading {
     const replica = scene.topology.dns.replicas.find(({ node }) => node === probe.peer);
     return replica ? { failure, probe: clusterName(scene, probe, replica, probe.transport) } : [];
   });
-  const toUnusedPort = fewOf(pairs).map((failure) => {
-    const { peer: node, address } = failure.probe;
-    const target = { node, network: 'pod', address, port: UNUSED_PORT } as const;
-    return { failure, probe: connectProbe(failure.probe, target, 'unused-port') };
-  });
-  const controls = toReplicas.length > 0 ? fewOf(toReplicas) : toUnusedPort;
+  const controls = toReplicas.length > 0 ? fewOf(toReplicas) : toUnusedPort(pairs);
   return anyOf(controls.map(({ probe, failure }) => read.control(scene, probe, failure)));
 }
 
@@ -112,12 +122,14 @@ function echoesBlocked(scene: Scene, cut: read.Cut): Verdict[] {
     claims: (side) =>
       echoesAnd(side, (each, isAtBlamed) => isAtBlamed && each.probe.network === 'pod' && isShutIn(each)),
     holdsUp: (side) => echoesAnd(side, read.gotNoReply),
-    tell: (side) =>
-      tell(scene, side.nodes, [
+    tell(side) {
+      const othersPass = isGood(anyOf(toUnusedPort(side.pairs).map(({ probe }) => read.renewed(scene, probe))));
+      return tell(scene, side.nodes, othersPass, [
         ...cutEvidence(scene, side),
         cut.note,
-        'other pod traffic along the same paths is answered',
-      ]),
+        `${othersPass ? `TCP port ${UNUSED_PORT}` : 'DNS'} is answered along the same paths`,
+      ]);
+    },
   });
 }
 
