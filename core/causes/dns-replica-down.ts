@@ -55,12 +55,17 @@ export const dnsReplicaDown: Cause = {
     const { service, replicas: all } = scene.topology.dns;
     const verb = replicas.length === 1 ? 'is Ready but answers' : 'are Ready but answer';
     const pods = replicas.slice(0, PODS_NAMED).map(({ pod }) => pod ?? '');
+    // Replicas seldom hang together, and new ones would meet the same rule or Corefile.
+    const fix =
+      replicas.length > 1 && replicas.length === all.length
+        ? `All replicas fail alike, so look first for a NetworkPolicy in ${service?.namespace} or a firewall rule on their DNS port, and for an acl or bind line in the Corefile. Only then replace one pod, to see whether that helps.`
+        : `Replace it: kubectl -n ${service?.namespace} delete pod ${pods.join(' ')}. If the new pod is deaf too, look for a firewall rule or NetworkPolicy on its DNS port.`;
     const found = present(lostAt(down), {
       severity: 'critical',
       nodes: distinct(replicas.map(({ node }) => node)).sort(),
       summary: `DNS ${list(replicas.map(server))} ${verb} nobody, so ${share(replicas.length / all.length)} cluster DNS lookups fail.`,
       evidence: down.flatMap((each) => each.evidence()),
-      fix: `Replace it: kubectl -n ${service?.namespace} delete pod ${pods.join(' ')}. If the new pod is deaf too, look for a firewall rule or NetworkPolicy on its DNS port.`,
+      fix,
     });
     return [...waiting, ...found];
   },

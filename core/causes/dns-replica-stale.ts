@@ -76,6 +76,9 @@ export const dnsReplicaStale: Cause = {
     const right = decided.flat().flatMap((reply) => (isGood(reply) ? server(reply.probe.server) : []));
     const pods = replicas.slice(0, PODS_NAMED).map(({ pod }) => pod ?? '');
     const claims = answeredBy(scene, ({ address }) => byAddress.has(address));
+    const namespace = scene.topology.dns.service?.namespace;
+    // A new pod helps only where this one once read the API, and another replica shows that it can still be read.
+    const mayReplace = right.length > 0 && stale.every(({ fault }) => fault !== 'servfail');
     return present(claims, {
       severity: 'critical',
       nodes: distinct(replicas.map(({ node }) => node)).sort(),
@@ -85,7 +88,9 @@ export const dnsReplicaStale: Cause = {
         ...stale.slice(0, QUOTED).map((reply) => describe(scene, reply)),
         right[0] && `answered rightly by ${list(right)}`,
       ]),
-      fix: `Read its log for errors in reaching the API server, then replace it: kubectl -n ${scene.topology.dns.service?.namespace} delete pod ${pods.join(' ')}.`,
+      fix: mayReplace
+        ? `Read its log for errors in reaching the API server, then replace it: kubectl -n ${namespace} delete pod ${pods.join(' ')}.`
+        : `Read why with: kubectl -n ${namespace} logs ${pods[0]}. Restore its rights or its way to the API server, or correct the Corefile. Do not replace the pods before that, since new ones may get no names at all.`,
     });
   },
 };

@@ -1,5 +1,5 @@
 import { distinct } from '../basics/collections.ts';
-import type { DnsProbe } from '../kinds/index.ts';
+import { type DnsProbe, isNoReply } from '../kinds/index.ts';
 import { excused, impossible, isBad, read, type Scene } from '../readings/index.ts';
 import { type Cause, clusterName, judgeNodes, losesAlone, lossLines } from '../reasoning/index.ts';
 
@@ -18,15 +18,19 @@ export const hostToServiceBroken: Cause = {
   after: ['service-proxy-broken'],
   holdRounds: 2,
   diagnose(scene) {
-    const failures = scene.failures.filter(({ probe }) => probe.kind === 'dns' && probe.purpose === 'from-host');
-    if (failures.length === 0) return [];
+    const all = scene.failures.filter(({ probe }) => probe.kind === 'dns' && probe.purpose === 'from-host');
+    // Even a wrong answer shows that the host reached the Service. Pods get it too, and their causes name it.
+    const answered = excused(all.filter(({ fault }) => !isNoReply(fault)));
+    const failures = read.unanswered(scene, 'from-host');
+    if (failures.length === 0) return answered;
     // Kubernetes does not promise nodes a way to Services. Its lack is a fault only where one has been seen.
     if (!read.hostsHaveReachedService(scene)) {
-      const reason = "No host has reached cluster DNS's Service address, which some network plugins do not offer.";
-      return impossible(failures, { check: CHECK, reason });
+      const reason =
+        "These probes got no reply from cluster DNS's Service address on any host. Some network plugins do not offer hosts that way.";
+      return [...answered, ...impossible(failures, { check: CHECK, reason })];
     }
     const verdicts = judgeNodes(scene, {
-      suspects: read.unanswered(scene, 'from-host'),
+      suspects: failures,
       test: ({ probe }) => losesAlone(scene, probe, controlsFor(scene, probe)),
       claims: (nodes) => failures.filter(({ probe }) => nodes.has(probe.node)),
       tell({ where, proofs }) {
@@ -46,7 +50,8 @@ export const hostToServiceBroken: Cause = {
     const rest = failures.filter((failure) => !claimed.has(failure));
     const lasting = rest.filter(isBad);
     const nodes = distinct(lasting.map(({ probe }) => probe.node));
-    const reason = 'These hosts do not reach pods on other nodes either, which Kubernetes does not promise.';
-    return [...verdicts, ...excused(rest), ...impossible(lasting, { check: CHECK, reason, nodes })];
+    const reason =
+      'These hosts get no reply, and nothing shows that they reach pods on other nodes at all. Kubernetes does not promise that.';
+    return [...verdicts, ...answered, ...excused(rest), ...impossible(lasting, { check: CHECK, reason, nodes })];
   },
 };

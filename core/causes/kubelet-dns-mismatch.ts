@@ -33,7 +33,7 @@ function unservedEverywhere(scene: Scene): Verdict[] {
       nodes,
       summary: `Pods on ${describeNodes(scene, nodes)} search the cluster domain ${domain}, which cluster DNS does not serve, so Service names do not resolve.`,
       evidence: [`${question?.name}: ${read.lineOf(denied)}`, ...(served ? [`the Corefile serves ${served}`] : [])],
-      fix: `Set clusterDomain to ${served || 'the domain in the Corefile'} ${FIX}. Or serve ${domain} in the Corefile.`,
+      fix: `Add ${domain} to the kubernetes line of the Corefile, which mends this with no restart. Only if ${served || 'another domain'} is the one intended, set clusterDomain to it ${FIX}.`,
     };
   });
 }

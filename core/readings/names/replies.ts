@@ -37,8 +37,9 @@ export function replySource(scene: Scene, { probe }: Failure<DnsProbe>): Reading
 
 /** Whether any node's host network has ever had an answer from cluster DNS's Service address. */
 export function hostsHaveReachedService(scene: Scene): boolean {
-  const inBursts = followUps(scene, 'from-host').some(({ samples }) => samples.some(({ answer }) => answer));
-  return inBursts || isGood(everWorked(scene, 'from-host'));
+  const wasAnswered = ({ samples }: { samples: Sample[] }): boolean => samples.some(({ answer }) => answer);
+  if (isGood(everWorked(scene, 'from-host'))) return true;
+  return followUps(scene, 'from-host').some(wasAnswered) || planned(scene, 'dns from-host').some(wasAnswered);
 }
 
 export const twinOf = (probe: DnsProbe): DnsProbe =>
