@@ -14,6 +14,8 @@ export interface Wish {
   rank?: number;
   /** While it may yet be confirmed as failing, a run need not wait for the timeout of the one before. */
   hurried?: boolean;
+  /** It keeps its pace however often it has failed, so that the end of a short fault is seen to the second. */
+  isLookout?: boolean;
 }
 
 /** Runs probes on the aggregator's initiative, within a budget. */
@@ -40,13 +42,13 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
 
   const lastRunAt = (series: Series): number => Math.max(startedAt.get(series) ?? 0, lastSampledAt(series) ?? 0);
 
-  function mayStart({ probe, hurried }: Pick<Wish, 'probe' | 'hurried'>): boolean {
+  function mayStart({ probe, hurried, isLookout }: Wish): boolean {
     const underWay = running.get(probe.id) ?? 0;
     if (underWay === 0) return true;
     return (
       hurried === true &&
       mayOverlap(probe) &&
-      underWay + (store.series.get(probe.id)?.failures ?? 0) < FAILURES_TO_CONFIRM
+      underWay + (isLookout ? 0 : (store.series.get(probe.id)?.failures ?? 0)) < FAILURES_TO_CONFIRM
     );
   }
 
