@@ -35,3 +35,14 @@ test.each([
 ])('%j gives %j', (change, expected) => {
   expect(slimNode(node(change))).toMatchObject(expected);
 });
+
+test.each([
+  ['flannel.alpha.coreos.com/public-ip', '10.0.2.15', '10.0.2.15'],
+  ['projectcalico.org/IPv4Address', '172.17.0.1/16', '172.17.0.1'],
+  ['projectcalico.org/IPv6Address', 'FD00:0::1/64', 'fd00::1'],
+  ['projectcalico.org/IPv4Address', 'no address', undefined],
+  ['projectcalico.org/IPv4IPIPTunnelAddr', '10.244.1.0', undefined],
+])("reads the tunnel's address from %s: %s", (annotation, value, address) => {
+  const { tunnel } = slimNode({ metadata: { name: 'node', annotations: { [annotation]: value } } });
+  expect(tunnel).toEqual(address && { address, annotation });
+});

@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { NodeInfo } from '../../core/cluster/inventory.ts';
-import { canonical, nameOf, timeOf, type Wire } from './objects/wire.ts';
+import { canonical, ipAddresses, nameOf, timeOf, type Wire } from './objects/wire.ts';
 
 const DEFAULT_KUBELET_PORT = 10250;
 
@@ -18,6 +18,21 @@ const UNSUPPORTED = [
   { label: 'eks.amazonaws.com/compute-type', value: 'fargate', reason: 'a Fargate node' },
   { label: 'type', value: 'virtual-kubelet', reason: 'a virtual-kubelet node' },
 ];
+
+// Where other nodes send this node's pod traffic. Flannel comes first, since with Canal it carries the traffic.
+const TUNNEL_ANNOTATIONS = [
+  'flannel.alpha.coreos.com/public-ip',
+  'flannel.alpha.coreos.com/public-ipv6',
+  'projectcalico.org/IPv4Address',
+  'projectcalico.org/IPv6Address',
+];
+
+function tunnelOf(annotations: Record<string, string> = {}): NodeInfo['tunnel'] {
+  return TUNNEL_ANNOTATIONS.flatMap((annotation) =>
+    // Calico adds the length of the network's prefix.
+    ipAddresses([annotations[annotation]?.split('/')[0]]).map((address) => ({ address, annotation })),
+  )[0];
+}
 
 export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
   const { metadata, spec, status } = node;
@@ -38,5 +53,6 @@ export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
       (spec?.taints ?? []).some((taint) => LEAVING_TAINTS.has(taint.key)) ||
       (condition?.message ?? '').includes('node is shutting down'),
     unsupported: UNSUPPORTED.find(({ label, value }) => labels[label] === value)?.reason,
+    tunnel: tunnelOf(metadata?.annotations),
   };
 }

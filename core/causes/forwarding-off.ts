@@ -1,7 +1,11 @@
-import { bad, type Failure, read } from '../readings/index.ts';
-import { type Cause, cutEvidence, dnsImpact, judgeCut } from '../reasoning/index.ts';
+import { distinct } from '../basics/collections.ts';
+import { type Failure, isBad, isUnknown, read } from '../readings/index.ts';
+import type { Cause, FilterProof } from '../reasoning/index.ts';
+import { cutEvidence, describeNodes, dnsImpact, forwardFilter, judgeCut } from '../reasoning/index.ts';
 
 const SYSCTLS = { IPv4: 'net.ipv4.ip_forward', IPv6: 'net.ipv6.conf.all.forwarding' } as const;
+const IPTABLES = { IPv4: 'iptables', IPv6: 'ip6tables' } as const;
+const NODES_QUOTED = 2;
 
 /** The node's own packets need no forwarding, unless they go to a pod. */
 const needsForwarding = ({ probe }: Failure): boolean =>
@@ -11,15 +15,56 @@ export const forwardingOff: Cause = {
   code: 'forwarding-off',
   after: ['pod-cidr-conflict', 'conntrack-full'],
   perFamily: true,
-  diagnose: (scene) =>
-    judgeCut(scene, {
-      holds: (_, node, cut) => bad(read.forwarding(scene, node, cut)),
+  diagnose(scene) {
+    const [sysctl, iptables] = [SYSCTLS[scene.topology.family], IPTABLES[scene.topology.family]];
+    const switchedOff = new Set<string>();
+    const filtered = new Map<string, FilterProof>();
+    return judgeCut(scene, {
+      holds(pairs, node, cut) {
+        const setting = read.forwarding(scene, node, cut);
+        if (isBad(setting)) {
+          switchedOff.add(node);
+          return 'yes';
+        }
+        const proof = forwardFilter(scene, node, pairs, cut);
+        if (isUnknown(setting)) return 'maybe';
+        if (proof.holds === 'yes') filtered.set(node, proof);
+        return proof.holds;
+      },
       claims: ({ nodes }) => read.lostAt(scene, nodes).filter(needsForwarding),
-      tell: (side) => ({
-        severity: 'critical',
-        summary: `IP forwarding is off on ${side.where}, so pods there reach nothing beyond their own node${dnsImpact(scene, side, 'and')}.`,
-        evidence: [`${SYSCTLS[scene.topology.family]} is 0 on ${side.where}`, ...cutEvidence(scene, side)],
-        fix: `Run on ${side.where}: sysctl -w ${SYSCTLS[scene.topology.family]}=1. Then find what turned it off, often a hardening profile or a file in /etc/sysctl.d.`,
-      }),
-    }),
+      tell(side) {
+        // The nodes that were not examined go with the majority.
+        const isFiltered = (node: string): boolean =>
+          filtered.has(node) || (!switchedOff.has(node) && filtered.size > switchedOff.size);
+        const off = describeNodes(
+          scene,
+          side.nodes.filter((node) => !isFiltered(node)),
+        );
+        const dropping = describeNodes(scene, side.nodes.filter(isFiltered));
+        const proofs = [...filtered.values()].sort((a, b) => Number(b.isCertain) - Number(a.isCertain));
+        const drops = proofs[0]?.isCertain ? 'drops' : 'seems to drop';
+        const what = distinct([
+          off ? `IP forwarding is off on ${off}` : undefined,
+          dropping ? `${off ? 'a' : 'A'} firewall on ${dropping} ${drops} forwarded packets` : undefined,
+        ]);
+        return {
+          severity: 'critical',
+          summary: `${what.join(', and ')}, so pods there reach nothing beyond their own node${dnsImpact(scene, side, 'and')}.`,
+          evidence: distinct([
+            off ? `${sysctl} is 0 on ${off}` : undefined,
+            ...proofs.slice(0, NODES_QUOTED).flatMap((proof) => proof.lines()),
+            ...cutEvidence(scene, side),
+          ]),
+          fix: distinct([
+            off
+              ? `Run on ${off}: sysctl -w ${sysctl}=1. Then find what turned it off, often a hardening profile or a file in /etc/sysctl.d.`
+              : undefined,
+            dropping
+              ? `Run on ${dropping}: ${iptables} -S FORWARD; nft list ruleset. If the forward policy or a rule drops, accept the pods' range there, and find what set it, often Docker, ufw or firewalld. If nothing drops, check the network plugin's pod there.`
+              : undefined,
+          ]).join(' '),
+        };
+      },
+    });
+  },
 };

@@ -1,6 +1,16 @@
 import { distinct } from '../basics/collections.ts';
+import type { Statement } from '../cluster/statement.ts';
 import { bad, isUnknown, read } from '../readings/index.ts';
-import { type Cause, crossing, cutEvidence, dnsImpact, fewOf, judgeCut, sideOf } from '../reasoning/index.ts';
+import {
+  type Cause,
+  crossing,
+  cutEvidence,
+  dnsImpact,
+  fewOf,
+  judgeCut,
+  sideOf,
+  unlessUnheard,
+} from '../reasoning/index.ts';
 
 export const nodePathBlocked: Cause = {
   code: 'node-path-blocked',
@@ -15,12 +25,15 @@ export const nodePathBlocked: Cause = {
       },
       claims: (side) => crossing(scene, side, 'underlay'),
       holdsUp: ({ cut }) => crossing(scene, sideOf(scene, cut), 'underlay'),
-      tell: (side) => ({
-        severity: 'critical',
-        tied: side.cut.tied,
-        summary: `Neither host nor pod traffic passes between ${side.where} and other Ready nodes${dnsImpact(scene, side)}.`,
-        evidence: distinct([...cutEvidence(scene, side), side.cut.note]),
-        fix: `Open the network between ${side.where} and the other nodes: check security groups, host firewalls, network ACLs and routes between their subnets.`,
-      }),
+      tell(side) {
+        const told: Statement = {
+          severity: 'critical',
+          tied: side.cut.tied,
+          summary: `Neither host nor pod traffic passes between ${side.where} and other Ready nodes${dnsImpact(scene, side)}.`,
+          evidence: distinct([...cutEvidence(scene, side), side.cut.note]),
+          fix: `Open the network between ${side.where} and the other nodes: check security groups, host firewalls, network ACLs and routes between their subnets.`,
+        };
+        return unlessUnheard(side, told);
+      },
     }),
 };

@@ -1,8 +1,26 @@
 import { distinct } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
 import { type Failure, notBad, read, type Scene } from '../readings/index.ts';
-import { type Cause, crossing, cutEvidence, dnsImpact, fewOf, judgeCut, type Side } from '../reasoning/index.ts';
+import {
+  type Cause,
+  crossing,
+  cutEvidence,
+  dnsImpact,
+  fewOf,
+  judgeCut,
+  type Side,
+  unlessUnheard,
+} from '../reasoning/index.ts';
 import { type Member, memberAt, NETWORKS } from '../topology/topology.ts';
+import { tunnelFaults } from '../topology/tunnels.ts';
+
+const TUNNELS_QUOTED = 3;
+const USUAL_PORTS = 'often UDP 8472, 4789 or 6081, or IP protocol 4';
+
+const addressSetting = (annotation: string): string =>
+  annotation.startsWith('flannel')
+    ? "flannel's --iface, or --flannel-iface in k3s"
+    : "Calico's IP_AUTODETECTION_METHOD";
 
 function sideEffects(scene: Scene, side: Side, claims: Failure[]): (string | undefined)[] {
   const queries = claims.filter(({ probe }) => probe.kind === 'dns' && probe.server.role === 'replica');
@@ -28,13 +46,22 @@ export const overlayBroken: Cause = {
       tell(side, claims) {
         const { cut, nodes, where } = side;
         const others = nodes.length === 2 && cut.tied ? 'each other' : 'pods on other nodes';
-        return {
+        const tunnels = tunnelFaults(scene.topology, [...nodes, ...cut.unheard]);
+        const [tunnel] = tunnels;
+        return unlessUnheard(side, {
           severity: 'critical',
           tied: cut.tied,
-          summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(scene, side)}.`,
-          evidence: distinct([...cutEvidence(scene, side), cut.note, ...sideEffects(scene, side, claims)]),
-          fix: `Allow the overlay's traffic to and from ${where} (often UDP 8472, 4789 or 6081, or IP protocol 4), and check the network plugin's pod there.`,
-        };
+          summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(scene, side)}.${tunnel ? ` By the Nodes' annotations, ${tunnel.says}.` : ''}`,
+          evidence: distinct([
+            ...cutEvidence(scene, side),
+            cut.note,
+            ...tunnels.slice(0, TUNNELS_QUOTED).map(({ annotation, says }) => `${annotation}: ${says}`),
+            ...sideEffects(scene, side, claims),
+          ]),
+          fix: tunnel
+            ? `Make the network plugin on ${where} use an address that is the node's alone and that the other nodes reach (${addressSetting(tunnel.annotation)}), and restart its pod there. If the address is as intended, allow the overlay's traffic to and from it (${USUAL_PORTS}).`
+            : `Allow the overlay's traffic to and from ${where} (${USUAL_PORTS}), and check the network plugin's pod there.`,
+        });
       },
     }),
 };

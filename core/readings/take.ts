@@ -21,7 +21,7 @@ export interface Readings {
   followUps(impossible: Set<string>): { wanted: Probe[]; askedFor: number };
 }
 
-export function takeReadings(snapshot: Snapshot, topology: Topology): Readings {
+export function takeReadings(snapshot: Snapshot & { isPast?: true }, topology: Topology): Readings {
   const { settings, inventory, agents, ...evidence } = snapshot;
   const wanted = new Map<string, Probe>();
   const unclaimed = { held: [], explained: [], blamed: new Set<string>(), isRehearsal: false };

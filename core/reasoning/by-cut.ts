@@ -59,6 +59,18 @@ export function judgeCut(scene: Scene, rule: CutRule): Verdict[] {
   return present(claims, { nodes, ...rule.tell(side, claims) });
 }
 
+/** Where only the aggregator's node reports, a cut around it looks just like a cut between all nodes. */
+export function unlessUnheard({ cut, nodes, where }: Side, told: Statement): Statement {
+  if (cut.unheard.length === 0) return told;
+  return {
+    ...told,
+    nodes: [...nodes, ...cut.unheard].sort(),
+    tied: true,
+    summary: `${told.summary} The aggregator runs on ${where} and hears of no other pair of nodes, so the fault may be there or on every node.`,
+    fix: `First test between two nodes other than ${where}. If that fails too, the following applies to every node. ${told.fix}`,
+  };
+}
+
 export const fewOf = <T>(pairs: T[]): T[] => pairs.slice(0, PAIRS_EXAMINED);
 
 /** The pairs that say most about a blamed node are those whose other end is not blamed, if it has any. */
@@ -76,11 +88,12 @@ function separates({ cut, nodes }: Side): (a: string, b: string) => boolean {
 export function crossing(scene: Scene, side: Side, layer: 'overlay' | 'underlay'): Failure[] {
   const isCut = separates(side);
   const own = new Set<Failure>(side.pairs);
+  const suspects = new Set([...side.nodes, ...side.cut.unheard]);
   return scene.failures.filter((failure) => {
     const { probe } = failure;
     if (own.has(failure)) return true;
     if (read.lostBehindIngress(failure)) return read.beganWith(scene, failure, side.cut);
-    if (probe.kind === 'kubelet-dial') return layer === 'underlay' && side.nodes.includes(probe.node);
+    if (probe.kind === 'kubelet-dial') return layer === 'underlay' && suspects.has(probe.node);
     if (probe.kind === 'echo' && probe.network === 'host' && layer === 'overlay') return false;
     if (side.cut.transport === 'tcp' && 'transport' in probe && probe.transport === 'udp') return false;
     const wasLost = probe.kind === 'report' ? read.hasSoundPod(scene, failure) : read.gotNoReply(failure);
@@ -113,6 +126,6 @@ export function dnsImpact({ topology }: Scene, side: Side, joint = 'so'): string
   let lost = 0;
   for (const node of replicas.flatMap((replica) => replica.node ?? []))
     for (const client of blamed.has(node) ? topology.nodes.keys() : side.nodes) if (isCut(client, node)) lost++;
-  if (lost === 0 || side.cut.transport === 'tcp') return '';
+  if (lost === 0 || side.cut.unheard.length > 0 || side.cut.transport === 'tcp') return '';
   return `, ${joint} ${share(lost / (topology.nodes.size * replicas.length))} cluster DNS lookups time out`;
 }

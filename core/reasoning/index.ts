@@ -6,5 +6,6 @@ export * from './by-node.ts';
 export * from './cause.ts';
 export * from './configured-checks.ts';
 export * from './controls.ts';
+export * from './forward-filter.ts';
 export * from './nameservers.ts';
 export * from './suffixes.ts';

@@ -22,13 +22,13 @@ forms('overlay-broken', 'critical', [
   ['one of 40 nodes', overlayCut(around('n2')), ['n2'], { nodes: 40 }],
   ['all of 40 nodes', overlayCut(everywhere), all(40), { nodes: 40 }],
   ['host ports closed', overlayCut(around('n2')), ['n2'], { given: [hostPortsClosed] }],
-  ["host ports closed, the aggregator's node", overlayCut(around('n1')), ['n1'], { given: [hostPortsClosed] }],
+  ["host ports closed, the aggregator's node", overlayCut(around('n1')), all(3), { given: [hostPortsClosed] }],
 ]);
 
 forms('node-path-blocked', 'critical', [
   ['a plain node', underlayCut(around('n3')), ['n3']],
   ['a node with a replica', underlayCut(around('n2')), ['n2']],
-  ["the aggregator's node", underlayCut(around('n1')), ['n1']],
+  ["the aggregator's node", underlayCut(around('n1')), all(3)],
   ['one pair', underlayCut(between('n2', 'n3')), ['n2', 'n3']],
   ['one direction, from the API server too', underlayCut(into('n3')), ['n3']],
   ['two nodes', underlayCut(around('n2')), all(2), { nodes: 2 }],

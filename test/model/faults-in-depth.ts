@@ -24,6 +24,24 @@ export const forwardingOff = (...nodes: string[]): Fault => ({
   kernel: (node) => (nodes.includes(node) ? { forwards: { IPv4: false, IPv6: false } } : undefined),
 });
 
+/** As `iptables -P FORWARD DROP` does. A node's packets to its own pods are not forwarded. */
+export const forwardPolicyDrops = (...nodes: string[]): Fault => ({
+  filter: ({ from, to }) =>
+    [from, to].some(({ node, network }) => network === 'pod' && nodes.includes(node)) &&
+    (from.node !== to.node || from.network === to.network),
+  upstream: forwardingOff(...nodes).upstream,
+});
+
+/** Gives each node the tunnel address that `addressOf` makes of its own. */
+export const tunnelsUse = (addressOf: (node: string, own: string) => string): Fault => ({
+  stage(cluster) {
+    for (const [node, { info, address }] of cluster.machines)
+      info.tunnel = { address: addressOf(node, address), annotation: 'flannel.alpha.coreos.com/public-ip' };
+    cluster.changed();
+    return () => undefined;
+  },
+});
+
 export const mtuLimit = (limit: number, path: (packet: Packet) => boolean): Fault => ({
   overlay: (packet) => (packet.bytes ?? 0) > Math.min(limit, MTU - 1) && path(packet),
 });

@@ -68,7 +68,8 @@ export const PLANTS: ((site: Site) => Planted | undefined)[] = [
   cut('overlay-broken', (node) => core.overlayCut(around(node))),
   (site) => ({
     ...cut('node-path-blocked', (node) => core.underlayCut(around(node)), ['host'])(site),
-    blinds: site.hasAggregator,
+    // Only the aggregator's node then reports, and every node is named.
+    ...(site.hasAggregator && { blinds: true, expect: { code: 'node-path-blocked' } }),
   }),
   cut('pod-route-missing', deep.routesMissing),
   cut('forwarding-off', deep.forwardingOff),

@@ -26,8 +26,8 @@ const runsSince = (series: Series | undefined, { since }: Failure): Sample[] =>
   series?.samples.filter(({ at }) => at >= since) ?? [];
 
 /** A success from before a fault began, or after it healed, would contrast two moments and not two paths. */
-const passedDuring = (runs: Sample[], failure: Failure): boolean =>
-  runs.some(({ at, fault }) => fault === undefined && at <= failure[LAST].at);
+const passedDuring = (scene: Scene, runs: Sample[], failure: Failure): boolean =>
+  runs.some(({ at, fault }) => fault === undefined && (at <= failure[LAST].at || scene[LEDGER].isPast));
 
 /** Does the probe work while `failure` fails? This asks for it to be run. */
 export function control(scene: Scene, probe: Probe | undefined, failure: Failure): PathReading {
@@ -35,18 +35,29 @@ export function control(scene: Scene, probe: Probe | undefined, failure: Failure
   const runs = runsSince(series, failure);
   const as = (state: State): PathReading => pathReading(state, series, failure.since);
   if (!probe || !canRun(probe, scene.topology)) return as('untestable');
+  // It ran before an episode that has ended, and not during it, because its agent was cut off.
+  if (scene[LEDGER].isPast && runs.length === 0 && series?.samples.length) return as('untestable');
   if (!series || runs.length === 0) return as('unknown');
   if (series.failures >= FAILURES_TO_CONFIRM) return as('bad');
   const isClean = runs.slice(-CLEAN_RUNS).every(({ fault }) => fault === undefined);
-  return as(isClean && passedDuring(runs, failure) ? 'good' : 'unknown');
+  return as(isClean && passedDuring(scene, runs, failure) ? 'good' : 'unknown');
 }
 
 /** A control that may have lost this many runs. By default one reply is enough to show that the far end is there. */
 export function getsThrough(scene: Scene, probe: Probe | undefined, failure: Failure, mayLose = Infinity): PathReading {
   const reading = control(scene, probe, failure);
   const runs = isUnknown(reading) ? runsSince(reading[SERIES], failure) : [];
-  const passes = passedDuring(runs, failure) && runs.filter(({ fault }) => fault).length <= mayLose;
+  const passes = passedDuring(scene, runs, failure) && runs.filter(({ fault }) => fault).length <= mayLose;
   return passes ? { ...reading, state: 'good' } : reading;
+}
+
+/** Whether a planned probe has yet to pass beside the failure. After an episode, it must have failed during it. */
+export function mayFailToo(scene: Scene, probe: Probe | undefined, failure: Failure): boolean {
+  const series = probe && peek(scene, probe);
+  if (series?.everyMs === undefined) return false;
+  const reading = getsThrough(scene, probe, failure);
+  const hasPassedSince = isPassing(series) && runsSince(series, failure).length > 0;
+  return !isGood(reading) && (scene[LEDGER].isPast ? series.failures > 0 : !hasPassedSince);
 }
 
 /** A control that must not be lossy itself. Where every other query is dropped, any one can fail often by chance. */

@@ -47,6 +47,8 @@ interface Ledger extends Pick<Snapshot, 'now' | 'startedAt' | 'sweep' | 'series'
   blamed: ReadonlySet<string>;
   /** Set while the held failures are looked at ahead of time. Bursts cost too much to be sent on that chance. */
   isRehearsal: boolean;
+  /** Set where the samples are those of an episode that has ended, so that no follow-up can add to them. */
+  isPast?: true;
 }
 
 export type ProbeOf<Kind extends Probe['kind']> = Probe & { kind: Kind };

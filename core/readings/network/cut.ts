@@ -3,7 +3,7 @@
 import { addTo, least, memoized } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import { type EchoProbe, isNoReply, type Transport } from '../../kinds/index.ts';
-import { poolOf, reportsIn, type Topology } from '../../topology/topology.ts';
+import { membersOn, poolOf, reportsIn, type Topology } from '../../topology/topology.ts';
 import { failuresOf, isRepeated, tally } from '../base/failures.ts';
 import { getsThrough } from '../base/path.ts';
 import { isBad, isGood, isUnknown, type Reading, UNKNOWN } from '../base/reading.ts';
@@ -23,6 +23,8 @@ export interface Cut extends Reading, Omit<Blame, 'nodes'> {
   working: Set<string>;
   /** Which way the packets are lost, once the far ends have said. */
   direction?: string;
+  /** The other nodes, where only the aggregator's is blamed and no pair without it could be tested. */
+  unheard: string[];
 }
 
 const DIRECTIONS_EXAMINED = 4;
@@ -49,7 +51,7 @@ function flickersAtBlamed(scene: Scene, { probe, samples }: SeriesOf<EchoProbe>)
 }
 
 /** Each pair that touches a broken one must have been seen since, or the first to fail would take the blame. */
-function undecidedAround(scene: Scene, broken: Failure<EchoProbe>[], others: SeriesOf<EchoProbe>[]): number {
+function undecidedAround(scene: Scene, broken: Failure<EchoProbe>[], others: SeriesOf<EchoProbe>[]) {
   const failureAt = new Map<string, Failure>();
   for (const failure of broken.slice(0, FAILURES_SETTLED))
     for (const node of pairOf(failure)) failureAt.set(node, failure);
@@ -58,7 +60,7 @@ function undecidedAround(scene: Scene, broken: Failure<EchoProbe>[], others: Ser
     if (!failure || isExplained(scene, series) || flickersAtBlamed(scene, series)) return false;
     // Among the many pairs around a cut, one has always just lost a packet. It must not hold up the verdict.
     return isUnknown(getsThrough(scene, series.probe, failure, 1));
-  }).length;
+  });
 }
 
 function directionOf(scene: Scene, failures: Failure<EchoProbe>[]): string | undefined {
@@ -77,6 +79,16 @@ function blameWithinPools({ topology, settings }: Scene, broken: Pair[], working
   return blame(broken, working.filter(inPools), new Map([...labels].filter(inPools)));
 }
 
+function unheardNodes({ topology, inventory, settings }: Scene, blamed: string[]): string[] {
+  const own = inventory.aggregatorNode;
+  if (blamed.length !== 1 || blamed[0] !== own) return [];
+  const pool = poolOf(topology, settings, own);
+  const others = membersOn(topology, 'pod').filter(
+    ({ node }) => node !== own && poolOf(topology, settings, node) === pool,
+  );
+  return others.map(({ node }) => node);
+}
+
 function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | undefined {
   const checked = echoes
     .filter(isRepeated)
@@ -92,8 +104,12 @@ function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | un
   const others = podEchoes(scene, size, transport).filter(
     ({ probe }) => reports(probe) && !brokenPairs.has(keyOf(probe)),
   );
-  const working = others.filter(isPassing);
-  const isSettled = undecidedAround(scene, broken, others) === 0 && !lane.some(({ kernel }) => isUnknown(kernel));
+  const undecided = undecidedAround(scene, broken, others);
+  // An agent that was cut off during an episode got no follow-ups. Its pairs then count for neither side.
+  const { isPast } = scene[LEDGER];
+  const unseen = new Set(isPast ? undecided.filter(({ probe }) => probe.node !== scene.inventory.aggregatorNode) : []);
+  const working = others.filter((series) => isPassing(series) && !unseen.has(series));
+  const isSettled = undecided.length === unseen.size && !lane.some(({ kernel }) => isUnknown(kernel));
   const { nodes, ...doubts } = blameWithinPools(scene, broken.map(pairOf), working.map(pairOf));
   const blamed = new Map<string, Failure<EchoProbe>[]>(nodes.toSorted().map((node) => [node, []]));
   const bothBlamed = ({ probe }: Failure<EchoProbe>): number => +(blamed.has(probe.node) && blamed.has(probe.peer));
@@ -105,6 +121,7 @@ function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | un
     line: () => tally(broken),
     transport,
     blamed,
+    unheard: working.length === 0 ? unheardNodes(scene, nodes) : [],
     since: least(broken.map(({ since }) => since)),
     direction: transport === 'udp' && size === 'small' ? directionOf(scene, broken) : undefined,
     working: new Set(working.map(({ probe }) => keyOf(probe))),

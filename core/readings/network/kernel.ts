@@ -8,7 +8,7 @@ import { type EchoProbe, inspectProbe, type Peer } from '../../kinds/index.ts';
 import type { Inspection } from '../../probes/outcome.ts';
 import { memberAt } from '../../topology/topology.ts';
 import { type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
-import { ask, type Failure, inFlightMs, planned, type Scene, SERIES } from '../base/scene.ts';
+import { ask, type Failure, inFlightMs, LEDGER, planned, type Scene, SERIES } from '../base/scene.ts';
 
 const DROPS_WITHIN_ROUNDS = 6;
 // A table this full may itself be why its agent cannot report.
@@ -24,6 +24,8 @@ function inspect(scene: Scene, agent: Origin, since: number, about?: Peer): Seen
   const probe = inspectProbe(agent, about);
   if (!canRun(probe, scene.topology)) return UNTESTABLE;
   const last = ask(scene, probe)?.samples.at(-1);
+  // It was asked for all through an episode that has ended, but its agent was cut off.
+  if (last && last.at < since && scene[LEDGER].isPast) return UNTESTABLE;
   if (!last || last.at < since) return UNKNOWN;
   return last.more?.inspection ? { ...last.more.inspection, at: last.at } : UNTESTABLE;
 }

@@ -4,7 +4,7 @@ import { connectProbe, type EchoProbe, echoProbe, isNoReply, type Probe } from '
 import { internalAddress, memberAt } from '../../topology/topology.ts';
 import { control } from '../base/path.ts';
 import { anyOf, isBad, isGood, isUnknown, type Reading, UNTESTABLE } from '../base/reading.ts';
-import { type Failure, inFlightMs, type Scene } from '../base/scene.ts';
+import { type Failure, inFlightMs, LEDGER, type Scene } from '../base/scene.ts';
 
 /** Whether the agent that should have answered has reported since the echo began to fail. */
 export function isPeerAlive(scene: Scene, { probe, since, fault }: Failure<EchoProbe>): boolean {
@@ -42,13 +42,13 @@ export function hostProbes({ topology }: Scene, { node, peer }: EchoProbe): { ec
 
 /** Do the nodes themselves get through on any of these pairs? Our own port may be closed, so the kubelet's is tried too. */
 export function hostPath(scene: Scene, pairs: Failure<EchoProbe>[]): Reading {
-  return anyOf(
-    pairs.map((failure) => {
-      const probes = hostProbes(scene, failure.probe);
-      const echo = control(scene, probes.echo, failure);
-      if (isGood(echo)) return echo;
-      const kubelet = control(scene, probes.kubelet, failure);
-      return isBad(kubelet) && isUnknown(echo) ? echo : kubelet;
-    }),
-  );
+  const readings = pairs.map((failure) => {
+    const probes = hostProbes(scene, failure.probe);
+    const echo = control(scene, probes.echo, failure);
+    if (isGood(echo)) return echo;
+    const kubelet = control(scene, probes.kubelet, failure);
+    return isBad(kubelet) && isUnknown(echo) ? echo : kubelet;
+  });
+  // After an episode, an agent that was cut off during it will never give its answer.
+  return anyOf(scene[LEDGER].isPast && readings.some(isBad) ? readings.filter((each) => !isUnknown(each)) : readings);
 }
