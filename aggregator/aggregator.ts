@@ -85,7 +85,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       report,
       assessment: () => assessment,
       recent: publisher.recent,
-      sweeps: createSweeps(world),
+      sweeps: createSweeps(world, monitor.recurring),
     }),
     apiToken: () => cluster.credentials().apiToken,
     trustsLoopback: !options.onHostNetwork,

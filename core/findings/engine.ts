@@ -27,6 +27,8 @@ export interface Diagnosis {
   withheld: Set<string>;
   /** The ids of the probes that this cluster never lets pass. */
   impossible: Set<string>;
+  /** The failures that are listed as not checked, and so are no sign of a fault. */
+  expected: Failure[];
   notChecked: NotChecked[];
   /** The first `askedFor` are those that readings asked for. The rest are plain repeats of the failures. */
   wanted: Probe[];
@@ -73,6 +75,7 @@ export function diagnose(
     awaiting: all.some(having('awaited')),
     withheld: new Set(given.flatMap(({ cause, verdicts }) => (verdicts.some(having('withheld')) ? cause.code : []))),
     impossible,
+    expected: all.flatMap((verdict) => ('note' in verdict && verdict.note ? verdict.claims : [])),
     notChecked: all.flatMap((verdict) => ('note' in verdict && verdict.note) || []),
     ...followUps(impossible),
   };

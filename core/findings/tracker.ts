@@ -8,6 +8,9 @@ import { type Claim, failedAt, healing } from '../readings/base/healing.ts';
 import { nodesThatOnlySeemDown } from '../readings/disturbances/api-return.ts';
 import { isBad, read } from '../readings/index.ts';
 import type { Conclusion, Diagnosis } from './engine.ts';
+import type { Review } from './hindsight.ts';
+import { createHistory } from './history.ts';
+import { APART_ROUNDS, type Rhythm, SHORT_ROUNDS, withRhythm } from './rhythm.ts';
 
 export interface OpenFinding extends Statement {
   id: string;
@@ -15,6 +18,8 @@ export interface OpenFinding extends Statement {
   since: number;
   /** When a diagnosis last found it. Until fresh success it stays open, unconfirmed. */
   confirmedAt: number;
+  /** Set where the fault comes and goes. */
+  rhythm?: Rhythm;
 }
 
 export interface Changes {
@@ -23,7 +28,8 @@ export interface Changes {
 }
 
 export interface Tracker {
-  update(diagnosis: Diagnosis, snapshot: Snapshot): Changes;
+  /** `review` is what was found in looking back on an episode that has just ended. */
+  update(diagnosis: Diagnosis, snapshot: Snapshot, review?: Review): Changes;
   tracked(): Tracked[];
   /** Conclusions above info that are waiting out their hold. */
   waiting(): Conclusion[];
@@ -40,9 +46,11 @@ export interface Tracked {
 /** A conclusion that is waiting out its hold. */
 type Candidate = { conclusion: Conclusion } & Record<'firstSeenAt' | 'leftoversEndAt' | 'seenAt', number>;
 
-// This bridges a replaced pod, whose probes start afresh, and a fault that comes and goes.
+// This bridges a replaced pod, whose probes start afresh.
 const CLEAR_AFTER_ROUNDS = 2;
 const RESTART_ROUNDS = 4;
+// The edges of an episode can look like another fault, which must therefore hold for this much longer.
+const EDGE_ROUNDS = 2;
 // Enough to show that a fault has healed, however wide it was.
 const CLAIMS_KEPT = 200;
 // A cached answer that expires this soon is waited out, and a finding can still open within 30 s.
@@ -62,13 +70,46 @@ export function createTracker(restored: Tracked[] = []): Tracker {
   let blindUntil = 0;
   let unreadUntil = 0;
   let awaited: Probe[] = [];
+  const history = createHistory(restored.map(({ finding }) => finding));
+
+  function confirm(conclusion: Conclusion, since: number, now: number, rhythm: Rhythm | undefined): OpenFinding {
+    const known = open.get(conclusion.id)?.finding;
+    const narrower =
+      conclusion.tied && known && !known.tied && known.nodes?.every((node) => conclusion.nodes?.includes(node));
+    const finding = narrower
+      ? { ...known, confirmedAt: now }
+      : withRhythm(toFinding(conclusion, known?.since ?? since, now), rhythm);
+    const kept = read.longestFirst(conclusion.claims).slice(0, CLAIMS_KEPT);
+    open.set(conclusion.id, { finding, claims: kept.map(({ probe }) => probe) });
+    return finding;
+  }
+
+  /** Gives the verdict on an episode, once that is believed. Without one, the episode keeps its paths' finding open. */
+  function recall({ found, episode, paths }: Review, snapshot: Snapshot) {
+    const rhythm = found && history.recall(found, snapshot);
+    if (rhythm) return { conclusion: found.conclusion, rhythm };
+    for (const [id, { finding, claims }] of open) {
+      const isItsOwn = finding.rhythm && claims.filter((claim) => paths.has(claim.id)).length * 2 > paths.size;
+      const renewed = isItsOwn && history.relapse(id, episode, snapshot);
+      if (renewed) open.set(id, { claims, finding: { ...finding, rhythm: renewed } });
+    }
+    return undefined;
+  }
+
+  /** Whether most of its failures are on paths that an intermittent finding already accounts for. */
+  function mayBeAnEdge({ claims }: Conclusion): boolean {
+    const paths = new Set(
+      [...open.values()].flatMap((each) => (each.finding.rhythm ? each.claims : [])).map(({ id }) => id),
+    );
+    return paths.size > 0 && claims.filter(({ probe }) => paths.has(probe.id)).length * 2 > claims.length;
+  }
 
   return {
     tracked: () => [...open.values()],
     awaited: () => awaited,
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
-    update({ conclusions, undecided, awaiting, withheld, impossible }, snapshot) {
+    update({ conclusions, undecided, awaiting, withheld, impossible }, snapshot, review) {
       const { now, settings } = snapshot;
       const changes: Changes = { opened: [], cleared: [] };
       const earlier = candidates;
@@ -92,22 +133,33 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         const leftoversEndAt =
           earlier.get(id)?.leftoversEndAt ?? now + (cachedForMs <= OUTWAIT_CACHE_MS ? cachedForMs : 0);
         const failedAgain = claims.length === 0 || claims.some((failure) => failedAt(failure) >= leftoversEndAt);
-        if (!known && (now - firstSeenAt < cause.holdRounds * settings.roundMs || !failedAgain)) {
+        const holdRounds = cause.holdRounds + (!known && mayBeAnEdge(conclusion) ? EDGE_ROUNDS : 0);
+        const hasHeld = now - firstSeenAt >= holdRounds * settings.roundMs && failedAgain;
+        if (!known && !hasHeld && !history.glimpse(conclusion, snapshot)) {
           candidates.set(id, { conclusion, firstSeenAt, leftoversEndAt, seenAt: now });
           continue;
         }
-        const narrower =
-          conclusion.tied &&
-          known &&
-          !known.finding.tied &&
-          known.finding.nodes?.every((node) => conclusion.nodes?.includes(node));
-        const finding = narrower
-          ? { ...known.finding, confirmedAt: now }
-          : toFinding(conclusion, known?.finding.since ?? onsetOf(conclusion, firstSeenAt), now);
-        const kept = read.longestFirst(claims).slice(0, CLAIMS_KEPT);
-        open.set(id, { finding, claims: kept.map(({ probe }) => probe) });
+        const onset = onsetOf(conclusion, firstSeenAt);
+        // While an episode begins and ends, the blame moves about. It is judged as a whole once it is over.
+        const isEdge =
+          known?.finding.rhythm &&
+          known.finding.nodes?.join() !== conclusion.nodes?.join() &&
+          (known.finding.nodes ?? []).some((node) => conclusion.nodes?.includes(node)) &&
+          now - onset < SHORT_ROUNDS * settings.roundMs;
+        if (isEdge) continue;
+        const finding = confirm(conclusion, onset, now, history.see(conclusion, onset, snapshot));
         for (const { probe } of claims) takenOver.add(probe.id);
         if (!known) changes.opened.push(finding);
+      }
+
+      const recalled = review && !settings.paused ? recall(review, snapshot) : undefined;
+      if (recalled) {
+        const { conclusion, rhythm } = recalled;
+        const isKnown = open.has(conclusion.id);
+        const finding = confirm(conclusion, rhythm.firstAt, now, rhythm);
+        candidates.delete(conclusion.id);
+        for (const { probe } of conclusion.claims) takenOver.add(probe.id);
+        if (!isKnown) changes.opened.push(finding);
       }
 
       // A verdict that is in doubt for a moment, as while a control is renewed, need not start its hold again.
@@ -127,7 +179,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       }
 
       for (const [id, tracked] of open) {
-        const { code, confirmedAt } = tracked.finding;
+        const { code, confirmedAt, rhythm } = tracked.finding;
         if (isFrozen(code)) continue;
         if (withheld.has(code)) {
           open.set(id, { ...tracked, finding: { ...tracked.finding, confirmedAt: now } });
@@ -139,7 +191,12 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         const absentMs = now - (regathers ? sightAt + RESTART_ROUNDS * settings.roundMs : confirmedAt);
         const replaced = tracked.claims.length > 0 && tracked.claims.every((probe) => takenOver.has(probe.id));
         if (confirmedAt === now || !loaded) continue;
-        if (replaced || (absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs && hasHealed(tracked))) {
+        // A verdict that stands on no failure has no paths to show its end, only its absence while nothing is in doubt.
+        const isQuiet = !awaiting && undecided.length === 0 && absentMs >= APART_ROUNDS * settings.roundMs;
+        if (tracked.claims.length === 0 && isQuiet) history.end(id);
+        const isOver = !replaced && absentMs >= CLEAR_AFTER_ROUNDS * settings.roundMs && hasHealed(tracked);
+        if (isOver) history.end(id);
+        if (replaced || (isOver && now >= (rhythm?.overAt ?? 0))) {
           open.delete(id);
           changes.cleared.push(tracked.finding);
         }

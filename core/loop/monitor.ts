@@ -6,6 +6,7 @@ import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { type Diagnosis, diagnose } from '../findings/engine.ts';
+import { createHindsight } from '../findings/hindsight.ts';
 import { type Changes, createTracker, type OpenFinding, type Tracked } from '../findings/tracker.ts';
 import { SHELVES } from '../kinds/table.ts';
 import { callsApi, concernsTenant } from '../kinds/traits.ts';
@@ -28,11 +29,19 @@ export interface Assessment {
   undecided: boolean;
 }
 
+export interface Recurring {
+  /** The open findings whose faults come and go. */
+  tracked: Tracked[];
+  /** Paths keep failing in episodes, and it is too early to say why. */
+  isSuspected: boolean;
+}
+
 export interface Monitor {
   /** A tick does this by itself. Doing it before splits the work. */
   adopt(plan: Plan): Steps;
   tick(): { assessment: Assessment; plan: Plan; changes: Changes };
   tracked(): Tracked[];
+  recurring(): Recurring;
 }
 
 export const TICKS_PER_ROUND = 10;
@@ -46,6 +55,8 @@ const BURST_ROUNDS = 0.6;
 const FAILING_CONTROL_RANK = 0.5;
 // Only a cause's new controls go before the one run that a finding needs to clear.
 const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
+// A lookout for the next episode takes only what is left of the budget.
+const LOOKOUT_RANK = -1;
 const PACED_CENTRALLY = SHELVES.filter(({ pacedBy }) => pacedBy === 'aggregator');
 
 /** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
@@ -81,14 +92,15 @@ function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): n
 
 export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = []): Monitor {
   const tracker = createTracker(restored);
+  const hindsight = createHindsight();
   let { roundMs } = world.situation().settings;
   const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
   const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
   const wanted = new Map<string, { firstAt: number; lastAt: number }>();
   let currentPlan: Plan | undefined;
 
-  function wishesOf({ wanted: probes, askedFor }: Diagnosis, now: number): Wish[] {
-    const wishes = probes.map((probe, index) => {
+  function wishesOf({ wanted: probes, askedFor }: Diagnosis, lookouts: Probe[], now: number): Wish[] {
+    const wishes = probes.map((probe, index): Wish => {
       const firstAt = wanted.get(probe.id)?.firstAt ?? now;
       wanted.set(probe.id, { firstAt, lastAt: now });
       // A new failure is urgent again, however long its probe has served as a control. So are the
@@ -106,6 +118,11 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
         hurried: true,
       };
     });
+    for (const probe of lookouts) {
+      wanted.set(probe.id, { firstAt: wanted.get(probe.id)?.firstAt ?? now, lastAt: now });
+      const gapMs = (roundMs / FOLLOW_UPS_PER_ROUND) * (callsApi(probe) ? 1.5 : 1);
+      wishes.push({ probe, gapMs, rank: LOOKOUT_RANK, hurried: true, isLookout: true });
+    }
     for (const [id, { lastAt }] of wanted) {
       if (now - lastAt < FORGET_AFTER_ROUNDS * roundMs) continue;
       wanted.delete(id);
@@ -122,6 +139,10 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
   return {
     adopt,
     tracked: tracker.tracked,
+    recurring: () => ({
+      tracked: tracker.tracked().filter(({ finding }) => finding.rhythm?.isFirm),
+      isSuspected: hindsight.suspectsMore(),
+    }),
     tick() {
       const situation = world.situation();
       const { now, plan, topology } = situation;
@@ -129,12 +150,21 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       atOnce(adopt(plan));
       const snapshot = snapshotOf(situation, store, false);
       const diagnosis = diagnose(snapshot, topology);
-      const changes = tracker.update(diagnosis, snapshot);
+      const openIds = new Set(tracker.tracked().map(({ finding }) => finding.id));
+      const standing = diagnosis.conclusions.filter(({ id }) => openIds.has(id));
+      const changes = tracker.update(
+        diagnosis,
+        snapshot,
+        hindsight.review(snapshot, topology, standing, diagnosis.expected),
+      );
 
       const rates = followUpRates(topology.nodes.size, roundMs);
       const proofs = tracker.awaited().filter((probe) => canRun(probe, topology) && !concernsTenant(probe));
       followUps.dispatch(
-        [...wishesOf(diagnosis, now), ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK }))],
+        [
+          ...wishesOf(diagnosis, hindsight.lookouts(snapshot, topology), now),
+          ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK })),
+        ],
         now,
         rates,
       );
@@ -148,6 +178,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
 
       const undecided =
         diagnosis.withheld.size > 0 ||
+        hindsight.suspectsMore() ||
         tracker.waiting().some(({ tenant }) => !tenant) ||
         diagnosis.undecided.some(({ state, probe }) => state === 'bad' && !concernsTenant(probe));
       return {

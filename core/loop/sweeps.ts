@@ -1,6 +1,7 @@
 import type { SweepRequest } from '../plan/focus.ts';
 import { createBudget } from './budget.ts';
-import type { Assessment } from './monitor.ts';
+import type { Assessment, Recurring } from './monitor.ts';
+import { withRecurring } from './recurring.ts';
 import { type Progress, SWEEP_BURST_SECONDS, sweep } from './sweep.ts';
 import type { World } from './world.ts';
 
@@ -19,7 +20,7 @@ export interface Sweeps {
 }
 
 /** All sweeps draw on one budget, so that a crowd of worried people cannot deepen an outage. */
-export function createSweeps(world: World): Sweeps {
+export function createSweeps(world: World, recurring?: () => Recurring): Sweeps {
   const budget = createBudget(SWEEP_BURST_SECONDS);
   const running = new Set<RunningSweep>();
   return {
@@ -28,9 +29,9 @@ export function createSweeps(world: World): Sweeps {
       if (running.size >= MAX_CONCURRENT_SWEEPS) return undefined;
       const entry = { id, startedAt: new Date(world.situation().now).toISOString(), planned: 0, done: 0, undecided: 0 };
       running.add(entry);
-      return sweep(world, request, budget, (progress) => Object.assign(entry, progress)).finally(() =>
-        running.delete(entry),
-      );
+      return sweep(world, request, budget, (progress) => Object.assign(entry, progress))
+        .then((swept) => (recurring ? withRecurring(swept, recurring()) : swept))
+        .finally(() => running.delete(entry));
     },
   };
 }

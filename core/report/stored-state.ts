@@ -51,6 +51,16 @@ const stateSchema = z.object({
         tenant: z.looseObject({ namespace: z.string().optional(), objects: objects.optional() }).optional(),
         since: time,
         confirmedAt: time,
+        rhythm: z
+          .object({
+            episodes: z.number(),
+            lastsMs: time,
+            everyMs: time,
+            firstAt: time,
+            overAt: time,
+            isFirm: z.boolean(),
+          })
+          .optional(),
       }),
       claims: z.array(
         z.object({ id: z.string(), kind: z.string(), node: z.string(), network: z.enum(['pod', 'host']) }),

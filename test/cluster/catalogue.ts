@@ -4,6 +4,7 @@ import { BLIND_SPOTS } from './scenarios/blind-spots.ts';
 import { CLUSTER_DNS } from './scenarios/cluster-dns.ts';
 import { CONFIG } from './scenarios/config.ts';
 import { CONTROL_PLANE_FAULTS } from './scenarios/control-plane-faults.ts';
+import { CUTS_IN_DEPTH } from './scenarios/cuts-in-depth.ts';
 import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
@@ -25,6 +26,7 @@ export const SCENARIOS: Scenario[] = [
   ...NODE_NAMES,
   ...BLIND_SPOTS,
   ...PATHS_IN_DEPTH,
+  ...CUTS_IN_DEPTH,
   ...SERVICES,
   ...DNS_IN_DEPTH,
   ...POLICY,

@@ -100,3 +100,34 @@ export const agentCannotStart = (node: string, network: Network): Fault => ({
     return () => cluster.startAgent(node, network);
   },
 });
+
+/** The fault is there for `onSeconds` in every `everySeconds`, from the moment when it is staged. */
+export function comesAndGoes(
+  { stage, upstreamDelayMs, ...hooks }: Fault,
+  onSeconds: number,
+  everySeconds: number,
+): Fault {
+  let isOn = (): boolean => false;
+  const timed = Object.entries(hooks).map(([name, hook]) => [
+    name,
+    (...args: unknown[]) => (isOn() ? (hook as (...args: unknown[]) => unknown)(...args) : undefined),
+  ]);
+  return {
+    ...Object.fromEntries(timed),
+    stage(cluster) {
+      const { clock } = cluster;
+      const start = clock.now();
+      let isHealed = false;
+      isOn = () => (clock.now() - start) % (everySeconds * 1000) < onSeconds * 1000;
+      function episode(): void {
+        if (isHealed || !stage) return;
+        clock.after(onSeconds * 1000, stage(cluster));
+        clock.after(everySeconds * 1000, episode);
+      }
+      episode();
+      return () => {
+        isHealed = true;
+      };
+    },
+  };
+}

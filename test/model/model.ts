@@ -5,7 +5,7 @@ import { agentId } from '../../core/cluster/origin.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../core/cluster/settings.ts';
 import { createEvidenceStore } from '../../core/evidence/store.ts';
 import { isLocal, timeoutOf } from '../../core/kinds/traits.ts';
-import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
+import { type Assessment, createMonitor, type Recurring, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
 import type { Situation, World } from '../../core/loop/world.ts';
 import { createPlanner } from '../../core/plan/planner.ts';
 import type { LocalProbe } from '../../core/probes/probe.ts';
@@ -38,6 +38,8 @@ export interface Model {
   advance(ms: number): Promise<void>;
   /** One tick of continuous probing. */
   tick(): Promise<Assessment>;
+  /** What continuous probing tells a sweep. */
+  recurring(): Recurring;
   /** As a new config does. The round and the timeout stay. */
   configure(change: Partial<Settings>): void;
   /** Replaces the aggregator with one that knows only the stored state. */
@@ -106,6 +108,7 @@ export function createModel(options: ModelOptions): Model {
     cluster,
     world,
     advance,
+    recurring: () => monitor.recurring(),
     configure(change) {
       settings = { ...settings, ...change };
     },
