@@ -1,4 +1,10 @@
-import { type DnsAnswer, type HostResult, type Inspection, Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import {
+  type DnsAnswer,
+  type HostResult,
+  type Inspection,
+  Reason,
+  type Reload,
+} from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Dialer, Endpoint } from '../basics/dialer.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -22,6 +28,7 @@ export interface Outcome {
   inspection?: Inspection;
   httpStatus?: number;
   connected?: boolean;
+  reload?: Reload;
 }
 
 export interface ProbeContext {

@@ -4,6 +4,7 @@ import type { Dialer } from '../basics/dialer.ts';
 import { IDENTITY_BYTES } from '../basics/echo-format.ts';
 import type { ReadKernelFile } from '../kernel/files.ts';
 import { createLastingSockets, type LastingSockets } from './lasting-sockets.ts';
+import { createReloadHistory, type ReloadHistory } from './reload-history.ts';
 
 /** What an agent's probes share, and what outlives its streams. */
 export interface Surroundings {
@@ -11,6 +12,7 @@ export interface Surroundings {
   arrivals: Arrivals;
   lastingSockets: LastingSockets;
   readKernelFile: ReadKernelFile;
+  reloads: ReloadHistory;
 }
 
 export function createSurroundings(options: {
@@ -26,5 +28,6 @@ export function createSurroundings(options: {
     arrivals: createArrivals(),
     lastingSockets: createLastingSockets(dialer),
     readKernelFile,
+    reloads: createReloadHistory(),
   };
 }

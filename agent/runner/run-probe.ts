@@ -18,6 +18,7 @@ import {
   unsupported,
   type WireTimes,
 } from '../probes/outcome.ts';
+import { probeReload } from '../probes/reload.ts';
 import type { Surroundings } from '../probes/surroundings.ts';
 import { runBurst } from './burst.ts';
 
@@ -39,6 +40,8 @@ function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcom
       return probeConnect(kind.value, context);
     case 'health':
       return probeHealth(kind.value, context);
+    case 'reload':
+      return probeReload(kind.value, context);
     case 'target':
       return probeTarget(kind.value, context);
     case 'host':
@@ -55,6 +58,7 @@ function isOnePacket({ kind }: Probe): boolean {
       return !kind.value.findLimit;
     case 'connect':
     case 'health':
+    case 'reload':
     case 'inspect':
     case 'target':
     case 'host':

@@ -56,13 +56,13 @@ function section(records: DnsRecord[]): string {
 }
 
 /** Equal for answers that differ only in TTLs, order or the random label. */
-function fingerprint({ kind }: Probe, { dns, responder, replySource, inspection, httpStatus }: Run): string {
+function fingerprint({ kind }: Probe, { dns, responder, replySource, inspection, httpStatus, reload }: Run): string {
   if (inspection) {
     // The table's size is news only by the twentieth.
     const { count = 0, max = 1, drops } = inspection.conntrack ?? {};
     return JSON.stringify({ ...inspection, conntrack: [Math.floor((20 * count) / max), drops] });
   }
-  if (!dns) return responder ?? String(httpStatus ?? '');
+  if (!dns) return responder ?? String(httpStatus ?? reload ?? '');
   const flags = `${dns.rcode} ${dns.authoritative} ${dns.recursionAvailable} ${dns.truncated} ${replySource}`;
   const whole = `${dns.name} ${flags}|${section(dns.answers)}|${section(dns.authorities)}|${section(dns.additionals)}`;
   const label = kind.case === 'dns' && kind.value.randomLabel ? dns.name.split('.')[0] : undefined;

@@ -54,6 +54,7 @@ const RUNS_ON_HOST_NETWORK: Record<NonNullable<Probe['kind']['case']>, boolean> 
   connect: true,
   inspect: true,
   health: true,
+  reload: true,
   host: false,
   target: false,
 };

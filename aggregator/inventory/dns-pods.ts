@@ -1,6 +1,6 @@
 import type { V1ConfigMap, V1Pod } from '@kubernetes/client-node';
 import type { DnsPod } from '../../core/cluster/inventory.ts';
-import { nameOf, type Wire } from './objects/wire.ts';
+import { nameOf, type Wire, writtenAt } from './objects/wire.ts';
 import { slimPod } from './pods.ts';
 import { type ServiceRecord, servesDns } from './services.ts';
 
@@ -16,6 +16,7 @@ export interface DnsCandidate {
 export interface Corefile {
   configMap: string;
   text: string;
+  changedAt?: number;
 }
 
 export function slimDnsCandidate(pod: Wire<V1Pod>): DnsCandidate | undefined {
@@ -30,7 +31,8 @@ export function slimDnsCandidate(pod: Wire<V1Pod>): DnsCandidate | undefined {
 
 export function slimCorefile(configMap: Wire<V1ConfigMap>): Corefile | undefined {
   const text = configMap.data?.Corefile;
-  return text && text.length <= MAX_COREFILE_LENGTH ? { configMap: nameOf(configMap), text } : undefined;
+  if (!text || text.length > MAX_COREFILE_LENGTH) return undefined;
+  return { configMap: nameOf(configMap), text, changedAt: writtenAt(configMap.metadata) || undefined };
 }
 
 export function joinDnsPods(candidates: DnsCandidate[], corefiles: Corefile[], services: ServiceRecord[]): DnsPod[] {
@@ -42,8 +44,8 @@ export function joinDnsPods(candidates: DnsCandidate[], corefiles: Corefile[], s
           namespace === pod.namespace && Object.entries(selector).every(([key, value]) => pod.labels[key] === value),
       ),
     )
-    .map(({ pod, configMaps }) => ({
-      ...pod,
-      corefile: corefiles.find((it) => configMaps.includes(it.configMap))?.text,
-    }));
+    .map(({ pod, configMaps }) => {
+      const mounted = corefiles.find((it) => configMaps.includes(it.configMap));
+      return { ...pod, corefile: mounted?.text, corefileChangedAt: mounted?.changedAt };
+    });
 }

@@ -42,7 +42,7 @@ const FIXES: Record<HostReach, (where: string, servers: string) => string> = {
 
 export const apiserverUnreachable: Cause = {
   code: 'apiserver-unreachable',
-  after: ['overlay-broken', 'probe-blocked', 'service-proxy-broken'],
+  after: ['overlay-broken', 'probe-blocked', 'service-proxy-broken', 'pod-egress-blocked'],
   diagnose(scene) {
     const failures = read.failuresOf(scene, 'connect').filter(({ probe }) => probe.target === 'api');
     const verdicts = judgeNodes(scene, {

@@ -3,6 +3,8 @@ import { list } from '../basics/words.ts';
 import type { DnsPod, ServiceInfo } from '../cluster/inventory.ts';
 import { isBad, pending, present, read, type Scene } from '../readings/index.ts';
 import type { Cause } from '../reasoning/index.ts';
+import { exitsOnStart, loadFlaw } from '../topology/corefile-flaws.ts';
+import { syntaxOf } from '../topology/corefile-syntax.ts';
 import { upstreamsOf } from '../topology/upstreams.ts';
 
 type Why = { reason: string; fix: string };
@@ -31,6 +33,14 @@ function explain(scene: Scene, service: ServiceInfo, pods: DnsPod[]): Why {
     return {
       reason: `its pods exit on a forwarding loop${looping ? `, as their upstream ${looping} is themselves` : ''}`,
       fix: "Forward to a real upstream: in the Corefile, or by pointing the kubelet's resolvConf at a file without a loopback nameserver.",
+    };
+  }
+  const syntax = syntaxOf(scene.inventory, { pod: pods.find(exitsOnStart)?.name });
+  const flaw = syntax && loadFlaw(syntax);
+  if (flaw) {
+    return {
+      reason: `its pods exit as they start, and in their Corefile ${flaw}`,
+      fix: `Correct that line in the DNS pods' ConfigMap. The exact error is in: kubectl -n ${namespace} logs ${pods[0]?.name}.`,
     };
   }
   const reason = pods.some(({ lastExit }) => lastExit) ? 'its pods keep exiting' : 'none of its pods is ready';

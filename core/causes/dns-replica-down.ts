@@ -35,7 +35,7 @@ function examine(scene: Scene, failures: Failure<DnsProbe>[], first: Failure<Dns
 
 export const dnsReplicaDown: Cause = {
   code: 'dns-replica-down',
-  after: ['overlay-broken', 'mtu-blackhole', 'dns-no-endpoints'],
+  after: ['overlay-broken', 'mtu-blackhole', 'dns-no-endpoints', 'dns-config-broken'],
   perFamily: true,
   diagnose(scene) {
     const unanswered = read.silentOver(scene, 'udp').filter(({ probe }) => probe.server.role === 'replica');

@@ -28,11 +28,12 @@ function askEach(scene: Scene, failures: Failure<DnsProbe>[], first: Failure<Dns
 
 /**
  * If every replica gives the same wrong answer, a rewrite rule in the Corefile may be the reason. So that counts
- * as a fault only where the Service has changed since the replica started.
+ * as a fault only where the Service has changed since the replica started. SERVFAIL is no old answer: it comes from
+ * a replica that has never read the API.
  */
 function missedAChange({ inventory }: Scene, { probe, fault }: Reply): boolean {
   const startedAt = inventory.dnsPods.find(({ name }) => name === probe.server.pod)?.createdAt;
-  if (probe.purpose === 'cluster') return fault === 'servfail';
+  if (probe.purpose === 'cluster' || fault === 'servfail') return false;
   return startedAt !== undefined && (probe.changedAt ?? 0) > startedAt;
 }
 

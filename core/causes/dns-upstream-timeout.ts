@@ -68,8 +68,9 @@ function reachOf(scene: Scene, direct: DnsProbe[], outside: Failure<DnsProbe>[])
 
 function claimsOf(scene: Scene, { replicas, someAreSound, cacheNodes }: Reach): Failure[] {
   const addresses = new Set(replicas.map(({ address }) => address));
+  const mayFallThrough = ({ purpose }: DnsProbe): boolean => purpose === 'absent';
   const needsUpstream = (probe: LookupProbe): boolean =>
-    (probe.kind !== 'dns' || leavesCluster(probe)) &&
+    (probe.kind !== 'dns' || leavesCluster(probe) || mayFallThrough(probe)) &&
     (cacheNodes.has(probe.node) || read.replicasBehind(scene, probe).some(({ address }) => addresses.has(address)));
   // Nodes mostly share the replicas' upstream. If some replica still reaches it, only the others' nodes are explained.
   const sharesFate = (probe: LookupProbe): boolean =>
@@ -84,7 +85,14 @@ function claimsOf(scene: Scene, { replicas, someAreSound, cacheNodes }: Reach): 
 
 export const dnsUpstreamTimeout: Cause = {
   code: 'dns-upstream-timeout',
-  after: ['forwarding-off', 'dns-replica-down', 'nodelocal-dns-broken', 'dns-replica-stale'],
+  after: [
+    'forwarding-off',
+    'dns-replica-down',
+    'nodelocal-dns-broken',
+    'dns-replica-stale',
+    'dns-zone-forward-broken',
+    'dns-upstream-loss',
+  ],
   diagnose(scene) {
     const outside = read.dnsFailures(scene, 'outside').filter(({ fault }) => isUnresolved(fault));
     const examined = whereClusterNameMayWork(scene, read.suspects(outside, PATHS_EXAMINED));

@@ -20,7 +20,8 @@ function judgeSuffix(scene: Scene, { suffix, failures, first }: FailingSuffix): 
   const hosts = read
     .failuresOf(scene, 'host')
     .filter(({ probe, host, fault }) => isUnder(host?.pod?.name || probe.host.name, suffix) && isUnresolved(fault));
-  const claims = [...failures, ...hosts, ...read.stalledNodeNames(scene, underSuffix)];
+  const absent = read.dnsFailures(scene, 'absent').filter(({ probe }) => probe.name === suffix);
+  const claims = [...failures, ...absent, ...hosts, ...read.stalledNodeNames(scene, underSuffix)];
   const calls = claims.filter(({ probe }) => probe.kind === 'kubelet-dial');
   const kubeletsFail = calls.some(isBad);
   const verdicts = judge(holds, claims, () => {
@@ -38,7 +39,9 @@ function judgeSuffix(scene: Scene, { suffix, failures, first }: FailingSuffix): 
         ...costs.map(read.describeCost),
         ...(kubeletsFail ? ["the API server's calls to kubelets fail too, as it looks their names up there"] : []),
       ],
-      fix: `Repair the servers or the forwarding for ${suffix}, or ${dropSuffixFix(scene, suffix)}.`,
+      fix: inCluster
+        ? "This is cluster DNS's own zone. Look in the Corefile for a fallthrough, autopath or template line that keeps it from answering NXDOMAIN, and read the DNS pods' log."
+        : `Repair the servers or the forwarding for ${suffix}, or ${dropSuffixFix(scene, suffix)}.`,
     };
   });
   // The severity depends on the API server's calls, which take longer to fail.
@@ -47,6 +50,12 @@ function judgeSuffix(scene: Scene, { suffix, failures, first }: FailingSuffix): 
 
 export const searchDomainStalls: Cause = {
   code: 'search-domain-stalls',
-  after: ['dns-replica-down', 'dns-upstream-timeout', 'host-resolver-broken', 'dns-upstream-inconsistent'],
+  after: [
+    'dns-replica-down',
+    'dns-upstream-timeout',
+    'host-resolver-broken',
+    'dns-upstream-inconsistent',
+    'dns-api-disconnected',
+  ],
   diagnose: (scene) => failingSuffixes(scene, isUnresolved).flatMap((failing) => judgeSuffix(scene, failing)),
 };

@@ -76,6 +76,8 @@ export interface DnsPod extends PodInfo {
   labels: Record<string, string>;
   /** From the ConfigMap that it mounts. */
   corefile?: string;
+  /** When that ConfigMap was last written. */
+  corefileChangedAt?: number;
 }
 
 /** Never changed in place: a list keeps its identity until something in it changes. */

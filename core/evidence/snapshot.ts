@@ -3,6 +3,7 @@ import type { Inventory } from '../cluster/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../cluster/settings.ts';
 import { withoutKey } from '../kinds/host.ts';
 import { kindOf } from '../kinds/table.ts';
+import { outline } from '../topology/corefile-outline.ts';
 import type { Series } from './series.ts';
 import { createIndex, type SeriesIndex } from './series-index.ts';
 
@@ -25,22 +26,6 @@ export const EVIDENCE_FORMAT_VERSION = 1;
 export interface SavedEvidence extends Omit<Snapshot, 'series' | 'index'> {
   formatVersion: number;
   series: Series[];
-}
-
-// The directives that diagnosis reads. Others, such as route53 and etcd, may hold credentials.
-const HARMLESS_DIRECTIVE = /^\s*(forward|policy|except|cache|success|denial|serve_stale|kubernetes|ttl|autopath)\b/;
-
-/** Keeps the blocks, and of the lines inside them only the harmless ones. */
-function outline(corefile: string): string {
-  let depth = 0;
-  const lines = corefile.split('\n').map((raw) => {
-    const line = raw.replace(/#.*/, '');
-    const braces = line.split(/\s+/).filter((word) => word === '{' || word === '}');
-    const kept = depth === 0 || HARMLESS_DIRECTIVE.test(line) ? line : braces.join(' ');
-    for (const brace of braces) depth += brace === '{' ? 1 : -1;
-    return kept;
-  });
-  return lines.filter((line) => line.trim() !== '').join('\n');
 }
 
 /** Fit to be passed around: it holds no credentials. It stays as it is while the store moves on. */

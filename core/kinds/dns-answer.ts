@@ -1,8 +1,10 @@
 // What counts as a right answer to each purpose of DNS question.
 import { type DnsAnswer, RCODE, recordsOf } from '../probes/answer.ts';
 import type { Fault } from '../probes/fault.ts';
-import { type DnsProbe, hasRandomLabel } from '../probes/probe.ts';
+import { type DnsProbe, hasRandomLabel, type Purpose } from '../probes/probe.ts';
 import { judgeRcode } from './faults.ts';
+
+const ANY_ANSWER_WILL_DO = new Set<Purpose>(['absent', 'outside-tcp', 'outside-loss', 'zone']);
 
 /** An empty reply that neither knows the zone nor recurses. glibc and Go treat it as REFUSED. */
 function isLame(answer: DnsAnswer): boolean {
@@ -11,11 +13,14 @@ function isLame(answer: DnsAnswer): boolean {
 }
 
 export function judgeAnswer(probe: DnsProbe, answer: DnsAnswer): Fault | undefined {
+  // Even an error shows that packets got out and back.
+  if (probe.purpose === 'egress') return undefined;
   const error = judgeRcode(answer.rcode);
   if (error) return error;
   // Any answer, even NXDOMAIN, shows that the upstream is alive.
   if (probe.purpose === 'outside' || probe.purpose === 'host-outside' || probe.purpose === 'upstream')
     return isLame(answer) ? 'dns-refused' : undefined;
+  if (ANY_ANSWER_WILL_DO.has(probe.purpose)) return undefined;
   if (probe.purpose === 'aaaa') return answer.rcode === RCODE.nxdomain ? 'nxdomain' : undefined;
   // These names may rightly have no record, so their causes read the answer themselves.
   if (probe.purpose === 'node-name' || probe.purpose === 'host' || probe.purpose === 'aaaa-outside') return undefined;

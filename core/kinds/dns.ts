@@ -68,8 +68,9 @@ export const dns: Kind<DnsProbe> = {
   sharedAddress: () => undefined,
   leavesCluster: ({ purpose }) => LEAVES_CLUSTER[purpose],
   timeoutMs: (probe, settings) =>
-    LEAVES_CLUSTER[probe.purpose] ? relayedTimeout(probe, settings) : settings.timeoutMs,
-  mayOverlap: () => true,
+    LEAVES_CLUSTER[probe.purpose] && probe.purpose !== 'egress' ? relayedTimeout(probe, settings) : settings.timeoutMs,
+  // If a repeat could overtake a lost query, the quick replies would be counted first and hide the loss.
+  mayOverlap: ({ purpose }) => purpose !== 'outside-loss',
   bursts: {
     runs: 50,
     runsPerQuery: 1,

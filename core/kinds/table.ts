@@ -10,6 +10,7 @@ import { inspect } from './inspect.ts';
 import type { Area, Kind, ShelfOf, Traits } from './kind.ts';
 import { kubeletDial } from './kubelet-dial.ts';
 import { podDial } from './pod-dial.ts';
+import { reload } from './reload.ts';
 import { report } from './report.ts';
 import { target } from './target.ts';
 
@@ -18,6 +19,7 @@ export const KINDS: { [P in Probe as P['kind']]: Kind<P> } = {
   echo,
   connect,
   health,
+  reload,
   inspect,
   dns,
   report,

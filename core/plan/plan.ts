@@ -21,6 +21,8 @@ import {
   settledBy,
 } from './cluster-names.ts';
 import { BUDGET, type Context, every, isLarge, roundsWithin } from './context.ts';
+import { planCorefile } from './corefile.ts';
+import { planEgress } from './egress.ts';
 import { extraProbes } from './extras.ts';
 import { nextGraceEnd, planHosts } from './ingress.ts';
 import { planOutsideName, planSuffixes, planUpstreams } from './outside-names.ts';
@@ -135,6 +137,7 @@ export function* planInSteps({ inventory, topology, settings, now, memo: outer }
   }
   yield;
   parts.push(part('services', [inventory.services, settledBy(now)], () => planServices(context)));
+  parts.push(part('corefile', [inventory.dnsPods], () => [...planCorefile(context), ...planEgress(context)]));
   const fronts = JSON.stringify([apiService(inventory), ownService(inventory)]);
   parts.push(part('service paths', [fronts], () => planServicePaths(context)));
   yield;

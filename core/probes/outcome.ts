@@ -22,6 +22,7 @@ export interface Particulars {
   inspection?: Inspection;
   httpStatus?: number;
   connected?: boolean;
+  reload?: 'loaded' | 'failed' | 'unsure';
 }
 
 export interface Outcome {

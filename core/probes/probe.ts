@@ -53,6 +53,13 @@ export interface HealthProbe extends Common {
   port: number;
 }
 
+/** Asks a DNS replica on the agent's own node whether its Corefile loaded. The port is that of its metrics. */
+export interface ReloadProbe extends Common {
+  kind: 'reload';
+  replica: DnsServer;
+  port: number;
+}
+
 export interface DnsServer {
   /** The first of the agent's resolv.conf, cluster DNS's Service address, one of its pods, or what they forward to. */
   role: 'nameserver' | 'service' | 'replica' | 'upstream';
@@ -74,6 +81,8 @@ export type Purpose =
   | 'from-host'
   | 'aaaa'
   | 'own-domain'
+  // A random label in the cluster's own zone, which only a replica that has read the API can deny.
+  | 'absent'
   // Any other Service, checked against the API.
   | 'service'
   // A random label under the outside name, from a pod and from a host; and one under a search domain.
@@ -81,6 +90,13 @@ export type Purpose =
   | 'host-outside'
   | 'suffix'
   | 'aaaa-outside'
+  // The same random label over TCP, and as one of many that measure loss.
+  | 'outside-tcp'
+  | 'outside-loss'
+  // A random label under a zone that the Corefile forwards to servers of its own.
+  | 'zone'
+  // From a pod straight to the upstream, to see whether pods get out of the cluster.
+  | 'egress'
   // Put to each upstream, to compare them.
   | 'upstream'
   | 'node-name'
@@ -100,7 +116,7 @@ export interface Question {
   /** The node whose name this is, and the names that a resolver would try for it, in order. */
   owner?: string;
   candidates?: string[];
-  /** Which of the long-lived sockets. */
+  /** Which of the long-lived sockets, or of the queries that measure loss. */
   slot?: number;
 }
 
@@ -161,7 +177,7 @@ export interface TargetProbe extends Common {
 
 /** Those that ask a resolver. */
 export type LookupProbe = DnsProbe | HostProbe | TargetProbe;
-export type AgentProbe = EchoProbe | ConnectProbe | HealthProbe | InspectProbe | LookupProbe;
+export type AgentProbe = EchoProbe | ConnectProbe | HealthProbe | ReloadProbe | InspectProbe | LookupProbe;
 /** Those that the aggregator runs itself. */
 export type LocalProbe = ReportProbe | KubeletDialProbe | PodDialProbe | HeartbeatProbe;
 export type Probe = AgentProbe | LocalProbe;
@@ -175,8 +191,18 @@ export interface PlannedProbe {
 
 const SPARSE_AFTER_ROUNDS = 6;
 
+const WITH_RANDOM_LABEL = new Set<Purpose>([
+  'absent',
+  'outside',
+  'host-outside',
+  'outside-tcp',
+  'outside-loss',
+  'suffix',
+  'zone',
+]);
+
 export function hasRandomLabel({ purpose }: Question): boolean {
-  return purpose === 'outside' || purpose === 'host-outside' || purpose === 'suffix';
+  return WITH_RANDOM_LABEL.has(purpose);
 }
 
 /** Whether a cluster-wide budget makes it run so seldom that the agents must not all start it at once. */

@@ -11,7 +11,7 @@ export interface Corefile {
   clusterDomains: string[];
 }
 
-const zoneOf = (word: string): string =>
+export const zoneOf = (word: string): string =>
   word
     .toLowerCase()
     .replace(/^\w+:\/\//, '')

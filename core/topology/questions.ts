@@ -41,6 +41,10 @@ export function suffixQuestion(name: string): Question {
   return { purpose: 'suffix', name, type: 'A' };
 }
 
+export function absentQuestion(domain: string): Question {
+  return { purpose: 'absent', name: `svc.${domain}`, type: 'A' };
+}
+
 export function upstreamQuestion(name: string): Question {
   return { purpose: 'upstream', name, type: 'A' };
 }
@@ -49,8 +53,10 @@ export function aaaaQuestion({ name }: Question): Question {
   return { purpose: 'aaaa', name, type: 'AAAA' };
 }
 
+export const takesRandomLabel = (zone: string): boolean => isDnsName(zone) && zone.length <= MAX_SUFFIX_LENGTH;
+
 export function askableSuffixes({ search }: ResolverConfig): string[] {
-  return distinct(search).filter((suffix) => isDnsName(suffix) && suffix.length <= MAX_SUFFIX_LENGTH);
+  return distinct(search).filter(takesRandomLabel);
 }
 
 /** The name by which an API server that prefers names would dial this node. */

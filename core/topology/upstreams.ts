@@ -22,9 +22,10 @@ function corefileOf({ inventory }: Known, replica: Replica): Corefile {
   return parseCorefile(inventory.dnsPods.find(({ name }) => name === replica.pod)?.corefile ?? '');
 }
 
-function forwardedTo(known: Known, replica: Replica): Upstream[] {
-  return corefileOf(known, replica)
-    .forwardTo.flatMap((target) =>
+/** The servers that these words of a `forward` line stand for. */
+export function serversOf(known: Known, replica: Replica, targets: string[]): Upstream[] {
+  return targets
+    .flatMap((target) =>
       // With dnsPolicy Default, the replica has the same file as the host agent beside it.
       target === '/etc/resolv.conf'
         ? (memberAt(known.topology, replica.node, 'host')?.resolver?.nameservers ?? [])
@@ -39,6 +40,9 @@ function forwardedTo(known: Known, replica: Replica): Upstream[] {
       return [{ role: 'upstream', address, port: Number(port ?? 53), askable }];
     });
 }
+
+const forwardedTo = (known: Known, replica: Replica): Upstream[] =>
+  serversOf(known, replica, corefileOf(known, replica).forwardTo);
 
 /** The addresses that a replica forwards outside names to, where its Corefile can be read. */
 export function upstreamsOf(known: Known, replica: Replica): string[] {

@@ -24,6 +24,12 @@ const ROUTES: Partial<Record<pb.Route, UplinkRoute>> = {
   [pb.Route.OWN_HOST]: 'own-host',
 };
 
+const RELOADS: Partial<Record<pb.Reload, Particulars['reload']>> = {
+  [pb.Reload.LOADED]: 'loaded',
+  [pb.Reload.FAILED]: 'failed',
+  [pb.Reload.UNSURE]: 'unsure',
+};
+
 export interface Timing {
   id: number;
   timeoutMs: number;
@@ -79,6 +85,7 @@ function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspect
 
 function decodeParticulars(result: pb.Result): Particulars | undefined {
   const { runs, lost, responder, replySource, largestPacketBytes, inspection, httpStatus, connected } = result;
+  if (result.reload) return { reload: RELOADS[result.reload] };
   if (!runs && !responder && !replySource && !largestPacketBytes && !inspection && !httpStatus && !connected)
     return undefined;
   return {

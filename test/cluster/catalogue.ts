@@ -6,6 +6,7 @@ import { CONFIG } from './scenarios/config.ts';
 import { CONTROL_PLANE_FAULTS } from './scenarios/control-plane-faults.ts';
 import { CUTS_IN_DEPTH } from './scenarios/cuts-in-depth.ts';
 import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
+import { DNS_SETUP } from './scenarios/dns-setup.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
 import { LAYOUTS } from './scenarios/layouts.ts';
@@ -29,6 +30,7 @@ export const SCENARIOS: Scenario[] = [
   ...CUTS_IN_DEPTH,
   ...SERVICES,
   ...DNS_IN_DEPTH,
+  ...DNS_SETUP,
   ...POLICY,
   ...HOSTS,
   ...CONFIG,

@@ -145,6 +145,11 @@ export function createCluster(layout: Layout, clock: Clock) {
     return { name: `h${index}.example.com`, namespace: 'shop', sources, changedAt: longAgo };
   });
 
+  const dnsConfig = {
+    corefile: `.:${dnsPort} {\n kubernetes ${domain}\n forward . /etc/resolv.conf\n}`,
+    corefileChangedAt: longAgo,
+  };
+
   const readyReplicas = (): Replica[] => [...replicas].filter(({ ready, node }) => ready && machine(node).info.ready);
 
   function list(): Inventory {
@@ -178,7 +183,7 @@ export function createCluster(layout: Layout, clock: Clock) {
           terminating: false,
           restarts: 0,
           labels: {},
-          corefile: `.:53 {\n kubernetes ${domain}\n forward . /etc/resolv.conf\n}`,
+          ...dnsConfig,
         },
       })),
     };
@@ -202,7 +207,7 @@ export function createCluster(layout: Layout, clock: Clock) {
 
   return {
     ...{ domain, dnsPort, dnsAddresses: inFamilies(DNS_SERVICE), inFamilies },
-    ...{ layout, clock, aggregatorNode, machines, agents, replicas, services, cached },
+    ...{ layout, clock, aggregatorNode, machines, agents, replicas, services, cached, dnsConfig },
     ...{ machine, readyReplicas, addNode, addReplica, startAgent, setService },
     hosts: new Set(hostList.map(({ name }) => name)),
     /** Call after changing anything that the API shows. */

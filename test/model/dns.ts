@@ -4,6 +4,7 @@ import type { Origin } from '../../core/cluster/origin.ts';
 import { INGRESS_ADDRESS, NODE_CACHE, type Replica, SEARCH_DOMAIN, SECOND_UPSTREAM, UPSTREAM } from './cluster.ts';
 import { firstOf, type Place, type Query, type Reply } from './fault.ts';
 import { type Network, roundTrip } from './network.ts';
+import type { Result } from './result.ts';
 
 export const OUTSIDE_HOST = 'www.example.com';
 
@@ -42,11 +43,27 @@ export function askUpstream(network: Network, asker: Place, name: string, type =
   );
 }
 
-function resolve(network: Network, at: Place, { name, type }: Query): Reply {
+const RETRY_AFTER_MS = 2000;
+
+const isLost = ({ faults }: Network, asker: Place, { transport }: Query): boolean =>
+  firstOf(faults, (fault) => fault.losesUpstream?.(asker, transport)) ?? false;
+
+export function askReload({ faults }: Network, node: string): Result {
+  const reload = firstOf(faults, (fault) => fault.reload?.(node)) ?? 'loaded';
+  return reload === 'closed' ? { ending: 'refused' } : { ending: 'answered', more: { reload } };
+}
+
+function resolve(network: Network, at: Place, query: Query): Reply {
   const { cluster, random } = network;
+  const { name, type } = query;
   const upstreams = upstreamsOf(network);
-  const forward = (asked: string): Reply =>
-    askUpstream(network, at, asked, type, upstreams[Math.floor(random() * upstreams.length)]);
+  function forward(asked: string): Reply {
+    if (isLost(network, at, query)) {
+      if (isLost(network, at, query)) return 'silence';
+      network.delayMs += RETRY_AFTER_MS;
+    }
+    return askUpstream(network, at, asked, type, upstreams[Math.floor(random() * upstreams.length)]);
+  }
   if (!isUnder(name, cluster.domain)) return forward(name);
   const firstSuffix = `.whydns.svc.${cluster.domain}`;
   if (cluster.layout.autopath && name.endsWith(firstSuffix) && !cluster.services.has(name))
@@ -96,7 +113,9 @@ export function query(network: Network, client: Place, server: string, asked: Qu
   const { cluster } = network;
   for (const fault of network.faults) fault.sent?.(client, server);
   if (upstreamsOf(network).includes(server))
-    return { reply: askUpstream(network, client, asked.name, asked.type, server) };
+    return {
+      reply: isLost(network, client, asked) ? 'silence' : askUpstream(network, client, asked.name, asked.type, server),
+    };
   if (server === NODE_CACHE && cluster.layout.nodeCache) return { reply: askCache(network, client, asked) };
   if (cluster.dnsAddresses.includes(server)) return askService(network, client, server, asked);
   const replica = [...cluster.replicas].find(({ addresses }) => addresses.includes(server));

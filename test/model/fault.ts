@@ -56,6 +56,10 @@ export interface Fault {
   /** Asked by replicas, hosts and the API server. */
   upstream?(asker: Place, name: string, type: string, server: string): Reply | undefined;
   upstreamDelayMs?: number;
+  /** Whether this query is lost on its way to the upstream. A replica sends it once more, after 2 s. */
+  losesUpstream?(asker: Place, transport: Transport): boolean;
+  /** What the metrics of the replica on that node show. */
+  reload?(node: string): 'failed' | 'unsure' | 'closed' | undefined;
   kernel?(node: string): Partial<Inspection> | undefined;
   lacksRoute?(from: string, to: string): boolean;
   /** What a node's kubelet tells its pods. */

@@ -17,7 +17,7 @@ import {
   type TargetProbe,
 } from '../../core/probes/probe.ts';
 import { PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
-import { askUpstream, query } from './dns.ts';
+import { askReload, askUpstream, query } from './dns.ts';
 import { firstOf, type Place } from './fault.ts';
 import { runHost } from './host-probe.ts';
 import { API_SERVER, type Network, roundTrip } from './network.ts';
@@ -125,6 +125,8 @@ function runOnce(network: Network, probe: AgentProbe): Result {
       return inspect(network, probe);
     case 'health':
       return askProxy(network, probe.node);
+    case 'reload':
+      return askReload(network, probe.node);
     case 'echo':
       return runPath(network, from, probe);
     case 'connect':

@@ -42,6 +42,7 @@ export function farEnds(scene: Scene, { probe }: Failure): string[] {
     case 'report':
       return [scene.inventory.aggregatorNode];
     case 'health':
+    case 'reload':
     case 'inspect':
     case 'kubelet-dial':
     case 'pod-dial':

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file whydns/v1/agent.proto.
  */
 export const file_whydns_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIs0DCgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEgwKBHJ1bnMYDSABKA0SEgoKcnVuX2dhcF9tcxgOIAEoDRIbChNmaXJzdF9ydW5fd2l0aGluX21zGA8gASgNQgYKBGtpbmQiyQEKCERuc1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSDAoEbmFtZRgCIAEoCRIMCgR0eXBlGAMgASgJEhQKDHJhbmRvbV9sYWJlbBgEIAEoCBIWCg5mYWxsYmFja19uYW1lcxgFIAMoCRIUCgxub19yZWN1cnNpb24YBiABKAgSJgoGc29ja2V0GAcgASgOMhYud2h5ZG5zLnYxLlNvY2tldFN0eWxlEgwKBHNsb3QYCCABKA0iXgoJRWNob1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSFAoMcGFja2V0X2J5dGVzGAIgASgNEhIKCmZpbmRfbGltaXQYAyABKAgiHgoMSW5zcGVjdFByb2JlEg4KBnNlbmRlchgBIAEoCSKcAgoKSW5zcGVjdGlvbhIaCg1mb3J3YXJkc19pcHY0GAEgASgISACIAQESGgoNZm9yd2FyZHNfaXB2NhgCIAEoCEgBiAEBEh0KEGJyaWRnZV9uZXRmaWx0ZXIYAyABKAhIAogBARInCgljb25udHJhY2sYBCABKAsyFC53aHlkbnMudjEuQ29ubnRyYWNrEiUKBXJvdXRlGAUgASgLMhYud2h5ZG5zLnYxLktlcm5lbFJvdXRlEhsKDmFycml2ZWRfYWdvX21zGAYgASgNSAOIAQFCEAoOX2ZvcndhcmRzX2lwdjRCEAoOX2ZvcndhcmRzX2lwdjZCEwoRX2JyaWRnZV9uZXRmaWx0ZXJCEQoPX2Fycml2ZWRfYWdvX21zIk0KCUNvbm50cmFjaxINCgVjb3VudBgBIAEoDRILCgNtYXgYAiABKA0SDQoFZHJvcHMYAyABKAESFQoNaW5zZXJ0X2ZhaWxlZBgEIAEoASJHCgtLZXJuZWxSb3V0ZRIOCgZwcmVmaXgYASABKAkSDgoGZGV2aWNlGAIgASgJEhgKEGRldmljZV9pc19icmlkZ2UYAyABKAgiDgoMQ29ubmVjdFByb2JlIg0KC0hlYWx0aFByb2JlIp8BCgZSZXBvcnQSIgoHcmVzdWx0cxgBIAMoCzIRLndoeWRucy52MS5SZXN1bHQSFQoNdW5jaGFuZ2VkX2lkcxgCIAMoDRIYChB1bmNoYW5nZWRfYWdlX21zGAMgAygNEhgKEHVuY2hhbmdlZF9ydHRfdXMYBCADKA0SFQoNbG9vcF9kZWxheV9tcxgFIAEoDRIPCgdkcm9wcGVkGAYgASgNIusCCgZSZXN1bHQSEAoIcHJvYmVfaWQYASABKA0SDgoGYWdlX21zGAIgASgNEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGcnR0X3VzGAQgASgNEg4KBmRldGFpbBgFIAEoCRIhCgNkbnMYBiABKAsyFC53aHlkbnMudjEuRG5zQW5zd2VyEiMKBGhvc3QYByABKAsyFS53aHlkbnMudjEuSG9zdFJlc3VsdBIMCgRydW5zGAggASgNEgwKBGxvc3QYCSABKA0SEQoJcmVzcG9uZGVyGAogASgJEhQKDHJlcGx5X3NvdXJjZRgLIAEoCRIcChRsYXJnZXN0X3BhY2tldF9ieXRlcxgMIAEoDRIpCgppbnNwZWN0aW9uGA0gASgLMhUud2h5ZG5zLnYxLkluc3BlY3Rpb24SEwoLaHR0cF9zdGF0dXMYDiABKA0SEQoJY29ubmVjdGVkGA8gASgIIuwBCglEbnNBbnN3ZXISDAoEbmFtZRgBIAEoCRINCgVyY29kZRgCIAEoDRIVCg1hdXRob3JpdGF0aXZlGAMgASgIEhsKE3JlY3Vyc2lvbl9hdmFpbGFibGUYBCABKAgSEQoJdHJ1bmNhdGVkGAUgASgIEiUKB2Fuc3dlcnMYBiADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2F1dGhvcml0aWVzGAcgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthZGRpdGlvbmFscxgIIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQiQgoJRG5zUmVjb3JkEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRILCgN0dGwYAyABKA0SDAoEZGF0YRgEIAEoCSKgAgoJSG9zdFByb2JlEgwKBG5hbWUYASABKAkSFwoPc3RlcF90aW1lb3V0X21zGAIgASgNEhQKDHNlYXJjaF9uYW1lcxgDIAMoCRITCgtzdGFydF96b25lcxgEIAMoCRIsCgxjYWNoZV9wb2xpY3kYBSABKA4yFi53aHlkbnMudjEuQ2FjaGVQb2xpY3kSLAoPb3RoZXJfcmVzb2x2ZXJzGAYgAygLMhMud2h5ZG5zLnYxLlJlc29sdmVyEhEKCWNhYV9uYW1lcxgHIAMoCRIVCg1vd25fYWRkcmVzc2VzGAggAygJEgwKBHBhdGgYCSABKAkSFQoNZXhwZWN0ZWRfYm9keRgKIAEoCRIWCg5hbGxvd2VkX3JhbmdlcxgLIAMoCSJPCgtUYXJnZXRQcm9iZRIMCgRob3N0GAEgASgJEgwKBHBvcnQYAiABKA0SCwoDdXJsGAMgASgJEhcKD3N0ZXBfdGltZW91dF9tcxgEIAEoDSIpCghSZXNvbHZlchIPCgdhZGRyZXNzGAEgASgJEgwKBHBvcnQYAiABKA0ivQEKBkxvb2t1cBIOCgZzZXJ2ZXIYASABKAkSDAoEbmFtZRgCIAEoCRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgEIAEoCRINCgVyY29kZRgFIAEoDRIRCglhZGRyZXNzZXMYBiADKAkSDQoFYWxpYXMYByABKAkSCwoDdHRsGAggASgNEhAKCHNvYV96b25lGAkgASgJEhIKCnNvYV9zZXJ2ZXIYCiABKAkidAoJQ2FhTG9va3VwEgwKBG5hbWUYASABKAkSFgoOZnJvbV9hdXRob3JpdHkYAiABKAgSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhINCgVyY29kZRgEIAEoDRIPCgdyZWNvcmRzGAUgAygJIpwBCgVGZXRjaBIPCgdhZGRyZXNzGAEgASgJEhwKBGhvcHMYAiADKAsyDi53aHlkbnMudjEuSG9wEiAKA2VuZBgDIAEoDjITLndoeWRucy52MS5GZXRjaEVuZBIjCghwb3J0XzQ0MxgEIAEoDjIRLndoeWRucy52MS5SZWFzb24SHQoVd29ya3Nfd2l0aF9wcm94eV9saW5lGAUgASgIItIBCgNIb3ASCwoDdXJsGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSEQoJY29ubmVjdGVkGAUgASgIEg4KBnN0YXR1cxgGIAEoDRIQCghsb2NhdGlvbhgHIAEoCRIdCgRib2R5GAggASgOMg8ud2h5ZG5zLnYxLkJvZHkSEgoKYm9keV9ieXRlcxgJIAEoDRISCgpsb2dpbl9mb3JtGAogASgIItIBCgpIb3N0UmVzdWx0Eh4KA3BvZBgBIAEoCzIRLndoeWRucy52MS5Mb29rdXASJAoJYXV0aG9yaXR5GAIgASgLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgZvdGhlcnMYAyADKAsyES53aHlkbnMudjEuTG9va3VwEiEKA2NhYRgEIAMoCzIULndoeWRucy52MS5DYWFMb29rdXASFQoNb3duX2FkZHJlc3NlcxgFIAMoCRIhCgdmZXRjaGVzGAYgAygLMhAud2h5ZG5zLnYxLkZldGNoKm8KBVJvdXRlEhUKEVJPVVRFX1VOU1BFQ0lGSUVEEAASDQoJUk9VVEVfUE9EEAESEQoNUk9VVEVfU0VSVklDRRACEhkKFVJPVVRFX0FHR1JFR0FUT1JfSE9TVBADEhIKDlJPVVRFX09XTl9IT1NUEAQqTAoJVHJhbnNwb3J0EhkKFVRSQU5TUE9SVF9VTlNQRUNJRklFRBAAEhEKDVRSQU5TUE9SVF9VRFAQARIRCg1UUkFOU1BPUlRfVENQEAIqfwoLU29ja2V0U3R5bGUSHAoYU09DS0VUX1NUWUxFX1VOU1BFQ0lGSUVEEAASHAoYU09DS0VUX1NUWUxFX1VOQ09OTkVDVEVEEAESGwoXU09DS0VUX1NUWUxFX0xPTkdfTElWRUQQAhIXChNTT0NLRVRfU1RZTEVfUEFJUkVEEAMq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
+  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIvcDCgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEigKBnJlbG9hZBgRIAEoCzIWLndoeWRucy52MS5SZWxvYWRQcm9iZUgAEgwKBHJ1bnMYDSABKA0SEgoKcnVuX2dhcF9tcxgOIAEoDRIbChNmaXJzdF9ydW5fd2l0aGluX21zGA8gASgNQgYKBGtpbmQiyQEKCERuc1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSDAoEbmFtZRgCIAEoCRIMCgR0eXBlGAMgASgJEhQKDHJhbmRvbV9sYWJlbBgEIAEoCBIWCg5mYWxsYmFja19uYW1lcxgFIAMoCRIUCgxub19yZWN1cnNpb24YBiABKAgSJgoGc29ja2V0GAcgASgOMhYud2h5ZG5zLnYxLlNvY2tldFN0eWxlEgwKBHNsb3QYCCABKA0iXgoJRWNob1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSFAoMcGFja2V0X2J5dGVzGAIgASgNEhIKCmZpbmRfbGltaXQYAyABKAgiHgoMSW5zcGVjdFByb2JlEg4KBnNlbmRlchgBIAEoCSKcAgoKSW5zcGVjdGlvbhIaCg1mb3J3YXJkc19pcHY0GAEgASgISACIAQESGgoNZm9yd2FyZHNfaXB2NhgCIAEoCEgBiAEBEh0KEGJyaWRnZV9uZXRmaWx0ZXIYAyABKAhIAogBARInCgljb25udHJhY2sYBCABKAsyFC53aHlkbnMudjEuQ29ubnRyYWNrEiUKBXJvdXRlGAUgASgLMhYud2h5ZG5zLnYxLktlcm5lbFJvdXRlEhsKDmFycml2ZWRfYWdvX21zGAYgASgNSAOIAQFCEAoOX2ZvcndhcmRzX2lwdjRCEAoOX2ZvcndhcmRzX2lwdjZCEwoRX2JyaWRnZV9uZXRmaWx0ZXJCEQoPX2Fycml2ZWRfYWdvX21zIk0KCUNvbm50cmFjaxINCgVjb3VudBgBIAEoDRILCgNtYXgYAiABKA0SDQoFZHJvcHMYAyABKAESFQoNaW5zZXJ0X2ZhaWxlZBgEIAEoASJHCgtLZXJuZWxSb3V0ZRIOCgZwcmVmaXgYASABKAkSDgoGZGV2aWNlGAIgASgJEhgKEGRldmljZV9pc19icmlkZ2UYAyABKAgiDgoMQ29ubmVjdFByb2JlIg0KC0hlYWx0aFByb2JlIg0KC1JlbG9hZFByb2JlIp8BCgZSZXBvcnQSIgoHcmVzdWx0cxgBIAMoCzIRLndoeWRucy52MS5SZXN1bHQSFQoNdW5jaGFuZ2VkX2lkcxgCIAMoDRIYChB1bmNoYW5nZWRfYWdlX21zGAMgAygNEhgKEHVuY2hhbmdlZF9ydHRfdXMYBCADKA0SFQoNbG9vcF9kZWxheV9tcxgFIAEoDRIPCgdkcm9wcGVkGAYgASgNIo4DCgZSZXN1bHQSEAoIcHJvYmVfaWQYASABKA0SDgoGYWdlX21zGAIgASgNEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGcnR0X3VzGAQgASgNEg4KBmRldGFpbBgFIAEoCRIhCgNkbnMYBiABKAsyFC53aHlkbnMudjEuRG5zQW5zd2VyEiMKBGhvc3QYByABKAsyFS53aHlkbnMudjEuSG9zdFJlc3VsdBIMCgRydW5zGAggASgNEgwKBGxvc3QYCSABKA0SEQoJcmVzcG9uZGVyGAogASgJEhQKDHJlcGx5X3NvdXJjZRgLIAEoCRIcChRsYXJnZXN0X3BhY2tldF9ieXRlcxgMIAEoDRIpCgppbnNwZWN0aW9uGA0gASgLMhUud2h5ZG5zLnYxLkluc3BlY3Rpb24SEwoLaHR0cF9zdGF0dXMYDiABKA0SEQoJY29ubmVjdGVkGA8gASgIEiEKBnJlbG9hZBgQIAEoDjIRLndoeWRucy52MS5SZWxvYWQi7AEKCURuc0Fuc3dlchIMCgRuYW1lGAEgASgJEg0KBXJjb2RlGAIgASgNEhUKDWF1dGhvcml0YXRpdmUYAyABKAgSGwoTcmVjdXJzaW9uX2F2YWlsYWJsZRgEIAEoCBIRCgl0cnVuY2F0ZWQYBSABKAgSJQoHYW5zd2VycxgGIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQSKQoLYXV0aG9yaXRpZXMYByADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2FkZGl0aW9uYWxzGAggAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZCJCCglEbnNSZWNvcmQSDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEgsKA3R0bBgDIAEoDRIMCgRkYXRhGAQgASgJIqACCglIb3N0UHJvYmUSDAoEbmFtZRgBIAEoCRIXCg9zdGVwX3RpbWVvdXRfbXMYAiABKA0SFAoMc2VhcmNoX25hbWVzGAMgAygJEhMKC3N0YXJ0X3pvbmVzGAQgAygJEiwKDGNhY2hlX3BvbGljeRgFIAEoDjIWLndoeWRucy52MS5DYWNoZVBvbGljeRIsCg9vdGhlcl9yZXNvbHZlcnMYBiADKAsyEy53aHlkbnMudjEuUmVzb2x2ZXISEQoJY2FhX25hbWVzGAcgAygJEhUKDW93bl9hZGRyZXNzZXMYCCADKAkSDAoEcGF0aBgJIAEoCRIVCg1leHBlY3RlZF9ib2R5GAogASgJEhYKDmFsbG93ZWRfcmFuZ2VzGAsgAygJIk8KC1RhcmdldFByb2JlEgwKBGhvc3QYASABKAkSDAoEcG9ydBgCIAEoDRILCgN1cmwYAyABKAkSFwoPc3RlcF90aW1lb3V0X21zGAQgASgNIikKCFJlc29sdmVyEg8KB2FkZHJlc3MYASABKAkSDAoEcG9ydBgCIAEoDSK9AQoGTG9va3VwEg4KBnNlcnZlchgBIAEoCRIMCgRuYW1lGAIgASgJEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGZGV0YWlsGAQgASgJEg0KBXJjb2RlGAUgASgNEhEKCWFkZHJlc3NlcxgGIAMoCRINCgVhbGlhcxgHIAEoCRILCgN0dGwYCCABKA0SEAoIc29hX3pvbmUYCSABKAkSEgoKc29hX3NlcnZlchgKIAEoCSJ0CglDYWFMb29rdXASDAoEbmFtZRgBIAEoCRIWCg5mcm9tX2F1dGhvcml0eRgCIAEoCBIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg0KBXJjb2RlGAQgASgNEg8KB3JlY29yZHMYBSADKAkinAEKBUZldGNoEg8KB2FkZHJlc3MYASABKAkSHAoEaG9wcxgCIAMoCzIOLndoeWRucy52MS5Ib3ASIAoDZW5kGAMgASgOMhMud2h5ZG5zLnYxLkZldGNoRW5kEiMKCHBvcnRfNDQzGAQgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIdChV3b3Jrc193aXRoX3Byb3h5X2xpbmUYBSABKAgi0gEKA0hvcBILCgN1cmwYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgEIAEoCRIRCgljb25uZWN0ZWQYBSABKAgSDgoGc3RhdHVzGAYgASgNEhAKCGxvY2F0aW9uGAcgASgJEh0KBGJvZHkYCCABKA4yDy53aHlkbnMudjEuQm9keRISCgpib2R5X2J5dGVzGAkgASgNEhIKCmxvZ2luX2Zvcm0YCiABKAgi0gEKCkhvc3RSZXN1bHQSHgoDcG9kGAEgASgLMhEud2h5ZG5zLnYxLkxvb2t1cBIkCglhdXRob3JpdHkYAiABKAsyES53aHlkbnMudjEuTG9va3VwEiEKBm90aGVycxgDIAMoCzIRLndoeWRucy52MS5Mb29rdXASIQoDY2FhGAQgAygLMhQud2h5ZG5zLnYxLkNhYUxvb2t1cBIVCg1vd25fYWRkcmVzc2VzGAUgAygJEiEKB2ZldGNoZXMYBiADKAsyEC53aHlkbnMudjEuRmV0Y2gqbwoFUm91dGUSFQoRUk9VVEVfVU5TUEVDSUZJRUQQABINCglST1VURV9QT0QQARIRCg1ST1VURV9TRVJWSUNFEAISGQoVUk9VVEVfQUdHUkVHQVRPUl9IT1NUEAMSEgoOUk9VVEVfT1dOX0hPU1QQBCpMCglUcmFuc3BvcnQSGQoVVFJBTlNQT1JUX1VOU1BFQ0lGSUVEEAASEQoNVFJBTlNQT1JUX1VEUBABEhEKDVRSQU5TUE9SVF9UQ1AQAip/CgtTb2NrZXRTdHlsZRIcChhTT0NLRVRfU1RZTEVfVU5TUEVDSUZJRUQQABIcChhTT0NLRVRfU1RZTEVfVU5DT05ORUNURUQQARIbChdTT0NLRVRfU1RZTEVfTE9OR19MSVZFRBACEhcKE1NPQ0tFVF9TVFlMRV9QQUlSRUQQAypZCgZSZWxvYWQSFgoSUkVMT0FEX1VOU1BFQ0lGSUVEEAASEQoNUkVMT0FEX0xPQURFRBABEhEKDVJFTE9BRF9GQUlMRUQQAhIRCg1SRUxPQURfVU5TVVJFEAMq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
 
 /**
  * @generated from message whydns.v1.CheckRouteRequest
@@ -191,7 +191,7 @@ export type Facts = Message<"whydns.v1.Facts"> & {
   relayFull: boolean;
 
   /**
-   * 1: it knows bursts, sized echoes, socket styles and inspections. 2: it also knows health probes.
+   * 1: it knows bursts, sized echoes, socket styles and inspections. 2: it also knows health and reload probes.
    *
    * @generated from field: uint32 probe_level = 6;
    */
@@ -459,6 +459,12 @@ export type Probe = Message<"whydns.v1.Probe"> & {
      */
     value: HealthProbe;
     case: "health";
+  } | {
+    /**
+     * @generated from field: whydns.v1.ReloadProbe reload = 17;
+     */
+    value: ReloadProbe;
+    case: "reload";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -754,6 +760,21 @@ export const HealthProbeSchema: GenMessage<HealthProbe> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 18);
 
 /**
+ * Sends GET /metrics to CoreDNS, and reads only what it says of reloads. At most 1 MiB is read.
+ *
+ * @generated from message whydns.v1.ReloadProbe
+ */
+export type ReloadProbe = Message<"whydns.v1.ReloadProbe"> & {
+};
+
+/**
+ * Describes the message whydns.v1.ReloadProbe.
+ * Use `create(ReloadProbeSchema)` to create a new message.
+ */
+export const ReloadProbeSchema: GenMessage<ReloadProbe> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 19);
+
+/**
  * @generated from message whydns.v1.Report
  */
 export type Report = Message<"whydns.v1.Report"> & {
@@ -802,7 +823,7 @@ export type Report = Message<"whydns.v1.Report"> & {
  * Use `create(ReportSchema)` to create a new message.
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 19);
+  messageDesc(file_whydns_v1_agent, 20);
 
 /**
  * @generated from message whydns.v1.Result
@@ -901,6 +922,11 @@ export type Result = Message<"whydns.v1.Result"> & {
    * @generated from field: bool connected = 15;
    */
   connected: boolean;
+
+  /**
+   * @generated from field: whydns.v1.Reload reload = 16;
+   */
+  reload: Reload;
 };
 
 /**
@@ -908,7 +934,7 @@ export type Result = Message<"whydns.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 20);
+  messageDesc(file_whydns_v1_agent, 21);
 
 /**
  * @generated from message whydns.v1.DnsAnswer
@@ -968,7 +994,7 @@ export type DnsAnswer = Message<"whydns.v1.DnsAnswer"> & {
  * Use `create(DnsAnswerSchema)` to create a new message.
  */
 export const DnsAnswerSchema: GenMessage<DnsAnswer> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 21);
+  messageDesc(file_whydns_v1_agent, 22);
 
 /**
  * @generated from message whydns.v1.DnsRecord
@@ -1005,7 +1031,7 @@ export type DnsRecord = Message<"whydns.v1.DnsRecord"> & {
  * Use `create(DnsRecordSchema)` to create a new message.
  */
 export const DnsRecordSchema: GenMessage<DnsRecord> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 22);
+  messageDesc(file_whydns_v1_agent, 23);
 
 /**
  * Follows one ingress host from its authority to its web server, and reports every step. Only pod
@@ -1094,7 +1120,7 @@ export type HostProbe = Message<"whydns.v1.HostProbe"> & {
  * Use `create(HostProbeSchema)` to create a new message.
  */
 export const HostProbeSchema: GenMessage<HostProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 23);
+  messageDesc(file_whydns_v1_agent, 24);
 
 /**
  * An operator's own target: resolves the host at the Probe's address, then at up to four of its
@@ -1132,7 +1158,7 @@ export type TargetProbe = Message<"whydns.v1.TargetProbe"> & {
  * Use `create(TargetProbeSchema)` to create a new message.
  */
 export const TargetProbeSchema: GenMessage<TargetProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 24);
+  messageDesc(file_whydns_v1_agent, 25);
 
 /**
  * @generated from message whydns.v1.Resolver
@@ -1154,7 +1180,7 @@ export type Resolver = Message<"whydns.v1.Resolver"> & {
  * Use `create(ResolverSchema)` to create a new message.
  */
 export const ResolverSchema: GenMessage<Resolver> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 25);
+  messageDesc(file_whydns_v1_agent, 26);
 
 /**
  * A and AAAA for one name from one server, as one answer. Addresses of either kind make it a success.
@@ -1231,7 +1257,7 @@ export type Lookup = Message<"whydns.v1.Lookup"> & {
  * Use `create(LookupSchema)` to create a new message.
  */
 export const LookupSchema: GenMessage<Lookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 26);
+  messageDesc(file_whydns_v1_agent, 27);
 
 /**
  * @generated from message whydns.v1.CaaLookup
@@ -1270,7 +1296,7 @@ export type CaaLookup = Message<"whydns.v1.CaaLookup"> & {
  * Use `create(CaaLookupSchema)` to create a new message.
  */
 export const CaaLookupSchema: GenMessage<CaaLookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 27);
+  messageDesc(file_whydns_v1_agent, 28);
 
 /**
  * One request, and the redirects after it. A redirect to the same host goes to the same address.
@@ -1314,7 +1340,7 @@ export type Fetch = Message<"whydns.v1.Fetch"> & {
  * Use `create(FetchSchema)` to create a new message.
  */
 export const FetchSchema: GenMessage<Fetch> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 28);
+  messageDesc(file_whydns_v1_agent, 29);
 
 /**
  * @generated from message whydns.v1.Hop
@@ -1386,7 +1412,7 @@ export type Hop = Message<"whydns.v1.Hop"> & {
  * Use `create(HopSchema)` to create a new message.
  */
 export const HopSchema: GenMessage<Hop> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 29);
+  messageDesc(file_whydns_v1_agent, 30);
 
 /**
  * @generated from message whydns.v1.HostResult
@@ -1436,7 +1462,7 @@ export type HostResult = Message<"whydns.v1.HostResult"> & {
  * Use `create(HostResultSchema)` to create a new message.
  */
 export const HostResultSchema: GenMessage<HostResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 30);
+  messageDesc(file_whydns_v1_agent, 31);
 
 /**
  * How the agent reached the aggregator, in order of preference.
@@ -1548,6 +1574,45 @@ export const SocketStyleSchema: GenEnum<SocketStyle> = /*@__PURE__*/
   enumDesc(file_whydns_v1_agent, 2);
 
 /**
+ * How CoreDNS's latest attempt to load a changed Corefile ended.
+ *
+ * @generated from enum whydns.v1.Reload
+ */
+export enum Reload {
+  /**
+   * The response held no count of failed reloads.
+   *
+   * @generated from enum value: RELOAD_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * It succeeded, or none has ever failed.
+   *
+   * @generated from enum value: RELOAD_LOADED = 1;
+   */
+  LOADED = 1,
+
+  /**
+   * @generated from enum value: RELOAD_FAILED = 2;
+   */
+  FAILED = 2,
+
+  /**
+   * Some attempt failed while this agent was not watching, and that may have been the latest.
+   *
+   * @generated from enum value: RELOAD_UNSURE = 3;
+   */
+  UNSURE = 3,
+}
+
+/**
+ * Describes the enum whydns.v1.Reload.
+ */
+export const ReloadSchema: GenEnum<Reload> = /*@__PURE__*/
+  enumDesc(file_whydns_v1_agent, 3);
+
+/**
  * How a run ended. A DNS reply is REASON_ANSWERED whatever its rcode.
  *
  * @generated from enum whydns.v1.Reason
@@ -1623,7 +1688,7 @@ export enum Reason {
  * Describes the enum whydns.v1.Reason.
  */
 export const ReasonSchema: GenEnum<Reason> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 3);
+  enumDesc(file_whydns_v1_agent, 4);
 
 /**
  * Asking a cache for a name that does not exist yet makes it remember the denial.
@@ -1661,7 +1726,7 @@ export enum CachePolicy {
  * Describes the enum whydns.v1.CachePolicy.
  */
 export const CachePolicySchema: GenEnum<CachePolicy> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 4);
+  enumDesc(file_whydns_v1_agent, 5);
 
 /**
  * @generated from enum whydns.v1.FetchEnd
@@ -1749,7 +1814,7 @@ export enum FetchEnd {
  * Describes the enum whydns.v1.FetchEnd.
  */
 export const FetchEndSchema: GenEnum<FetchEnd> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 5);
+  enumDesc(file_whydns_v1_agent, 6);
 
 /**
  * @generated from enum whydns.v1.Body
@@ -1777,7 +1842,7 @@ export enum Body {
  * Describes the enum whydns.v1.Body.
  */
 export const BodySchema: GenEnum<Body> = /*@__PURE__*/
-  enumDesc(file_whydns_v1_agent, 6);
+  enumDesc(file_whydns_v1_agent, 7);
 
 /**
  * What an agent and the aggregator say to each other. Fields are only ever added, and each side

@@ -1,0 +1,131 @@
+import { distinct, greatest } from '../basics/collections.ts';
+import { isUnder } from '../basics/names.ts';
+import { duration, list } from '../basics/words.ts';
+import { type DnsProbe, type DnsServer, isNoReply, isUnresolved, leavesCluster, server } from '../kinds/index.ts';
+import type { Failure, Scene, Verdict } from '../readings/index.ts';
+import { anyOf, bad, isBad, judge, notGood, read } from '../readings/index.ts';
+import { judgeLoading } from '../reasoning/corefile-load.ts';
+import { askingReplicas, type Cause } from '../reasoning/index.ts';
+import { whyDomainIsMeant } from '../reasoning/wrong-domain.ts';
+import { clusterNameFlaw, listenFlaw, meddlers, outsideNameFlaw } from '../topology/corefile-flaws.ts';
+import { type Syntax, syntaxOf } from '../topology/corefile-syntax.ts';
+
+const REPLICAS_ASKED = 4;
+const PATHS_QUOTED = 8;
+
+type Failed = Failure<DnsProbe>;
+
+function atReplicas(scene: Scene, purpose: 'cluster' | 'outside'): Failed[] {
+  const failures = read.dnsFailures(scene, purpose);
+  return read.longestFirst(
+    failures.filter(({ probe }) => probe.server.role === 'replica' && probe.transport === 'udp'),
+  );
+}
+
+/** Looks at each Corefile once, however many failures there are. */
+function flawFinder(scene: Scene, find: (syntax: Syntax, probe: DnsProbe) => string | undefined) {
+  const found = new Map<Syntax, string | undefined>();
+  return ({ probe }: Failed): string | undefined => {
+    const syntax = syntaxOf(scene.inventory, probe.server);
+    if (syntax && !found.has(syntax)) found.set(syntax, find(syntax, probe));
+    return syntax && found.get(syntax);
+  };
+}
+
+function behind(scene: Scene, failures: Failed[]) {
+  const addresses = new Set(failures.map(({ probe }) => probe.server.address));
+  const pods = new Set(failures.flatMap(({ probe }) => probe.server.pod ?? []));
+  // A replica is the same one under the address of its other family.
+  const isAffected = ({ address, pod = '' }: DnsServer): boolean => addresses.has(address) || pods.has(pod);
+  return read.lookupFailures(scene).filter(({ probe }) => read.replicasBehind(scene, probe).some(isAffected));
+}
+
+function tell(scene: Scene, failures: Failed[], what: string, flaw: string | undefined, more: (string | undefined)[]) {
+  const { dnsPods } = scene.inventory;
+  const changedAt = greatest(dnsPods.map(({ corefileChangedAt = 0 }) => corefileChangedAt));
+  const quoted = failures.slice(0, PATHS_QUOTED);
+  return {
+    severity: 'critical' as const,
+    summary: `Cluster DNS's Corefile breaks ${what}${flaw ? `: ${flaw}` : ''}.`,
+    evidence: distinct([
+      `${quoted[0]?.probe.name} at ${list(failures.map(({ probe }) => server(probe.server)))}: ${read.lineOf(quoted)}`,
+      ...more,
+      changedAt > 0
+        ? `the Corefile was last changed ${duration(Math.max(0, read.msSince(scene, changedAt)))} ago`
+        : undefined,
+    ]),
+    fix: `Correct ${flaw ? 'that' : 'the Corefile'} in the DNS pods' ConfigMap in ${scene.topology.dns.service?.namespace}, or undo the last edit. With the reload plugin, the replicas load it within two minutes. Replacing them first would not help.`,
+  };
+}
+
+function judgeClusterNames(scene: Scene): Verdict[] {
+  const { domain = '', servedDomains } = scene.topology.dns;
+  const failing = atReplicas(scene, 'cluster');
+  if (failing.length === 0) return [];
+  const isUnserved = servedDomains.length > 0 && !servedDomains.includes(domain);
+  const whyMeant = whyDomainIsMeant(scene);
+  if (isUnserved && !whyMeant) return [];
+
+  const deafBy = flawFinder(scene, (syntax, probe) => listenFlaw(syntax, probe.server));
+  const wrongBy = flawFinder(scene, (syntax, probe) => clusterNameFlaw(syntax, probe.server, probe, domain));
+  const flawOf = (failure: Failed): string | undefined => (isNoReply(failure.fault) ? deafBy : wrongBy)(failure);
+  // A replica that lacks the API says SERVFAIL. Only its configuration makes it deny or refuse this name.
+  const failures = failing.filter((each) => flawOf(each) || (!isNoReply(each.fault) && each.fault !== 'servfail'));
+  const [first] = failures;
+  if (!first) return [];
+  const syntax = syntaxOf(scene.inventory, first.probe.server);
+  if (!syntax && !whyMeant && first.fault === 'nxdomain') return [];
+
+  // Replicas load a new Corefile up to a minute apart, so one is enough where the Corefile shows the reason.
+  const flaw = flawOf(first);
+  const others = flaw ? [] : askingReplicas(scene, first.probe, REPLICAS_ASKED);
+  const anyWorks = anyOf(others.map((probe) => read.control(scene, probe, first)));
+  const lines = syntax && !flaw ? meddlers(syntax, first.probe.server, first.probe) : [];
+  const holds = syntax || !isBad(first) ? bad(first) : notGood(anyWorks);
+  const claims = behind(scene, failures).filter(({ probe, fault, answer, host }) => {
+    const asked = probe.kind === 'dns' ? probe.name : (host?.pod?.name ?? '');
+    return isNoReply(first.fault) || isUnder(asked, domain) || (fault === first.fault && (answer || host));
+  });
+  return judge(holds, claims, () =>
+    tell(scene, failures, isNoReply(first.fault) ? 'all lookups' : 'the lookup of Service names', flaw, [
+      isUnserved ? whyMeant : undefined,
+      isBad(anyWorks) ? 'every replica that was asked fails' : undefined,
+      lines[0] && `these can change the answer: ${list(lines)}`,
+      syntax && !flaw && !lines[0]
+        ? 'the ConfigMap shows no reason, so these replicas may still run an earlier Corefile'
+        : undefined,
+    ]),
+  );
+}
+
+function judgeOutsideNames(scene: Scene): Verdict[] {
+  const flawOf = flawFinder(scene, (syntax, probe) => outsideNameFlaw(syntax, probe.server, probe));
+  const failures = atReplicas(scene, 'outside').filter((each) => !isNoReply(each.fault) && flawOf(each));
+  const [first] = failures;
+  if (!first) return [];
+  const claims = behind(scene, failures).filter(
+    ({ probe, fault }) => isUnresolved(fault) && (probe.kind !== 'dns' || leavesCluster(probe)),
+  );
+  return judge(bad(first), claims, () => {
+    const told = tell(scene, failures, 'the lookup of outside names', flawOf(first), []);
+    return {
+      ...told,
+      fix: `${told.fix} If this cluster has no upstream by design, set airGap: true in whydns's config.`,
+    };
+  });
+}
+
+export const dnsConfigBroken: Cause = {
+  code: 'dns-config-broken',
+  after: ['overlay-broken', 'mtu-blackhole', 'dns-no-endpoints'],
+  diagnose(scene) {
+    const all = [...judgeClusterNames(scene), ...judgeOutsideNames(scene), ...judgeLoading(scene)];
+    const found = all.filter((verdict) => verdict.state === 'present');
+    // It is one Corefile, so the gravest effect stands for all.
+    const claims = distinct(found.flatMap((verdict) => verdict.claims));
+    return [
+      ...found.slice(0, 1).map((verdict) => ({ ...verdict, claims })),
+      ...all.filter(({ state }) => state !== 'present'),
+    ];
+  },
+};

@@ -1,0 +1,40 @@
+// Whether pods get out of the cluster. The upstream resolver is the one outside server that every cluster has.
+import { isLoopback } from '../basics/names.ts';
+import { dnsProbe } from '../kinds/dns.ts';
+import type { Group } from '../probes/groups.ts';
+import type { DnsServer, Question } from '../probes/probe.ts';
+import { nameserverOf } from '../topology/cluster-dns.ts';
+import { memberAt, ownsAddress } from '../topology/topology.ts';
+import { directUpstreams } from '../topology/upstreams.ts';
+import { BUDGET, type Context, every, roundsWithin } from './context.ts';
+
+export function planEgress(context: Context): Group[] {
+  const { inventory, topology, settings, askers, replicas } = context;
+  if (settings.outsideName === null) return [];
+  // The upstream can answer this from its cache.
+  const question: Question = { purpose: 'egress', name: settings.outsideName, type: 'A' };
+  const rounds = roundsWithin(BUDGET.egress, askers.pod.length);
+  const shared = replicas[0] && directUpstreams(context, replicas[0])?.servers[0];
+  const inside = new Set(inventory.services.flatMap(({ clusterIps }) => clusterIps));
+  // Nearly all nodes have the same resolver, and parsing its address for each would be slow.
+  const verdicts = new Map<string, boolean>();
+  function isElsewhere(address: string): boolean {
+    if (!verdicts.has(address)) verdicts.set(address, !isLoopback(address) && !inside.has(address));
+    return verdicts.get(address) === true;
+  }
+
+  return context.memo.each('egress', askers.pod, (asker) => {
+    const node = topology.nodes.get(asker.node);
+    const resolver = memberAt(topology, asker.node, 'host')?.resolver;
+    const isOutside = (server: DnsServer | undefined): boolean =>
+      !!server && !!node && isElsewhere(server.address) && !ownsAddress(node, server.address);
+    // A node's own resolver comes first, since a node in another network may not reach that of the replicas.
+    const upstream = [resolver && nameserverOf(resolver), shared].find(isOutside);
+    if (!upstream) return undefined;
+    return {
+      key: asker.node,
+      inputs: [upstream.address, upstream.port, rounds],
+      make: () => every(rounds, [dnsProbe(asker, { ...upstream, role: 'upstream' }, question)], settings),
+    };
+  });
+}
