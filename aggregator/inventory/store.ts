@@ -1,4 +1,5 @@
 import type { Inventory, NodeInfo } from '../../core/cluster/inventory.ts';
+import type { Policy } from '../../core/policy/rules.ts';
 import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from './agent-pods.ts';
 import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
 import { createHostStore, type HostCollections } from './ingress/host-store.ts';
@@ -6,7 +7,10 @@ import { solverServices } from './ingress/solvers.ts';
 import { type Collection, type CollectionState, NOT_INSTALLED } from './objects/collection.ts';
 import { derive, keepIfSame, keepPods } from './objects/unchanged.ts';
 import { createServiceJoin } from './service-join.ts';
+import { joinServicePorts } from './service-ports.ts';
 import type { ServiceRecord, SliceRecord } from './services.ts';
+import { joinWebhooks, MAX_WEBHOOKS } from './webhook-join.ts';
+import type { WebhookRecord } from './webhooks.ts';
 
 export interface Sources extends HostCollections {
   nodes: Collection<NodeInfo>;
@@ -16,6 +20,10 @@ export interface Sources extends HostCollections {
   warnings: Collection<Warning>;
   dnsCandidates: Collection<DnsCandidate>;
   corefiles: Collection<Corefile>;
+  policies: Collection<Policy>;
+  validating: Collection<WebhookRecord[]>;
+  mutating: Collection<WebhookRecord[]>;
+  apiServices: Collection<WebhookRecord[]>;
 }
 
 /** `name` is what a gap calls it. One that is not essential adds detail, and never makes the inventory stale. */
@@ -27,6 +35,10 @@ const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
   warnings: { name: 'events', essential: false },
   dnsCandidates: { name: 'DNS pods', essential: false },
   corefiles: { name: 'DNS configmaps', essential: false },
+  policies: { name: "whydns's networkpolicies", essential: false },
+  validating: { name: 'validating webhooks', essential: false },
+  mutating: { name: 'mutating webhooks', essential: false },
+  apiServices: { name: 'aggregated APIs', essential: false },
   ingresses: { name: 'ingresses', essential: false },
   gateways: { name: 'gateways', essential: false },
   httpRoutes: { name: 'httproutes', essential: false },
@@ -47,7 +59,7 @@ export function createStore(
   place: Pick<Inventory, 'namespace' | 'aggregatorNode'>,
   now: () => number = Date.now,
 ): () => Inventory {
-  const { nodes, services, slices, agents, warnings, dnsCandidates, corefiles } = sources;
+  const { nodes, services, slices, agents, warnings, dnsCandidates, corefiles, policies } = sources;
   const joinServices = createServiceJoin();
   let pastFirstListing = false;
   let loaded = false;
@@ -63,6 +75,9 @@ export function createStore(
     daemonSetProblems: derive(daemonSetProblems, keepIfSame),
     dnsPods: derive(joinDnsPods, keepPods),
     solvers: derive(solverServices, keepIfSame),
+    servicePorts: derive(joinServicePorts, keepIfSame),
+    registered: derive((...kinds: WebhookRecord[][][]) => kinds.flat(2)),
+    webhooks: derive(joinWebhooks, keepIfSame),
     hosts: createHostStore(sources, now),
   };
 
@@ -79,6 +94,10 @@ export function createStore(
     const joinedServices = joined.services(services.items(), slices.items(), bothListed);
     const { hosts, gap } = joined.hosts(joined.solvers(services.items(), joinedServices));
     if (gap !== undefined) gaps.push({ resource: 'hosts', reason: gap });
+    const { validating, mutating, apiServices } = sources;
+    const registered = joined.registered(validating.items(), mutating.items(), apiServices.items());
+    if (registered.length > MAX_WEBHOOKS)
+      gaps.push({ resource: 'webhooks', reason: `Only the first ${MAX_WEBHOOKS} are checked.` });
     const staleSince = breaks.length > 0 ? Math.min(...breaks) : undefined;
     // A watch that has just resumed may break again at once, so the inventory need not have been fresh in between.
     const isBack = staleSince !== current?.staleSince && now() - (current?.staleSince ?? Infinity) > BRIEF_ABSENCE_MS;
@@ -95,6 +114,9 @@ export function createStore(
       daemonSetProblems: joined.daemonSetProblems(agents.items(), warnings.items()),
       dnsPods: joined.dnsPods(dnsCandidates.items(), corefiles.items(), services.items()),
       hosts,
+      servicePorts: joined.servicePorts(slices.items(), nodes.items(), place.namespace),
+      webhooks: joined.webhooks(registered, services.items(), slices.items(), nodes.items()),
+      policies: policies.state().listed && policies.state().gap === undefined ? policies.items() : undefined,
     };
     const keys = Object.keys(next) as (keyof Inventory)[];
     if (!current || keys.some((key) => next[key] !== current?.[key])) current = next;

@@ -7,13 +7,17 @@ import { slimIngress } from '../inventory/ingress/ingresses.ts';
 import { slimIssuer } from '../inventory/ingress/issuers.ts';
 import { slimRoute } from '../inventory/ingress/openshift-routes.ts';
 import { slimNode } from '../inventory/nodes.ts';
+import { slimPolicy } from '../inventory/policies.ts';
 import { slimService, slimSlice } from '../inventory/services.ts';
 import type { Sources } from '../inventory/store.ts';
+import { slimApiService, slimWebhooks } from '../inventory/webhooks.ts';
 import { type WatchContext, watch } from './watch.ts';
 
 const AGENT_LABELS = 'app.kubernetes.io/name=whydns,app.kubernetes.io/component in (agent-pod,agent-host)';
 const WARNINGS = { fieldSelector: 'type=Warning' };
 const MAX_HOST_EVENTS = 10_000;
+const MAX_POLICIES = 100;
+const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
 const GATEWAY_API = '/apis/gateway.networking.k8s.io/v1';
 const CERT_MANAGER = '/apis/cert-manager.io/v1';
 const ACME = '/apis/acme.cert-manager.io/v1';
@@ -33,6 +37,27 @@ export function watchSources(namespace: string, dnsNamespace: string, context: W
     warnings: watch({ path: `${own}/events`, selectors: WARNINGS, slim: slimWarning }, context),
     dnsCandidates: watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context),
     corefiles: watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context),
+    policies: watch(
+      { path: `/apis/networking.k8s.io/v1/namespaces/${namespace}/networkpolicies`, slim: slimPolicy },
+      { ...context, maxObjects: MAX_POLICIES },
+    ),
+    validating: watch(
+      {
+        path: `${ADMISSION}/validatingwebhookconfigurations`,
+        pageSize: 25,
+        slim: slimWebhooks('ValidatingWebhookConfiguration'),
+      },
+      context,
+    ),
+    mutating: watch(
+      {
+        path: `${ADMISSION}/mutatingwebhookconfigurations`,
+        pageSize: 25,
+        slim: slimWebhooks('MutatingWebhookConfiguration'),
+      },
+      context,
+    ),
+    apiServices: watch({ path: '/apis/apiregistration.k8s.io/v1/apiservices', slim: slimApiService }, context),
     ingresses: watch({ path: '/apis/networking.k8s.io/v1/ingresses', gradual: true, slim: slimIngress }, context),
     gateways: watch({ path: `${GATEWAY_API}/gateways`, slim: slimGateway }, context),
     httpRoutes: watch({ path: `${GATEWAY_API}/httproutes`, slim: slimHttpRoute }, context),

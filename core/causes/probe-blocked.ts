@@ -5,7 +5,7 @@ import { connectProbe } from '../kinds/index.ts';
 import type { Failure, Reading, Scene, Verdict } from '../readings/index.ts';
 import { allHold, anyOf, bad, good, isBad, isGood, judge, read, UNTESTABLE } from '../readings/index.ts';
 import type { Cause, Pairs, Side } from '../reasoning/index.ts';
-import { clusterName, cutEvidence, describeNodes, fewOf, judgeCut, sideOf } from '../reasoning/index.ts';
+import { clusterName, cutEvidence, describeNodes, fewOf, judgeCut, queriesAcross, sideOf } from '../reasoning/index.ts';
 import { memberAt, membersOn } from '../topology/topology.ts';
 
 // This is the discard port. No agent listens there, so its kernel answers with a reset.
@@ -92,11 +92,7 @@ function toUnusedPort(pairs: Pairs) {
 
 /** Does anything else get through where the echoes do not, in the same direction? */
 function otherTraffic(scene: Scene, pairs: Pairs): Reading {
-  const toReplicas = pairs.flatMap((failure) => {
-    const { probe } = failure;
-    const replica = scene.topology.dns.replicas.find(({ node }) => node === probe.peer);
-    return replica ? { failure, probe: clusterName(scene, probe, replica, probe.transport) } : [];
-  });
+  const toReplicas = queriesAcross(scene, pairs);
   const controls = toReplicas.length > 0 ? fewOf(toReplicas) : toUnusedPort(pairs);
   return anyOf(controls.map(({ probe, failure }) => read.control(scene, probe, failure)));
 }
@@ -135,7 +131,7 @@ function echoesBlocked(scene: Scene, cut: read.Cut): Verdict[] {
 
 export const probeBlocked: Cause = {
   code: 'probe-blocked',
-  after: ['node-path-blocked', 'pod-route-missing'],
+  after: ['node-path-blocked', 'pod-route-missing', 'pod-ports-filtered'],
   perFamily: true,
   diagnose(scene) {
     const everything = scene.failures.length > 0 ? allTrafficBlocked(scene) : [];

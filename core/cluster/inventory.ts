@@ -1,7 +1,9 @@
 // What the Kubernetes API says, cut down to plain data. Times are milliseconds since the epoch,
 // names are lower case with no final dot, and IPv6 addresses are in their RFC 5952 form.
 
+import type { Policy } from '../policy/rules.ts';
 import type { HostInfo } from './host-info.ts';
+import type { ServicePort, Webhook } from './ports.ts';
 
 export type Network = 'pod' | 'host';
 
@@ -102,4 +104,9 @@ export interface Inventory {
   dnsPods: DnsPod[];
   /** Ingress hosts, by name. */
   hosts: HostInfo[];
+  /** By port. */
+  servicePorts?: ServicePort[];
+  webhooks?: Webhook[];
+  /** The NetworkPolicies in our own namespace. Unset while they cannot be read. */
+  policies?: Policy[];
 }

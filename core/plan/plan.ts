@@ -27,6 +27,7 @@ import { extraProbes } from './extras.ts';
 import { nextGraceEnd, planHosts } from './ingress.ts';
 import { planOutsideName, planSuffixes, planUpstreams } from './outside-names.ts';
 import { planKernelState, planPaths, podsInFamily } from './paths.ts';
+import { planServicePorts, planWebhooks } from './ports.ts';
 import { createRing, type Ring } from './ring.ts';
 import { planServicePaths } from './services.ts';
 
@@ -140,6 +141,9 @@ export function* planInSteps({ inventory, topology, settings, now, memo: outer }
   parts.push(part('corefile', [inventory.dnsPods], () => [...planCorefile(context), ...planEgress(context)]));
   const fronts = JSON.stringify([apiService(inventory), ownService(inventory)]);
   parts.push(part('service paths', [fronts], () => planServicePaths(context)));
+  yield;
+  parts.push(part('service ports', [inventory.servicePorts, inventory.policies], () => planServicePorts(context)));
+  parts.push(part('webhooks', [inventory.webhooks], () => planWebhooks(context)));
   yield;
   const graceEnd = nextGraceEnd(context);
   parts.push(

@@ -18,5 +18,6 @@ export * from './network/cut.ts';
 export * from './network/kernel.ts';
 export * from './network/lossy-paths.ts';
 export * from './network/peers.ts';
+export * from './network/ports.ts';
 export * from './network/proxy.ts';
 export * from './network/travel.ts';

@@ -3,6 +3,7 @@ export * from './by-cut.ts';
 export * from './by-link.ts';
 export * from './by-loss.ts';
 export * from './by-node.ts';
+export * from './by-port.ts';
 export * from './cause.ts';
 export * from './configured-checks.ts';
 export * from './controls.ts';

@@ -15,6 +15,7 @@ import { NODE_NAMES } from './scenarios/node-names.ts';
 import { OWN_FAULTS } from './scenarios/own-faults.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
 import { POLICY } from './scenarios/policy.ts';
+import { PORTS } from './scenarios/ports.ts';
 import { QUIET } from './scenarios/quiet.ts';
 import { SEARCH_LIST } from './scenarios/search-list.ts';
 import { SERVICES } from './scenarios/services.ts';
@@ -29,6 +30,7 @@ export const SCENARIOS: Scenario[] = [
   ...PATHS_IN_DEPTH,
   ...CUTS_IN_DEPTH,
   ...SERVICES,
+  ...PORTS,
   ...DNS_IN_DEPTH,
   ...DNS_SETUP,
   ...POLICY,

@@ -4,7 +4,9 @@ import type { Family } from '../../core/basics/names.ts';
 import type { HostInfo } from '../../core/cluster/host-info.ts';
 import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../core/cluster/inventory.ts';
 import { agentId } from '../../core/cluster/origin.ts';
+import type { Webhook } from '../../core/cluster/ports.ts';
 import { ingress } from '../../core/ingress/links/test-observations.ts';
+import type { Policy } from '../../core/policy/rules.ts';
 import { OWN_SERVICE } from '../../core/topology/known-services.ts';
 import { NETWORKS } from '../../core/topology/topology.ts';
 import type { Clock } from './clock.ts';
@@ -48,6 +50,11 @@ export interface Layout {
   autopath?: boolean;
   /** Of before bursts and socket styles. */
   oldAgents?: boolean;
+  /** The TCP ports of the pods behind the Services, which run on n2. */
+  servicePorts?: number[];
+  webhooks?: Webhook[];
+  /** In whydns's namespace. */
+  policies?: Policy[] | 'unreadable';
   /** The aggregator may not use the API server's proxy to its own pods. */
   deniesProxy?: boolean;
   /** Nodes beyond the others that can run no agent. */
@@ -149,6 +156,13 @@ export function createCluster(layout: Layout, clock: Clock) {
     corefile: `.:${dnsPort} {\n kubernetes ${domain}\n forward . /etc/resolv.conf\n}`,
     corefileChangedAt: longAgo,
   };
+  const servicePorts = (layout.servicePorts ?? []).map((port) => ({
+    port,
+    services: [`shop/port${port}`],
+    serviceCount: 1,
+    nodes: ['n2'],
+  }));
+  const policies = layout.policies === 'unreadable' ? undefined : (layout.policies ?? []);
 
   const readyReplicas = (): Replica[] => [...replicas].filter(({ ready, node }) => ready && machine(node).info.ready);
 
@@ -176,6 +190,7 @@ export function createCluster(layout: Layout, clock: Clock) {
       agentPods: [...agents.values()].map(({ pod }) => ({ ...pod })),
       daemonSetProblems: {},
       hosts: hostList,
+      ...{ servicePorts, policies, webhooks: layout.webhooks },
       dnsPods: [...replicas].map(({ pod, node, addresses, ready }) => ({
         ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses, createdAt: longAgo },
         ...{

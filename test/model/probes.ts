@@ -21,6 +21,7 @@ import { askReload, askUpstream, query } from './dns.ts';
 import { firstOf, type Place } from './fault.ts';
 import { runHost } from './host-probe.ts';
 import { API_SERVER, type Network, roundTrip } from './network.ts';
+import { connectToReplica } from './ports.ts';
 import type { Result } from './result.ts';
 import { askProxy, connectToService } from './services.ts';
 
@@ -131,7 +132,7 @@ function runOnce(network: Network, probe: AgentProbe): Result {
       return runPath(network, from, probe);
     case 'connect':
       if (probe.target === 'api' || probe.target === 'own-service') return connectToService(network, from, probe);
-      return runPath(network, from, probe);
+      return connectToReplica(network, from, probe) ?? runPath(network, from, probe);
   }
 }
 

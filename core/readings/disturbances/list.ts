@@ -3,6 +3,7 @@ import { answerMayBeCached, dnsPodIsNew, nodeIsNew, replicaLeaving } from './cha
 import type { Disturbance } from './disturbance.ts';
 import { ingressBlindSpots, ingressHostIsNew } from './ingress.ts';
 import { nodeMayBeDown } from './node-may-be-down.ts';
+import { portBlindSpots } from './ports.ts';
 import { agentWasReplaced, replicaMayBeReplaced } from './stale-inventory.ts';
 
 /** Each sees only the failures that those before it have left. */
@@ -12,6 +13,7 @@ export const DISTURBANCES: readonly Disturbance[] = [
   apiIsBack,
   ingressHostIsNew,
   ingressBlindSpots,
+  portBlindSpots,
   replicaLeaving,
   nodeIsNew,
   agentWasReplaced,

@@ -14,6 +14,11 @@ rules:
   - { apiGroups: [route.openshift.io], resources: [routes], verbs: [list, watch] }
   - { apiGroups: [cert-manager.io], resources: [certificates, issuers, clusterissuers], verbs: [list, watch] }
   - { apiGroups: [acme.cert-manager.io], resources: [orders, challenges], verbs: [list, watch] }
+  # Which ports the API server must reach.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations]
+    verbs: [list, watch]
+  - { apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [list, watch] }
   # What the hosts' controllers complain of, and why an agent cannot start.
   - { apiGroups: [""], resources: [events], verbs: [list, watch] }
   - { apiGroups: [events.k8s.io], resources: [events], verbs: [create] }
@@ -52,6 +57,8 @@ rules:
   - { apiGroups: [""], resources: [pods/log], verbs: [get] }
   # A call to a closed port of an agent shows whether the API server can reach a webhook on that port.
   - { apiGroups: [""], resources: [pods/proxy], verbs: [get] }
+  # Whether a policy may be why such a port is silent.
+  - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [list, watch] }
   # Its own Service address, to give to agents.
   - { apiGroups: [""], resources: [services], verbs: [get] }
 ---

@@ -39,8 +39,8 @@ spec:
   ingress:
     - ports:
         - { port: {{ .Values.ports.echo }}, protocol: UDP }
-        - { port: {{ .Values.ports.echo }}, protocol: TCP }
-        - { port: {{ .Values.ports.health }}, protocol: TCP }
+        # The ports of Services and webhooks are tried on this pod, which refuses all but its echo and health ports.
+        - { protocol: TCP }
   egress:
     - {}
 {{- end }}

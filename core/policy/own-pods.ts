@@ -1,0 +1,36 @@
+// Whether the NetworkPolicies in whydns's namespace let a connection reach a pod agent.
+import type { Direction, Flow, Party, Policy } from './rules.ts';
+import { judgeEnd } from './rules.ts';
+
+const OWN_POLICY = 'whydns-agent-pod';
+const UNKNOWN = { known: {}, complete: false };
+
+/** The API server may come from any address, and through a tunnel even from a pod. */
+const API_SERVER: Party = { isPod: undefined, labels: UNKNOWN, namespaceLabels: UNKNOWN };
+
+function agentIn(namespace: string): Party {
+  const known = { 'app.kubernetes.io/name': 'whydns', 'app.kubernetes.io/component': 'agent-pod' };
+  return {
+    isPod: true,
+    namespace,
+    labels: { known, complete: false },
+    namespaceLabels: { known: { 'kubernetes.io/metadata.name': namespace }, complete: false },
+  };
+}
+
+export type Caller = 'agent' | 'api-server';
+
+/** It is false wherever that is not certain. */
+export function admits(policies: Policy[], caller: Caller, port: number): boolean {
+  const to = agentIn(policies[0]?.metadata.namespace ?? '');
+  const flow: Flow = { from: caller === 'agent' ? to : API_SERVER, to, protocol: 'TCP', port };
+  const ends: Direction[] = caller === 'agent' ? ['Egress', 'Ingress'] : ['Ingress'];
+  return ends.every((end) => judgeEnd(policies, end, flow).allowed === true);
+}
+
+/** The names of an operator's policies that would keep the API server from this port, were it not for ours. */
+export function shuttingOutApiServer(policies: Policy[], port: number): string[] {
+  const foreign = policies.filter(({ metadata }) => metadata.name !== OWN_POLICY);
+  if (admits(foreign, 'api-server', port)) return [];
+  return foreign.filter((policy) => !admits([policy], 'api-server', port)).map(({ metadata }) => metadata.name);
+}
