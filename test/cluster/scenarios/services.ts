@@ -1,5 +1,5 @@
 import type { Scenario } from '../scenario.ts';
-import { EVERY_NODE, FAULTY, placements } from './common.ts';
+import { EVERY_NODE, FAULTY, placements, SILENCE_SECONDS } from './common.ts';
 
 function atOneNode(name: string, code: string): Scenario[] {
   return placements({ name, fault: name, expect: [{ code, nodes: FAULTY }], limitSeconds: 90, allAgentsReport: true });
@@ -18,6 +18,7 @@ export const SERVICES: Scenario[] = [
     expect: [{ code: 'service-proxy-broken', nodes: FAULTY }],
     limitSeconds: 90,
   },
+  { name: 'node-to-be-deleted', fault: 'node-to-be-deleted', expect: [], holdSeconds: SILENCE_SECONDS },
   { name: 'hairpin-off', fault: 'hairpin-off', expect: [{ code: 'hairpin-broken', nodes: FAULTY }] },
   {
     name: 'api-blocked-for-pods',
