@@ -47,6 +47,9 @@ export function stalledProxies(scene: Scene): StalledProxies {
   const isStalled = new Set(stalled);
   const idle = confirmed.filter((failure) => !isStalled.has(failure));
   const names = missed.map(({ namespace, name }) => `${namespace}/${name}`);
+  const changes = stalled.every(read.wasSeenHealthy)
+    ? `${count(names.length, 'Service')} changed since it was last seen healthy: ${list(names)}`
+    : `whydns did not see when it stopped; the Services that changed last are ${list(names)}`;
   return {
     stalled,
     others: [
@@ -69,9 +72,7 @@ export function stalledProxies(scene: Scene): StalledProxies {
     ],
     evidence: [
       ...stalled.slice(0, QUOTED).map((each) => `the proxy's health port on ${each.probe.node}: ${each.line()}`),
-      ...(stalled[0]
-        ? [`${count(names.length, 'Service')} changed since it was last seen healthy: ${list(names)}`]
-        : []),
+      ...(stalled[0] ? [changes] : []),
     ],
   };
 }

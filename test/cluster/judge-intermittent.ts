@@ -40,7 +40,9 @@ export async function judgeIntermittent({ scenario, outcome, records, act }: Tri
   outcome.found = relevantFindings(verdict.report, expected).map(describe);
   outcome.verdictSeconds = verdict.seconds;
   await watching.hold(HOLD_SECONDS, exact);
-  if (records) await record(scenario.name, expected, await watching.during(evidenceOfAnEpisode(expected)));
+  // A short episode is diagnosed only after it has ended, so there may be no moment to record.
+  const evidence = records && (await watching.during(evidenceOfAnEpisode(expected)));
+  if (evidence) await record(scenario.name, expected, evidence);
   for (let done = 0; done < SWEEPS; done++) {
     const { seconds } = await watching.during(checkSweep('sweep', expected));
     outcome.sweepSeconds = Math.max(seconds, outcome.sweepSeconds ?? 0);

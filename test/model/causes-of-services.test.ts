@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { createSweeps } from '../../core/loop/sweeps.ts';
+import { buildReport } from '../../core/report/report.ts';
 import { PORTS } from './cluster.ts';
 import { all, forms } from './forms.ts';
 import { slowTest } from './sample.ts';
@@ -80,6 +82,13 @@ slowTest('a proxy that has hung while no Service changes is noted, and gives no 
   await watch(model, []).hold('settling', 10);
   model.stage(proxy('hung', ['n2'], { changes: false }));
   expect(noteOn(await watch(model, []).hold('hanging', 60)).nodes).toEqual(['n2']);
+});
+
+slowTest('a sweep does not claim to know when a proxy hung', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  model.stage(proxy('hung', ['n2']));
+  const { findings } = buildReport(await createSweeps(model.world).start({ nodes: [], names: [], namespaces: [] }, ''));
+  expect(findings.find(({ code }) => code === 'service-proxy-broken').evidence.join()).toContain('did not see when');
 });
 
 slowTest('a proxy is not blamed when the kernel drops connections to its health port', async () => {

@@ -12,6 +12,8 @@ export function hasProxy(scene: Scene): (failure: Failure) => boolean {
     fault === 'hung' || fault === 'unhealthy' || lastOkAt !== undefined || mostHaveOne;
 }
 
+export const wasSeenHealthy = (failure: Failure): boolean => failure[SERIES].lastOkAt !== undefined;
+
 const touchedAt = ({ changedAt, backendsChangedAt = 0 }: ServiceInfo): number => Math.max(changedAt, backendsChangedAt);
 
 /** The Services that have changed since the first of these proxies stopped answering, newest first. If it never has, that is all. */
