@@ -6,7 +6,7 @@ import { joinSpans, type Span } from '../readings/episodes/spans.ts';
 import { hasShortHistory, MEMORY_ROUNDS } from '../readings/episodes/spells.ts';
 import type { Conclusion } from './engine.ts';
 import type { Recollection } from './hindsight.ts';
-import { APART_ROUNDS, type Rhythm, rhythmOf } from './rhythm.ts';
+import { APART_ROUNDS, type Episodes, type Rhythm, rhythmOf } from './rhythm.ts';
 
 export interface History {
   /** Notes a conclusion that has not held yet. It says whether that has now come so often as to be believed. */
@@ -20,12 +20,8 @@ export interface History {
   end(id: string): void;
 }
 
-interface Entry {
+interface Entry extends Episodes {
   nodes: string[];
-  spans: Span[];
-  /** How many older episodes have left `spans`. */
-  dropped: number;
-  firstAt: number;
   hasEnded: boolean;
   hasOpened: boolean;
   /** How many episodes were found to be this fault in looking back. */
@@ -48,9 +44,18 @@ export function createHistory(
   // The pattern of a finding that an earlier aggregator stored goes on from its latest two episodes.
   for (const { id, nodes = [], confirmedAt, rhythm } of restored) {
     if (!rhythm) continue;
-    const { episodes, everyMs, lastsMs, firstAt } = rhythm;
+    const { episodes, everyMs, lastsMs, firstAt, isFirm: endsByItself } = rhythm;
     const spans = [confirmedAt - everyMs, confirmedAt].map((to) => ({ from: to - lastsMs, to }));
-    entries.set(id, { nodes, spans, dropped: episodes - 2, firstAt, hasEnded: true, hasOpened: true, verdicts: 0 });
+    entries.set(id, {
+      nodes,
+      spans,
+      dropped: episodes - 2,
+      firstAt,
+      endsByItself,
+      hasEnded: true,
+      hasOpened: true,
+      verdicts: 0,
+    });
   }
 
   /** The same code at other nodes is another fault. */
@@ -63,7 +68,16 @@ export function createHistory(
     const entry =
       known && isRecent && (isSamePlace || !known.hasEnded)
         ? Object.assign(known, { nodes })
-        : { nodes, spans: [], dropped: 0, firstAt: Infinity, hasEnded: true, hasOpened: false, verdicts: 0 };
+        : {
+            nodes,
+            spans: [],
+            dropped: 0,
+            firstAt: Infinity,
+            endsByItself: false,
+            hasEnded: true,
+            hasOpened: false,
+            verdicts: 0,
+          };
     entries.delete(id);
     entries.set(id, entry);
     for (const oldest of entries.keys()) {
@@ -81,7 +95,8 @@ export function createHistory(
     entry.spans = all.slice(hasStayed ? -1 : -SPANS_KEPT);
     entry.dropped = hasStayed ? 0 : entry.dropped + all.length - entry.spans.length;
     entry.firstAt = Math.min(hasStayed ? Infinity : entry.firstAt, entry.spans[0]?.from ?? Infinity);
-    return rhythmOf(entry.spans, entry.dropped + entry.spans.length, entry.firstAt, roundMs);
+    entry.endsByItself &&= !hasStayed;
+    return rhythmOf(entry, roundMs);
   }
 
   return {
@@ -92,6 +107,7 @@ export function createHistory(
       if (!hasNoOtherWay || cause.basis === 'leftovers' || severity === 'info') return false;
       const entry = entryOf(conclusion, snapshot);
       const episodes = add(entry, [{ from: snapshot.now, to: snapshot.now }], snapshot)?.episodes ?? 0;
+      entry.endsByItself ||= !entry.hasOpened && episodes >= GLIMPSES_TO_OPEN;
       return episodes >= GLIMPSES_TO_OPEN;
     },
     see(conclusion, onset, snapshot) {
@@ -116,6 +132,7 @@ export function createHistory(
       const entry = entryOf(conclusion, snapshot);
       const isNew = (entry.spans.at(-1)?.to ?? 0) <= episode.from - APART_ROUNDS * roundMs;
       if (isNew) entry.verdicts++;
+      entry.endsByItself ||= isNew;
       entry.hasEnded = true;
       const rhythm = add(entry, [...earlier, episode], snapshot);
       // What no cause explains may be a cause that lacked its controls.

@@ -1,5 +1,5 @@
 // How often an intermittent fault comes, and how long a silence shows that it has stopped.
-import { greatest, median } from '../basics/collections.ts';
+import { greatest, least, median } from '../basics/collections.ts';
 import { duration } from '../basics/words.ts';
 import type { Statement } from '../cluster/statement.ts';
 import type { Span } from '../readings/episodes/spans.ts';
@@ -20,29 +20,50 @@ export interface Rhythm {
 export const APART_ROUNDS = 0.8;
 /** An episode shorter than this may end before an ordinary finding has opened. */
 export const SHORT_ROUNDS = 3;
-// Someone who breaks and mends a thing a few times must still see the finding clear within a minute.
-const LONG_EPISODES_TO_BE_FIRM = 4;
-const QUIET_ROUNDS = { least: 6, unlessFirm: 8 };
+const QUIET_ROUNDS = { ordinary: 2, least: 6, unlessFirm: 8 };
+const CLOCKWORK = { steps: 3, withinRounds: 0.6 };
 const GAPS_TO_WAIT = 1.5;
 // The first and the last failed run both lie about half of this inside the episode.
 const RUN_GAP_ROUNDS = 0.2;
 
-/** `spans` are the latest episodes, oldest first, of `episodes` in all. */
-export function rhythmOf(spans: Span[], episodes: number, firstAt: number, roundMs: number): Rhythm | undefined {
+export interface Episodes {
+  /** The latest ones, oldest first. */
+  spans: Span[];
+  /** How many older ones have left `spans`. */
+  dropped: number;
+  firstAt: number;
+  /** One of them was over before any finding could open, so nobody can have mended it. */
+  endsByItself: boolean;
+}
+
+/**
+ * Someone who breaks and mends a thing several times must still see its finding clear within a minute. Such a
+ * person waits for it to clear, and does not keep time like a clock.
+ */
+function looksUnattended(steps: { span: Span; before: Span }[], roundMs: number): boolean {
+  const cameWhileOpen = steps.some(
+    ({ span, before }, index) => span.from - before.to < QUIET_ROUNDS[index === 0 ? 'ordinary' : 'least'] * roundMs,
+  );
+  const periods = steps.map(({ span, before }) => span.from - before.from);
+  const isRegular = greatest(periods) - least(periods) <= CLOCKWORK.withinRounds * roundMs;
+  return cameWhileOpen || (periods.length >= CLOCKWORK.steps && isRegular);
+}
+
+export function rhythmOf({ spans, dropped, firstAt, endsByItself }: Episodes, roundMs: number): Rhythm | undefined {
   const last = spans.at(-1);
   if (!last || spans.length < 2) return undefined;
   const steps = spans.slice(1).map((span, index) => ({ span, before: spans[index] ?? span }));
   const lastsMs = (median(spans.map(({ from, to }) => to - from)) ?? 0) + RUN_GAP_ROUNDS * roundMs;
   const everyMs = median(steps.map(({ span, before }) => span.from - before.from)) ?? 0;
   const gapMs = greatest(steps.map(({ span, before }) => span.from - before.to));
-  const isFirm = lastsMs < SHORT_ROUNDS * roundMs || episodes >= LONG_EPISODES_TO_BE_FIRM;
+  const isFirm = endsByItself || looksUnattended(steps, roundMs);
   // The next episode is known only once it has been confirmed, or has ended and been looked back on.
   const dueMs = GAPS_TO_WAIT * gapMs + Math.min(lastsMs, SHORT_ROUNDS * roundMs) + 2 * roundMs;
   const quietMs = Math.max(
     QUIET_ROUNDS.least * roundMs,
     isFirm ? dueMs : Math.min(dueMs, QUIET_ROUNDS.unlessFirm * roundMs),
   );
-  return { episodes, lastsMs, everyMs, firstAt, overAt: last.to + quietMs, isFirm };
+  return { episodes: dropped + spans.length, lastsMs, everyMs, firstAt, overAt: last.to + quietMs, isFirm };
 }
 
 const roughly = (ms: number): string => duration(Math.max(1, Math.round(ms / 1000)) * 1000);

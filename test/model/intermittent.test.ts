@@ -81,6 +81,22 @@ slowTest('a fault that comes to stay is no longer called intermittent, and clear
 });
 
 slowTest.each([
+  ['search-domain-stalls', fault.zoneAnswers('servfail'), []],
+  ['dns-no-endpoints', fault.dnsScaledToZero, []],
+  ['overlay-broken', overlayCut(around('n3')), ['n3']],
+])('%s that someone stages and mends six times clears within a minute each time', async (code, staged, nodes) => {
+  const model = await healthyModel({ nodes: 3 });
+  const watching = watch(model, [{ code, nodes }]);
+  for (const pause of [4, 20, 2, 35, 9, 1]) {
+    const mend = model.stage(staged);
+    await watching.until('opening', 30, exactly([{ code, nodes }]));
+    mend();
+    await watching.until('clearing', 50, exactly([]));
+    await watch(model, []).hold('mended', pause);
+  }
+});
+
+slowTest.each([
   ['one outage of 5 s', [outage(5000)]],
   ['one outage of 8 s', [outage(8000)]],
   ['a cut of 1 s in every 20', [comesAndGoes(overlayCut(around('n3')), 1, 20)]],
