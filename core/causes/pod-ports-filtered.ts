@@ -3,7 +3,7 @@ import { list } from '../basics/words.ts';
 import type { Statement } from '../cluster/statement.ts';
 import type { ConnectProbe, EchoProbe } from '../kinds/index.ts';
 import { admits } from '../policy/own-pods.ts';
-import type { Failure, Holds, Reading, Scene, Verdict } from '../readings/index.ts';
+import type { Failure, Holds, Scene, Verdict } from '../readings/index.ts';
 import { allHold, anyHolds, anyOf, bad, excused, good, isBad, judge, pending, read } from '../readings/index.ts';
 import type { Cause, Pairs, PortBlame } from '../reasoning/index.ts';
 import {
@@ -66,12 +66,9 @@ function servicePortsClosed(scene: Scene, all: Failure<ConnectProbe>[]): Verdict
   );
 }
 
-const onPort = (scene: Scene, failure: Failure<EchoProbe>, port: number): Reading =>
-  read.control(scene, read.betweenAgents(scene, failure.probe.node, failure.probe.peer, port), failure);
-
 function somePortPasses(scene: Scene, failure: Failure<EchoProbe>, pairs: Pairs): Holds {
   const queries = fewOf(queriesAcross(scene, pairs)).map((each) => read.control(scene, each.probe, each.failure));
-  return good(anyOf([...queries, ...OFTEN_OPEN.map((port) => onPort(scene, failure, port))]));
+  return good(anyOf([...queries, ...OFTEN_OPEN.map((port) => read.portBeside(scene, failure, port))]));
 }
 
 /** The echo port is closed too, so the path looks cut. Yet some port passes, and one that workloads use does not. */
@@ -93,7 +90,7 @@ function mostPortsClosed(scene: Scene, portFailures: Failure<ConnectProbe>[]): V
     const ranges = surveyed ?? read.portRanges(scene, failure, [failure.probe.port, ...used]);
     const suspects = used.filter((port) => failing.includes(port) || read.isInRanges(ranges, port));
     const isFiltered = (port: number): Holds =>
-      allHold(bad(onPort(scene, failure, port)), read.closedBetweenNodes(scene, failure, port, everywhere));
+      allHold(bad(read.portBeside(scene, failure, port)), read.closedBetweenNodes(scene, failure, port, everywhere));
     const filtered = anyHolds([allHold(...OFTEN_USED.map(isFiltered)), ...fewOf(suspects).map(isFiltered)]);
     const verdict = isBad(ranges) ? filtered : 'maybe';
     if (verdict !== 'no') surveyed = ranges;

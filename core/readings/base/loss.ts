@@ -90,6 +90,13 @@ export function loss(scene: Scene, probe: Burstable | undefined, leastRuns = 0):
   return isOutdated ? { ...judged, state: 'unknown' } : judged;
 }
 
+/** Under a fault that comes and goes, a control's bursts can all fall between the episodes. Its single runs do not. */
+function failsBetweenBursts(scene: Scene, probe: Burstable | undefined): boolean {
+  const recent =
+    (probe && peek(scene, probe)?.samples.filter(({ at }) => roundsSince(scene, at) < FRESH_FOR_ROUNDS)) ?? [];
+  return recent.some(({ fault }, index) => fault && recent[index + 1]?.fault);
+}
+
 /** Does the path lose packets that its controls do not? Loss that it shares with them is not its own, and reads good. */
 export function ownLoss(scene: Scene, probe: Burstable, others: (Burstable | undefined)[]): Loss & { controls: Loss } {
   const own = loss(scene, probe);
@@ -99,7 +106,8 @@ export function ownLoss(scene: Scene, probe: Burstable, others: (Burstable | und
   const states = [own, ...losses].map(({ state }) => state);
   if (states.includes('untestable') || others.length === 0) return { ...own, controls, state: 'untestable' };
   if (isGood(own) || losses.some(isBad)) return { ...own, controls, state: 'good' };
-  if (states.includes('unknown')) return { ...own, controls, state: 'unknown' };
+  const isInDoubt = states.includes('unknown') || others.some((each) => failsBetweenBursts(scene, each));
+  if (isInDoubt) return { ...own, controls, state: 'unknown' };
   return { ...own, controls, state: rateOf(own) >= CONTRAST * rateOf(controls) ? 'bad' : 'good' };
 }
 

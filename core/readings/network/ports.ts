@@ -4,7 +4,7 @@ import { type ConnectProbe, type DnsServer, type EchoProbe, portProbe } from '..
 import { type Member, memberAt, membersOn, poolOf } from '../../topology/topology.ts';
 import { failuresOf } from '../base/failures.ts';
 import { control } from '../base/path.ts';
-import { allHold, anyOf, type Holds, notBad, notGood } from '../base/reading.ts';
+import { allHold, anyOf, type Holds, isUnknown, notBad, notGood, type Reading, UNTESTABLE } from '../base/reading.ts';
 import { type Failure, LEDGER, type Scene } from '../base/scene.ts';
 
 export * from './port-ranges.ts';
@@ -25,6 +25,12 @@ export function portFailures(scene: Scene): Failure<ConnectProbe>[] {
 export function betweenAgents({ topology }: Scene, from: string, to: string, port?: number): ConnectProbe | undefined {
   const peer = memberAt(topology, to, 'pod')?.echo;
   return peer && portProbe(podOn(from), peer, port ?? peer.port);
+}
+
+/** The port on the path of a broken echo. An episode that has ended is not kept waiting for a port that was not tried in it. */
+export function portBeside(scene: Scene, failure: Failure<EchoProbe>, port: number): Reading {
+  const reading = control(scene, betweenAgents(scene, failure.probe.node, failure.probe.peer, port), failure);
+  return scene[LEDGER].isPast && isUnknown(reading) ? UNTESTABLE : reading;
 }
 
 /** Another node of the same pool, whose pod agent can both ask and answer. */
