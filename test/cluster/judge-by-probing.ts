@@ -13,10 +13,10 @@ import { notHealthy, watch } from './watch.ts';
 const OPEN_LIMIT_SECONDS = 30;
 const CLEAR_LIMIT_SECONDS = 60;
 
-async function hold({ holdSeconds = 0, rollouts = [] }: Scenario, expected: Expectation[]): Promise<void> {
+async function hold({ holdSeconds = 0, rollouts = [], failsProbes }: Scenario, expected: Expectation[]): Promise<void> {
   const watching = watch(expected);
   // During a rollout some agents are away and the status may be unknown. Only findings are wrong then.
-  const stands = (report: Report) => (rollouts.length > 0 ? [] : differences(report, expected));
+  const stands = (report: Report) => (rollouts.length > 0 || failsProbes ? [] : differences(report, expected));
   const elapsed = stopwatch();
   for (const { atSeconds, namespace, workload } of rollouts) {
     await watching.hold(atSeconds - elapsed(), stands);
@@ -24,6 +24,7 @@ async function hold({ holdSeconds = 0, rollouts = [] }: Scenario, expected: Expe
   }
   for (const { namespace, workload } of rollouts) await watching.during(rolledOut(namespace, workload));
   await watching.hold(holdSeconds - elapsed(), stands);
+  if (failsProbes) await watching.until('settling', OPEN_LIMIT_SECONDS, (report) => differences(report, expected));
 }
 
 /** Continuous probing must open the findings and clear them in time, and a sweep must agree. */

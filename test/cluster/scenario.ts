@@ -48,6 +48,8 @@ export interface Scenario {
   limitSeconds?: number;
   /** How long the verdict must then stand. Silence means something only after a wait. */
   holdSeconds?: number;
+  /** The case is no fault but makes probes fail, so the status may be unknown until whydns has worked that out. */
+  failsProbes?: boolean;
   /** How long the report must stay clean after healing. */
   aftermathSeconds?: number;
   rollouts?: Rollout[];

@@ -19,5 +19,5 @@ export const PORTS: Scenario[] = [
   { ...finds('webhook-service-port-closed', { ...WEBHOOK, severity: 'warning' }), repairs: true },
   finds('aggregated-api-rejected', { ...WEBHOOK, names: ['v1.shop.example.com'], severity: 'critical' }),
   staysQuiet('unused-ports-closed'),
-  staysQuiet('policy-closes-agent-ports'),
+  { ...staysQuiet('policy-closes-agent-ports'), failsProbes: true },
 ];
