@@ -18,9 +18,9 @@ async function askServer(respond, timeoutMs = 5000) {
   return { ...(await runProbe(probe, createDialer())), requests };
 }
 
-test.each([200, 503])('gives the status %i of /livez, and nothing of the body', async (status) => {
+test.each([200, 503])('gives the status %i of /healthz, and nothing of the body', async (status) => {
   const run = await askServer((socket) => socket.write(`HTTP/1.1 ${status} X\r\nContent-Length: 99\r\n\r\nsecret`));
-  expect(run).toMatchObject({ reason: Reason.ANSWERED, httpStatus: status, requests: ['GET /livez HTTP/1.1'] });
+  expect(run).toMatchObject({ reason: Reason.ANSWERED, httpStatus: status, requests: ['GET /healthz HTTP/1.1'] });
   expect(JSON.stringify(run)).not.toContain('secret');
 });
 

@@ -11,8 +11,7 @@ export const probeHealth: Prober<HealthProbe> = async (_spec, { dialer, target, 
       socket.on('error', (error) => resolve(failureOf(error)));
       socket.on('connect', () => {
         connected = true;
-        // kube-proxy's other path, /healthz, also fails on a healthy node that an autoscaler is about to remove.
-        get({ path: '/livez', createConnection: () => socket })
+        get({ path: '/healthz', createConnection: () => socket })
           .on('response', ({ statusCode }) => resolve({ reason: Reason.ANSWERED, httpStatus: statusCode }))
           .on('error', (error: NodeJS.ErrnoException) =>
             resolve(error.code?.startsWith('HPE_') ? malformed('not an HTTP response') : failureOf(error)),

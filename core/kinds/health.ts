@@ -24,7 +24,7 @@ export const health: Kind<HealthProbe> = {
 
   judge(_, outcome) {
     if (outcome.ending === 'timeout' && outcome.more?.connected) return 'hung';
-    // kube-proxy answers 200 or 503. Any other status comes from a very old one or another program, and says nothing.
+    // kube-proxy answers 200 or 503. Any other status comes from another program, and says nothing.
     return judgeDelivery(outcome) ?? (outcome.more?.httpStatus === 503 ? 'unhealthy' : undefined);
   },
   sameTarget: sameAddress,
