@@ -5,7 +5,7 @@ import type { Statement } from '../cluster/statement.ts';
 import { type PodDialProbe, podDialProbe } from '../kinds/index.ts';
 import { admits, shuttingOutApiServer } from '../policy/own-pods.ts';
 import type { Failure, Holds, Scene, Verdict } from '../readings/index.ts';
-import { allHold, bad, excused, good, notBad, pending, present, read } from '../readings/index.ts';
+import { allHold, anyHolds, bad, excused, good, notBad, pending, present, read } from '../readings/index.ts';
 import { type Cause, describeNodes } from '../reasoning/index.ts';
 import { apiEndpoints } from '../topology/known-services.ts';
 import { backendsOf, dialablePod } from '../topology/ports.ts';
@@ -38,11 +38,11 @@ function isNoPolicy(scene: Scene, dial: Dial): Holds {
   const { node, port } = dial.probe;
   const other = read.thirdNode(scene, node);
   if (other === undefined) return 'yes';
-  const fromPod = notBad(read.control(scene, read.betweenAgents(scene, other, node, port), dial));
+  const fromPod = read.control(scene, read.betweenAgents(scene, other, node, port), dial);
   const pod = dialablePod(scene.topology, other);
   // A call to the API server costs more, so it is made only where the other pod gets no answer.
-  if (fromPod !== 'no' || pod === undefined) return fromPod;
-  return good(read.control(scene, podDialProbe(other, pod, port), dial));
+  if (!fromPod.fault || pod === undefined) return notBad(fromPod);
+  return anyHolds([notBad(fromPod), good(read.control(scene, podDialProbe(other, pod, port), dial))]);
 }
 
 /** The pod network has a known fault at the pod's node, or at one that runs an API server. */
