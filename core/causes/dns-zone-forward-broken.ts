@@ -8,7 +8,7 @@ import { type Cause, clusterNameOnSamePath, otherNameOnSamePath } from '../reaso
 import { cite } from '../topology/corefile-outline.ts';
 import { forwardedZones } from '../topology/corefile-routes.ts';
 import { syntaxOf } from '../topology/corefile-syntax.ts';
-import { serversOf } from '../topology/upstreams.ts';
+import { serversForAnyAgent, serversOf } from '../topology/upstreams.ts';
 
 const SERVERS_ASKED = 2;
 const REPLICAS_ASKED = 4;
@@ -30,10 +30,10 @@ function judgeZone(scene: Scene, zone: string, failures: Failure<DnsProbe>[]): V
 
   const syntax = syntaxOf(scene.inventory, probe.server);
   const forward = syntax && forwardedZones(syntax, probe.server.port).get(zone);
-  const targets = serversOf(scene, probe.server, forward?.words.slice(2) ?? []);
+  const words = forward?.words.slice(2) ?? [];
+  const targets = serversOf(scene, probe.server, words);
   const question = { purpose: 'zone', name: zone, type: probe.type } as const;
-  const direct = targets
-    .flatMap(({ askable, ...target }) => (askable ? target : []))
+  const direct = serversForAnyAgent(scene, probe.server, words)
     .slice(0, SERVERS_ASKED)
     .map((target) => ({ target, reading: read.renewed(scene, dnsProbe(probe, target, question), first) }))
     .filter(({ reading }) => !isUnknown(reading));

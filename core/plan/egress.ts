@@ -5,16 +5,17 @@ import type { Group } from '../probes/groups.ts';
 import type { DnsServer, Question } from '../probes/probe.ts';
 import { nameserverOf } from '../topology/cluster-dns.ts';
 import { memberAt, ownsAddress } from '../topology/topology.ts';
-import { directUpstreams } from '../topology/upstreams.ts';
+import { sharedUpstream } from '../topology/upstreams.ts';
+import { isVouchedFor } from '../topology/vouched.ts';
 import { BUDGET, type Context, every, roundsWithin } from './context.ts';
 
 export function planEgress(context: Context): Group[] {
-  const { inventory, topology, settings, askers, replicas } = context;
+  const { inventory, topology, settings, askers } = context;
   if (settings.outsideName === null) return [];
   // The upstream can answer this from its cache.
   const question: Question = { purpose: 'egress', name: settings.outsideName, type: 'A' };
   const rounds = roundsWithin(BUDGET.egress, askers.pod.length);
-  const shared = replicas[0] && directUpstreams(context, replicas[0])?.servers[0];
+  const shared = sharedUpstream(context);
   const inside = new Set(inventory.services.flatMap(({ clusterIps }) => clusterIps));
   // Nearly all nodes have the same resolver, and parsing its address for each would be slow.
   const verdicts = new Map<string, boolean>();
@@ -29,7 +30,8 @@ export function planEgress(context: Context): Group[] {
     const isOutside = (server: DnsServer | undefined): boolean =>
       !!server && !!node && isElsewhere(server.address) && !ownsAddress(node, server.address);
     // A node's own resolver comes first, since a node in another network may not reach that of the replicas.
-    const upstream = [resolver && nameserverOf(resolver), shared].find(isOutside);
+    const own = resolver && nameserverOf(resolver);
+    const upstream = [own && isVouchedFor(context, own.address) ? own : undefined, shared].find(isOutside);
     if (!upstream) return undefined;
     return {
       key: asker.node,

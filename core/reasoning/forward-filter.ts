@@ -6,7 +6,7 @@ import { allHold, anyOf, bad, good, isBad, isGood, notGood, read, UNTESTABLE } f
 import { apiService } from '../topology/known-services.ts';
 import { upstreamQuestion } from '../topology/questions.ts';
 import { internalAddress, memberAt } from '../topology/topology.ts';
-import { directUpstreams } from '../topology/upstreams.ts';
+import { sharedUpstream } from '../topology/upstreams.ts';
 import { fewOf, type Pairs } from './by-cut.ts';
 import { clusterName } from './controls.ts';
 
@@ -21,8 +21,7 @@ const NO: FilterProof = { holds: 'no', lines: () => [] };
 const otherEnd = ({ node, peer }: EchoProbe, own: string): string => (node === own ? peer : node);
 
 function upstreamFrom(scene: Scene, node: string): DnsProbe | undefined {
-  const [replica] = scene.topology.dns.replicas;
-  const upstream = replica && directUpstreams(scene, replica)?.servers[0];
+  const upstream = sharedUpstream(scene);
   const { outsideName } = scene.settings;
   return upstream && outsideName
     ? dnsProbe({ node, network: 'pod' }, upstream, upstreamQuestion(outsideName))

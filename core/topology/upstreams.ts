@@ -5,6 +5,7 @@ import type { Origin } from '../cluster/origin.ts';
 import type { DnsServer } from '../probes/probe.ts';
 import { type Corefile, parseCorefile } from './corefile.ts';
 import { memberAt, type Topology } from './topology.ts';
+import { isVouchedFor } from './vouched.ts';
 
 interface Known {
   inventory: Inventory;
@@ -18,6 +19,9 @@ interface Upstream extends DnsServer {
   askable: boolean;
 }
 
+const NODES_FILE = '/etc/resolv.conf';
+const REPLICAS_READ = 8;
+
 function corefileOf({ inventory }: Known, replica: Replica): Corefile {
   return parseCorefile(inventory.dnsPods.find(({ name }) => name === replica.pod)?.corefile ?? '');
 }
@@ -27,9 +31,7 @@ export function serversOf(known: Known, replica: Replica, targets: string[]): Up
   return targets
     .flatMap((target) =>
       // With dnsPolicy Default, the replica has the same file as the host agent beside it.
-      target === '/etc/resolv.conf'
-        ? (memberAt(known.topology, replica.node, 'host')?.resolver?.nameservers ?? [])
-        : target,
+      target === NODES_FILE ? (memberAt(known.topology, replica.node, 'host')?.resolver?.nameservers ?? []) : target,
     )
     .flatMap((target): Upstream[] => {
       const bare = target.replace(/^\w+:\/\//, '');
@@ -39,6 +41,22 @@ export function serversOf(known: Known, replica: Replica, targets: string[]): Up
       const askable = (bare === target || target.startsWith('dns:')) && !isLoopback(address);
       return [{ role: 'upstream', address, port: Number(port ?? 53), askable }];
     });
+}
+
+/** Those of them that any agent may be told to ask: the Corefile names them, or more than one node does. */
+export function serversForAnyAgent(known: Known, replica: Replica, targets: string[]): DnsServer[] {
+  return targets.flatMap((target) =>
+    serversOf(known, replica, [target]).flatMap(({ askable, ...server }) =>
+      askable && (target !== NODES_FILE || isVouchedFor(known, server.address)) ? server : [],
+    ),
+  );
+}
+
+/** An upstream of cluster DNS that any agent may be told to ask. */
+export function sharedUpstream(known: Known): DnsServer | undefined {
+  return known.topology.dns.replicas
+    .slice(0, REPLICAS_READ)
+    .flatMap((replica) => serversForAnyAgent(known, replica, corefileOf(known, replica).forwardTo))[0];
 }
 
 const forwardedTo = (known: Known, replica: Replica): Upstream[] =>
@@ -75,7 +93,7 @@ export function directUpstreams(known: Known, replica: Replica): DirectUpstreams
 
 /** Those of the first replica that has several. */
 export function comparableUpstreams(known: Known): DirectUpstreams | undefined {
-  for (const replica of known.topology.dns.replicas.slice(0, 8)) {
+  for (const replica of known.topology.dns.replicas.slice(0, REPLICAS_READ)) {
     const direct = directUpstreams(known, replica);
     if (direct && direct.servers.length > 1) return direct;
   }

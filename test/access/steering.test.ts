@@ -59,3 +59,13 @@ test("behind a node-local cache, one agent cannot pass off a tenant's Service as
   const usual = { pod: naming('169.254.20.10') };
   expect(steered(LIARS[0], naming('10.96.0.99'), { inventory, usual })).toEqual([]);
 });
+
+test('a host agent beside a replica cannot pass off its resolver as the upstream of all', () => {
+  const dnsPods = INVENTORY.dnsPods.map((pod) => ({ ...pod, corefile: '.:53 {\n forward . /etc/resolv.conf\n}' }));
+  const inventory = { ...INVENTORY, dnsPods };
+  // These nodes have no resolver of their own that a pod could ask.
+  const usual = { host: { resolvConf: 'nameserver 127.0.0.53\n' } };
+  expect(dnsPods).not.toEqual([]);
+  for (const liar of AGENTS.filter(({ network }) => network === 'host'))
+    expect(steered(liar, { resolvConf: `nameserver ${ELSEWHERE}\n` }, { inventory, usual })).toEqual([]);
+});
