@@ -12,6 +12,8 @@ import { type Syntax, syntaxOf } from '../topology/corefile-syntax.ts';
 
 const REPLICAS_ASKED = 4;
 const PATHS_QUOTED = 8;
+// The kubelet takes up to 90 s to deliver a ConfigMap, and CoreDNS looks at the file every 30 s.
+const RELOAD_MS = 120_000;
 
 type Failed = Failure<DnsProbe>;
 
@@ -40,9 +42,29 @@ function behind(scene: Scene, failures: Failed[]) {
   return read.lookupFailures(scene).filter(({ probe }) => read.replicasBehind(scene, probe).some(isAffected));
 }
 
-function tell(scene: Scene, failures: Failed[], what: string, flaw: string | undefined, more: (string | undefined)[]) {
+/** What the ConfigMap holds: the mistake, lines that may be it, nothing wrong, or nothing that can be read. */
+type Shown = 'flaw' | 'suspects' | 'nothing' | 'unread';
+
+function fixFor(scene: Scene, shown: Shown, ageMs: number | undefined): string {
+  const { namespace } = scene.topology.dns.service ?? {};
+  // The last edit may be the repair, and undoing it would bring the fault back.
+  if (shown === 'nothing' && ageMs !== undefined && ageMs < RELOAD_MS)
+    return 'If the last edit was the repair, wait: with the reload plugin, the replicas load it within two minutes. Otherwise check that edit, and any files that the Corefile imports.';
+  if (shown === 'nothing')
+    return `Check any files that the Corefile imports, and look in the replicas' log in ${namespace} for a failed reload. If neither shows a mistake, restart one replica and see whether it answers before you restart the rest.`;
+  return `Correct ${shown === 'flaw' ? 'that' : 'the Corefile'} in the DNS pods' ConfigMap in ${namespace}, or undo the last edit. With the reload plugin, the replicas load it within two minutes.${shown === 'flaw' ? ' Replacing them first would not help.' : ''}`;
+}
+
+interface Diagnosis {
+  what: string;
+  flaw: string | undefined;
+  shown: Shown;
+}
+
+function tell(scene: Scene, failures: Failed[], { what, flaw, shown }: Diagnosis, more: (string | undefined)[]) {
   const { dnsPods } = scene.inventory;
   const changedAt = greatest(dnsPods.map(({ corefileChangedAt = 0 }) => corefileChangedAt));
+  const ageMs = changedAt > 0 ? Math.max(0, read.msSince(scene, changedAt)) : undefined;
   const quoted = failures.slice(0, PATHS_QUOTED);
   return {
     severity: 'critical' as const,
@@ -50,11 +72,9 @@ function tell(scene: Scene, failures: Failed[], what: string, flaw: string | und
     evidence: distinct([
       `${quoted[0]?.probe.name} at ${list(failures.map(({ probe }) => server(probe.server)))}: ${read.lineOf(quoted)}`,
       ...more,
-      changedAt > 0
-        ? `the Corefile was last changed ${duration(Math.max(0, read.msSince(scene, changedAt)))} ago`
-        : undefined,
+      ageMs === undefined ? undefined : `the Corefile was last changed ${duration(ageMs)} ago`,
     ]),
-    fix: `Correct ${flaw ? 'that' : 'the Corefile'} in the DNS pods' ConfigMap in ${scene.topology.dns.service?.namespace}, or undo the last edit. With the reload plugin, the replicas load it within two minutes. Replacing them first would not help.`,
+    fix: fixFor(scene, shown, ageMs),
   };
 }
 
@@ -86,12 +106,14 @@ function judgeClusterNames(scene: Scene): Verdict[] {
     const asked = probe.kind === 'dns' ? probe.name : (host?.pod?.name ?? '');
     return isNoReply(first.fault) || isUnder(asked, domain) || (fault === first.fault && (answer || host));
   });
+  const what = isNoReply(first.fault) ? 'all lookups' : 'the lookup of Service names';
+  const shown = flaw ? 'flaw' : lines[0] ? 'suspects' : syntax ? 'nothing' : 'unread';
   return judge(holds, claims, () =>
-    tell(scene, failures, isNoReply(first.fault) ? 'all lookups' : 'the lookup of Service names', flaw, [
+    tell(scene, failures, { what, flaw, shown }, [
       isUnserved ? whyMeant : undefined,
       isBad(anyWorks) ? 'every replica that was asked fails' : undefined,
       lines[0] && `these can change the answer: ${list(lines)}`,
-      syntax && !flaw && !lines[0]
+      shown === 'nothing'
         ? 'the ConfigMap shows no reason, so these replicas may still run an earlier Corefile'
         : undefined,
     ]),
@@ -107,7 +129,7 @@ function judgeOutsideNames(scene: Scene): Verdict[] {
     ({ probe, fault }) => isUnresolved(fault) && (probe.kind !== 'dns' || leavesCluster(probe)),
   );
   return judge(bad(first), claims, () => {
-    const told = tell(scene, failures, 'the lookup of outside names', flawOf(first), []);
+    const told = tell(scene, failures, { what: 'the lookup of outside names', flaw: flawOf(first), shown: 'flaw' }, []);
     return {
       ...told,
       fix: `${told.fix} If this cluster has no upstream by design, set airGap: true in whydns's config.`,

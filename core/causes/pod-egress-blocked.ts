@@ -110,7 +110,7 @@ export const podEgressBlocked: Cause = {
     const unconfirmed = rest.filter((failure) => suspects.has(failure) && !isBad(failure));
     const lasting = rest.filter((failure) => !suspects.has(failure) || isBad(failure));
     const reason =
-      'Pods there get no reply from the upstream resolver when they ask it directly. A policy may intend that, or the resolver may not answer their node either.';
+      "A pod's latest query straight to the upstream resolver got no answer. A policy may intend that, or the resolver may not have answered the node either.";
     const nodes = lasting.map(({ probe }) => probe.node).sort();
     return [...verdicts, ...pending(unconfirmed), ...impossible(lasting, { check: CHECK, reason, nodes })];
   },

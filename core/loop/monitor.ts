@@ -64,7 +64,7 @@ function followUpRates(nodes: number, roundMs: number): Rates {
   const perSecond = (perRound: number): number => (perRound * 1000) / roundMs;
   const large = nodes >= LARGE_CLUSTER_NODES;
   return {
-    cluster: perSecond(large ? nodes * 3.5 : 500),
+    cluster: perSecond(large ? nodes * 3.3 : 500),
     paths: perSecond(Math.max(500, nodes * 5)),
     bursts: perSecond(large ? Math.max(225, nodes) : 500),
     upstream: perSecond(large ? 40 : 100),

@@ -187,6 +187,16 @@ slowTest('a typo is pointed at, and nothing untrue or drastic is said', async ()
   expect(JSON.stringify(report)).not.toMatch(/delete pod|clusterDomain|on any host/);
 });
 
+test('while a repair has yet to load, the fix is to wait and not to undo it', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  model.stage(added('cache 30', replicasSay('nxdomain', inCluster)));
+  const expected = [{ code: 'dns-config-broken' }];
+  const fix = async () => (await watch(model, expected).until('named', 30, exactly(expected))).findings[0].fix;
+  expect(await fix()).toMatch(/^If the last edit was the repair, wait/);
+  await watch(model, expected).hold('never loaded', 120);
+  expect(await fix()).toContain('restart one replica');
+});
+
 slowTest('where every kubelet has another domain, the cheap fix comes first', async () => {
   const faults = [kubeletGives({ domain: 'other.local' }, ...all(3))];
   const report = await play({ nodes: 3, faults, expect: [{ code: 'kubelet-dns-mismatch' }] });
