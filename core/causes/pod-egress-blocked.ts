@@ -2,9 +2,23 @@ import { distinct, groupBy } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
 import { type DnsProbe, dnsProbe, isLookup, isUnresolved, leavesCluster, server } from '../kinds/index.ts';
 import type { Failure, Holds, Reading, Scene, Verdict } from '../readings/index.ts';
-import { allHold, anyHolds, bad, good, impossible, isBad, isGood, pending, read, UNKNOWN } from '../readings/index.ts';
+import {
+  allHold,
+  anyHolds,
+  bad,
+  good,
+  impossible,
+  isBad,
+  isGood,
+  pending,
+  read,
+  remark,
+  UNKNOWN,
+} from '../readings/index.ts';
 import { type Cause, judgeNodes } from '../reasoning/index.ts';
 import { poolOf } from '../topology/topology.ts';
+import { sharedUpstream } from '../topology/upstreams.ts';
+import { nodesWithLoneResolver } from '../topology/vouched.ts';
 
 const NODES_HURRIED = 4;
 const REPLICAS_ASKED = 4;
@@ -89,6 +103,14 @@ function judgeSuspects(scene: Scene, suspects: ReturnType<typeof suspectsAmong>)
   });
 }
 
+function noteUnasked(scene: Scene): Verdict[] {
+  const nodes = scene.settings.outsideName === null ? [] : nodesWithLoneResolver(scene);
+  if (nodes.length === 0 || sharedUpstream(scene)) return [];
+  const reason =
+    "No other node has reported the same resolver, and whydns sends pods to no address on one agent's word.";
+  return remark({ check: CHECK, reason, nodes });
+}
+
 export const podEgressBlocked: Cause = {
   code: 'pod-egress-blocked',
   after: ['forwarding-off', 'probe-blocked', 'dns-replica-down'],
@@ -112,6 +134,11 @@ export const podEgressBlocked: Cause = {
     const reason =
       "A pod's latest query straight to the upstream resolver got no answer. A policy may intend that, or the resolver may not have answered the node either.";
     const nodes = lasting.map(({ probe }) => probe.node).sort();
-    return [...verdicts, ...pending(unconfirmed), ...impossible(lasting, { check: CHECK, reason, nodes })];
+    return [
+      ...verdicts,
+      ...pending(unconfirmed),
+      ...impossible(lasting, { check: CHECK, reason, nodes }),
+      ...noteUnasked(scene),
+    ];
   },
 };

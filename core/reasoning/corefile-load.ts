@@ -38,6 +38,8 @@ export function judgeLoading(scene: Scene): Verdict[] {
   const pod = exiting[0]?.name ?? [...rejecting, ...unsure, ...topology.dns.replicas][0]?.pod;
   return present(failures, {
     severity: 'warning',
+    // It is a fault of its own, and no further episode of an earlier Corefile that broke lookups.
+    subject: 'reload',
     summary: `Cluster DNS's Corefile does not load${flaw ? `: ${flaw}` : ''}. The running replicas keep the old one, and any that restarts will not come back.`,
     evidence: distinct([
       rejecting[0] && `the latest reload failed at ${list(rejecting.map(server))}`,
