@@ -9,7 +9,7 @@ const HARMLESS = new Set([
 const PLUGIN_NAME = /^[a-z][a-z0-9_]{0,23}$/i;
 const MAX_QUOTED = 100;
 
-/** Keeps the blocks, the plugins' names and the harmless lines, each on the line where it stood. */
+/** Keeps the blocks, the plugins' names and the harmless lines, each on its own line and with its indent. */
 export function outline(corefile: string): string {
   const lines: string[][] = [];
   let depth = 0;
@@ -25,7 +25,8 @@ export function outline(corefile: string): string {
     if (isBrace) depth += word === '{' ? 1 : -1;
     startsEntry = isBrace;
   }
-  return lines.map((words) => words.join(' ')).join('\n');
+  const indents = corefile.split('\n').map((line) => /^[ \t]*/.exec(line)?.[0]);
+  return lines.map((words, index) => (words.length > 0 ? `${indents[index] ?? ''}${words.join(' ')}` : '')).join('\n');
 }
 
 /** Gives "line 5 (kubernetes cluster.local)". Of a plugin that may hold credentials, it gives only the name. */
