@@ -40,8 +40,8 @@ describe('with nothing to yield to,', () => {
     expect(taken).not.toContain('node-path-blocked');
   });
 
-  test("kubelet-dns-mismatch leaves a node's broken cache alone", () => {
-    expect(misfires(withNoPredecessor('kubelet-dns-mismatch'))).toEqual([]);
+  test("kubelet-dns-mismatch takes a Service that moved, but leaves a node's broken cache alone", () => {
+    expect(misfires(withNoPredecessor('kubelet-dns-mismatch'))).toEqual(['dns-service-recreated']);
   });
 });
 

@@ -17,6 +17,25 @@ function loopingUpstream(scene: Scene, service: ServiceInfo, pods: DnsPod[]): st
     .find((address) => isLoopback(address) || service.clusterIps.includes(address));
 }
 
+/** The pods are ready, and the Service leads no UDP query to them. */
+function portFlaw({ namespace, name, ports, endpoints }: ServiceInfo): Why | undefined {
+  const ready = endpoints.filter((endpoint) => endpoint.ready);
+  if (ready.length === 0) return undefined;
+  const udp = ports.find(({ port, protocol }) => port === 53 && protocol === 'UDP');
+  if (ready.some((endpoint) => endpoint.ports.some((port) => port.name === udp?.name))) return undefined;
+  // kubectl apply and edit merge ports by their number, and so confuse the two.
+  const how = 'Use kubectl replace or a JSON patch, since a merge confuses the two ports 53.';
+  return udp
+    ? {
+        reason: "its pods are ready, but the targetPort of the Service's UDP port 53 names no UDP port of theirs",
+        fix: `Set the targetPort of UDP port 53 in Service ${namespace}/${name} to the pods' UDP port. ${how}`,
+      }
+    : {
+        reason: 'its pods are ready, but the Service has port 53 only for TCP',
+        fix: `Add port 53 for UDP to Service ${namespace}/${name}. ${how}`,
+      };
+}
+
 function explain(scene: Scene, service: ServiceInfo, pods: DnsPod[]): Why {
   const { namespace, name, selector } = service;
   const labels = Object.entries(selector).map((entry) => entry.join('='));
@@ -47,8 +66,8 @@ function explain(scene: Scene, service: ServiceInfo, pods: DnsPod[]): Why {
   return { reason, fix: `Read why with: kubectl -n ${namespace} describe pod ${pods[0]?.name}, and its logs.` };
 }
 
-const describePod = ({ name, problem, lastExit }: DnsPod): string =>
-  `pod ${name}: ${[problem, lastExit].filter(Boolean).join('; ') || 'not ready'}`;
+const describePod = ({ name, ready, problem, lastExit }: DnsPod): string =>
+  `pod ${name}: ${ready ? 'ready' : [problem, lastExit].filter(Boolean).join('; ') || 'not ready'}`;
 
 export const dnsNoEndpoints: Cause = {
   code: 'dns-no-endpoints',
@@ -68,14 +87,17 @@ export const dnsNoEndpoints: Cause = {
       ({ labels, terminating }) =>
         !terminating && Object.entries(service.selector).every(([key, value]) => labels[key] === value),
     );
-    const { reason, fix } = unread.includes('DNS pods')
-      ? { reason: 'whydns may not read its pods to say why', fix: `Look at the DNS pods in ${service.namespace}.` }
-      : explain(scene, service, pods);
+    const flaw = portFlaw(service);
+    const { reason, fix } =
+      flaw ??
+      (unread.includes('DNS pods')
+        ? { reason: 'whydns may not read its pods to say why', fix: `Look at the DNS pods in ${service.namespace}.` }
+        : explain(scene, service, pods));
     return present(claims, {
       severity: 'critical',
       summary: `Cluster DNS has no ready backend, so pods cannot resolve names: ${reason}.`,
       evidence: [
-        `Service ${service.namespace}/${service.name} has no ready endpoint`,
+        `Service ${service.namespace}/${service.name} has no ready endpoint${flaw ? ' for UDP port 53' : ''}`,
         `queries from pods on ${list(proof.map(({ probe }) => probe.node))}: ${read.faults(proof)}`,
         ...pods.slice(0, 3).map(describePod),
       ],

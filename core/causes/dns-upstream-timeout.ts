@@ -1,17 +1,23 @@
 import { distinct } from '../basics/collections.ts';
 import { list, share } from '../basics/words.ts';
+import type { Statement } from '../cluster/statement.ts';
 import type { DnsProbe, DnsServer, LookupProbe } from '../kinds/index.ts';
 import { dnsProbe, isNoReply, isUnresolved, leavesCluster, server } from '../kinds/index.ts';
-import type { Failure, Scene, Verdict } from '../readings/index.ts';
+import type { Failure, Reading, Scene, Verdict } from '../readings/index.ts';
 import { bad, isBad, isGood, isUnknown, judge, pending, present, read } from '../readings/index.ts';
-import { type Cause, whereClusterNameMayWork } from '../reasoning/index.ts';
+import { type Cause, describeNodes, isNodeCache, whereClusterNameMayWork } from '../reasoning/index.ts';
 import { isStandalone } from '../topology/standalone.ts';
-import { directUpstreams, upstreamsOf } from '../topology/upstreams.ts';
+import { directUpstreams, inheritsUpstreams, upstreamsOf } from '../topology/upstreams.ts';
 
 const PATHS_EXAMINED = 12;
 
+interface Asked {
+  reading: Reading;
+  line: string;
+}
+
 /** The host agent beside the replica asks, which tells a dead upstream from a blocked way to it. */
-function askUpstreams(scene: Scene, replica: DnsServer | undefined, failure: Failure<DnsProbe>): string[] {
+function askUpstreams(scene: Scene, replica: DnsServer | undefined, failure: Failure<DnsProbe>): Asked[] {
   const direct = replica && directUpstreams(scene, replica);
   const question = { purpose: 'host-outside', name: failure.probe.name, type: failure.probe.type } as const;
   if (!direct) return [];
@@ -19,7 +25,7 @@ function askUpstreams(scene: Scene, replica: DnsServer | undefined, failure: Fai
     const reading = read.renewed(scene, dnsProbe(direct.asker, upstream, question), failure);
     return isUnknown(reading)
       ? []
-      : `${server(upstream)}, asked directly by host ${direct.asker.node}: ${reading.line()}`;
+      : { reading, line: `${server(upstream)}, asked directly by host ${direct.asker.node}: ${reading.line()}` };
   });
 }
 
@@ -83,6 +89,29 @@ function claimsOf(scene: Scene, { replicas, someAreSound, cacheNodes }: Reach): 
   ]);
 }
 
+/** A node's cache sends outside names to an upstream of its own, and not through cluster DNS. */
+function cachesAtFault(
+  scene: Scene,
+  nodes: string[],
+  failures: Failure<DnsProbe>[],
+): Pick<Statement, 'summary' | 'fix'> {
+  const cache = list(distinct(failures.map(({ probe }) => probe.server.address)));
+  return {
+    summary: `The node's DNS cache (${cache}) on ${describeNodes(scene, nodes)} gets no usable answer from its own upstream, so outside names fail there, although cluster DNS resolves them.`,
+    fix: "Check the forward line of the cache's block for outside names (often in the ConfigMap node-local-dns), and the way from the node to that server. If the line says /etc/resolv.conf and the node's nameservers have changed, restart the cache. Forwarding to cluster DNS also mends this.",
+  };
+}
+
+function fixOf(scene: Scene, replicas: DnsServer[], upstreams: string[], nodes: string[], asked: Asked[]): string {
+  const restore = `${list(upstreams) || 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes[0] ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works.`;
+  const airGap = "If this cluster has no upstream by design, set airGap: true in whydns's config.";
+  if (!replicas.some((replica) => inheritsUpstreams(scene, replica))) return `Restore ${restore} ${airGap}`;
+  const restart = 'restart the DNS pods, which keep the nameservers that their node had when they started';
+  return asked.length > 0 && asked.every(({ reading }) => isGood(reading))
+    ? `The node reaches this upstream. If the DNS pods' log shows another address, ${restart}. Otherwise restore ${restore}`
+    : `Restore ${restore} If the nodes have moved to another resolver, ${restart}, and whydns's host agents too. ${airGap}`;
+}
+
 export const dnsUpstreamTimeout: Cause = {
   code: 'dns-upstream-timeout',
   after: [
@@ -115,13 +144,15 @@ export const dnsUpstreamTimeout: Cause = {
     const all = scene.topology.dns.replicas;
     const partly = replicas.length > 0 && replicas.length < all.length && reach.someAreSound;
     const upstreams = distinct(replicas.flatMap((replica) => upstreamsOf(scene, replica)));
-    const someNodes = cacheNodes.size < scene.topology.nodes.size ? [...cacheNodes] : [];
+    const failures = proven.map(({ failure }) => failure);
+    const isCaches =
+      cacheNodes.size > 0 && reach.someAreSound && failures.every(({ probe }) => isNodeCache(scene, probe));
+    const someNodes = isCaches || cacheNodes.size < scene.topology.nodes.size ? [...cacheNodes] : [];
     const nodes = (partly ? distinct(replicas.map(({ node }) => node)) : someNodes).sort();
     const who = partly ? `DNS ${list(replicas.map(server))}` : nodes[0] ? `DNS on ${list(nodes)}` : 'Cluster DNS';
     const lookups = partly ? `${share(replicas.length / all.length)} lookups of outside names` : 'outside names';
     const costs = read.usualCosts(scene, first);
     const serviceNamesSuffer = costs[0]?.under('musl').result !== 'found';
-    const failures = proven.map(({ failure }) => failure);
     const hostsFailToo = claims.some(({ probe }) => probe.kind === 'dns' && probe.network === 'host');
     return present(claims, {
       severity: 'critical',
@@ -131,11 +162,13 @@ export const dnsUpstreamTimeout: Cause = {
       evidence: distinct([
         `uncached outside names via ${list(failures.map(({ probe }) => server(probe.server)))}: ${read.lineOf(failures)}`,
         `absolute cluster names, same paths: ${read.tally(proven.map(({ control }) => control))}`,
-        ...askedDirectly,
-        hostsFailToo ? "the hosts' own lookups fail too" : undefined,
+        isCaches ? `the same names, straight from the replicas: ${read.tally(eachReplica)}` : undefined,
+        ...askedDirectly.map(({ line }) => line),
+        hostsFailToo ? "the host agents' lookups fail too, at the nameservers that they started with" : undefined,
         ...costs.map(read.describeCost),
       ]),
-      fix: `Restore ${list(upstreams) || 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes[0] ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works. If this cluster has no upstream by design, set airGap: true in whydns's config.`,
+      fix: fixOf(scene, replicas, upstreams, nodes, askedDirectly),
+      ...(isCaches && cachesAtFault(scene, nodes, failures)),
     });
   },
 };

@@ -46,7 +46,7 @@ export const hostResolverBroken: Cause = {
             `uncached outside names from the host via ${servers}: ${read.lineOf(failures)}`,
             'the same names resolve from pods',
           ],
-          fix: `On ${where}, check the nameservers in the file that the kubelet's resolvConf names, any local resolver such as systemd-resolved, and the firewall for port 53.`,
+          fix: `On ${where}, check the nameservers in the file that the kubelet's resolvConf names, any local resolver such as systemd-resolved, and the firewall for port 53. If that file no longer lists ${servers}, only whydns's host agent is out of date: delete its pod.`,
         };
       },
     });

@@ -10,6 +10,7 @@ export * from './dns-config-broken.ts';
 export * from './dns-no-endpoints.ts';
 export * from './dns-replica-down.ts';
 export * from './dns-replica-stale.ts';
+export * from './dns-service-missing.ts';
 export * from './dns-slow.ts';
 export * from './dns-tcp-blocked.ts';
 export * from './dns-upstream-inconsistent.ts';

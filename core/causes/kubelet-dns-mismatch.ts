@@ -7,7 +7,8 @@ import { allHold, bad, good, isBad, isGood, judge, read } from '../readings/inde
 import { type Cause, clusterNameOnSamePath, describeNodes, judgeNodes } from '../reasoning/index.ts';
 import { clusterDnsItself, failingNameservers, isNodeCache, viaNameserver } from '../reasoning/nameservers.ts';
 import { domainOf } from '../topology/cluster-dns.ts';
-import { memberAt } from '../topology/topology.ts';
+import { isAmongServices } from '../topology/known-services.ts';
+import { memberAt, membersOn } from '../topology/topology.ts';
 
 const FIX = "in the kubelet's configuration, restart the kubelet, and replace the node's pods: they keep the old file";
 
@@ -72,11 +73,17 @@ export const kubeletDnsMismatch: Cause = {
         const settings = given.map((each) =>
           isIpAddress(each) ? `clusterDNS to ${right}` : `clusterDomain to ${domain}`,
         );
+        const [only = ''] = given;
+        const isUnused = !membersOn(scene.topology, 'pod').some(({ resolver }) => resolver?.nameservers[0] === right);
+        const cheaper =
+          given.length === 1 && isUnused && isAmongServices(scene.inventory, only)
+            ? `If cluster DNS's Service used to be at ${only}, create it anew with that clusterIP, and no pod needs a restart. Otherwise set`
+            : 'Set';
         return {
           severity: 'critical',
           summary: `Pods on ${where} are given ${list(given.map((each) => `${isIpAddress(each) ? 'the nameserver' : 'the cluster domain'} ${each}`))}, which cluster DNS does not serve, so Service names do not resolve there.`,
           evidence: [...failures.map(lineOf), `the same pods resolve names under ${domain} at cluster DNS (${right})`],
-          fix: `Set ${list(settings)} ${FIX}.`,
+          fix: `${cheaper} ${list(settings)} ${FIX}.`,
         };
       },
     });

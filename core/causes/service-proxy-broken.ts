@@ -28,7 +28,7 @@ function withStalledProxies(scene: Scene, byLoss: Verdict[]): Verdict[] {
 
 export const serviceProxyBroken: Cause = {
   code: 'service-proxy-broken',
-  after: ['dns-no-endpoints', 'dns-replica-down', 'bridge-netfilter-off'],
+  after: ['dns-no-endpoints', 'dns-service-missing', 'dns-replica-down', 'bridge-netfilter-off'],
   basis: 'service-rules',
   holdRounds: 2,
   perFamily: true,

@@ -2,6 +2,7 @@
 import { isLinkLocal, isLoopback } from '../basics/names.ts';
 import type { DnsProbe } from '../kinds/index.ts';
 import { anyOf, type Failure, type Reading, read, type Scene } from '../readings/index.ts';
+import { isAmongServices } from '../topology/known-services.ts';
 import { ownsAddress } from '../topology/topology.ts';
 import { askingReplicas, clusterName } from './controls.ts';
 
@@ -13,6 +14,8 @@ export function isNodeCache(scene: Scene, { node, server: { address } }: Pick<Dn
   const info = nodes.get(node);
   if (address === dns.serviceServer?.address || isLoopback(address)) return false;
   if (address === dns.cacheAddress || isLinkLocal(address) || (info && ownsAddress(info, address))) return true;
+  // This is where the DNS Service used to be.
+  if (dns.service && isAmongServices(scene.inventory, address)) return false;
   // An address that belongs to no Service, and yet has answered for cluster names, is some cache too.
   const isService = scene.inventory.services.some(({ clusterIps }) => clusterIps.includes(address));
   return !isService && read.serversThatHaveWorked(scene).has(address);

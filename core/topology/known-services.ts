@@ -1,5 +1,6 @@
 // The Services that whydns connects to. None of them leads to a tenant's pods.
 import { memoized } from '../basics/collections.ts';
+import { familyOf, isInRange } from '../basics/names.ts';
 import type { Inventory, ServiceInfo } from '../cluster/inventory.ts';
 import type { Peer } from '../probes/probe.ts';
 
@@ -25,6 +26,12 @@ export const apiService = (inventory: Inventory): Peer | undefined =>
 
 export const ownService = (inventory: Inventory): Peer | undefined =>
   frontOf(find(inventory, inventory.namespace, OWN_SERVICE), `the Service ${OWN_SERVICE}`);
+
+/** The API's Service has the first address of the Service range, and installers put cluster DNS just after it. */
+export function isAmongServices(inventory: Inventory, address: string): boolean {
+  const firsts = find(inventory, 'default', 'kubernetes')?.clusterIps ?? [];
+  return firsts.some((first) => isInRange(address, `${first}/${familyOf(first) === 'IPv4' ? 24 : 120}`));
+}
 
 /** The API servers' own addresses, to which their Service leads. */
 export function apiEndpoints(inventory: Inventory): Peer[] {

@@ -44,6 +44,10 @@ export function serversOf(known: Known, replica: Replica, targets: string[]): Up
 const forwardedTo = (known: Known, replica: Replica): Upstream[] =>
   serversOf(known, replica, corefileOf(known, replica).forwardTo);
 
+/** Whether it forwards to its node's nameservers. Its pod has a copy of that file, which is made when it starts. */
+export const inheritsUpstreams = (known: Known, replica: Replica): boolean =>
+  corefileOf(known, replica).forwardTo.includes('/etc/resolv.conf');
+
 /** The addresses that a replica forwards outside names to, where its Corefile can be read. */
 export function upstreamsOf(known: Known, replica: Replica): string[] {
   return distinct(forwardedTo(known, replica).map(({ address }) => address));

@@ -6,6 +6,7 @@ import { CONFIG } from './scenarios/config.ts';
 import { CONTROL_PLANE_FAULTS } from './scenarios/control-plane-faults.ts';
 import { CUTS_IN_DEPTH } from './scenarios/cuts-in-depth.ts';
 import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
+import { DNS_REPORTED } from './scenarios/dns-reported.ts';
 import { DNS_SETUP } from './scenarios/dns-setup.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
@@ -33,6 +34,7 @@ export const SCENARIOS: Scenario[] = [
   ...PORTS,
   ...DNS_IN_DEPTH,
   ...DNS_SETUP,
+  ...DNS_REPORTED,
   ...POLICY,
   ...HOSTS,
   ...CONFIG,

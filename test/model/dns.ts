@@ -97,7 +97,7 @@ function askService(network: Network, client: Place, address: string, asked: Que
 function askCache(network: Network, client: Place, asked: Query): Reply {
   const { cluster, faults } = network;
   const host: Place = { ...client, network: 'host' };
-  const odd = firstOf(faults, (fault) => fault.cache?.(client.node));
+  const odd = firstOf(faults, (fault) => fault.cache?.(client.node, asked.name));
   if (odd) return odd;
   if (cluster.layout.nodeCache === 'instead' || !isUnder(asked.name, cluster.domain))
     return resolve(network, host, asked);

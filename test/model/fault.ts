@@ -51,7 +51,7 @@ export interface Fault {
   /** Told of every query that an agent sends. */
   sent?(client: Place, server: string): void;
   /** The cache on a node, in a layout that has one. */
-  cache?(node: string): Reply | undefined;
+  cache?(node: string, name: string): Reply | undefined;
   replica?(node: string, name: string, type: string): Reply | undefined;
   /** Asked by replicas, hosts and the API server. */
   upstream?(asker: Place, name: string, type: string, server: string): Reply | undefined;
