@@ -1,0 +1,20 @@
+# The range chosen for pods also covers the company's resolver. Nodes reach it. What pods send there counts as
+# traffic between pods and is not masqueraded, so no reply finds its way back.
+# Reported in https://github.com/dell/omnia/issues/270
+code=pod-egress-blocked
+. "$HERE/egress.sh"
+RESOLVER=10.244.200.53
+use_resolver() {
+  local host
+  for host in $NODES; do
+    printf 'nameserver %s\nsearch corp.test\n' "$1" >"$LAB/$host/resolv.conf"
+    replace_pod whydns app.kubernetes.io/component=agent-host "$host"
+  done
+  corefile ''
+}
+stage() { lab on world ip addr add "$RESOLVER/32" dev lan label lan:case; use_resolver "$RESOLVER"; }
+heal() { use_resolver "$UPSTREAM"; }
+symptom() {
+  ! answers "$node" NXDOMAIN "$(fresh).example.com" && pod_gets_out "$node" &&
+    lab on "$node" dig +time=1 +tries=1 www.example.com
+}
