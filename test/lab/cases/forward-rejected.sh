@@ -6,6 +6,6 @@ RULE=(FORWARD -j REJECT --reject-with icmp-host-prohibited)
 stage() { lab on "$node" iptables -A "${RULE[@]}"; }
 heal() { lab on "$node" iptables -D "${RULE[@]}" || true; }
 symptom() {
-  [[ $(from_pod "$node" busybox nc -w1 "$(pod_ip "$peer")" 80 2>&1 </dev/null) == *'No route to host'* ]] &&
+  [[ $(from_pod "$node" curl -v -m 2 --noproxy '*' "http://$(pod_ip "$peer")" 2>&1) == *'No route to host'* ]] &&
     pods_talk "$peer" "$bystander" && hosts_talk "$node" "$peer"
 }
