@@ -1,3 +1,4 @@
+import ipaddr from 'ipaddr.js';
 import type { Framing } from './read-frame.ts';
 
 // An echo, the same over UDP and TCP:
@@ -6,6 +7,7 @@ import type { Framing } from './read-frame.ts';
 //
 // Every version keeps this header, so any version is answered. A reply is as long as its request.
 // The body is zeros, but for its first 8 bytes where it has them: the identity of whoever sent it.
+// In a reply over UDP, the next 16 are the address that the request came from, with IPv4 mapped into IPv6.
 
 const MAGIC = 0x57444e53;
 const VERSION = 1;
@@ -14,6 +16,10 @@ export const HEADER_BYTES = 16;
 
 export const NONCE_BYTES = 8;
 export const IDENTITY_BYTES = 8;
+const ADDRESS_BYTES = 16;
+const SOURCE_AT = HEADER_BYTES + IDENTITY_BYTES;
+/** The least padding that leaves room for all that a reply can say. */
+export const BODY_BYTES = IDENTITY_BYTES + ADDRESS_BYTES;
 const NO_IDENTITY = '00'.repeat(IDENTITY_BYTES);
 
 export interface Echo {
@@ -47,6 +53,24 @@ export function decodeEcho(bytes: Buffer): Echo | undefined {
     paddingBytes: bytes.length - HEADER_BYTES,
     identity: identity.length === NO_IDENTITY.length && identity !== NO_IDENTITY ? identity : undefined,
   };
+}
+
+function addressBytes(address: string): Buffer {
+  // ipaddr.js throws on some zones that Node takes.
+  const parsed = ipaddr.parse(address.replace(/%.*/, ''));
+  return Buffer.from((parsed instanceof ipaddr.IPv4 ? parsed.toIPv4MappedAddress() : parsed).toByteArray());
+}
+
+/** Writes into an encoded reply where its request came from, if it has the room. */
+export function noteSource(reply: Buffer, address: string): void {
+  if (reply.length >= SOURCE_AT + ADDRESS_BYTES) addressBytes(address).copy(reply, SOURCE_AT);
+}
+
+/** The source that a reply notes, unless that is `sentFrom`. An older agent notes none. */
+export function otherSource(reply: Buffer, sentFrom: string): string | undefined {
+  const noted = reply.subarray(SOURCE_AT, SOURCE_AT + ADDRESS_BYTES);
+  if (noted.length < ADDRESS_BYTES || !noted.some(Boolean) || noted.equals(addressBytes(sentFrom))) return undefined;
+  return ipaddr.process(ipaddr.fromByteArray([...noted]).toString()).toString();
 }
 
 export const ECHO_FRAMING: Framing = {

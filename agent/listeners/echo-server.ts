@@ -1,7 +1,7 @@
 import type { Socket as UdpSocket } from 'node:dgram';
 import type { Server } from 'node:net';
 import type { Arrivals } from '../basics/arrivals.ts';
-import { decodeEcho, ECHO_FRAMING, encodeEcho } from '../basics/echo-format.ts';
+import { decodeEcho, ECHO_FRAMING, encodeEcho, noteSource } from '../basics/echo-format.ts';
 import { readFrame } from '../basics/read-frame.ts';
 import { accept, type Close, closeAfter } from './accept.ts';
 
@@ -36,7 +36,9 @@ function createResponder(
     if (allowance < 1) return undefined;
     allowance -= 1;
     if (echo.identity && udpSource) arrivals?.record(echo.identity, udpSource);
-    return encodeEcho({ ...echo, kind: 'reply', identity });
+    const reply = encodeEcho({ ...echo, kind: 'reply', identity });
+    if (echo.identity && udpSource) noteSource(reply, udpSource);
+    return reply;
   };
 }
 

@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
+import type { Socket } from 'node:dgram';
 import { type EchoProbe, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import {
+  BODY_BYTES,
   decodeEcho,
   ECHO_FRAMING,
   encodeEcho,
   HEADER_BYTES,
-  IDENTITY_BYTES,
   NONCE_BYTES,
+  otherSource,
 } from '../basics/echo-format.ts';
 import { exchangeTcp, exchangeUdp } from './exchange.ts';
 import { malformed, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
@@ -17,11 +19,15 @@ const MAX_PACKET_BYTES = 65_535;
 async function echo(transport: Transport, packetBytes: number, context: ProbeContext): Promise<Outcome> {
   const nonce = randomBytes(NONCE_BYTES);
   const ipAndUdpBytes = context.target.address.includes(':') ? 48 : 28;
-  const paddingBytes = Math.max(IDENTITY_BYTES, packetBytes - ipAndUdpBytes - HEADER_BYTES);
+  const paddingBytes = Math.max(BODY_BYTES, packetBytes - ipAndUdpBytes - HEADER_BYTES);
   const request = encodeEcho({ kind: 'request', nonce, paddingBytes, identity: context.self?.identity });
+  let seenAs: string | undefined;
   // Another nonce is a late reply to the port's previous owner. What is no echo at all is reported.
-  const take = (datagram: Buffer): Buffer | undefined =>
-    (decodeEcho(datagram)?.nonce.equals(nonce) ?? true) ? datagram : undefined;
+  function take(datagram: Buffer, socket: Socket): Buffer | undefined {
+    if (decodeEcho(datagram)?.nonce.equals(nonce) === false) return undefined;
+    seenAs = otherSource(datagram, socket.address().address);
+    return datagram;
+  }
   const received =
     transport === Transport.UDP
       ? await exchangeUdp(context, [request], take)
@@ -29,7 +35,7 @@ async function echo(transport: Transport, packetBytes: number, context: ProbeCon
   if ('reason' in received) return received;
   const reply = decodeEcho(received);
   return reply?.kind === 'reply' && reply.nonce.equals(nonce)
-    ? { reason: Reason.ANSWERED, responder: reply.identity }
+    ? { reason: Reason.ANSWERED, responder: reply.identity, seenAs }
     : malformed('the reply is not from a whydns agent');
 }
 

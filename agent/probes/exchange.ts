@@ -34,7 +34,7 @@ export function awaitDatagram<Taken>(
 export function exchangeUdp<Taken>(
   { dialer, target, expiry, wire }: ProbeContext,
   requests: Buffer[],
-  take: (datagram: Buffer) => Taken | undefined,
+  take: (datagram: Buffer, socket: Socket) => Taken | undefined,
 ): Promise<Taken | Failure> {
   // Nearly every run comes this way, and its socket need not be left as it was found.
   return new Promise<Taken | Failure>((resolve) => {
@@ -54,7 +54,7 @@ export function exchangeUdp<Taken>(
     });
     socket.on('message', (datagram) => {
       if (wire) wire.lastHeardAtMs = performance.now();
-      const taken = take(datagram);
+      const taken = take(datagram, socket);
       if (taken !== undefined) finish(taken);
     });
     expiry.then(finish);

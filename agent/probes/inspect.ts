@@ -13,12 +13,14 @@ export const probeInspect: Prober<InspectProbe> = async ({ sender }, { self, tar
   };
   const forwardsIpv4 = isOn('ipv4/ip_forward');
   const route = address ? routeTo(address, read) : undefined;
+  const ofDevice = (file: string): string | undefined => read(`/sys/class/net/${route?.device}/${file}`);
+  const vxlanMac = route && /^DEVTYPE=vxlan$/m.test(ofDevice('uevent') ?? '') ? ofDevice('address')?.trim() : undefined;
   const inspection = create(InspectionSchema, {
     forwardsIpv4,
     forwardsIpv6: isOn('ipv6/conf/all/forwarding'),
     bridgeNetfilter: forwardsIpv4 === undefined ? undefined : (isOn('bridge/bridge-nf-call-iptables') ?? false),
     conntrack: readConntrack(read),
-    route: route && { ...route, deviceIsBridge: read(`/sys/class/net/${route.device}/bridge/bridge_id`) !== undefined },
+    route: route && { ...route, deviceIsBridge: ofDevice('bridge/bridge_id') !== undefined, vxlanMac },
     arrivedAgoMs: sender ? self.arrivals.agoMs(sender, address) : undefined,
   });
   return { reason: Reason.ANSWERED, inspection };

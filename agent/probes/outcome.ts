@@ -24,6 +24,7 @@ export interface Outcome {
   lost?: number;
   responder?: string;
   replySource?: string;
+  seenAs?: string;
   largestPacketBytes?: number;
   inspection?: Inspection;
   httpStatus?: number;

@@ -3,7 +3,7 @@ import { startDeadline } from './deadline.ts';
 import { type Failure, type Outcome, saysNothing } from './outcome.ts';
 
 /** Larger than an echo with no padding, and smaller than any link's MTU. */
-const SMALL_PACKET_BYTES = 80;
+const SMALL_PACKET_BYTES = 96;
 /** Sizes tried at once. Three steps cover a jumbo frame. */
 const SIZES_PER_STEP = 24;
 const LEAST_STEP_MS = 200;

@@ -56,7 +56,9 @@ function section(records: DnsRecord[]): string {
 }
 
 /** Equal for answers that differ only in TTLs, order or the random label. */
-function fingerprint({ kind }: Probe, { dns, responder, replySource, inspection, httpStatus, reload }: Run): string {
+function fingerprint({ kind }: Probe, run: Run): string {
+  const { dns, responder, seenAs, replySource, inspection, httpStatus, reload } = run;
+  if (seenAs) return `${responder} ${seenAs}`;
   if (inspection) {
     // The table's size is news only by the twentieth.
     const { count = 0, max = 1, drops } = inspection.conntrack ?? {};

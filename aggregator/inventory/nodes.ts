@@ -34,6 +34,13 @@ function tunnelOf(annotations: Record<string, string> = {}): NodeInfo['tunnel'] 
   )[0];
 }
 
+function tunnelMacsOf(annotations: Record<string, string> = {}): NodeInfo['tunnelMacs'] {
+  const macIn = (key: string): string | undefined =>
+    /"VtepMAC":\s*"([0-9a-f:]{17})"/i.exec(annotations[`flannel.alpha.coreos.com/${key}`] ?? '')?.[1]?.toLowerCase();
+  const macs = { IPv4: macIn('backend-data'), IPv6: macIn('backend-v6-data') };
+  return macs.IPv4 || macs.IPv6 ? macs : undefined;
+}
+
 export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
   const { metadata, spec, status } = node;
   const labels = metadata?.labels ?? {};
@@ -54,5 +61,6 @@ export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
       (condition?.message ?? '').includes('node is shutting down'),
     unsupported: UNSUPPORTED.find(({ label, value }) => labels[label] === value)?.reason,
     tunnel: tunnelOf(metadata?.annotations),
+    tunnelMacs: tunnelMacsOf(metadata?.annotations),
   };
 }

@@ -19,7 +19,7 @@ function setUp() {
   const names = ['nodes', 'services', 'slices', 'agents', 'warnings', 'dnsCandidates', 'corefiles'];
   names.push('ingresses', 'gateways', 'httpRoutes', 'routes', 'certificates');
   names.push('orders', 'challenges', 'issuers', 'clusterIssuers', 'hostEvents');
-  names.push('policies', 'validating', 'mutating', 'apiServices');
+  names.push('policies', 'validating', 'mutating', 'apiServices', 'setupEvents');
   const items = Object.fromEntries(names.map((name) => [name, []]));
   const states = Object.fromEntries(names.map((name) => [name, { listed: true }]));
   const sources = Object.fromEntries(names.map((it) => [it, { items: () => items[it], state: () => states[it] }]));

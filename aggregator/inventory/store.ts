@@ -9,6 +9,7 @@ import { derive, keepIfSame, keepPods } from './objects/unchanged.ts';
 import { createServiceJoin } from './service-join.ts';
 import { joinServicePorts } from './service-ports.ts';
 import type { ServiceRecord, SliceRecord } from './services.ts';
+import { joinSetupFailures, type SetupEvent } from './setup-failures.ts';
 import { joinWebhooks, MAX_WEBHOOKS } from './webhook-join.ts';
 import type { WebhookRecord } from './webhooks.ts';
 
@@ -18,6 +19,7 @@ export interface Sources extends HostCollections {
   slices: Collection<SliceRecord>;
   agents: Collection<AgentRecord>;
   warnings: Collection<Warning>;
+  setupEvents: Collection<SetupEvent>;
   dnsCandidates: Collection<DnsCandidate>;
   corefiles: Collection<Corefile>;
   policies: Collection<Policy>;
@@ -33,6 +35,7 @@ const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
   slices: { name: 'endpointslices', essential: true },
   agents: { name: 'agent pods', essential: true },
   warnings: { name: 'events', essential: false },
+  setupEvents: { name: "events about pods' networks", essential: false },
   dnsCandidates: { name: 'DNS pods', essential: false },
   corefiles: { name: 'DNS configmaps', essential: false },
   policies: { name: "whydns's networkpolicies", essential: false },
@@ -73,6 +76,7 @@ export function createStore(
     }),
     agentPods: derive(joinAgentPods, keepPods),
     daemonSetProblems: derive(daemonSetProblems, keepIfSame),
+    setupFailures: derive(joinSetupFailures, keepIfSame),
     dnsPods: derive(joinDnsPods, keepPods),
     solvers: derive(solverServices, keepIfSame),
     servicePorts: derive(joinServicePorts, keepIfSame),
@@ -114,6 +118,7 @@ export function createStore(
       daemonSetProblems: joined.daemonSetProblems(agents.items(), warnings.items()),
       dnsPods: joined.dnsPods(dnsCandidates.items(), corefiles.items(), services.items()),
       hosts,
+      setupFailures: joined.setupFailures(sources.setupEvents.items()),
       servicePorts: joined.servicePorts(slices.items(), nodes.items(), place.namespace),
       webhooks: joined.webhooks(registered, services.items(), slices.items(), nodes.items()),
       policies: policies.state().listed && policies.state().gap === undefined ? policies.items() : undefined,

@@ -9,6 +9,7 @@ import { slimRoute } from '../inventory/ingress/openshift-routes.ts';
 import { slimNode } from '../inventory/nodes.ts';
 import { slimPolicy } from '../inventory/policies.ts';
 import { slimService, slimSlice } from '../inventory/services.ts';
+import { SANDBOX_FAILED, slimSetupEvent } from '../inventory/setup-failures.ts';
 import type { Sources } from '../inventory/store.ts';
 import { slimApiService, slimWebhooks } from '../inventory/webhooks.ts';
 import { type WatchContext, watch } from './watch.ts';
@@ -16,6 +17,7 @@ import { type WatchContext, watch } from './watch.ts';
 const AGENT_LABELS = 'app.kubernetes.io/name=whydns,app.kubernetes.io/component in (agent-pod,agent-host)';
 const WARNINGS = { fieldSelector: 'type=Warning' };
 const MAX_HOST_EVENTS = 10_000;
+const MAX_SETUP_EVENTS = 10_000;
 const MAX_POLICIES = 100;
 const ADMISSION = '/apis/admissionregistration.k8s.io/v1';
 const GATEWAY_API = '/apis/gateway.networking.k8s.io/v1';
@@ -35,6 +37,10 @@ export function watchSources(namespace: string, dnsNamespace: string, context: W
     ),
     agents: watch({ path: `${own}/pods`, selectors: { labelSelector: AGENT_LABELS }, slim: slimAgentPod }, context),
     warnings: watch({ path: `${own}/events`, selectors: WARNINGS, slim: slimWarning }, context),
+    setupEvents: watch(
+      { path: '/api/v1/events', selectors: { fieldSelector: `reason=${SANDBOX_FAILED}` }, slim: slimSetupEvent },
+      { ...context, maxObjects: MAX_SETUP_EVENTS },
+    ),
     dnsCandidates: watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context),
     corefiles: watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context),
     policies: watch(

@@ -18,7 +18,7 @@ function reasonOf(scene: Scene, member: Member): string {
 
 export const agentMissing: Cause = {
   code: 'agent-missing',
-  after: ['overlay-broken', 'mtu-blackhole', 'host-port-closed'],
+  after: ['overlay-broken', 'mtu-blackhole', 'host-port-closed', 'pod-network-setup-failing'],
   basis: 'leftovers',
   diagnose(scene) {
     const silent = read.failuresOf(scene, 'report').flatMap((failure) => {

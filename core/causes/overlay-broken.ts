@@ -1,6 +1,16 @@
 import { distinct } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
-import { type Failure, notBad, read, type Scene } from '../readings/index.ts';
+import {
+  allHold,
+  type Failure,
+  isBad,
+  isUnknown,
+  notBad,
+  type Reading,
+  read,
+  type Scene,
+  UNTESTABLE,
+} from '../readings/index.ts';
 import {
   type Cause,
   crossing,
@@ -8,6 +18,7 @@ import {
   dnsImpact,
   fewOf,
   judgeCut,
+  type Pairs,
   type Side,
   unlessUnheard,
 } from '../reasoning/index.ts';
@@ -15,12 +26,23 @@ import { type Member, memberAt, NETWORKS } from '../topology/topology.ts';
 import { tunnelFaults } from '../topology/tunnels.ts';
 
 const TUNNELS_QUOTED = 3;
+const MACS_EXAMINED = 12;
 const USUAL_PORTS = 'often UDP 8472, 4789 or 6081, or IP protocol 4';
 
 const addressSetting = (annotation: string): string =>
   annotation.startsWith('flannel')
     ? "flannel's --iface, or --flannel-iface in k3s"
     : "Calico's IP_AUTODETECTION_METHOD";
+
+function macOf(scene: Scene, node: string, [pair]: Pairs = []): Reading {
+  if (!pair) return UNTESTABLE;
+  return read.tunnelMac(scene, node, pair.probe.node === node ? pair.probe.peer : pair.probe.node, pair);
+}
+
+function wrongMacs(scene: Scene, { cut, nodes }: Side): (Reading & { node: string })[] {
+  const examined = nodes.slice(0, MACS_EXAMINED);
+  return examined.map((node) => ({ ...macOf(scene, node, cut.blamed.get(node)), node })).filter(isBad);
+}
 
 function sideEffects(scene: Scene, side: Side, claims: Failure[]): (string | undefined)[] {
   const queries = claims.filter(({ probe }) => probe.kind === 'dns' && probe.server.role === 'replica');
@@ -41,26 +63,37 @@ export const overlayBroken: Cause = {
   diagnose: (scene) =>
     judgeCut(scene, {
       // A cluster with no host agents cannot test its hosts. The evidence then says so.
-      holds: (pairs) => notBad(read.hostPath(scene, fewOf(pairs))),
+      holds: (pairs, node) =>
+        allHold(notBad(read.hostPath(scene, fewOf(pairs))), isUnknown(macOf(scene, node, pairs)) ? 'maybe' : 'yes'),
       claims: (side) => crossing(scene, side, 'overlay'),
       tell(side, claims) {
         const { cut, nodes, where } = side;
         const others = nodes.length === 2 && cut.tied ? 'each other' : 'pods on other nodes';
         const tunnels = tunnelFaults(scene.topology, [...nodes, ...cut.unheard]);
         const [tunnel] = tunnels;
+        const macs = wrongMacs(scene, side);
+        const misaddressed = list(macs.map(({ node }) => node));
+        const macFault =
+          misaddressed && ` The tunnel device on ${misaddressed} has another MAC address than the other nodes send to.`;
+        const macFix =
+          misaddressed &&
+          `Restart flannel on ${misaddressed}, so that it announces the present MAC address. To keep systemd from changing it again, set MACAddressPolicy=none for flannel's devices in a .link file.`;
         return unlessUnheard(side, {
           severity: 'critical',
           tied: cut.tied,
-          summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(scene, side)}.${tunnel ? ` By the Nodes' annotations, ${tunnel.says}.` : ''}`,
+          summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(scene, side)}.${tunnel ? ` By the Nodes' annotations, ${tunnel.says}.` : ''}${macFault}`,
           evidence: distinct([
             ...cutEvidence(scene, side),
             cut.note,
             ...tunnels.slice(0, TUNNELS_QUOTED).map(({ annotation, says }) => `${annotation}: ${says}`),
+            ...macs.slice(0, TUNNELS_QUOTED).map((mac) => mac.line()),
             ...sideEffects(scene, side, claims),
           ]),
-          fix: tunnel
-            ? `Make the network plugin on ${where} use an address that is the node's alone and that the other nodes reach (${addressSetting(tunnel.annotation)}), and restart its pod there. If the address is as intended, allow the overlay's traffic to and from it (${USUAL_PORTS}).`
-            : `Allow the overlay's traffic to and from ${where} (${USUAL_PORTS}), and check the network plugin's pod there.`,
+          fix:
+            macFix ||
+            (tunnel
+              ? `Make the network plugin on ${where} use an address that is the node's alone and that the other nodes reach (${addressSetting(tunnel.annotation)}), and restart its pod there. If the address is as intended, allow the overlay's traffic to and from it (${USUAL_PORTS}).`
+              : `Allow the overlay's traffic to and from ${where} (${USUAL_PORTS}), and check the network plugin's pod there.`),
         });
       },
     }),

@@ -16,6 +16,7 @@ import {
   UNKNOWN,
 } from '../readings/index.ts';
 import { type Cause, judgeNodes } from '../reasoning/index.ts';
+import { podRangeOverlap } from '../topology/pod-ranges.ts';
 import { poolOf } from '../topology/topology.ts';
 import { sharedUpstream } from '../topology/upstreams.ts';
 import { nodesWithLoneResolver } from '../topology/vouched.ts';
@@ -89,15 +90,26 @@ function judgeSuspects(scene: Scene, suspects: ReturnType<typeof suspectsAmong>)
       const replicas = forwarded.flatMap(({ probe }) =>
         isLookup(probe) && probe.server.role === 'replica' ? server(probe.server) : [],
       );
+      const othersGetOut = proof?.elsewhere && isGood(proof.elsewhere);
+      // An overlap would stop the pods of every node.
+      const overlap = othersGetOut
+        ? undefined
+        : podRangeOverlap(scene.topology, failures[0]?.probe.server.address ?? '');
+      const reason = overlap
+        ? `. Its address ${overlap.certain ? 'lies' : 'seems to lie'} in the range of the pods, so what they send there is taken for traffic between pods`
+        : ', so their other traffic out of the cluster is likely to fail too';
+      const usualFix = `On ${where}, check that the pods' traffic is masqueraded (iptables -t nat -S POSTROUTING, or nft list ruleset) and that the FORWARD chain lets it out. Then look for an egress policy or a cloud firewall that admits only the nodes' addresses.`;
       return {
         severity: 'critical',
-        summary: `Pods on ${where} cannot reach the upstream resolver (${upstreams}), although their node can, so their other traffic out of the cluster is likely to fail too.${replicas[0] ? ` DNS ${list(replicas)} cannot forward outside names for the same reason.` : ''}`,
+        summary: `Pods on ${where} cannot reach the upstream resolver (${upstreams}), although their node can${reason}.${replicas[0] ? ` DNS ${list(replicas)} cannot forward outside names for the same reason.` : ''}`,
         evidence: distinct([
           `pods straight to ${upstreams}: ${read.lineOf(failures)}`,
           `the host network of ${failures[0]?.probe.node}, to the same server: ${proof?.host.line()}`,
-          proof?.elsewhere && isGood(proof.elsewhere) ? `pods on another node: ${proof.elsewhere.line()}` : undefined,
+          othersGetOut ? `pods on another node: ${proof.elsewhere?.line()}` : overlap?.line,
         ]),
-        fix: `On ${where}, check that the pods' traffic is masqueraded (iptables -t nat -S POSTROUTING, or nft list ruleset) and that the FORWARD chain lets it out. Then look for an egress policy or a cloud firewall that admits only the nodes' addresses.`,
+        fix: overlap
+          ? `Compare the resolver's address with the cluster's pod range (kubectl cluster-info dump | grep -m1 cluster-cidr, or the network plugin's settings). If the range covers it, forward cluster DNS to a resolver outside the range for now, and plan a pod range that your network does not use. If it does not: ${usualFix}`
+          : usualFix,
       };
     },
   });

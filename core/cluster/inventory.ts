@@ -1,6 +1,7 @@
 // What the Kubernetes API says, cut down to plain data. Times are milliseconds since the epoch,
 // names are lower case with no final dot, and IPv6 addresses are in their RFC 5952 form.
 
+import type { Family } from '../basics/names.ts';
 import type { Policy } from '../policy/rules.ts';
 import type { HostInfo } from './host-info.ts';
 import type { ServicePort, Webhook } from './ports.ts';
@@ -23,6 +24,8 @@ export interface NodeInfo {
   unsupported?: string;
   /** The address that its tunnel uses, where the network plugin writes that on the Node, with the annotation's key. */
   tunnel?: { address: string; annotation: string };
+  /** The MAC addresses that flannel announces for its VXLAN devices, in lower case. */
+  tunnelMacs?: Partial<Record<Family, string>>;
 }
 
 export interface Endpoint {
@@ -82,6 +85,18 @@ export interface DnsPod extends PodInfo {
   corefileChangedAt?: number;
 }
 
+/** A pod whose network its node has failed to set up several times in a row, by the kubelet's Events. It may run by now. */
+export interface SetupFailure {
+  node: string;
+  namespace: string;
+  pod: string;
+  attempts: number;
+  firstAt: number;
+  lastAt: number;
+  /** The container runtime's latest words. */
+  error: string;
+}
+
 /** Never changed in place: a list keeps its identity until something in it changes. */
 export interface Inventory {
   /** False until Nodes, Services, EndpointSlices and agent pods have each been listed or denied. */
@@ -109,4 +124,6 @@ export interface Inventory {
   webhooks?: Webhook[];
   /** The NetworkPolicies in our own namespace. Unset while they cannot be read. */
   policies?: Policy[];
+  /** The latest first. */
+  setupFailures?: SetupFailure[];
 }

@@ -9,7 +9,7 @@ export interface Inspection {
   bridgeNetfilter?: boolean;
   conntrack?: { count: number; max: number; drops: number; insertFailed: number };
   /** With an empty prefix where none leads to the address. */
-  route?: { prefix: string; device: string; deviceIsBridge: boolean };
+  route?: { prefix: string; device: string; deviceIsBridge: boolean; vxlanMac?: string };
   arrivedAgoMs?: number;
 }
 
@@ -18,6 +18,7 @@ export interface Particulars {
   burst?: { runs: number; lost: number };
   responder?: string;
   replySource?: string;
+  seenAs?: string;
   largestBytes?: number;
   inspection?: Inspection;
   httpStatus?: number;

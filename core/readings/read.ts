@@ -20,4 +20,5 @@ export * from './network/lossy-paths.ts';
 export * from './network/peers.ts';
 export * from './network/ports.ts';
 export * from './network/proxy.ts';
+export * from './network/sources.ts';
 export * from './network/travel.ts';

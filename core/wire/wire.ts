@@ -78,7 +78,12 @@ function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspect
           insertFailed: finite(conntrack.insertFailed),
         }
       : undefined,
-    route: route && { prefix: clip(route.prefix), device: clip(route.device), deviceIsBridge: route.deviceIsBridge },
+    route: route && {
+      prefix: clip(route.prefix),
+      device: clip(route.device),
+      deviceIsBridge: route.deviceIsBridge,
+      vxlanMac: clip(route.vxlanMac) || undefined,
+    },
     arrivedAgoMs: rest.arrivedAgoMs,
   };
 }
@@ -92,6 +97,7 @@ function decodeParticulars(result: pb.Result): Particulars | undefined {
     burst: runs ? { runs, lost: Math.min(lost, runs) } : undefined,
     responder: clip(responder) || undefined,
     replySource: clip(replySource) || undefined,
+    seenAs: clip(result.seenAs) || undefined,
     largestBytes: largestPacketBytes || undefined,
     inspection: inspection && decodeInspection(inspection),
     httpStatus: httpStatus || undefined,

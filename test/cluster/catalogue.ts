@@ -14,6 +14,7 @@ import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
 import { OWN_FAULTS } from './scenarios/own-faults.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
+import { POD_NETWORK_SETUP } from './scenarios/pod-network-setup.ts';
 import { POLICY } from './scenarios/policy.ts';
 import { PORTS } from './scenarios/ports.ts';
 import { QUIET } from './scenarios/quiet.ts';
@@ -29,6 +30,7 @@ export const SCENARIOS: Scenario[] = [
   ...BLIND_SPOTS,
   ...PATHS_IN_DEPTH,
   ...CUTS_IN_DEPTH,
+  ...POD_NETWORK_SETUP,
   ...SERVICES,
   ...PORTS,
   ...DNS_IN_DEPTH,

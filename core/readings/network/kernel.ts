@@ -55,6 +55,15 @@ export function routeToPods(scene: Scene, from: string, to: string, { since }: S
   return goodIf(!isGeneral, `${from} has ${way} for pods on ${to}`);
 }
 
+/** Has the tunnel from `node` to `peer` the MAC address that its Node announces, and that other nodes send to? */
+export function tunnelMac(scene: Scene, node: string, peer: string, { since }: Since): Reading {
+  const announced = scene.topology.nodes.get(node)?.tunnelMacs?.[scene.topology.family];
+  const route = announced ? kernelRoute(scene, node, peer, since) : UNTESTABLE;
+  if ('state' in route) return route;
+  const line = `${route.device} on ${node} has the MAC address ${route.vxlanMac}, and its Node announces ${announced}`;
+  return route.vxlanMac ? goodIf(route.vxlanMac === announced, line) : UNTESTABLE;
+}
+
 /** Are the node's pods each on a routed device? It reads bad where they share a bridge, which can bypass iptables. */
 export function podsRouted(scene: Scene, node: string): Reading {
   const route = kernelRoute(scene, node, node, 0);
