@@ -6,7 +6,7 @@ const search = (mostBytes, reasonFor) =>
   findLimit(mostBytes, new Promise(() => {}), async (bytes) => ({ reason: reasonFor(bytes) }));
 const upTo = (limit) => (bytes) => (bytes <= limit ? Reason.ANSWERED : Reason.TIMEOUT);
 
-test.each([80, 81, 1399, 1450, 8999, 9000])('finds a limit of %i to the byte', async (limit) => {
+test.each([96, 97, 1399, 1450, 8999, 9000])('finds a limit of %i to the byte', async (limit) => {
   expect((await search(9000, upTo(limit))).largestPacketBytes).toBe(limit);
 });
 

@@ -46,3 +46,11 @@ test.each([
   const { tunnel } = slimNode({ metadata: { name: 'node', annotations: { [annotation]: value } } });
   expect(tunnel).toEqual(address && { address, annotation });
 });
+
+test.each([
+  ['{"VNI":1,"VtepMAC":"E6:7c:02:8e:e8:7e"}', 'e6:7c:02:8e:e8:7e'],
+  ['null', undefined],
+])("reads the MAC address in flannel's %s", (data, mac) => {
+  const annotations = { 'flannel.alpha.coreos.com/backend-data': data };
+  expect(slimNode(node({ metadata: { annotations } })).tunnelMacs?.IPv4).toBe(mac);
+});

@@ -26,11 +26,13 @@ export const podSourceRewritten: Cause = {
     const rewrites = read.rewrittenSources(scene);
     if (rewrites.length === 0) return [];
     const byAddress = [...groupBy(rewrites, ({ seenAs }) => seenAs)];
-    const nodes = distinct(byAddress.flatMap(([seenAs, paths]) => rewriters(scene, seenAs, paths))).sort();
+    const blamed = byAddress.map(([seenAs, paths]) => rewriters(scene, seenAs, paths));
+    const nodes = distinct(blamed.flat()).sort();
     const where = describeNodes(scene, nodes);
     return present([], {
       severity: 'warning',
       nodes,
+      tied: blamed.some((each) => each.length > 1),
       summary: `Packets between pods lose their source address on ${where}. They still arrive, but NetworkPolicies and programs that go by the sending pod's address do not recognise it.`,
       evidence: rewrites
         .slice(0, QUOTED)

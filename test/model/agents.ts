@@ -94,6 +94,7 @@ export function createAgents(
     const state: AgentState = {
       ...{ node, network: own, podUid, version: 'model', route, reporting: true, saidGoodbye: false },
       facts: {
+        identity: cluster.layout.identities ? agent.pod.name : undefined,
         ...files,
         echoPort: PORTS.echo,
         listenErrors: [],

@@ -2,7 +2,14 @@
 
 import type { Family } from '../../core/basics/names.ts';
 import type { HostInfo } from '../../core/cluster/host-info.ts';
-import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../core/cluster/inventory.ts';
+import type {
+  AgentPod,
+  Inventory,
+  Network,
+  NodeInfo,
+  ServiceInfo,
+  SetupFailure,
+} from '../../core/cluster/inventory.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import type { Webhook } from '../../core/cluster/ports.ts';
 import { ingress } from '../../core/ingress/links/test-observations.ts';
@@ -52,6 +59,8 @@ export interface Layout {
   oldAgents?: boolean;
   /** The TCP ports of the pods behind the Services, which run on n2. */
   servicePorts?: number[];
+  /** Agents say who they are, which lets whydns tell the direction of a cut. */
+  identities?: boolean;
   webhooks?: Webhook[];
   /** In whydns's namespace. */
   policies?: Policy[] | 'unreadable';
@@ -164,6 +173,8 @@ export function createCluster(layout: Layout, clock: Clock) {
   }));
   const policies = layout.policies === 'unreadable' ? undefined : (layout.policies ?? []);
 
+  const setupFailures = new Map<string, SetupFailure>();
+
   const readyReplicas = (): Replica[] => [...replicas].filter(({ ready, node }) => ready && machine(node).info.ready);
 
   function list(): Inventory {
@@ -190,6 +201,7 @@ export function createCluster(layout: Layout, clock: Clock) {
       agentPods: [...agents.values()].map(({ pod }) => ({ ...pod })),
       daemonSetProblems: {},
       hosts: hostList,
+      setupFailures: [...setupFailures.values()],
       ...{ servicePorts, policies, webhooks: layout.webhooks },
       dnsPods: [...replicas].map(({ pod, node, addresses, ready }) => ({
         ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses, createdAt: longAgo },
@@ -224,6 +236,7 @@ export function createCluster(layout: Layout, clock: Clock) {
     ...{ domain, dnsPort, dnsAddresses: inFamilies(DNS_SERVICE), inFamilies },
     ...{ layout, clock, aggregatorNode, machines, agents, replicas, services, cached, dnsConfig },
     ...{ machine, readyReplicas, addNode, addReplica, startAgent, setService },
+    setupFailures,
     hosts: new Set(hostList.map(({ name }) => name)),
     /** Call after changing anything that the API shows. */
     changed,

@@ -61,6 +61,8 @@ export interface Fault {
   /** What the metrics of the replica on that node show. */
   reload?(node: string): 'failed' | 'unsure' | 'closed' | undefined;
   kernel?(node: string): Partial<Inspection> | undefined;
+  /** The source address that an echo between pods on those nodes arrives with, where it is not its own. */
+  seenAs?(from: string, to: string): string | undefined;
   lacksRoute?(from: string, to: string): boolean;
   /** What a node's kubelet tells its pods. */
   kubelet?(node: string): { nameserver?: string; domain?: string } | undefined;

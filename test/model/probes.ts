@@ -109,6 +109,9 @@ function runPath(network: Network, from: Place, probe: EchoProbe | ConnectProbe)
   }
   if (kubelet) return { ending: 'answered' };
   if (probe.port !== PORTS.echo || !peer || peer.process === 'stopped') return { ending: 'refused' };
+  const seenAs =
+    transport === 'udp' && !onHost && firstOf(network.faults, (fault) => fault.seenAs?.(from.node, to.node));
+  if (seenAs && peer.process !== 'paused') return { ending: 'answered', more: { seenAs } };
   // A paused process's kernel still completes a handshake.
   return { ending: peer.process === 'paused' && probe.kind === 'echo' ? 'timeout' : 'answered' };
 }

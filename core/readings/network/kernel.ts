@@ -11,6 +11,7 @@ import { type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
 import { ask, type Failure, inFlightMs, LEDGER, planned, type Scene, SERIES } from '../base/scene.ts';
 
 const DROPS_WITHIN_ROUNDS = 6;
+const ARRIVES_WITHIN_ROUNDS = 2;
 // A table this full may itself be why its agent cannot report.
 const SILENCING_SHARE = 0.99;
 
@@ -86,7 +87,9 @@ export function requestsArrive(scene: Scene, failure: Failure<EchoProbe>): Readi
   const secondRunAt = failure[SERIES].samples.find(({ at }) => at > since)?.at ?? Number.POSITIVE_INFINITY;
   const seen = inspect(scene, { node: probe.peer, network: 'pod' }, secondRunAt + inFlightMs(scene), sender);
   if ('state' in seen) return seen;
-  const arrive = seen.arrivedAgoMs !== undefined && seen.at - seen.arrivedAgoMs > since + inFlightMs(scene);
+  // A stray request can slip through a firewall on an old conntrack entry, so only a recent one counts.
+  const after = Math.max(since + inFlightMs(scene), seen.at - ARRIVES_WITHIN_ROUNDS * scene.settings.roundMs);
+  const arrive = seen.arrivedAgoMs !== undefined && seen.at - seen.arrivedAgoMs > after;
   return goodIf(arrive, `${probe.node} → ${probe.peer}`);
 }
 

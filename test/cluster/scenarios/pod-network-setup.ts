@@ -17,6 +17,12 @@ export const POD_NETWORK_SETUP: Scenario[] = [
     repairs: true,
   },
   {
+    name: 'bridge-address-stale',
+    fault: 'bridge-address-stale',
+    expect: [{ code: 'pod-network-setup-failing', nodes: FAULTY, severity: 'warning' }],
+    limitSeconds: 90,
+  },
+  {
     name: 'pod-traffic-masqueraded',
     fault: 'pod-traffic-masqueraded',
     expect: [{ code: 'pod-source-rewritten', nodes: FAULTY, severity: 'warning' }],
