@@ -18,7 +18,7 @@ const THROTTLED_SILENCE_MS = 360_000;
 /** The errors that no setting of one pod can cause. */
 const KINDS = [
   {
-    sign: /no IP addresses available|failed to assign an IP address|no more free IP|no IPs (currently )?available/i,
+    sign: /no IP addresses available|failed to assign an IP address|no more IPs available|range is full/i,
     why: 'the network plugin has no free address',
     fix: "Compare the number of pods there with the addresses that the plugin holds, as in /var/lib/cni/networks. If it holds more, release the addresses of pods that are gone. If not, the range or subnet is full: add addresses, or lower the kubelet's maxPods.",
   },
