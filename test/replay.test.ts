@@ -32,3 +32,13 @@ test('a forwarding loop is named from the upstream of the pods that exit', () =>
   const found = diagnose(loadEvidence(evidence)).conclusions.find(({ id }) => id === 'dns-no-endpoints');
   expect(found.summary).toContain('forwarding loop');
 });
+
+test.each([
+  ['tunnel-mac-changed', 'has another MAC address'],
+  ['pod-range-covers-resolver', 'seems to lie in the range of the pods'],
+  ['pod-addresses-leaked', 'has no free address'],
+  ['bridge-address-stale', 'from an earlier pod range'],
+])('the summary for %s says why', (name, words) => {
+  const { conclusions } = diagnose(loadEvidence(readRecording(name).evidence));
+  expect(conclusions.find(({ severity }) => severity !== 'info').summary).toContain(words);
+});

@@ -42,7 +42,7 @@ const condition = (type, status, reason, seconds = 100) => ({ type, status, reas
 
 function setUp(objects = {}) {
   const names = [...Object.keys(CUTS), 'nodes', 'agents', 'warnings', 'dnsCandidates', 'corefiles'];
-  names.push('policies', 'validating', 'mutating', 'apiServices');
+  names.push('policies', 'validating', 'mutating', 'apiServices', 'setupEvents');
   const items = Object.fromEntries(names.map((name) => [name, []]));
   const states = Object.fromEntries(names.map((name) => [name, { listed: true }]));
   const sources = Object.fromEntries(names.map((it) => [it, { items: () => items[it], state: () => states[it] }]));
