@@ -55,3 +55,8 @@ export interface HostInfo {
   /** When a source or Challenge was made, or last changed its hosts or addresses. */
   changedAt: number;
 }
+
+/** A team can mute its own hosts, and nothing else. */
+export function annotatedMutes({ sources, namespace }: HostInfo): NonNullable<HostSource['mute']>[] {
+  return sources.flatMap((source) => (source.mute && source.namespace === namespace ? [source.mute] : []));
+}

@@ -1,5 +1,5 @@
 import type { Family } from '../basics/names.ts';
-import type { ObjectRef } from './host-info.ts';
+import type { HostSource, ObjectRef } from './host-info.ts';
 
 export type Severity = 'critical' | 'warning' | 'info';
 
@@ -16,7 +16,12 @@ export interface Statement {
   /** It may stand only on a cached answer, which has this long to live. */
   cachedForMs?: number;
   /** Set for one team's host or Service; such a finding does not change the cluster's status. */
-  tenant?: { namespace?: string; objects?: ObjectRef[] };
+  tenant?: {
+    namespace?: string;
+    objects?: ObjectRef[];
+    /** How its objects were muted. It applies once they are deleted, while the finding has yet to clear. */
+    mute?: HostSource['mute'];
+  };
   summary: string;
   evidence: string[];
   fix: string;

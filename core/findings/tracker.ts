@@ -1,5 +1,5 @@
 // Turns a stream of diagnoses into findings that open once they have held, and clear on fresh success.
-import { least } from '../basics/collections.ts';
+import { greatest, least } from '../basics/collections.ts';
 import { configInvalid } from '../causes/config-invalid.ts';
 import type { Statement } from '../cluster/statement.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
@@ -18,6 +18,8 @@ export interface OpenFinding extends Statement {
   since: number;
   /** When a diagnosis last found it. Until fresh success it stays open, unconfirmed. */
   confirmedAt: number;
+  /** When the newest of its probes failed. A finding that stands on no probe lacks it. */
+  failedAt?: number;
   /** Set where the fault comes and goes. */
   rhythm?: Rhythm;
 }
@@ -57,7 +59,8 @@ const CLAIMS_KEPT = 200;
 const OUTWAIT_CACHE_MS = 15_000;
 
 export function toFinding({ cause, claims, ...statement }: Conclusion, since: number, now: number): OpenFinding {
-  return { ...statement, code: cause.code, since, confirmedAt: now };
+  const newest = claims.length > 0 ? Math.max(since, greatest(claims.map(failedAt))) : undefined;
+  return { ...statement, code: cause.code, since, confirmedAt: now, failedAt: newest };
 }
 
 export function onsetOf({ claims }: Conclusion, otherwise: number): number {
@@ -76,9 +79,8 @@ export function createTracker(restored: Tracked[] = []): Tracker {
     const known = open.get(conclusion.id)?.finding;
     const narrower =
       conclusion.tied && known && !known.tied && known.nodes?.every((node) => conclusion.nodes?.includes(node));
-    const finding = narrower
-      ? { ...known, confirmedAt: now }
-      : withRhythm(toFinding(conclusion, known?.since ?? since, now), rhythm);
+    const latest = toFinding(conclusion, known?.since ?? since, now);
+    const finding = narrower ? { ...known, confirmedAt: now, failedAt: latest.failedAt } : withRhythm(latest, rhythm);
     const kept = read.longestFirst(conclusion.claims).slice(0, CLAIMS_KEPT);
     open.set(conclusion.id, { finding, claims: kept.map(({ probe }) => probe) });
     return finding;
@@ -109,7 +111,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
     awaited: () => awaited,
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
-    update({ conclusions, undecided, awaiting, withheld, impossible }, snapshot, review) {
+    update({ conclusions, undecided, awaiting, withheld, impossible, expected }, snapshot, review) {
       const { now, settings } = snapshot;
       const changes: Changes = { opened: [], cleared: [] };
       const earlier = candidates;
@@ -173,7 +175,10 @@ export function createTracker(restored: Tracked[] = []): Tracker {
 
       awaited = [];
       function hasHealed({ claims, finding }: Tracked): boolean {
-        const proof = healing(snapshot, claims, finding, (id) => takenOver.has(id) || impossible.has(id));
+        // A finding about many hosts clears on the passes of a few, which excuse the older failures of the rest.
+        const excused = new Set(finding.tenant && claims.length > 1 ? expected.map(({ probe }) => probe.id) : []);
+        const isAccountedFor = (id: string): boolean => takenOver.has(id) || impossible.has(id) || excused.has(id);
+        const proof = healing(snapshot, claims, finding, isAccountedFor);
         awaited.push(...proof.overdue.slice(0, CLAIMS_KEPT));
         return proof.hasHealed;
       }

@@ -4,6 +4,10 @@ import type { Chain } from './chain.ts';
 /** What is wrong at one link. Above info, it hides the links after it. */
 export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 'cachedForMs'> {
   info?: boolean;
+  /** Hosts with the same value share what is broken. By default it is the summary without the host's name. */
+  sharedPart?: string;
+  /** The fix where many hosts share it, if that is another. */
+  fixForMany?: string;
   /** Also show how the node resolves the host, or whether it can connect to this address. */
   askNode?: 'resolve' | { connect: string };
 }

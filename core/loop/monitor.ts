@@ -5,7 +5,7 @@ import { canRun } from '../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
-import { type Diagnosis, diagnose } from '../findings/engine.ts';
+import { type Conclusion, type Diagnosis, diagnose } from '../findings/engine.ts';
 import { createHindsight } from '../findings/hindsight.ts';
 import { type Changes, createTracker, type OpenFinding, type Tracked } from '../findings/tracker.ts';
 import { SHELVES } from '../kinds/table.ts';
@@ -17,6 +17,7 @@ import type { Probe } from '../probes/probe.ts';
 import type { Topology } from '../topology/topology.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
+import { dueForRecheck } from './rechecks.ts';
 import { snapshotOf, type World } from './world.ts';
 
 /** What a report is made from. */
@@ -57,6 +58,8 @@ const FAILING_CONTROL_RANK = 0.5;
 const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
 // A lookout for the next episode takes only what is left of the budget.
 const LOOKOUT_RANK = -1;
+// The hosts of open findings go first, in small numbers. Further repeats of them go last.
+const OPEN_HOST_RANKS = { due: FAILURES_TO_CONFIRM + 2, rest: -0.5 };
 const PACED_CENTRALLY = SHELVES.filter(({ pacedBy }) => pacedBy === 'aggregator');
 
 /** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
@@ -99,7 +102,20 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
   const wanted = new Map<string, { firstAt: number; lastAt: number }>();
   let currentPlan: Plan | undefined;
 
-  function wishesOf({ wanted: probes, askedFor }: Diagnosis, lookouts: Probe[], now: number): Wish[] {
+  function ranksOfOpenHosts(standing: Conclusion[], snapshot: Snapshot): Map<string, number> {
+    const claims = standing.flatMap(({ tenant, claims }) => (tenant ? claims : []));
+    return new Map([
+      ...claims.map(({ probe }) => [probe.id, OPEN_HOST_RANKS.rest] as const),
+      ...dueForRecheck(tracker.tracked(), snapshot).map(({ probe }) => [probe.id, OPEN_HOST_RANKS.due] as const),
+    ]);
+  }
+
+  function wishesOf(
+    { wanted: probes, askedFor }: Diagnosis,
+    ranks: Map<string, number>,
+    lookouts: Probe[],
+    now: number,
+  ): Wish[] {
     const wishes = probes.map((probe, index): Wish => {
       const firstAt = wanted.get(probe.id)?.firstAt ?? now;
       wanted.set(probe.id, { firstAt, lastAt: now });
@@ -114,7 +130,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       return {
         probe,
         gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs,
-        rank: rankOf(probe, series, index < askedFor),
+        rank: ranks.get(probe.id) ?? rankOf(probe, series, index < askedFor),
         hurried: true,
       };
     });
@@ -162,7 +178,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const proofs = tracker.awaited().filter((probe) => canRun(probe, topology) && !concernsTenant(probe));
       followUps.dispatch(
         [
-          ...wishesOf(diagnosis, hindsight.lookouts(snapshot, topology), now),
+          ...wishesOf(diagnosis, ranksOfOpenHosts(standing, snapshot), hindsight.lookouts(snapshot, topology), now),
           ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK })),
         ],
         now,

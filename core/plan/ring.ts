@@ -1,16 +1,9 @@
+import { hash } from '../basics/hash.ts';
+
 /** Shares work out so that one member's coming or going moves only its neighbours' share. */
 export interface Ring<T> {
   /** Up to `count` members that follow `key`, never the member with that key. */
   after(key: string, count: number, fits?: (member: T) => boolean): T[];
-}
-
-// FNV-1a, then MurmurHash3's finaliser, since node names differ only in their last characters.
-function hash(text: string): number {
-  let value = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) value = Math.imul(value ^ text.charCodeAt(index), 0x01000193);
-  value = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
-  value = Math.imul(value ^ (value >>> 13), 0xc2b2ae35);
-  return (value ^ (value >>> 16)) >>> 0;
 }
 
 export function createRing<T>(members: Iterable<T>, keyOf: (member: T) => string): Ring<T> {

@@ -8,6 +8,7 @@ export { isApiUnsettled } from './disturbances/api-return.ts';
 export { isNewNode } from './disturbances/changes.ts';
 export * from './names/egress.ts';
 export * from './names/ingress.ts';
+export * from './names/ingress-crowds.ts';
 export * from './names/latency.ts';
 export * from './names/lookup-cost.ts';
 export * from './names/node-names.ts';

@@ -1,22 +1,34 @@
-// Makes a cause of a link: one finding for each ingress host whose chain breaks there first.
+// Makes a cause of a link: one finding for each ingress host whose chain breaks there first, or one for many that share the fault.
 import { distinct } from '../basics/collections.ts';
+import { hash } from '../basics/hash.ts';
 import { count } from '../basics/words.ts';
-import type { HostInfo } from '../cluster/host-info.ts';
+import { annotatedMutes, type HostInfo } from '../cluster/host-info.ts';
 import type { Statement } from '../cluster/statement.ts';
 import { contextLines, objectsOf } from '../ingress/describe.ts';
 import type { Break, Link } from '../ingress/link.ts';
-import { isBad, isUnknown, pending, present, read, type Scene, type Verdict } from '../readings/index.ts';
+import {
+  excused,
+  isBad,
+  isGood,
+  isUnknown,
+  pending,
+  present,
+  read,
+  type Scene,
+  type Verdict,
+} from '../readings/index.ts';
 import type { Cause } from './cause.ts';
 
 // However many hosts fail in one way, the node is asked about this many.
 const HOSTS_FOLLOWED_UP = 10;
+const HOSTS_WITH_OBJECTS = 10;
 
 export function hostStatement(host: HostInfo, { summary, evidence, fix, cachedForMs }: Break): Statement {
   return {
     severity: 'warning',
     subject: host.name,
     names: [host.name],
-    tenant: { namespace: host.namespace || undefined, objects: objectsOf(host) },
+    tenant: { namespace: host.namespace || undefined, objects: objectsOf(host), mute: annotatedMutes(host)[0] },
     summary,
     evidence: [...evidence, ...contextLines(host)],
     fix,
@@ -24,14 +36,56 @@ export function hostStatement(host: HostInfo, { summary, evidence, fix, cachedFo
   };
 }
 
-function breaks(scene: Scene, code: string): Verdict[] {
-  return read.brokenAt(scene, code).flatMap((link, index) => {
-    const { failure, broken } = link;
-    const node = read.fromNode(scene, failure.probe, index < HOSTS_FOLLOWED_UP ? broken.askNode : undefined);
-    if (!isBad(link) || isUnknown(node)) return pending([failure]);
-    const evidence = distinct([...broken.evidence, node.state === 'untestable' ? undefined : node.line()]);
-    return present([failure], hostStatement(failure.probe.host, { ...broken, evidence }));
+/** Undefined until the host's node has said what it sees. */
+function statementOn(scene: Scene, { failure, broken }: read.BrokenLink, asksNode: boolean): Statement | undefined {
+  const node = read.fromNode(scene, failure.probe, asksNode ? broken.askNode : undefined);
+  if (isUnknown(node)) return undefined;
+  const evidence = distinct([...broken.evidence, node.state === 'untestable' ? undefined : node.line()]);
+  return hostStatement(failure.probe.host, { ...broken, evidence });
+}
+
+function sharedBreak(scene: Scene, crowd: read.Crowd): Verdict[] {
+  const { links, unprobed, sharedPart } = crowd;
+  const failures = links.map(({ failure }) => failure);
+  const hosts = failures.map(({ probe }) => probe.host);
+  const names = hosts.map(({ name }) => name).sort();
+  if (isGood(crowd)) {
+    const reason = 'They shared a fault with hosts that work again, and have not been probed since.';
+    return excused(failures, { check: 'ingress hosts', reason, names });
+  }
+  const [first] = links;
+  const example = first && statementOn(scene, first, true);
+  if (!example || !isBad(crowd)) return pending(failures);
+  const namespaces = distinct(hosts.map(({ namespace }) => namespace));
+  const mutes = hosts.map((host) => annotatedMutes(host)[0]);
+  const more =
+    unprobed > 0 ? ` ${count(unprobed, 'more host')} under the same domain may fail too, and will be probed next.` : '';
+  return present(failures, {
+    severity: 'warning',
+    subject: `shared-${hash(sharedPart).toString(16)}`,
+    names,
+    tenant: {
+      namespace: (namespaces.length === 1 && namespaces[0]) || undefined,
+      objects: hosts.slice(0, HOSTS_WITH_OBJECTS).flatMap(objectsOf),
+      mute: mutes.includes(undefined) ? undefined : mutes[0],
+    },
+    summary: `${count(hosts.length, 'ingress host')} fail in the same way. ${example.summary}${more}`,
+    evidence: [
+      `of these hosts, ${crowd.line()}; the lines below are about ${first.failure.probe.host.name}`,
+      ...example.evidence,
+    ],
+    fix: first.broken.fixForMany ?? `They probably share one cause, so start with one of them. ${example.fix}`,
+    cachedForMs: example.cachedForMs,
   });
+}
+
+function breaks(scene: Scene, code: string): Verdict[] {
+  const { crowds, alone } = read.crowdsAt(scene, code);
+  const own = alone.flatMap((link, index) => {
+    const statement = statementOn(scene, link, index < HOSTS_FOLLOWED_UP);
+    return statement && isBad(link) ? present([link.failure], statement) : pending([link.failure]);
+  });
+  return [...crowds.flatMap((crowd) => sharedBreak(scene, crowd)), ...own];
 }
 
 /** A remark often holds for all of a controller's hosts, so they share one finding. */

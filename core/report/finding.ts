@@ -22,6 +22,6 @@ export interface Finding {
   fix: string;
   runbook: string;
   since: string;
-  /** When it was last seen. A finding stays open until fresh success clears it. */
+  /** When a probe last showed the fault. A finding stays open until fresh success clears it. */
   confirmedAt: string;
 }

@@ -31,6 +31,32 @@ test.each([
 ])('an annotation with %s', (_, finding, namespace, reason, until, expected) => {
   const annotations = { 'whydns/mute': reason, 'whydns/mute-until': until };
   const { mute } = cutObject({ metadata: { name: 'web', annotations } }, 'Ingress', 'v1');
-  const hosts = [{ name: 'a.test', sources: [{ namespace, mute }] }];
+  const hosts = [{ name: 'a.test', namespace: 'shop', sources: [{ namespace, mute }] }];
   expect(muteOf(finding, { now, settings: { mutes: [] }, inventory: { hosts } })?.reason).toBe(expected);
+});
+
+const muted = (name: string, namespace = 'shop') => ({
+  name,
+  namespace,
+  sources: [{ namespace, mute: { reason: 'moving' } }],
+});
+const unmuted = (name: string, namespace = 'shop') => ({ name, namespace, sources: [{ namespace }] });
+const wasMuted = { ...host, tenant: { namespace: 'shop', mute: { reason: 'moving' } } };
+const shared = { ...host, names: ['a.test', 'b.test'], tenant: {} };
+
+test.each([
+  ['whose muted Ingress was deleted', wasMuted, [], [], true],
+  ['whose annotation was removed', wasMuted, [unmuted('a.test')], [], false],
+  ['about two muted hosts', shared, [muted('a.test'), muted('b.test', 'blog')], [], true],
+  ['about a muted host and another', shared, [muted('a.test'), unmuted('b.test')], [], false],
+  ['about a muted host and a deleted one', shared, [muted('a.test')], [], true],
+  [
+    'about a muted host and a muted namespace',
+    shared,
+    [muted('a.test'), unmuted('b.test', 'blog')],
+    [{ namespace: 'blog' }],
+    true,
+  ],
+])('a finding %s', (_, finding, hosts, mutes, isMuted) => {
+  expect(muteOf(finding, { now, settings: { mutes }, inventory: { hosts } }) !== undefined).toBe(isMuted);
 });

@@ -64,7 +64,7 @@ export function presentFinding(finding: OpenFinding, snapshot: Snapshot): Findin
     fix: plain(finding.fix),
     runbook: `docs/causes/${finding.code}.md`,
     since: iso(finding.since),
-    confirmedAt: iso(finding.confirmedAt),
+    confirmedAt: iso(finding.failedAt ?? finding.confirmedAt),
   };
 }
 

@@ -48,9 +48,16 @@ const stateSchema = z.object({
         nodes: texts.optional(),
         names: texts.optional(),
         families: texts.optional(),
-        tenant: z.looseObject({ namespace: z.string().optional(), objects: objects.optional() }).optional(),
+        tenant: z
+          .looseObject({
+            namespace: z.string().optional(),
+            objects: objects.optional(),
+            mute: z.object({ reason: z.string(), until: time.optional() }).optional(),
+          })
+          .optional(),
         since: time,
         confirmedAt: time,
+        failedAt: time.optional(),
         rhythm: z
           .object({
             episodes: z.number(),

@@ -4,10 +4,11 @@ import { createEvidenceStore } from '../../core/evidence/store.ts';
 import { denied, fetched, found, ingress, observation } from '../../core/ingress/links/test-observations.ts';
 import { concernsTenant } from '../../core/kinds/traits.ts';
 import { createBudget } from '../../core/loop/budget.ts';
-import { createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
+import { type Assessment, createMonitor, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
 import type { Situation, World } from '../../core/loop/world.ts';
 import { plan } from '../../core/plan/plan.ts';
 import type { HostProbe, Probe } from '../../core/probes/probe.ts';
+import { buildReport } from '../../core/report/report.ts';
 import { createModel } from './model.ts';
 import { slowTest } from './sample.ts';
 
@@ -27,15 +28,17 @@ const manyHosts = (addresses: number) =>
 
 /** The real monitor over the model's cluster, with hosts whose record is there or not. */
 async function monitorHosts(
-  hosts: HostInfo[],
+  given: HostInfo[],
   isMissing: (name: string) => boolean = () => false,
   denialTtl: (now: number) => number = () => 0,
 ) {
+  let hosts = given;
   const model = createModel({ nodes: 3, settings: { hostGraceMs: GRACE_SECONDS * 1000 } });
   await model.advance(0);
   const { clock } = model.cluster;
   const runs: { probe: Probe; at: number }[] = [];
   let last: Situation | undefined;
+  let latest: Assessment;
 
   function see({ host, cachePolicy }: HostProbe) {
     if (isMissing(host.name))
@@ -77,11 +80,17 @@ async function monitorHosts(
       hosts.push(hostOf(name, undefined, clock.now()));
       last = undefined;
     },
+    removeAll() {
+      hosts = [];
+      last = undefined;
+    },
+    findings: () => buildReport(latest).findings.filter(({ scope }) => scope === 'tenant'),
     /** Resolves to the findings about hosts that were open at any tick. */
     async pass(seconds: number) {
       const open = new Set<string>();
       for (let ms = 0; ms < seconds * 1000; ms += tickMs) {
-        for (const { id, tenant } of monitor.tick().assessment.findings) if (tenant) open.add(id);
+        latest = monitor.tick().assessment;
+        for (const { id, tenant } of latest.findings) if (tenant) open.add(id);
         await model.advance(tickMs);
         await model.advance(0);
       }
@@ -110,7 +119,7 @@ slowTest('5,000 healthy hosts take turns within the budget, shared among the nod
 
 slowTest('5,000 failing hosts behind one address stay within the budget, and are still reported', async () => {
   const { pass, runs } = await monitorHosts(manyHosts(1), () => true);
-  expect((await pass(40)).length).toBeGreaterThan(5);
+  expect(await pass(40)).toEqual([expect.stringMatching(/^host-record-missing\/shared-/)]);
   expect(worstBurst(runs, IN_ALL.perSecond)).toBeLessThanOrEqual(IN_ALL.burst);
 });
 
@@ -171,4 +180,65 @@ slowTest('a crowded address is held to its own rate, and leaves the rest to othe
       .length;
   expect(['11.0.0.1', '11.0.0.2', '11.0.0.3'].map((address) => started(address, 0))).toEqual([8, 8, 4]);
   expect(started('11.0.0.1', 500)).toBe(4);
+});
+
+slowTest(
+  '500 hosts that lose their wildcard record give one finding, which clears soon after the repair',
+  async () => {
+    let isLost = false;
+    const { pass, findings } = await monitorHosts(manyHosts(1).slice(0, 500), () => isLost);
+    await pass(260);
+    isLost = true;
+    const opened = await pass(20);
+    expect(opened).toHaveLength(1);
+    const [, failing, more] = /^(\d+) ingress hosts fail .* (\d+) more hosts/.exec(findings()[0].summary);
+    expect(Number(failing) + Number(more)).toBe(500);
+    expect(findings()[0].fix).toContain('*.example.com');
+    expect(await pass(180)).toEqual(opened);
+    expect(findings()[0].names).toHaveLength(500);
+    isLost = false;
+    expect(await pass(25)).toEqual(opened);
+    expect(await pass(180)).toEqual([]);
+  },
+  120_000,
+);
+
+slowTest(
+  'a shared finding stays open while some of its hosts still fail, and ends as one for each of the last',
+  async () => {
+    let mended = 0;
+    const { pass, findings } = await monitorHosts(
+      manyHosts(1).slice(0, 40),
+      (name) => Number(/\d+/.exec(name)) >= mended,
+    );
+    const opened = await pass(40);
+    mended = 30;
+    for (let turn = 0; turn < 60; turn++) expect(await pass(1)).toEqual(opened);
+    expect(findings()[0].names).toHaveLength(10);
+    mended = 38;
+    await pass(60);
+    expect(findings().map(({ names }) => names)).toEqual([['h38.example.com'], ['h39.example.com']]);
+  },
+);
+
+test('confirmedAt moves only when the host has been probed again', async () => {
+  const { pass, findings, runs } = await monitorHosts([hostOf('gone')], () => true);
+  await pass(120);
+  for (let turn = 0; turn < 20; turn++) {
+    const probedAt = runs.findLast(({ probe }) => probe.kind === 'host').at;
+    await pass(0.5);
+    expect(Date.parse(findings()[0].confirmedAt)).toBe(probedAt);
+  }
+});
+
+test('the finding of a muted Ingress that is deleted stays muted until it clears', async () => {
+  const host = hostOf('old');
+  host.sources[0].mute = { reason: 'moving' };
+  const { pass, findings, removeAll } = await monitorHosts([host], () => true);
+  await pass(20);
+  removeAll();
+  await pass(1);
+  expect(findings().map(({ severity }) => severity)).toEqual(['info']);
+  await pass(15);
+  expect(findings()).toEqual([]);
 });

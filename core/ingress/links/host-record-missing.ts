@@ -30,6 +30,11 @@ export const hostRecordMissing: Link = {
     const what = denial.alias ? `is an alias of ${denial.alias}, which has no address` : `has no address record${zone}`;
     return {
       askNode: seen.pod && 'resolve',
+      // Whether the pods' resolver is asked changes from run to run.
+      sharedPart: `${denial.soaZone} ${denial.alias}`,
+      fixForMany: denial.alias
+        ? undefined
+        : `If they share a wildcard record, such as *${host.name.slice(host.name.indexOf('.'))}, restore it${targets.length > 0 ? ` to lead to ${list(targets)}` : ''}. If external-dns writes their records, read its log and check its domain filter.`,
       summary: certain
         ? `${host.name} ${what}${onlyOutside ? `, though ${here ? 'this machine resolves' : 'pods resolve'} it` : ''}.`
         : `The record of ${host.name} is missing or cached as missing; its authority is out of reach, so whydns cannot tell which.`,

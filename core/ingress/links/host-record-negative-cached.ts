@@ -18,6 +18,7 @@ export const hostRecordNegativeCached: Link = {
     return {
       askNode: 'resolve',
       cachedForMs,
+      sharedPart: authority.soaZone,
       summary: `${chain.host.name} has its record now, but a resolver still denies it from its cache, for up to ${left} more.`,
       evidence: [...lookupLines(chain), `the denial is cached at or behind ${list(stale.map(({ server }) => server))}`],
       fix: isFromHere(chain.probe)

@@ -26,6 +26,7 @@ export const hostRecordWrongTarget: Link = {
     if (!own || !first) return undefined;
     const addresses = list(stray.map(({ fetch }) => fetch.address));
     return {
+      sharedPart: `${addresses} ${own}`,
       summary: `The ${addressType(first.fetch.address)} record of ${chain.host.name} points at ${addresses}, which does not serve it, while ${own}, the address of ${sourceOf(chain)}, does.`,
       evidence: [...lookupLines(chain), ...attemptLines(chain, first)],
       fix: `Point the record at ${own}, and remove ${addresses}. If that is a proxy or NAT that belongs there, make it pass this host on to ${own}.`,

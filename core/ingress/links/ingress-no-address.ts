@@ -49,6 +49,7 @@ export const ingressNoAddress: Link = {
       };
     }
     return {
+      sharedPart: host.sources.flatMap((source) => source.warnings).join(),
       summary: `${sourceOf(chain)} has no address, so nothing serves ${host.name}.`,
       evidence: warnings.length > 0 ? evidence : [...evidence, 'no controller has written a warning about it'],
       fix:

@@ -14,7 +14,7 @@ import { renewed } from '../base/path.ts';
 import { isBad, isUnknown, type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
 import { type Failure, LEDGER, planned, type Scene, SERIES } from '../base/scene.ts';
 
-type BrokenLink = Reading & { failure: Failure<HostProbe>; broken: Break };
+export type BrokenLink = Reading & { failure: Failure<HostProbe>; broken: Break };
 
 /** The hosts whose chain breaks first at this link. Each reads bad once two runs in a row have broken there. */
 export function brokenAt(scene: Scene, code: string): BrokenLink[] {
