@@ -79,3 +79,11 @@ test('a muted finding shows as info', async () => {
   expect(text).toContain('whydns_findings{code="overlay-broken",severity="info",scope="cluster"} 1');
   expect(text).not.toContain('severity="critical"');
 });
+
+test("every host of a finding that teams share has a series, with the host's own namespace", async () => {
+  const assessment = await (await healthyModel({ nodes: 3, hosts: 150 })).tick();
+  const names = assessment.snapshot.inventory.hosts.map(({ name }) => name);
+  const findings = [{ code: 'host-record-missing', severity: 'warning', scope: 'tenant', nodes: [], names }];
+  const text = await createMetrics().scrape(assessment, { ...buildReport(assessment), findings });
+  expect(text.match(/^whydns_finding\{.*namespace="shop"/gm)).toHaveLength(150);
+});

@@ -1,5 +1,6 @@
 // Gauges are rebuilt from current state at each scrape, so nothing is left of a node that has gone.
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { type HostInfo, hostsByName } from '../../core/cluster/host-info.ts';
 import type { Sample } from '../../core/evidence/series.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import type { Probe } from '../../core/probes/probe.ts';
@@ -20,8 +21,19 @@ export interface Metrics {
   scrape(assessment: Assessment, report: Report): Promise<string>;
 }
 
-function findingLabels({ code, severity, scope, namespace = '', nodes, names }: Finding): Record<string, string>[] {
+/** Alerts are routed by namespace, so each host of a finding that several teams share is labelled with its own. */
+function findingLabels(
+  { code, severity, scope, namespace = '', nodes, names }: Finding,
+  hosts: HostInfo[],
+): Record<string, string>[] {
   const common = { code, severity, scope, namespace };
+  if (scope === 'tenant' && namespace === '' && names.length > 1)
+    return names.map((name) => ({
+      ...common,
+      node: '',
+      name,
+      namespace: hostsByName(hosts).get(name)?.namespace ?? '',
+    }));
   if (nodes.length === 0 && names.length > 0) return names.map((name) => ({ ...common, node: '', name }));
   const name = names.length === 1 ? (names[0] ?? '') : '';
   return (nodes.length > 0 ? nodes : ['']).map((node) => ({ ...common, node, name }));
@@ -82,8 +94,12 @@ export function createMetrics(): Metrics {
       const ofNodes = await inSlices(renderNodeMetrics(assessment));
       const { snapshot, topology } = assessment;
       for (const each of gauges) each.reset();
-      const all = report.findings.map(findingLabels);
-      const shown = all.flatMap((series) => series.slice(0, MAX_SERIES_PER_FINDING)).slice(0, MAX_FINDING_SERIES);
+      const all = report.findings.map((each) => findingLabels(each, snapshot.inventory.hosts));
+      const isForTeams = (labels: Record<string, string> = {}): boolean =>
+        labels.scope === 'tenant' && labels.severity !== 'info';
+      const shown = all
+        .flatMap((series) => (isForTeams(series[0]) ? series : series.slice(0, MAX_SERIES_PER_FINDING)))
+        .slice(0, MAX_FINDING_SERIES);
       for (const labels of shown) finding.set(labels, 1);
       for (const { code, severity, scope } of report.findings) findings.inc({ code, severity, scope });
       omitted.set(all.flat().length - shown.length);

@@ -1,4 +1,5 @@
 // An ingress host, gathered from every object that names it.
+import { memoized } from '../basics/collections.ts';
 
 export interface ObjectRef {
   kind: string;
@@ -60,3 +61,5 @@ export interface HostInfo {
 export function annotatedMutes({ sources, namespace }: HostInfo): NonNullable<HostSource['mute']>[] {
   return sources.flatMap((source) => (source.mute && source.namespace === namespace ? [source.mute] : []));
 }
+
+export const hostsByName = memoized((hosts: HostInfo[]) => new Map(hosts.map((host) => [host.name, host])));

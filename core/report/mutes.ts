@@ -1,12 +1,9 @@
-import { memoized } from '../basics/collections.ts';
-import { annotatedMutes, type HostInfo } from '../cluster/host-info.ts';
+import { annotatedMutes, type HostInfo, hostsByName } from '../cluster/host-info.ts';
 import type { Mute } from '../cluster/settings.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { OpenFinding } from '../findings/tracker.ts';
 
 export type Muting = Pick<Mute, 'reason' | 'until'>;
-
-const byName = memoized((hosts: HostInfo[]) => new Map(hosts.map((host) => [host.name, host])));
 
 const each = (blamed: string[] = []): (string | undefined)[] => (blamed.length > 0 ? blamed : [undefined]);
 
@@ -16,7 +13,7 @@ export function muteOf(finding: OpenFinding, { settings, inventory, now }: Snaps
   const { tenant } = finding;
   const inForce = ({ until }: Muting): boolean => until === undefined || until > now;
   const configured = settings.mutes.filter((mute) => inForce(mute) && (mute.code ?? finding.code) === finding.code);
-  const hostOf = (name = ''): HostInfo | undefined => tenant && byName(inventory.hosts).get(name);
+  const hostOf = (name = ''): HostInfo | undefined => tenant && hostsByName(inventory.hosts).get(name);
 
   function muteOfName(name: string | undefined): Muting | undefined {
     const host = hostOf(name);

@@ -71,6 +71,20 @@ export const HOSTS: Scenario[] = [
     repairs: true,
   },
   {
+    name: 'wildcard-record-lost',
+    fault: 'wildcard-record-lost',
+    expect: [
+      {
+        code: 'host-record-missing',
+        scope: 'tenant',
+        names: Array.from({ length: 30 }, (_, index) => `h${index + 1}.apps.example.com`),
+      },
+    ],
+    hostGraceSeconds: GRACE_SECONDS,
+    limitSeconds: GRACE_SECONDS + 45,
+    repairs: true,
+  },
+  {
     name: 'upstream-silent-with-hosts',
     fault: 'upstream-silent-with-hosts',
     expect: [{ code: 'dns-upstream-timeout' }],
