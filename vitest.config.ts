@@ -9,6 +9,7 @@ const SOCKETS = [
   'agent/main.test.ts',
   'cli/program.test.ts',
   'cli/explain/staged.test.ts',
+  'cli/kube/proxy-agent.test.ts',
   'test/openapi.test.ts',
   'test/fuzz/past-limits.test.ts',
 ];

@@ -13,3 +13,9 @@ export function commandFirst(args: string[], { commands }: Command): string[] {
   const name = args[at];
   return name && commands.some((command) => command.name() === name) ? [name, ...args.toSpliced(at, 1)] : args;
 }
+
+/** They also write `-o=json`, where commander would take the sign for a part of the value. */
+export function splitShortFlags(args: string[]): string[] {
+  const end = args.includes('--') ? args.indexOf('--') : args.length;
+  return args.flatMap((arg, at) => (at < end && /^-[a-z]=/.test(arg) ? [arg.slice(0, 2), arg.slice(3)] : [arg]));
+}

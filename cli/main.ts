@@ -1,9 +1,12 @@
 #!/usr/bin/env node
-import { fail, run } from './program.ts';
+import { run } from './program.ts';
 import { CliError } from './terminal/exit.ts';
+import { fail } from './terminal/failure.ts';
+
+const args = process.argv.slice(2);
 
 process.on('uncaughtException', (error) => {
-  fail(error);
+  fail(error, args);
   process.exit();
 });
 // A reader such as `head` may leave early, which changes no verdict.
@@ -11,4 +14,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') fail(new CliError(`Cannot write the result: ${error.message}`));
 });
 
-await run(process.argv.slice(2));
+await run(args);
+// A proxy that never answers would keep its connection, and so this process, alive.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((sent) => stream.write('', sent))));
+setImmediate(() => process.exit());

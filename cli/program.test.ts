@@ -81,6 +81,17 @@ describe('sweep', () => {
     expect(seen.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
   });
 
+  test.each([
+    [{ proxy: 'dies' }, /^The Kubernetes API at 127\S+ stopped answering/],
+    [{ proxy: 'drops-sweeps' }, /^The connection to the Kubernetes API at 127\S+ broke/],
+    [{ proxy: 'fails', portForward: 'drops-sweeps' }, /^The connection to the Kubernetes API at 127\S+ broke/],
+    [{ proxy: 'fails-sweeps' }, /^The aggregator did not answer/],
+    [{ proxy: 'fails', portForward: 'fails-sweeps' }, /^The aggregator did not answer/],
+  ])('names the part that failed where %o', async (changes, error) => {
+    const { run } = await against({ portForward: 'fails', ...changes });
+    expect((await run('sweep', '-o', 'json')).json().error).toMatch(error);
+  });
+
   test('tells a missing namespace from an empty one, or says that it cannot', async () => {
     const { run } = await against();
     expect(await run('sweep', '-n', 'shpo')).toMatchObject({ code: 2, stderr: expect.stringContaining('"shpo"') });

@@ -1,12 +1,10 @@
-import { Command, CommanderError } from 'commander';
-import { plain } from '../core/basics/text.ts';
+import { Command } from 'commander';
 import { VERSION } from '../proto/version.ts';
 import { registerCheck } from './check/command.ts';
-import { commandFirst } from './command-first.ts';
+import { commandFirst, splitShortFlags } from './command-first.ts';
 import { registerBundle, registerDiagnose, registerStatus, registerSweep } from './commands.ts';
 import { registerExplain } from './explain/command.ts';
-import { CliError, EXIT } from './terminal/exit.ts';
-import { painter } from './terminal/terminal.ts';
+import { fail } from './terminal/failure.ts';
 
 const HELP = `
 Examples:
@@ -18,21 +16,6 @@ Examples:
 
 Exit codes: 0 healthy, 1 something is wrong, 2 could not tell.
 Also runs as "kubectl whydns".`;
-
-export function fail(error: unknown): void {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.unknown;
-    return;
-  }
-  // Node's own code for a crash is 1, which would read as a verdict.
-  process.exitCode = EXIT.unknown;
-  const lines =
-    error instanceof CliError
-      ? [error.message, ...error.details]
-      : `This is a bug in whydns ${VERSION}.\n${error instanceof Error ? error.stack : error}`.split('\n');
-  const text = lines.map((line) => plain(line, 2000)).join('\n  ');
-  process.stderr.write(`${painter(process.stderr)('error:', 'bold', 'red')} ${text}\n`);
-}
 
 /** Leaves its verdict in process.exitCode. */
 export async function run(args: string[]): Promise<void> {
@@ -54,5 +37,7 @@ export async function run(args: string[]): Promise<void> {
     register(program);
   }
 
-  await program.parseAsync(commandFirst(args, program), { from: 'user' }).catch(fail);
+  await program
+    .parseAsync(commandFirst(splitShortFlags(args), program), { from: 'user' })
+    .catch((error) => fail(error, args));
 }

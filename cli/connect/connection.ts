@@ -4,6 +4,7 @@ import { type Failure, race } from '../../runtime/race.ts';
 import { explainApiError, type Kube } from '../kube/api.ts';
 import { type Call, Refusal, reasonOf } from '../kube/exchange.ts';
 import { CliError } from '../terminal/exit.ts';
+import { blame, whyApiIsAway } from './blame.ts';
 import type { Channel } from './channel.ts';
 import { readInstall } from './install.ts';
 import { portForwardChannel } from './port-forward.ts';
@@ -24,7 +25,7 @@ export interface Aggregator {
   json<T>(call: Call): Promise<T>;
 }
 
-/** The Kubernetes API answers, and the aggregator does not. `details` has a line for each channel. */
+/** The Kubernetes API answers, and no answer came from the aggregator. `details` has a line for each channel. */
 export class UnreachableError extends CliError {}
 
 function describe({ entrant: { name }, error }: Failure<Channel>): string {
@@ -32,13 +33,26 @@ function describe({ entrant: { name }, error }: Failure<Channel>): string {
   return `By ${name}: ${wrongToken ? 'the aggregator rejects the API token' : reasonOf(error)}`;
 }
 
-function over(channel: Channel): Aggregator {
+/** Without the API server there is no stored report either, so this is no UnreachableError. */
+async function requireApi(kube: Kube, failures: string[], signal?: AbortSignal): Promise<void> {
+  const reason = await whyApiIsAway(kube, signal);
+  if (reason === undefined) return;
+  throw new CliError(
+    `The Kubernetes API at ${kube.host} stopped answering: ${reason}`,
+    ...failures,
+    'The API server may be restarting. This says nothing about the aggregator. Try again once kubectl works.',
+  );
+}
+
+function over(kube: Kube, channel: Channel): Aggregator {
   return {
     channel: channel.name,
     json: <T>(call: Call) =>
-      channel.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch((error) => {
+      channel.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch(async (error) => {
         if (error instanceof Refusal && error.code !== 401) throw new CliError(error.message);
-        throw new UnreachableError('The aggregator did not answer.', describe({ entrant: channel, error }));
+        const how = describe({ entrant: channel, error });
+        await requireApi(kube, [how], call.signal);
+        throw new UnreachableError(blame(kube, error), how);
       }),
   };
 }
@@ -51,7 +65,7 @@ export async function connectToAggregator(kube: Kube): Promise<Aggregator & { re
   const channels = [proxyChannel(kube, install), portForwardChannel(kube, install)];
   const result = await race(channels, {
     attempt: async (channel) => ({
-      ...over(channel),
+      ...over(kube, channel),
       report: await channel.send({ path: PROBE_PATH, timeoutMs: PROBE_TIMEOUT_MS, signal }),
     }),
     staggerMs: HEAD_START_MS,
@@ -65,6 +79,7 @@ export async function connectToAggregator(kube: Kube): Promise<Aggregator & { re
   if (first === second && !(first instanceof ApiError)) throw explainApiError(kube, 'find the aggregator', first);
   if (statusCode(first) === 401 && !(first instanceof Refusal))
     throw explainApiError(kube, 'find the aggregator', first);
+  await requireApi(kube, failures.map(describe));
   throw new UnreachableError(
     `Cannot reach the aggregator in the namespace ${kube.namespace}.`,
     ...failures.map(describe),

@@ -11,8 +11,12 @@ const DATA_STREAM = 0;
 const ERROR_STREAM = 1;
 const PORT_BYTES = 2;
 const MAX_MESSAGE_BYTES = 16 << 20;
+/** The WebSocket ended with no closing message, so it was not the kubelet that ended it. */
+const CUT_OFF = 1006;
 
-async function openTunnel(kube: Kube, pod: AggregatorPod, signal: AbortSignal): Promise<Duplex> {
+type Tunnel = Duplex & { endedByPod?: boolean };
+
+async function openTunnel(kube: Kube, pod: AggregatorPod, signal: AbortSignal): Promise<Tunnel> {
   const { WebSocket } = await import('ws');
   signal.throwIfAborted();
   const url = kube.urlOf(
@@ -20,7 +24,7 @@ async function openTunnel(kube: Kube, pod: AggregatorPod, signal: AbortSignal): 
   );
   const options = { ...(kube.request as ClientOptions), maxPayload: MAX_MESSAGE_BYTES };
   const socket = new WebSocket(url, 'v4.channel.k8s.io', options);
-  const tunnel = new Duplex({
+  const tunnel: Tunnel = new Duplex({
     read() {},
     write: (chunk: Buffer, _, done) => socket.send(Buffer.concat([Buffer.of(DATA_STREAM), chunk]), done),
     destroy(error, done) {
@@ -38,7 +42,10 @@ async function openTunnel(kube: Kube, pod: AggregatorPod, signal: AbortSignal): 
     if (stream === DATA_STREAM) tunnel.push(payload);
     else if (stream === ERROR_STREAM) tunnel.destroy(new Error(payload.toString()));
   });
-  socket.on('close', () => tunnel.push(null));
+  socket.on('close', (code) => {
+    tunnel.endedByPod = code !== CUT_OFF;
+    tunnel.push(null);
+  });
 
   return new Promise((resolve, reject) => {
     tunnel.on('error', reject);
@@ -63,7 +70,12 @@ export function portForwardChannel(kube: Kube, install: Install): Channel {
       const url = new URL(`http://localhost:${pod.port}${call.path}`);
       // The kubelet may drop the end of an answer if the aggregator hangs up first.
       const options = { createConnection: () => tunnel, headers: { connection: 'keep-alive' } };
-      return exchange<T>(url, options, { ...call, headers, signal }).finally(() => tunnel.destroy());
+      return exchange<T>(url, options, { ...call, headers, signal })
+        .catch((error) => {
+          // A reset would be taken for the API server's.
+          throw tunnel.endedByPod && error.code === 'ECONNRESET' ? new Error('the pod closed the connection') : error;
+        })
+        .finally(() => tunnel.destroy());
     });
   }
   return { name: 'a port-forward', send };

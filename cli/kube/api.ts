@@ -11,6 +11,7 @@ const DEFAULT_TIMEOUT_MS = 8000;
 export interface Kube {
   /** Where whydns is installed. */
   namespace: string;
+  /** For messages. It names the proxy too, if there is one. */
   host: string;
   request: RequestOptions;
   urlOf(path: string): URL;
@@ -25,12 +26,13 @@ export async function connectToKube(options: ClusterOptions): Promise<Kube> {
   const { loadAccess } = await import('./kubeconfig.ts');
   const access = await loadAccess(options);
   const request = { ...access.request, headers: { ...access.request.headers, 'user-agent': `whydns/${VERSION}` } };
+  const { proxy } = access;
   // Rancher and others serve the API under a path.
   const urlOf = (path: string): URL => new URL(access.server.href.replace(/\/$/, '') + path);
   const patience = (usualMs: number): number => options.requestTimeout ?? usualMs;
   return {
     namespace: options.whydnsNamespace,
-    host: access.server.host,
+    host: access.server.host + (proxy ? ` (through the proxy ${proxy.url.host}, from ${proxy.source})` : ''),
     request,
     urlOf,
     patience,

@@ -44,6 +44,7 @@ export async function readAnswer<T>(response: IncomingMessage): Promise<T> {
     if (typeof value === 'object' && value !== null) return value as T;
     throw new Error('the answer is not JSON');
   }
+  if (code === 407) throw new Error('the proxy refused the request with HTTP 407');
   if (typeof value?.error === 'string') throw new Refusal(code, { message: value.error });
   throw new ApiError(code, { message: value?.message ?? text.trim() });
 }

@@ -6,8 +6,9 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from '../../core/api/api-error.ts';
 import { list } from '../../core/basics/words.ts';
-import { CliError } from '../terminal/exit.ts';
+import { CliError, UTF16_HINT } from '../terminal/exit.ts';
 import type { ClusterOptions } from './options.ts';
+import { type ChosenProxy, chooseProxy } from './proxy-choice.ts';
 
 const MAX_KUBECONFIG_BYTES = 16 << 20;
 
@@ -15,6 +16,7 @@ export interface Access {
   server: URL;
   /** TLS settings, proxy and credentials, for every request. */
   request: RequestOptions;
+  proxy?: ChosenProxy;
 }
 
 function readOne(file: string): KubeConfig {
@@ -24,7 +26,10 @@ function readOne(file: string): KubeConfig {
     config.loadFromString(readFileSync(file, 'utf8').trim() || '{}', { onInvalidEntry: 'filter' });
   } catch (error) {
     // Further lines of a YAML error quote the file, credentials and all.
-    throw new CliError(`Cannot read the kubeconfig ${file}: ${messageOf(error).split('\n')[0]}`);
+    throw new CliError(
+      `Cannot read the kubeconfig ${file}: ${messageOf(error).split('\n')[0]}`,
+      ...((error as Error).name === 'YAMLException' ? [UTF16_HINT] : []),
+    );
   }
   config.makePathsAbsolute(dirname(file));
   for (const { exec } of config.users) {
@@ -74,6 +79,7 @@ export async function loadAccess(options: ClusterOptions, env: NodeJS.ProcessEnv
   const cluster = pick('cluster', clusters, options.cluster ?? context?.cluster);
   const user = options.user ? pick('user', users, options.user) : users.find(({ name }) => name === context?.user);
   const server = parseServer(options.server ?? cluster?.server);
+  const proxy = chooseProxy(server, cluster?.proxyUrl, env);
 
   const config = new KubeConfig();
   config.loadFromClusterAndUser(
@@ -81,6 +87,7 @@ export async function loadAccess(options: ClusterOptions, env: NodeJS.ProcessEnv
       ...cluster,
       ...(options.certificateAuthority && { caFile: options.certificateAuthority }),
       name: 'cluster',
+      proxyUrl: undefined,
       server: server.href,
       // client-node takes plain HTTP, as to `kubectl proxy`, only with this set.
       skipTLSVerify: Boolean(server.protocol === 'http:' || options.insecureSkipTlsVerify || cluster?.skipTLSVerify),
@@ -94,11 +101,12 @@ export async function loadAccess(options: ClusterOptions, env: NodeJS.ProcessEnv
   } catch (error) {
     throw new CliError(`Cannot get your credentials for ${server.host}: ${messageOf(error)}`);
   }
+  if (proxy) request.agent = new (await import('./proxy-agent.ts')).ProxyAgent(proxy.url);
   const impersonated = options.as ?? user?.impersonateUser;
   request.headers = {
     ...request.headers,
     ...(impersonated && { 'Impersonate-User': impersonated }),
     ...(options.asGroup && { 'Impersonate-Group': options.asGroup }),
   };
-  return { server, request };
+  return { server, request, proxy };
 }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
+import { readDuration } from '../../core/basics/duration.ts';
 import { repeatable } from '../terminal/output.ts';
 
 export interface ClusterOptions {
@@ -17,13 +18,11 @@ export interface ClusterOptions {
   whydnsNamespace: string;
 }
 
-const UNITS_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const MAX_TIMEOUT_MS = 3_600_000;
 
 function parseTimeout(text: string): number {
-  const [, amount, unit = 's'] = /^(\d+(?:\.\d+)?)(ms|s|m|h)?$/.exec(text) ?? [];
-  const ms = Math.ceil(Number(amount) * (UNITS_MS[unit] ?? 0));
-  if (!(ms <= MAX_TIMEOUT_MS)) throw new InvalidArgumentError('Give a time such as 10s or 2m, up to 1h.');
+  const ms = Math.ceil(readDuration(/^[\d.]+$/.test(text) ? `${text}s` : text) ?? Number.NaN);
+  if (!(ms <= MAX_TIMEOUT_MS)) throw new InvalidArgumentError('Give a time such as 10s or 1m30s, up to 1h.');
   // As with kubectl, zero asks for patience.
   return ms || MAX_TIMEOUT_MS;
 }

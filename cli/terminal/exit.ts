@@ -11,3 +11,6 @@ export class CliError extends Error {
     this.details = details;
   }
 }
+
+/** For a file that cannot be parsed at all. */
+export const UTF16_HINT = 'If PowerShell\'s ">" wrote the file, it is probably UTF-16. Save it again as UTF-8.';

@@ -1,9 +1,10 @@
 // A report from a ConfigMap, a file or another release is checked before anything rests on it.
 import { z } from 'zod';
+import { checkedList } from '../../core/basics/checked-list.ts';
 import type { Report } from '../../core/report/report.ts';
 import { CliError } from './exit.ts';
 
-const texts = z.array(z.string());
+const texts = checkedList(z.string());
 const time = z.iso.datetime();
 const status = z.enum(['healthy', 'degraded', 'unknown']);
 const severity = z.enum(['critical', 'warning', 'info']);
@@ -13,20 +14,18 @@ const REPORT = z.object({
   status,
   checked: z.string().optional(),
   doubts: texts.optional(),
-  asked: z
-    .array(
-      z.object({
-        kind: z.enum(['node', 'name', 'namespace']),
-        name: z.string(),
-        status,
-        summary: z.string(),
-        advice: z.string().optional(),
-        findings: texts,
-      }),
-    )
-    .optional(),
+  asked: checkedList(
+    z.object({
+      kind: z.enum(['node', 'name', 'namespace']),
+      name: z.string(),
+      status,
+      summary: z.string(),
+      advice: z.string().optional(),
+      findings: texts,
+    }),
+  ).optional(),
   agents: z.object({ expected: z.number(), reporting: z.number() }),
-  findings: z.array(
+  findings: checkedList(
     z.object({
       id: z.string(),
       code: z.string(),
@@ -42,7 +41,7 @@ const REPORT = z.object({
       confirmedAt: time,
     }),
   ),
-  notChecked: z.array(z.object({ check: z.string(), reason: z.string(), nodes: texts, names: texts })),
+  notChecked: checkedList(z.object({ check: z.string(), reason: z.string(), nodes: texts, names: texts })),
 });
 
 /** `what` begins the error's sentence. */

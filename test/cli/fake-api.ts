@@ -1,6 +1,7 @@
 // As much of an API server as the command uses, in front of a real aggregator.
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { connect } from 'node:net';
 import { WebSocketServer } from 'ws';
 
@@ -11,7 +12,7 @@ const PROXY = `${BASE}/services/whydns:http/proxy`;
 const NO_SUCH_HOST = 'error dialing backend: dial tcp: lookup node2 on 192.0.2.53:53: no such host';
 
 const USUAL = {
-  /** Or 'hangs', 'fails' or 'drops-sweeps'. */
+  /** Or 'hangs' or 'fails'. At a sweep, 'drops-sweeps' hangs up, 'dies' stops for good, and 'fails-sweeps' gives a 503. */
   proxy: 'works',
   portForward: 'works',
   secretName: 'whydns-keys',
@@ -19,6 +20,8 @@ const USUAL = {
   mayReadNamespaces: true,
   hostNetwork: false,
   stored: undefined,
+  /** A `cert` and its `key`, to serve HTTPS. */
+  tls: undefined,
 };
 
 export async function startFakeApi(aggregatorUrl, changes = {}) {
@@ -44,7 +47,8 @@ export async function startFakeApi(aggregatorUrl, changes = {}) {
     '/api/v1/namespaces/empty': {},
   };
 
-  const server = createServer((incoming, response) => {
+  const server = state.tls ? createTlsServer(state.tls) : createServer();
+  server.on('request', (incoming, response) => {
     const { method, url, headers } = incoming;
     const [path] = url.split('?');
     const answer = (code, body) => response.writeHead(code).end(JSON.stringify(body));
@@ -56,6 +60,9 @@ export async function startFakeApi(aggregatorUrl, changes = {}) {
     if (state.proxy === 'hangs') return;
     if (state.proxy === 'fails') return answer(503, { message: 'no route to host' });
     if (state.proxy === 'drops-sweeps' && method === 'POST') return response.destroy();
+    if (state.proxy === 'dies' && method === 'POST') return stop();
+    if (state.proxy === 'fails-sweeps' && method === 'POST')
+      return answer(503, { message: 'error trying to reach service: EOF' });
     if (headers['x-whydns-token'] !== API_TOKEN) return answer(401, { error: 'no token' });
     incoming.pipe(
       request(aggregatorUrl + url.slice(PROXY.length), { method }, (reply) =>
@@ -79,6 +86,8 @@ export async function startFakeApi(aggregatorUrl, changes = {}) {
       const pod = connect(Number(new URL(aggregatorUrl).port), '127.0.0.1');
       for (const channel of [0, 1]) client.send(Buffer.of(channel, 9856 & 255, 9856 >> 8));
       client.on('message', (message) => {
+        if (state.portForward === 'drops-sweeps' && message.includes('POST ')) return client.terminate();
+        if (state.portForward === 'fails-sweeps' && message.includes('POST ')) return client.close();
         seen.tunnelled += message.subarray(1);
         pod.write(message.subarray(1));
       });
@@ -87,13 +96,15 @@ export async function startFakeApi(aggregatorUrl, changes = {}) {
     });
   });
 
+  function stop() {
+    server.close();
+    server.closeAllConnections();
+  }
+
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `${state.tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`,
     seen,
-    stop() {
-      server.close();
-      server.closeAllConnections();
-    },
+    stop,
   };
 }
