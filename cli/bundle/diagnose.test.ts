@@ -76,6 +76,7 @@ const whole = encodeBundle(CUT);
 test.each([
   ['is not a whydns bundle', 'apiVersion: v1'],
   ['is not a whydns bundle', 'null'],
+  ['probably UTF-16. Save it again as UTF-8', Buffer.from(`\uFEFF${whole}`, 'utf16le')],
   ['cut short', whole.slice(0, 500)],
   ['is damaged', gzipSync(whole).subarray(0, 500)],
   ['newer format', whole.replace('"formatVersion":1', '"formatVersion":2')],
@@ -103,4 +104,31 @@ test('a bundle that would be too large to read is not written', async () => {
   const file = fileWith('earlier');
   await expect(writeBundleFile(file, 'é'.repeat(2 ** 19 + 1), true, 2 ** 20)).rejects.toThrow('over 1 MiB');
   expect(readFileSync(file, 'utf8')).toBe('earlier');
+});
+
+/** One path to each kind of list. */
+function listsIn(value, path = [], found = new Map()) {
+  if (Array.isArray(value)) found.set(path.join('.').replace(/\.\d+/g, ''), path);
+  if (typeof value === 'object' && value !== null)
+    for (const [key, inner] of Object.entries(value)) listsIn(inner, [...path, key], found);
+  return found;
+}
+
+test('every list of a released bundle is refused at its first empty entry', () => {
+  const text = gunzipSync(readFileSync(new URL('../../test/formats/v1/bundle.json.gz', import.meta.url))).toString();
+  const bundle = JSON.parse(text);
+  const paths = [...listsIn(bundle).values()];
+  expect(paths.length).toBeGreaterThan(50);
+  for (const path of paths) {
+    const list = path.reduce((outer, key) => outer[key], bundle);
+    list.unshift({}, {});
+    expect(() => decodeBundle(JSON.stringify(bundle), 'f')).toThrow(`f is damaged: ${path.join('.')}.0 is empty.`);
+    list.splice(0, 2);
+  }
+});
+
+test('a NetworkPolicy may have an empty rule', () => {
+  const policies = [{ metadata: { name: 'all', namespace: 'whydns' }, spec: { egress: [{}] } }];
+  const evidence = { ...CUT.evidence, inventory: { ...CUT.evidence.inventory, policies } };
+  expect(decodeBundle(encodeBundle({ ...CUT, evidence }), 'f').evidence.inventory.policies).toEqual(policies);
 });

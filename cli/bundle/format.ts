@@ -1,12 +1,14 @@
 import { z } from 'zod';
+import { checkedList } from '../../core/basics/checked-list.ts';
 import { findJsonExcess } from '../../core/basics/json-size.ts';
 import { plainJson } from '../../core/basics/text.ts';
 import { EVIDENCE_FORMAT_VERSION, type SavedEvidence } from '../../core/evidence/snapshot.ts';
 import type { SweepRequest } from '../../core/plan/focus.ts';
 import type { Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
-import { CliError } from '../terminal/exit.ts';
+import { CliError, UTF16_HINT } from '../terminal/exit.ts';
 import { asReport, checkShape } from '../terminal/report-shape.ts';
+import { findHollowEntry } from './hollow-entry.ts';
 import { redactUrls } from './redact.ts';
 
 const FORMAT = 'whydns-bundle';
@@ -22,8 +24,9 @@ export interface Bundle {
   request?: SweepRequest;
 }
 
-const texts = z.array(z.string());
-const records = z.array(z.object({}));
+const texts = checkedList(z.string());
+const named = z.object({ namespace: z.string(), name: z.string() });
+const pods = checkedList(named.extend({ addresses: texts }));
 const CONTENT = z.object({
   evidence: z.object({
     formatVersion: z.literal(EVIDENCE_FORMAT_VERSION),
@@ -31,9 +34,20 @@ const CONTENT = z.object({
     startedAt: z.number(),
     sweep: z.boolean(),
     settings: z.object({}),
-    inventory: z.object({ nodes: records, services: records }),
-    agents: records,
-    series: z.array(z.object({ probe: z.object({ id: z.string(), kind: z.string() }), samples: records })),
+    inventory: z.object({
+      nodes: checkedList(z.object({ name: z.string(), podCidrs: texts })),
+      services: checkedList(named.extend({ clusterIps: texts })),
+      agentPods: pods.optional(),
+      dnsPods: pods.optional(),
+      hosts: checkedList(z.object({ name: z.string() })).optional(),
+    }),
+    agents: checkedList(z.object({ node: z.string(), network: z.string() })),
+    series: checkedList(
+      z.object({
+        probe: z.object({ id: z.string(), kind: z.string() }),
+        samples: checkedList(z.object({ at: z.number() })),
+      }),
+    ),
   }),
   request: z.object({ nodes: texts, names: texts, namespaces: texts }).optional(),
 });
@@ -44,7 +58,7 @@ export function encodeBundle(bundle: Bundle): string {
 }
 
 export function decodeBundle(text: string, file: string): Bundle {
-  const foreign = new CliError(`${file} is not a whydns bundle. Make one with "whydns bundle".`);
+  const foreign = `${file} is not a whydns bundle. Make one with "whydns bundle FILE".`;
   const excess = findJsonExcess(text, MAX_VALUES);
   if (excess) throw new CliError(`${file} ${excess}, which no bundle does.`);
   let value: (Bundle & { format?: unknown; formatVersion: number }) | null;
@@ -53,13 +67,15 @@ export function decodeBundle(text: string, file: string): Bundle {
   } catch {
     throw text.slice(0, 100).includes(FORMAT)
       ? new CliError(`${file} is damaged: its JSON is broken or cut short.`)
-      : foreign;
+      : new CliError(foreign, UTF16_HINT);
   }
-  if (value?.format !== FORMAT) throw foreign;
+  if (value?.format !== FORMAT) throw new CliError(foreign);
   checkShape(z.object({ formatVersion: z.int().positive() }), value, file);
   if (value.formatVersion > FORMAT_VERSION || Number(value.evidence?.formatVersion) > EVIDENCE_FORMAT_VERSION) {
     throw new CliError(`${file} has a newer format than whydns ${VERSION} reads. Upgrade this command.`);
   }
+  const hollow = findHollowEntry(value);
+  if (hollow) throw new CliError(`${file} is damaged: ${hollow.join('.')} is empty.`);
   checkShape(CONTENT, value, file);
   return { report: asReport(value.report, `The report in ${file}`), evidence: value.evidence, request: value.request };
 }

@@ -1,5 +1,6 @@
 // What outlives a restart: the open findings, the recent ones, and the last good config.
 import { z } from 'zod';
+import { checkedList } from '../basics/checked-list.ts';
 import { plainJson } from '../basics/text.ts';
 import type { Tracked } from '../findings/tracker.ts';
 import type { Finding } from './report.ts';
@@ -26,10 +27,10 @@ export interface State {
 
 export const EMPTY_STATE: State = { open: [], recent: [], config: '' };
 
-const texts = z.array(z.string());
+const texts = checkedList(z.string());
 // Beyond this a Date cannot be written.
 const time = z.number().min(0).max(8e15);
-const objects = z.array(
+const objects = checkedList(
   z.object({ kind: z.string(), apiVersion: z.string(), namespace: z.string(), name: z.string(), uid: z.string() }),
 );
 const statement = {
@@ -41,7 +42,7 @@ const statement = {
   fix: z.string(),
 };
 const stateSchema = z.object({
-  open: z.array(
+  open: checkedList(
     z.object({
       finding: z.looseObject({
         ...statement,
@@ -62,12 +63,14 @@ const stateSchema = z.object({
           })
           .optional(),
       }),
-      claims: z.array(
+      claims: checkedList(
         z.object({ id: z.string(), kind: z.string(), node: z.string(), network: z.enum(['pod', 'host']) }),
       ),
     }),
   ),
-  recent: z.array(z.looseObject({ ...statement, nodes: texts, names: texts, since: z.string(), until: z.string() })),
+  recent: checkedList(
+    z.looseObject({ ...statement, nodes: texts, names: texts, since: z.string(), until: z.string() }),
+  ),
   config: z.string(),
 });
 
