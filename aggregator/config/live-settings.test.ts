@@ -33,3 +33,22 @@ test('an air gap overrides the outside name and resolvers', () => {
   const settings = start().given('{airGap: true, outsideName: a.test, outsideResolvers: [192.0.2.1]}');
   expect(settings).toMatchObject({ outsideName: null, publicResolvers: [] });
 });
+
+test('a stored config of 0.1 loads without its faulty mutes, which are reported, after every restart', () => {
+  const stored = `${GOOD}
+excludedNamespaces: [007]
+mutes:
+- {code: packet-loss, node: , reason: all nodes}
+- {node: n1, reason: sound}
+- {node: n2, reason: for ever, until: }`;
+  const inForce = { roundMs: 10_000, excludedNamespaces: ['007'], mutes: [{ node: 'n1', reason: 'sound' }] };
+  const configProblems = [expect.stringMatching(/mutes.0..node .* is empty/), expect.stringMatching(/mutes.2..until/)];
+  const first = start(stored);
+  expect(first.given(stored)).toMatchObject({ ...inForce, configProblems });
+  expect(start(first.lastGood()).given(stored)).toMatchObject({ ...inForce, configProblems });
+});
+
+test('a stored config that 0.1 took only by rewriting a number still loads', () => {
+  const { targets } = start('targets: [{http: "http://a.test", status: 200.0}]').given(undefined);
+  expect(targets).toMatchObject([{ status: 200 }]);
+});

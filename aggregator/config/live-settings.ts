@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Settings } from '../../core/cluster/settings.ts';
-import { parseConfig } from './parse.ts';
+import { type Parsed, parseConfig, parseStoredConfig } from './parse.ts';
 import type { Config } from './schema.ts';
 
 export function applyConfig(base: Settings, config: Config): Settings {
@@ -38,12 +38,10 @@ export function createLiveSettings(
   log: Logger,
 ): LiveSettings {
   let good = '';
-  let seen = '';
+  let seen: string | undefined;
   let settings = base;
 
-  function load(text: string): void {
-    seen = text;
-    const parsed = parseConfig(text);
+  function load(text: string, parsed: Parsed): void {
     if ('problems' in parsed) {
       settings = { ...settings, configProblems: parsed.problems };
       log.warn({ problems: parsed.problems }, 'the config is invalid; the last good one stays in force');
@@ -54,12 +52,17 @@ export function createLiveSettings(
     }
   }
 
-  if (lastGood !== '') load(lastGood);
+  // It does not count as seen: where the ConfigMap holds the same text, a faulty mute in it must be reported.
+  if (lastGood === '') seen = '';
+  else load(lastGood, parseStoredConfig(lastGood));
   return {
     lastGood: () => good,
     current() {
       const text = read();
-      if (text !== undefined && text !== seen) load(text);
+      if (text !== undefined && text !== seen) {
+        seen = text;
+        load(text, parseConfig(text));
+      }
       return settings;
     },
   };

@@ -56,7 +56,7 @@ test.each([
 test.each([
   ['\nairgap: true', 'line 2: airgap is not a known key; here they are paused, intervals, airGap'],
   ['paused: maybe', 'line 1: paused must be true or false'],
-  ['intervals:\r\n  round: 5', 'line 2: intervals.round must be a time with its unit, from 1s to 5m, but is 5'],
+  ['intervals:\r\n  round: 5', 'line 2: intervals.round must be a time in ms, s, m or h, from 1s to 5m, but is "5"'],
   ['intervals:\n\tround: 5s', 'line 2: Tabs'],
   ['paused: true\npaused: false', 'line 2: paused is given twice'],
   ['paused: true\n---\nairGap: true', 'line 2: a second document'],
@@ -81,7 +81,13 @@ test.each([
   [lines(10_000, (n) => `key${n}: 1`), 'line 101: the file has over 100 keys'],
   [`names: [${'a,'.repeat(10_000)}]`, 'over 2000 entries'],
   [`names:\n${lines(200, (n) => `- [&a${n} a, *a${n}]`)}`, 'line 102: the file has over 100 aliases'],
-  ['names: &a [*a]', 'aliases that refer to themselves'],
+  ['names: &a [*a]', 'names[0] must hold keys and values'],
+  ['intervals: &a {<<: *a}', 'aliases that refer to themselves'],
+  [`a0: &a0 {k: v}\n${lines(45, (n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}]}`)}`, 'expand too far'],
+  ['\nintervals: {<<: 5s}', 'line 2: each << must be given a set of keys'],
+  ['intervals: {round: 1m30}', 'intervals.round must be a time'],
+  ['intervals: {round: 5m1s}', 'from 1s to 5m'],
+  ['mutes:\n- {code: packet-loss, reason: r, nodes: }', 'line 2: mutes[0].nodes is not a known key'],
   ['#'.repeat(MAX_CONFIG_BYTES + 1), 'over the limit'],
 ])('bad config %# is refused with its line and key', (text, problem) => {
   expect(parseConfig(text).problems).toEqual([expect.stringContaining(problem)]);
@@ -96,4 +102,44 @@ test.each([
   const [problem] = parseConfig(`targets:\n- ${entry}`).problems;
   expect(problem).toContain('line 2: targets[0]');
   expect(problem).not.toContain('hunter2');
+});
+
+test('text that looks like a number or a boolean is kept as typed', () => {
+  const { config } = parseConfig(`
+paused: True
+excludedNamespaces: [007, 1e3, 0x1f, true, no, 12345678901234567890]
+names: [{name: a.test, type: TXT, expect: [1.10, +1, .inf, FALSE]}]
+targets: [{http: "http://a.test", status: 204}]
+mutes: [{node: 010, namespace: 0o7, reason: 1.0}]`);
+  expect(config).toMatchObject({
+    paused: true,
+    excludedNamespaces: ['007', '1e3', '0x1f', 'true', 'no', '12345678901234567890'],
+    names: [{ expected: ['1.10', '+1', '.inf', 'FALSE'] }],
+    targets: [{ status: 204 }],
+    mutes: [{ node: '010', namespace: '0o7', reason: '1.0' }],
+  });
+});
+
+test.each(['code', 'node', 'name', 'namespace', 'until'])('a mute with an empty %s is refused', (key) => {
+  const other = key === 'node' ? 'code: packet-loss' : 'node: n1';
+  for (const empty of ['', '""', '" "', 'null', '~']) {
+    expect(parseConfig(`mutes:\n- ${other}\n  reason: r\n  ${key}: ${empty}`).problems).toEqual([
+      expect.stringContaining(`line 4: mutes[0].${key} must be`),
+    ]);
+  }
+});
+
+test.each([
+  ['1m30s', 90_000],
+  ['1h 30m', 5_400_000],
+  ['0h1m0.5s', 60_500],
+  ['1s500ms', 1500],
+  ['0', 0],
+])('the time %s is %i ms', (time, ms) => {
+  expect(parseConfig(`intervals: {nodeGrace: ${time}}`).config.intervals.nodeGrace).toBe(ms);
+});
+
+test("merge keys are taken, and an entry's own keys win", () => {
+  const { config } = parseConfig('mutes:\n- &first {node: n1, reason: 007}\n- node: n2\n  <<: *first');
+  expect(config.mutes).toEqual(['n1', 'n2'].map((node) => ({ node, reason: '007' })));
 });

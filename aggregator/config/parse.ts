@@ -1,7 +1,8 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit, type YAMLError } from 'yaml';
 import type { z } from 'zod';
+import { messageOf } from '../../core/api/api-error.ts';
 import { findExcess, MAX_ALIASES } from './bounds.ts';
-import { type Config, configSchema } from './schema.ts';
+import { type Config, configSchema, muteSchema } from './schema.ts';
 
 export const MAX_CONFIG_BYTES = 128 * 1024;
 const MAX_PROBLEMS = 5;
@@ -30,9 +31,19 @@ function pathsOf(issue: z.core.$ZodIssue): Path[] {
   return issue.code === 'unrecognized_keys' ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
 }
 
-/** A key with nothing after it, as when its entries are commented out, counts as left out. */
-function withoutEmptyKeys(key: unknown, value: unknown): unknown {
-  return value === null && Number.isNaN(Number(key)) ? undefined : value;
+/** YAML makes 7 of 007 and 1.1 of 1.10. The schema knows which keys take a number or a boolean. */
+function keepAsTyped(document: Document): void {
+  visit(document, {
+    Scalar(_, node) {
+      if (node.value !== null && typeof node.value !== 'symbol') node.value = node.source ?? node.value;
+    },
+  });
+}
+
+function withoutFaultyMutes(value: unknown): unknown {
+  const { mutes } = (value ?? {}) as { mutes?: unknown };
+  if (!Array.isArray(mutes)) return value;
+  return { ...(value as object), mutes: mutes.filter((mute) => muteSchema.safeParse(mute).success) };
 }
 
 function explain({ code, message, pos }: YAMLError, text: string): string {
@@ -58,8 +69,7 @@ function danglingAliasAt(document: Document): number | undefined {
   return offset;
 }
 
-/** Never throws. Each problem names its line and key. */
-export function parseConfig(text: string): Parsed {
+function parse(text: string, { asTyped = true, dropsFaultyMutes = false } = {}): Parsed {
   if (Buffer.byteLength(text) > MAX_CONFIG_BYTES)
     return { problems: [`the file is over the limit of ${MAX_CONFIG_BYTES} bytes`] };
   if (text.includes('\0')) return { problems: ['line 1: the file is not UTF-8; save it as UTF-8, not UTF-16'] };
@@ -75,20 +85,27 @@ export function parseConfig(text: string): Parsed {
   const excess = findExcess(clean);
   if (excess) return { problems: [excess] };
   // At the level `silent`, a second document would be dropped without an error.
-  const document = parseDocument(clean, { lineCounter, prettyErrors: false, logLevel: 'error' });
+  const document = parseDocument(clean, { lineCounter, prettyErrors: false, logLevel: 'error', merge: true });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
   if (error) return { problems: [`line ${lineAt(error.pos[0])}: ${explain(error, clean)}`] };
   const alias = danglingAliasAt(document);
   if (alias !== undefined) return { problems: [`line ${lineAt(alias)}: put quotes around a value that begins with *`] };
 
+  if (asTyped) keepAsTyped(document);
   let value: unknown;
   try {
-    value = document.toJS({ maxAliasCount: MAX_ALIASES, reviver: withoutEmptyKeys });
-  } catch {
+    value = document.toJS({ maxAliasCount: MAX_ALIASES });
+  } catch (error) {
+    if (/^Merge sources/.test(messageOf(error)))
+      return {
+        problems: [
+          `line ${lineAt(Math.max(0, clean.indexOf('<<')))}: each << must be given a set of keys, as in <<: *name`,
+        ],
+      };
     return { problems: ['line 1: the file has aliases that refer to themselves, or expand too far'] };
   }
-  const result = configSchema.safeParse(value ?? {});
+  const result = configSchema.safeParse((dropsFaultyMutes ? withoutFaultyMutes(value) : value) ?? {});
   if (result.success) return { config: result.data };
   const flaws = result.error.issues.flatMap((issue) =>
     pathsOf(issue).map((path) => ({ path, message: issue.message })),
@@ -98,4 +115,15 @@ export function parseConfig(text: string): Parsed {
       .slice(0, MAX_PROBLEMS)
       .map(({ path, message }) => `line ${lineAt(offsetOf(document, path))}: ${keyOf(path) || 'the file'} ${message}`),
   };
+}
+
+/** Never throws. Each problem names its line and key. */
+export function parseConfig(text: string): Parsed {
+  return parse(text);
+}
+
+/** For the last good config, which 0.1 may have stored. That release took empty keys in a mute, and 200.0 for 200. */
+export function parseStoredConfig(text: string): Parsed {
+  const parsed = parse(text, { dropsFaultyMutes: true });
+  return 'config' in parsed ? parsed : parse(text, { dropsFaultyMutes: true, asTyped: false });
 }

@@ -2,6 +2,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
+import { readDuration } from '../../core/basics/duration.ts';
 import { DAY_MS, readExpiry } from '../../core/basics/expiry.ts';
 import { isDnsName, normalizeName } from '../../core/basics/names.ts';
 import type { Target } from '../../core/cluster/settings.ts';
@@ -9,12 +10,12 @@ import { CAUSES } from '../../core/findings/catalogue.ts';
 import { canonical } from '../inventory/objects/wire.ts';
 import { RECORD_FORMS } from './records.ts';
 
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 } as const;
 const RECORD_TYPES = ['A', 'AAAA', 'CNAME', 'SRV', 'PTR', 'TXT'] as const;
 
 /** A problem is quoted in reports, Events and bundles, so what may be a URL's password or token is left out. */
 function quote(input: unknown): string {
-  if (input === undefined || input === null) return 'missing';
+  if (input === undefined) return 'missing';
+  if (input === null || input === '') return 'empty';
   if (typeof input === 'object') return Array.isArray(input) ? 'a list' : 'a set of keys';
   const shown = typeof input === 'string' ? input.replace(/^(\w+:\/\/)?.*@/s, '$1…@').replace(/\?.*/s, '?…') : input;
   return JSON.stringify(shown).slice(0, 80);
@@ -23,7 +24,7 @@ function quote(input: unknown): string {
 /** Text that `read` turns into a value, or into undefined if it is not what is expected. */
 function text<T>(expected: string, read: (text: string) => T | undefined): z.ZodType<T, unknown> {
   return z.unknown().transform((input, context) => {
-    const value = typeof input === 'string' || typeof input === 'number' ? read(String(input).trim()) : undefined;
+    const value = ['string', 'number', 'boolean'].includes(typeof input) ? read(String(input).trim()) : undefined;
     if (value !== undefined) return value;
     context.addIssue({ code: 'custom', message: `must be ${expected}, but is ${quote(input)}` });
     return z.NEVER;
@@ -50,23 +51,37 @@ function listOfDistinct<T>(
     .optional();
 }
 
-const section = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> =>
-  z.strictObject(shape, {
+function strictSection<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, {
     error: ({ code }) =>
       code === 'unrecognized_keys'
         ? `is not a known key; here they are ${Object.keys(shape).join(', ')}`
         : 'must hold keys and values',
   });
+}
+
+function withoutEmptyKeys(input: unknown): unknown {
+  if (typeof input !== 'object' || input === null || Array.isArray(input)) return input;
+  return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
+}
+
+/** A key with nothing after it, as when its entries are commented out, counts as left out. */
+function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodType<z.output<z.ZodObject<Shape, z.core.$strict>>, unknown> {
+  return z.preprocess(withoutEmptyKeys, strictSection(shape));
+}
 
 function duration(range: string, minMs: number, maxMs: number): z.ZodOptional<z.ZodType<number, unknown>> {
-  return text(`a time with its unit, from ${range}`, (value) => {
-    const [, amount, unit] = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/i.exec(value === '0' ? '0s' : value) ?? [];
-    const ms = Math.round(Number(amount) * UNIT_MS[unit?.toLowerCase() as keyof typeof UNIT_MS]);
+  return text(`a time in ms, s, m or h, from ${range}`, (value) => {
+    const ms = Math.round(readDuration(value) ?? Number.NaN);
     return ms >= minMs && ms <= maxMs ? ms : undefined;
   }).optional();
 }
 
-const flag = z.boolean('must be true or false').optional();
+const flag = text('true or false', (value) =>
+  /^(true|false)$/i.test(value) ? /^t/i.test(value) : undefined,
+).optional();
 const name = text('a DNS name', (value) => (isIP(value) ? undefined : normalizeName(value)));
 const label = (what: string): z.ZodType<string, unknown> =>
   text(what, (value) => (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/i.test(value) ? value.toLowerCase() : undefined));
@@ -122,7 +137,8 @@ const target = section({
   return z.NEVER;
 });
 
-const mute = section({
+/** An empty key is a mistake here. Left out, as by an unset template variable, it would mute more, or for ever. */
+export const muteSchema = strictSection({
   code: text(
     'the code of a cause',
     (value) => CAUSES.find(({ code }) => code === value.toLowerCase())?.code,
@@ -162,7 +178,7 @@ export const configSchema = section({
   ),
   names: listOfDistinct(extraName, 200, ({ name, type }) => `${name} (${type})`),
   targets: listOfDistinct(target, 50, ({ label }) => label),
-  mutes: listOf(mute, 500),
+  mutes: listOf(muteSchema, 500),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -25,6 +25,7 @@ test.each([
   ['a date to come', host, 'shop', 'moving', '2030-01-15', 'moving'],
   ['a date gone by', host, 'shop', 'moving', '2030-01-14', undefined],
   ['a date that cannot be read', host, 'shop', 'moving', 'next week', undefined],
+  ['an empty date', host, 'shop', 'moving', '', undefined],
   ['"false" for a reason', host, 'shop', 'False', undefined, undefined],
   ["another team's Ingress", host, 'blog', 'moving', undefined, undefined],
   ["a finding of the cluster's", { ...host, tenant: undefined }, 'shop', 'moving', undefined, undefined],

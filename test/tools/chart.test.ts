@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { readSettings } from '../../agent/setup/settings.ts';
+import { parseConfig } from '../../aggregator/config/parse.ts';
 import { configSchema } from '../../aggregator/config/schema.ts';
 import { readEnvironment } from '../../aggregator/environment.ts';
 import { CHART, render, TOOLS } from '../../deploy/helm.ts';
@@ -145,4 +146,15 @@ test.each([
   [{ namespace: { name: 'kube-system' } }, /for whydns alone/],
 ])('refuses %j', (values, message) => {
   expect(() => render(values)).toThrow(message);
+});
+
+test('keeps quoted text and empty keys in the config, and refuses text that Helm took for a boolean', () => {
+  const parsed = (config) => parseConfig(find(objectsOf({ config }), 'ConfigMap', 'whydns-config').data['config.yaml']);
+  const excludedNamespaces = ['007', '1e3', 'no', 'null'];
+  expect(parsed({ excludedNamespaces }).config).toEqual({ excludedNamespaces });
+  expect(parsed('excludedNamespaces: [007]').config).toEqual({ excludedNamespaces: ['007'] });
+  expect(parsed({ mutes: [{ code: 'packet-loss', node: null, reason: 'r' }] }).problems[0]).toContain('is empty');
+  expect(() => parsed({ excludedNamespaces: [false], mutes: [{ namespace: true, reason: 'r' }] })).toThrow(
+    'put quotes around the text in config.excludedNamespaces, config.mutes[0].namespace',
+  );
 });

@@ -42,12 +42,12 @@ export interface ObjectRecord {
   mute?: HostSource['mute'];
 }
 
-/** An expiry that cannot be read mutes nothing, rather than for ever. */
+/** An expiry that is empty or cannot be read mutes nothing, rather than for ever. */
 function muteOf(metadata: Metadata | undefined): HostSource['mute'] {
   const reason = describe(undefined, metadata?.annotations?.['whydns/mute']);
   const expiry = metadata?.annotations?.['whydns/mute-until']?.trim();
   const turnedOff = /^(false|no|off|)$/i.test(reason);
-  return turnedOff ? undefined : { reason, until: expiry ? (readExpiry(expiry) ?? 0) : undefined };
+  return turnedOff ? undefined : { reason, until: expiry === undefined ? undefined : (readExpiry(expiry) ?? 0) };
 }
 
 /** Undefined for an object that is being deleted. */

@@ -64,3 +64,29 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: { drop: [ALL] }
 {{- end }}
+
+{{- /* Given the config and some kinds, lists the keys that take text but in which Helm read a value of such a kind. */}}
+{{- define "whydns.retypedKeys" }}
+{{- $config := index . 0 }}
+{{- $kinds := rest . }}
+{{- $texts := dict }}
+{{- if kindIs "map" $config }}
+{{- range list "outsideName" "excludedNamespaces" "separatedPools" }}{{ $_ := set $texts . (get $config .) }}{{ end }}
+{{- range $list := list "names" "mutes" }}
+{{- if kindIs "slice" (get $config $list) }}
+{{- range $at, $entry := get $config $list }}
+{{- if kindIs "map" $entry }}
+{{- range $key, $value := $entry }}{{ $_ := set $texts (printf "%s[%d].%s" $list $at $key) $value }}{{ end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- $found := list }}
+{{- range $key, $value := $texts }}
+{{- range kindIs "slice" $value | ternary $value (list $value) }}
+{{- if has (kindOf .) $kinds }}{{ $found = append $found (print "config." $key) }}{{ end }}
+{{- end }}
+{{- end }}
+{{- uniq $found | join ", " }}
+{{- end }}

@@ -7,3 +7,6 @@
 {{- if has .Values.namespace.name (list .Values.dnsNamespace "kube-node-lease") }}
 {{- fail "namespace.name must be a namespace for whydns alone, apart from cluster DNS and the node leases" }}
 {{- end }}
+{{- with include "whydns.retypedKeys" (list .Values.config "bool") }}
+{{- fail (print "put quotes around the text in " . ", because Helm reads a bare no, on or y as true or false") }}
+{{- end }}
