@@ -27,7 +27,8 @@ function setUp({ reply = (probe) => answer(probe), silent = [], findings = [], p
     catchUp: async () => {},
     report: () => ({ findings }),
   });
-  const ask = async (body) => JSON.parse((await route.handle({ body: JSON.stringify(body) })).body);
+  const ask = async (body, signal = new AbortController().signal) =>
+    JSON.parse((await route.handle({ body: JSON.stringify(body), signal })).body);
   return { ask, probes };
 }
 
@@ -113,4 +114,16 @@ test('a pause and a crowd are refused', async () => {
   await expect(ask({ name: 'db' })).rejects.toMatchObject({ status: 429 });
   await Promise.all(running);
   expect((await ask({ name: 'db' })).status).toBe('healthy');
+});
+
+test('callers that hang up free their slots, and no more is sent for them', async () => {
+  const { ask, probes } = setUp({ reply: (probe) => (probe.name === 'db' ? answer(probe) : new Promise(() => {})) });
+  const caller = new AbortController();
+  const running = Array.from({ length: MAX_CONCURRENT_EXPLAINS }, () => ask({ name: 'silent.' }, caller.signal));
+  await expect(ask({ name: 'db.' })).rejects.toMatchObject({ status: 429 });
+  const sent = probes.length;
+  caller.abort();
+  await Promise.all(running);
+  expect(probes).toHaveLength(sent);
+  expect((await ask({ name: 'db.' })).status).toBe('healthy');
 });

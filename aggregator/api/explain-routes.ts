@@ -1,24 +1,33 @@
+import { once } from 'node:events';
 import { HttpError } from '../../core/api/http-error.ts';
 import { explain } from '../../core/explain/explain.ts';
 import { parseExplainRequest } from '../../core/explain/request.ts';
+import type { World } from '../../core/loop/world.ts';
 import { type ApiRoute, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
 
 export const MAX_CONCURRENT_EXPLAINS = 4;
 
+/** Once the caller has gone, no probe is sent or waited for, so the explanation ends at once. */
+function untilAborted(world: World, signal: AbortSignal): World {
+  const gone = once(signal, 'abort').then(() => undefined);
+  return { ...world, run: (probe) => (signal.aborted ? gone : Promise.race([world.run(probe), gone])) };
+}
+
 export function explainRoutes({ world, catchUp, report }: Sources): ApiRoute[] {
   let running = 0;
 
-  async function handle({ body }: Parameters<ApiRoute['handle']>[0]): Promise<Reply> {
+  async function handle({ body, signal }: Parameters<ApiRoute['handle']>[0]): Promise<Reply> {
     const request = parseExplainRequest(body);
     await catchUp();
+    signal.throwIfAborted();
     if (world.situation().settings.paused)
       throw new HttpError(409, "All probing is paused. Set paused: false in whydns's config to explain a name.");
     if (running >= MAX_CONCURRENT_EXPLAINS)
       throw new HttpError(429, `${running} names are being explained already; try again in a few seconds.`);
     running++;
     try {
-      return json(await explain(request, world, () => report().findings));
+      return json(await explain(request, untilAborted(world, signal), () => report().findings));
     } finally {
       running--;
     }

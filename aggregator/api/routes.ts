@@ -33,13 +33,18 @@ export function createRoutes(sources: Sources): ApiRoute[] {
     }
   }
 
-  async function runSweep(body: string, id: string): Promise<{ swept: Assessment; report: Report }> {
+  async function runSweep(
+    body: string,
+    id: string,
+    signal: AbortSignal,
+  ): Promise<{ swept: Assessment; report: Report }> {
     await catchUp();
+    signal.throwIfAborted();
     const situation = world.situation();
     if (situation.settings.paused)
       throw new HttpError(409, "All probing is paused. Set paused: false in whydns's config to sweep.");
     const request = parseSweepRequest(body, situation);
-    const running = sweeps.start(request, id);
+    const running = sweeps.start(request, id, signal);
     if (!running)
       throw new HttpError(429, `${MAX_CONCURRENT_SWEEPS} sweeps are running already; try again in a few seconds.`);
     const swept = await running;
@@ -49,11 +54,11 @@ export function createRoutes(sources: Sources): ApiRoute[] {
     return { swept, report: buildReport({ ...swept, findings }, request) };
   }
 
-  async function sweep({ body, query }: Parameters<ApiRoute['handle']>[0]): Promise<Reply> {
+  async function sweep({ body, query, signal }: Parameters<ApiRoute['handle']>[0]): Promise<Reply> {
     const id = plain(query.get('id') ?? '', 64);
-    if (query.get('evidence') !== 'true') return json((await runSweep(body, id)).report);
+    if (query.get('evidence') !== 'true') return json((await runSweep(body, id, signal)).report);
     return withEvidence(async () => {
-      const { swept, report } = await runSweep(body, id);
+      const { swept, report } = await runSweep(body, id, signal);
       return { ...report, evidence: saveEvidence(swept.snapshot) };
     });
   }

@@ -21,7 +21,8 @@ export interface ApiRoute {
   open?: boolean;
   /** The body of a 401, in place of the JSON error. It must hold nothing from the cluster. */
   refusal?(): Reply;
-  handle(request: { body: string; query: URLSearchParams }): Reply | Promise<Reply>;
+  /** `signal` aborts, with an HttpError, when the caller hangs up. */
+  handle(request: { body: string; query: URLSearchParams; signal: AbortSignal }): Reply | Promise<Reply>;
 }
 
 export interface HttpOptions {
@@ -44,13 +45,20 @@ export function json(value: unknown): Reply {
   return { type: JSON_TYPE, body: `${JSON.stringify(value)}\n` };
 }
 
+/** Nobody is left to read it, but as an HttpError it stays out of the log. */
+const hungUp = (): HttpError => new HttpError(400, 'The caller hung up.');
+
 async function readBody(request: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) throw new HttpError(413, `is over the limit of ${MAX_BODY_BYTES} bytes`, 'body');
-    chunks.push(chunk);
+  try {
+    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+      bytes += chunk.length;
+      if (bytes > MAX_BODY_BYTES) throw new HttpError(413, `is over the limit of ${MAX_BODY_BYTES} bytes`, 'body');
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw error instanceof HttpError ? error : hungUp();
   }
   return Buffer.concat(chunks).toString();
 }
@@ -59,6 +67,8 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
   const { routes, apiToken, log } = options;
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
+    const caller = new AbortController();
+    response.once('close', () => caller.abort(hungUp()));
     const [path, query] = (request.url ?? '').split('?');
     const onPath = routes.filter((route) => route.path === path);
     const allowed =
@@ -86,6 +96,7 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
     return route.handle({
       body: route.method === 'POST' ? await readBody(request) : '',
       query: new URLSearchParams(query),
+      signal: caller.signal,
     });
   }
 

@@ -14,8 +14,8 @@ export interface RunningSweep extends Progress {
 }
 
 export interface Sweeps {
-  /** Undefined while the most sweeps that may run at once are running. */
-  start(request: SweepRequest, id: string): Promise<Assessment> | undefined;
+  /** Undefined while the most sweeps that may run at once are running. After `signal` aborts, it rejects within a tick. */
+  start(request: SweepRequest, id: string, signal?: AbortSignal): Promise<Assessment> | undefined;
   running(): RunningSweep[];
 }
 
@@ -25,11 +25,15 @@ export function createSweeps(world: World, recurring?: () => Recurring): Sweeps 
   const running = new Set<RunningSweep>();
   return {
     running: () => [...running],
-    start(request, id) {
+    start(request, id, signal) {
       if (running.size >= MAX_CONCURRENT_SWEEPS) return undefined;
       const entry = { id, startedAt: new Date(world.situation().now).toISOString(), planned: 0, done: 0, undecided: 0 };
       running.add(entry);
-      return sweep(world, request, budget, (progress) => Object.assign(entry, progress))
+      return sweep(world, request, budget, (progress) => {
+        // This comes before each tick's probes, so none more is sent.
+        signal?.throwIfAborted();
+        Object.assign(entry, progress);
+      })
         .then((swept) => (recurring ? withRecurring(swept, recurring()) : swept))
         .finally(() => running.delete(entry));
     },
