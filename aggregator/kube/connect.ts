@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
-import { checkServerIdentity, connect, type TLSSocket } from 'node:tls';
+import { connect, type TLSSocket } from 'node:tls';
 import { type Failure, race } from '../../runtime/race.ts';
+import { checkIdentity } from '../../runtime/server-identity.ts';
 import type { ApiAddress } from './in-cluster.ts';
 
 /** An address's head start on the next. A handshake with a healthy API server takes far less. */
@@ -26,7 +27,7 @@ function connectTo(address: ApiAddress, trust: Trust, signal: AbortSignal): Prom
       ...address,
       ca: trust.ca,
       servername: isIP(trust.certifiedHost) ? undefined : trust.certifiedHost,
-      checkServerIdentity: (_, certificate) => checkServerIdentity(trust.certifiedHost, certificate),
+      checkServerIdentity: (_, certificate) => checkIdentity(trust.certifiedHost, certificate),
     });
     const abandon = (): void => void socket.destroy(new Error('abandoned'));
     signal.addEventListener('abort', abandon);

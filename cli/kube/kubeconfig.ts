@@ -6,6 +6,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from '../../core/api/api-error.ts';
 import { list } from '../../core/basics/words.ts';
+import { checkIdentity } from '../../runtime/server-identity.ts';
 import { CliError } from '../terminal/exit.ts';
 import type { ClusterOptions } from './options.ts';
 
@@ -87,7 +88,7 @@ export async function loadAccess(options: ClusterOptions, env: NodeJS.ProcessEnv
     },
     { ...(options.token ? { token: options.token } : user), name: 'user' },
   );
-  const request: RequestOptions = {};
+  const request: RequestOptions = { checkServerIdentity: checkIdentity };
   try {
     // Once only, since a credential plugin may be slow or open a browser.
     await config.applyToHTTPSOptions(request);
