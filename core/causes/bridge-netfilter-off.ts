@@ -4,13 +4,14 @@ import { awaited, bad, isBad, isUnknown, present, type Reading, read, type Scene
 import { type Cause, describeNodes, judgeNodes } from '../reasoning/index.ts';
 
 const NODES_EXAMINED = 12;
+const SYSCTLS = { IPv4: 'net.bridge.bridge-nf-call-iptables', IPv6: 'net.bridge.bridge-nf-call-ip6tables' } as const;
 
 const fixFor = (where: string): string =>
-  `Run on ${where}: modprobe br_netfilter; sysctl -w net.bridge.bridge-nf-call-iptables=1 net.bridge.bridge-nf-call-ip6tables=1. Make both last, in /etc/modules-load.d and /etc/sysctl.d.`;
+  `Run on ${where}: modprobe br_netfilter; sysctl -w ${SYSCTLS.IPv4}=1 ${SYSCTLS.IPv6}=1. Make both last, in /etc/modules-load.d and /etc/sysctl.d.`;
 
 /** On a node with no replica, DNS works although other Services fail. There only the setting can show the fault. */
 function oddNodes(scene: Scene): (Reading & { node: string })[] {
-  const off = scene.topology.family === 'IPv4' ? read.nodesWithBridgeNetfilter(scene, false) : [];
+  const off = read.nodesWithBridgeNetfilter(scene, false);
   // A cluster that does without the setting, as with eBPF, does so on all nodes.
   if (off.length === 0 || off.length > read.nodesWithBridgeNetfilter(scene, true).length) return [];
   const settled = off.filter((node) => !read.isNewNode(scene, node));
@@ -28,7 +29,7 @@ export const bridgeNetfilterOff: Cause = {
     const where = describeNodes(scene, nodes);
     const setting =
       nodes[0] &&
-      `net.bridge.bridge-nf-call-iptables is off on ${where}, whose pods share a bridge; most nodes have it on`;
+      `${SYSCTLS[scene.topology.family]} is off on ${where}, whose pods share a bridge; most nodes have it on`;
     const mayStayOnNode = ({ node, transport, server }: DnsProbe): boolean =>
       transport === 'udp' && server.address === serviceServer?.address && replicas.some((each) => each.node === node);
     const verdicts = judgeNodes(scene, {

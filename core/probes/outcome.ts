@@ -7,6 +7,7 @@ import type { HostObservation } from './observation.ts';
 export interface Inspection {
   forwards: Partial<Record<Family, boolean>>;
   bridgeNetfilter?: boolean;
+  bridgeNetfilterIpv6?: boolean;
   conntrack?: { count: number; max: number; drops: number; insertFailed: number };
   /** With an empty prefix where none leads to the address. */
   route?: { prefix: string; device: string; deviceIsBridge: boolean; vxlanMac?: string };

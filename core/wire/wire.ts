@@ -70,6 +70,7 @@ function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspect
   return {
     forwards: { IPv4: rest.forwardsIpv4, IPv6: rest.forwardsIpv6 },
     bridgeNetfilter: rest.bridgeNetfilter,
+    bridgeNetfilterIpv6: rest.bridgeNetfilterIpv6,
     conntrack: conntrack?.max
       ? {
           count: conntrack.count,

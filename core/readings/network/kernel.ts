@@ -71,10 +71,11 @@ export function podsRouted(scene: Scene, node: string): Reading {
   return 'state' in route ? route : goodIf(!route.deviceIsBridge, `pods on ${node} are behind ${route.device}`);
 }
 
-/** The reporting nodes on which bridged packets pass through iptables, or do not. */
+/** The reporting nodes on which bridged packets of the scene's address family pass through iptables, or do not. */
 export function nodesWithBridgeNetfilter(scene: Scene, on: boolean): string[] {
+  const setting = scene.topology.family === 'IPv4' ? 'bridgeNetfilter' : 'bridgeNetfilterIpv6';
   return planned(scene, 'inspect')
-    .filter(({ samples }) => samples.at(-1)?.more?.inspection?.bridgeNetfilter === on)
+    .filter(({ samples }) => samples.at(-1)?.more?.inspection?.[setting] === on)
     .flatMap(({ probe }) => (canRun(probe, scene.topology) ? probe.node : []));
 }
 
