@@ -21,6 +21,7 @@ import { PORTS } from './scenarios/ports.ts';
 import { QUIET } from './scenarios/quiet.ts';
 import { SEARCH_LIST } from './scenarios/search-list.ts';
 import { SERVICES } from './scenarios/services.ts';
+import { OTHER_STACKS } from './scenarios/stacks.ts';
 
 export const SCENARIOS: Scenario[] = [
   ...FRESH_INSTALL,
@@ -45,4 +46,5 @@ export const SCENARIOS: Scenario[] = [
   ...OWN_FAULTS,
   ...QUIET,
   ...LAYOUTS,
+  ...OTHER_STACKS,
 ];

@@ -6,7 +6,9 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const NODES = ['node1', 'node2', 'node3'];
 export const AGENTS = NODES.length * 2;
 
-export type Stack = 'ipv4' | 'dual';
+/** The kinds of lab, in the order in which they run. `nftables` is IPv4 with kube-proxy in that mode. */
+export const STACKS = ['ipv4', 'dual', 'ipv6', 'nftables'] as const;
+export type Stack = (typeof STACKS)[number];
 
 export interface Pod {
   metadata: { name: string; uid: string; deletionTimestamp?: string };

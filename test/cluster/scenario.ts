@@ -1,3 +1,4 @@
+import type { Stack } from './lab.ts';
 import type { Trial } from './trial.ts';
 
 export type Severity = 'critical' | 'warning' | 'info';
@@ -36,8 +37,8 @@ export interface Scenario {
   /** A file in test/lab/cases, without `.sh`. Left out, the cluster stays healthy. */
   fault?: string;
   expect: Expectation[];
-  /** Needs a dual-stack lab. All others need one with IPv4 alone. */
-  dualStack?: boolean;
+  /** The kind of lab that it needs. Left out, it is `ipv4`. */
+  stack?: Stack;
   /** How many nodes the case adds until it is healed. */
   addedNodes?: number;
   /** Whether the faulty node hosts a DNS replica. Left out, any node will do. */

@@ -15,7 +15,7 @@ const healthy = (name: string): Scenario => ({ ...faulty(name, []), holdSeconds:
 
 const overlayCut = (family: Family): Scenario => ({
   ...faulty(`overlay-cut-${family.toLowerCase()}`, [{ code: 'overlay-broken', nodes: FAULTY, families: [family] }]),
-  dualStack: true,
+  stack: 'dual',
   faultyNode: 'with-dns',
 });
 
@@ -28,7 +28,7 @@ export const LAYOUTS: Scenario[] = [
   healthy('node-cache'),
   healthy('replicas-on-5353'),
   { ...healthy('node-joins-and-leaves'), addedNodes: 1, aftermathSeconds: HOLD_SECONDS },
-  { name: 'dual-stack', dualStack: true, expect: [], holdSeconds: HOLD_SECONDS, allAgentsReport: true },
+  { name: 'dual-stack', stack: 'dual', expect: [], holdSeconds: HOLD_SECONDS, allAgentsReport: true },
   overlayCut('IPv6'),
   overlayCut('IPv4'),
 ];

@@ -4,8 +4,8 @@
 start_apiserver() {
   local pki=$LAB/pki
   stop cp apiserver
-  daemon cp apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$API" \
-    --service-cluster-ip-range "10.96.0.0/16$(if_dual ,fd00:96::/112)" --authorization-mode Node,RBAC --allow-privileged \
+  daemon cp apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$(address_of 10)" \
+    --service-cluster-ip-range "$(each_family 10.96.0.0/16 fd00:96::/112)" --authorization-mode Node,RBAC --allow-privileged \
     --client-ca-file "$pki/ca.crt" --tls-cert-file "$pki/apiserver.crt" --tls-private-key-file "$pki/apiserver.key" \
     --kubelet-client-certificate "$LAB/admin.crt" --kubelet-client-key "$LAB/admin.key" \
     --kubelet-preferred-address-types "${1:-InternalIP,Hostname}" \
@@ -16,9 +16,9 @@ start_apiserver() {
 
 start_control_plane() {
   local pki=$LAB/pki
-  add_host cp "$API"
-  on cp kubeadm init phase certs all --cert-dir "$pki" --apiserver-advertise-address "$API" \
-    --kubernetes-version 1.34.0 >"$LAB/cp/kubeadm.log" 2>&1
+  add_host cp 10
+  on cp kubeadm init phase certs all --cert-dir "$pki" --apiserver-advertise-address "$(address_of 10)" \
+    --service-cidr "$(primary 10.96.0.0/16 fd00:96::/112)" --kubernetes-version 1.34.0 >"$LAB/cp/kubeadm.log" 2>&1
   kubeconfig admin /O=system:masters/CN=admin
   daemon cp etcd etcd --data-dir /run/etcd --unsafe-no-fsync
   start_apiserver
@@ -35,7 +35,7 @@ kubeconfig() {
 apiVersion: v1
 kind: Config
 current-context: lab
-clusters: [{name: lab, cluster: {server: "https://$API:6443", certificate-authority: $LAB/pki/ca.crt}}]
+clusters: [{name: lab, cluster: {server: "https://$(primary "$NET.10" "[$NET6:10]"):6443", certificate-authority: $LAB/pki/ca.crt}}]
 users: [{name: lab, user: {client-certificate: $base.crt, client-key: $base.key}}]
 contexts: [{name: lab, context: {cluster: lab, user: lab}}]
 YAML

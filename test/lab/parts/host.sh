@@ -44,10 +44,11 @@ host_init() {
   while :; do sleep infinity & wait; done
 }
 
+# add_host NAME LAST-NUMBER
 add_host() {
-  local host=$1 address=$2 dir=$LAB/$1 pid
+  local host=$1 number=$2 dir=$LAB/$1 pid
   mkdir -p "$dir"
-  printf 'nameserver %s\nsearch corp.test\n' "$NET.1" >"$dir/resolv.conf"
+  printf 'nameserver %s\nsearch corp.test\n' "$(address_of 1)" >"$dir/resolv.conf"
   echo '127.0.0.1 localhost' >"$dir/hosts"
   setsid unshare --net --mount --uts --pid --fork --kill-child "$SELF" _init "$host" \
     </dev/null >"$dir/init.log" 2>&1 &
@@ -55,16 +56,18 @@ add_host() {
   pid=$(cat "$dir/init.pid")
   on "$host" ip link set lo up
   # Duplicate address detection would keep each new address unusable for a second or two.
-  ! is_dual || on "$host" sysctl -qw net.ipv6.conf.{all,default}.accept_dad=0
+  ! has_ipv6 || on "$host" sysctl -qw net.ipv6.conf.{all,default}.accept_dad=0
   if [[ $host == world ]]; then
     # With no address of its own, a bridge takes that of its lowest port, and a new port would cut hosts off from it.
-    on world sh -ec "ip link add lan address 02:00:00:00:77:01 type bridge; ip addr add $address/24 dev lan; ip link set lan up"
-    ! is_dual || on world sh -ec "ip addr add $NET6:1/64 dev lan; sysctl -qw net.bridge.bridge-nf-call-ip6tables=0"
+    on world sh -ec "ip link add lan address 02:00:00:00:77:01 type bridge; ip link set lan up"
+    ! has_ipv4 || on world ip addr add "$NET.$number/24" dev lan
+    ! has_ipv6 || on world sh -ec "ip addr add $NET6:$number/64 dev lan; sysctl -qw net.bridge.bridge-nf-call-ip6tables=0"
     return
   fi
   nsenter -t "$(cat "$LAB/world/init.pid")" -n ip link add "$host" up master lan type veth peer name eth0 netns "$pid"
-  on "$host" sh -ec "ip addr add $address/24 dev eth0; ip link set eth0 up; ip route add default via $NET.1"
-  ! is_dual || on "$host" sh -ec "ip addr add $NET6:${address##*.}/64 dev eth0; ip -6 route add default via $NET6:1"
+  on "$host" ip link set eth0 up
+  ! has_ipv4 || on "$host" sh -ec "ip addr add $NET.$number/24 dev eth0; ip route add default via $NET.1"
+  ! has_ipv6 || on "$host" sh -ec "ip addr add $NET6:$number/64 dev eth0; ip -6 route add default via $NET6:1"
 }
 
 stop_host() {

@@ -4,7 +4,7 @@ start_kubelet() {
   local host=$1 n=${1#node}
   stop "$host" kubelet
   daemon "$host" kubelet kubelet --config "$LAB/$host/kubelet.yaml" --kubeconfig "$LAB/$host/kubelet.conf" \
-    --node-ip "$(node_ip "$n")$(if_dual ",$(node_ip6 "$n")")"
+    --node-ip "$(each_family "$(node_ip "$n")" "$(node_ip6 "$n")")"
 }
 
 restart_kubelet() {
@@ -13,11 +13,15 @@ restart_kubelet() {
   await "the kubelet on $1" on "$1" curl -sf --noproxy '*' http://127.0.0.1:10248/healthz
 }
 
+# Prints the pod ranges of node N as a JSON list.
+pod_ranges() { each_family "10.244.$1.0/24" "fd00:244:$1::/64" | jq -Rc 'split(",")'; }
+
 # start_node N [IMAGE-ARCHIVE...]
 start_node() {
-  local n=$1 host=node$1 dir=$LAB/node$1 mtu=1450
-  ! is_dual || mtu=1430
-  add_host "$host" "$(node_ip "$n")"
+  local n=$1 host=node$1 dir=$LAB/node$1 mtu=1450 mode=iptables
+  [[ ! -f $LAB/nftables ]] || mode=nftables
+  ! has_ipv6 || mtu=1430
+  add_host "$host" $((10 + n))
   join_overlay "$n"
   control_plane_route add "$n"
   kubeconfig "$host/kubelet" "/O=system:nodes/CN=system:node:$host"
@@ -25,7 +29,7 @@ start_node() {
   cat >"$dir/cni/10-lab.conflist" <<JSON
 {"cniVersion": "1.0.0", "name": "lab", "plugins": [
   {"type": "bridge", "bridge": "cni0", "mtu": $mtu, "isDefaultGateway": true, "hairpinMode": true,
-   "ipam": {"type": "host-local", "ranges": [[{"subnet": "10.244.$n.0/24"}]$(if_dual ", [{\"subnet\": \"fd00:244:$n::/64\"}]")]}},
+   "ipam": {"type": "host-local", "ranges": $(pod_ranges "$n" | jq -c 'map([{subnet: .}])')}},
   {"type": "portmap", "capabilities": {"portMappings": true}}]}
 JSON
   cat >"$dir/containerd.toml" <<TOML
@@ -47,7 +51,7 @@ TOML
 apiVersion: kubelet.config.k8s.io/v1beta1
 kind: KubeletConfiguration
 authentication: {x509: {clientCAFile: $LAB/pki/ca.crt}}
-clusterDNS: [$CLUSTER_DNS]
+clusterDNS: ["$(primary "$CLUSTER_DNS" "$CLUSTER_DNS6")"]
 clusterDomain: cluster.local
 cgroupsPerQOS: false
 enforceNodeAllocatable: []
@@ -63,14 +67,13 @@ YAML
   await "containerd on $host" on "$host" ctr version
   for image in "$TOOLS"/images/{pause,coredns}.tar "${@:2}"; do on "$host" ctr -n k8s.io images import "$image" >/dev/null; done
   start_kubelet "$host"
-  daemon "$host" kube-proxy kube-proxy --kubeconfig "$KUBECONFIG" --proxy-mode iptables \
-    --cluster-cidr "10.244.0.0/16$(if_dual ,fd00:244::/32)" --oom-score-adj 0 --conntrack-max-per-core 0
+  daemon "$host" kube-proxy kube-proxy --kubeconfig "$KUBECONFIG" --proxy-mode "$mode" --bind-address "$(primary 0.0.0.0 ::)" \
+    --cluster-cidr "$(each_family 10.244.0.0/16 fd00:244::/32)" --oom-score-adj 0 --conntrack-max-per-core 0
 }
 
 await_node() {
-  local range="\"10.244.$1.0/24\""
   await "node$1" kube wait --for=condition=Ready "node/node$1" --timeout=5s
-  kube patch node "node$1" -p "{\"spec\":{\"podCIDR\":$range,\"podCIDRs\":[$range$(if_dual ",\"fd00:244:$1::/64\"")]}}" >/dev/null
+  kube patch node "node$1" -p "$(pod_ranges "$1" | jq -c '{spec: {podCIDR: .[0], podCIDRs: .}}')" >/dev/null
 }
 
 # Adds a node, with the images that were built so far.
