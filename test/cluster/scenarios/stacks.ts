@@ -38,6 +38,19 @@ export const OTHER_STACKS: Scenario[] = [
       faultyNode: 'without-dns',
       expect: [{ code: 'bridge-netfilter-off', nodes: FAULTY, severity: 'warning' }],
     },
+    {
+      name: 'node-name-missing',
+      fault: 'node-name-missing',
+      expect: [{ code: 'node-name-unresolvable', nodes: FAULTY, severity: 'critical' }],
+    },
+    { name: 'healthy-hosts', fault: 'ipv6-healthy-hosts', expect: [], bySweep: {} },
+    {
+      name: 'ingress-port-closed',
+      fault: 'ipv6-ingress-port-closed',
+      expect: [{ code: 'ingress-unreachable', names: ['www.example.com'], severity: 'warning', scope: 'tenant' }],
+      bySweep: {},
+      repairs: true,
+    },
   ]),
   ...on('nftables', [
     HEALTHY,
