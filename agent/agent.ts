@@ -1,7 +1,6 @@
 import type { Server } from 'node:net';
 import { ANY_ADDRESS, type Endpoint, formatEndpoint } from './basics/dialer.ts';
 import { DEFAULT_TIMINGS } from './basics/timings.ts';
-import { defaultMtu } from './kernel/routes.ts';
 import type { Close } from './listeners/accept.ts';
 import { serveTcpEcho, serveUdpEcho } from './listeners/echo-server.ts';
 import { serveHealth } from './listeners/health.ts';
@@ -60,7 +59,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
       relayFull: relay?.wasFull() ?? false,
       identity: self.identity,
       // A host's routing table may be long, and nothing sizes packets by its MTU.
-      mtu: network === 'pod' ? defaultMtu(self.readKernelFile) : 0,
+      mtu: network === 'pod' ? self.routeMtus.usual() : 0,
     })),
     onRouteUp: (endpoint) => relay?.routeUp(endpoint),
     onRouteDown: (endpoint) => relay?.routeDown(endpoint),

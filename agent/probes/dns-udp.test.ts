@@ -91,6 +91,26 @@ test.each([
   expect(current() !== kept).toBe(replaced);
 });
 
+test.each(['ECONNABORTED', 'EDESTADDRREQ', 'ENOTCONN', 'EPIPE', 'EBADF'])(
+  'a socket that gives %s is replaced, and that is no loss',
+  async (code) => {
+    const { ask, kept, current } = await lasting();
+    kept.socket.send = (_, onSent) => onSent(Object.assign(new Error(code), { code }));
+    expect((await ask()).reason).toBe(Reason.LOCAL_ERROR);
+    expect(current()).not.toBe(kept);
+    expect((await ask()).reason).toBe(Reason.ANSWERED);
+  },
+);
+
+test.each([
+  ['ECONNABORTED', true],
+  ['ECONNREFUSED', false],
+])('after %s between two runs, replacing the socket is %s', async (code, replaced) => {
+  const { kept, current } = await lasting();
+  kept.socket.emit('error', Object.assign(new Error(code), { code }));
+  expect(current() !== kept).toBe(replaced);
+});
+
 test('a run whose socket is replaced under it is no loss', async () => {
   const { state, ask, kept } = await lasting();
   state.deadPort = state.ports[0];

@@ -4,7 +4,8 @@ import { startDeadline } from './deadline.ts';
 import { encodeQuery, type Query } from './dns-query.ts';
 import { readReply } from './dns-reply.ts';
 import { awaitDatagram, exchangeUdp, type OnSent } from './exchange.ts';
-import { type Failure, failureOf, type Outcome, type ProbeContext, saysNothing, unsupported } from './outcome.ts';
+import { isSpent } from './lasting-sockets.ts';
+import { type Failure, failureOf, localError, type Outcome, type ProbeContext, saysNothing, unsupported } from './outcome.ts';
 
 /** For the fresh socket that decides whether a long-lived one is kept. */
 const CONTROL_TIMEOUT_MS = 2000;
@@ -66,6 +67,10 @@ export async function askLongLived(query: Query, context: ProbeContext, slot: nu
       else socket.once('connect', write);
     };
     const outcome = outcomeOf(await awaitDatagram(socket, context.expiry, send, replyTo(query)));
+    if (isSpent(outcome)) {
+      lasting.discard();
+      return localError(outcome.detail ?? '');
+    }
     if (outcome.reason === Reason.ANSWERED) lasting.hasWorked = true;
     else if (!lasting.hasWorked) lasting.discard();
     // Our own queries would keep alive a flow that went bad in a wider fault, long after that has healed.

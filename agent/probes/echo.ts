@@ -12,14 +12,14 @@ import {
 } from '../basics/echo-format.ts';
 import { exchangeTcp, exchangeUdp } from './exchange.ts';
 import { malformed, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
+import { ipAndUdpBytes } from './route-mtus.ts';
 import { findLimit } from './size-limit.ts';
 
 const MAX_PACKET_BYTES = 65_535;
 
 async function echo(transport: Transport, packetBytes: number, context: ProbeContext): Promise<Outcome> {
   const nonce = randomBytes(NONCE_BYTES);
-  const ipAndUdpBytes = context.target.address.includes(':') ? 48 : 28;
-  const paddingBytes = Math.max(BODY_BYTES, packetBytes - ipAndUdpBytes - HEADER_BYTES);
+  const paddingBytes = Math.max(BODY_BYTES, packetBytes - ipAndUdpBytes(context.target.address) - HEADER_BYTES);
   const request = encodeEcho({ kind: 'request', nonce, paddingBytes, identity: context.self?.identity });
   let seenAs: string | undefined;
   // Another nonce is a late reply to the port's previous owner. What is no echo at all is reported.
@@ -42,7 +42,10 @@ async function echo(transport: Transport, packetBytes: number, context: ProbeCon
 export const probeEcho: Prober<EchoProbe> = async (spec, context) => {
   const { transport } = spec;
   if (transport !== Transport.UDP && transport !== Transport.TCP) return unsupported(`transport ${transport}`);
-  const packetBytes = Math.min(spec.packetBytes, MAX_PACKET_BYTES);
+  // Some network plugins drop fragments, which would look like a limit on size.
+  const measuring = spec.packetBytes > 0 && context.self?.routeMtus.measure(context.target);
+  const routeMtu = measuring && (await Promise.race([measuring, context.expiry.then(() => undefined)]));
+  const packetBytes = Math.min(spec.packetBytes, routeMtu || MAX_PACKET_BYTES);
   if (!spec.findLimit) return echo(transport, packetBytes, context);
   return findLimit(packetBytes, context.expiry, (bytes, expiry) => echo(Transport.UDP, bytes, { ...context, expiry }));
 };

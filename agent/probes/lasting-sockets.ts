@@ -1,6 +1,8 @@
 // Connected UDP sockets that are kept, as a proxy or a metrics client keeps its own.
 import type { Socket } from 'node:dgram';
+import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Dialer, type Endpoint, formatEndpoint } from '../basics/dialer.ts';
+import { failureOf, type Outcome } from './outcome.ts';
 
 /** The least recently used goes first. A plan uses three. */
 const MAX_SOCKETS = 8;
@@ -17,6 +19,12 @@ export interface LastingSockets {
   close(): void;
 }
 
+/**
+ * Whether the socket itself has failed, and not its path. Cilium destroys a socket whose backend is gone, which gives
+ * ECONNABORTED once and then EDESTADDRREQ for ever.
+ */
+export const isSpent = ({ reason }: Outcome): boolean => reason === Reason.CLOSED || reason === Reason.LOCAL_ERROR;
+
 export function createLastingSockets(dialer: Dialer): LastingSockets {
   const kept = new Map<string, LastingSocket>();
 
@@ -32,8 +40,8 @@ export function createLastingSockets(dialer: Dialer): LastingSockets {
         lasting.socket.close();
       },
     };
-    // An ICMP error may come between two runs.
-    lasting.socket.on('error', () => {});
+    // An error may come between two runs. One from ICMP leaves the socket fit for use.
+    lasting.socket.on('error', (error) => isSpent(failureOf(error)) && lasting.discard());
     lasting.socket.once('connect', () => {
       lasting.connected = true;
     });

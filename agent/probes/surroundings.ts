@@ -5,6 +5,7 @@ import { IDENTITY_BYTES } from '../basics/echo-format.ts';
 import type { ReadKernelFile } from '../kernel/files.ts';
 import { createLastingSockets, type LastingSockets } from './lasting-sockets.ts';
 import { createReloadHistory, type ReloadHistory } from './reload-history.ts';
+import { createRouteMtus, type RouteMtus } from './route-mtus.ts';
 
 /** What an agent's probes share, and what outlives its streams. */
 export interface Surroundings {
@@ -13,6 +14,7 @@ export interface Surroundings {
   lastingSockets: LastingSockets;
   readKernelFile: ReadKernelFile;
   reloads: ReloadHistory;
+  routeMtus: RouteMtus;
 }
 
 export function createSurroundings(options: {
@@ -29,5 +31,6 @@ export function createSurroundings(options: {
     lastingSockets: createLastingSockets(dialer),
     readKernelFile,
     reloads: createReloadHistory(),
+    routeMtus: createRouteMtus(dialer, readKernelFile),
   };
 }

@@ -1,5 +1,5 @@
 import { distinct } from '../basics/collections.ts';
-import { type Failure, isBad, isUnknown, read } from '../readings/index.ts';
+import { type Failure, isBad, isGood, isUnknown, read } from '../readings/index.ts';
 import type { Cause, FilterProof } from '../reasoning/index.ts';
 import { cutEvidence, describeNodes, dnsImpact, forwardFilter, judgeCut } from '../reasoning/index.ts';
 
@@ -18,15 +18,20 @@ export const forwardingOff: Cause = {
   diagnose(scene) {
     const [sysctl, iptables] = [SYSCTLS[scene.topology.family], IPTABLES[scene.topology.family]];
     const switchedOff = new Set<string>();
+    const contrasts: string[] = [];
     const filtered = new Map<string, FilterProof>();
     return judgeCut(scene, {
       holds(pairs, node, cut) {
         const setting = read.forwarding(scene, node, cut);
-        if (isBad(setting)) {
+        const contrast = isBad(setting) ? read.forwardingContrast(scene, node, cut.working) : undefined;
+        const isOdd = contrast && isBad(contrast);
+        // With no node left that works, the contrast lasts only as long as its samples. The proof must be ready by then.
+        const proof = isOdd && cut.working.size > 0 ? undefined : forwardFilter(scene, node, pairs, cut);
+        if (isOdd) contrasts.push(contrast.line());
+        if (isOdd || !proof || (contrast && !isGood(contrast) && proof.holds === 'yes')) {
           switchedOff.add(node);
           return 'yes';
         }
-        const proof = forwardFilter(scene, node, pairs, cut);
         if (isUnknown(setting)) return 'maybe';
         if (proof.holds === 'yes') filtered.set(node, proof);
         return proof.holds;
@@ -51,7 +56,7 @@ export const forwardingOff: Cause = {
           severity: 'critical',
           summary: `${what.join(', and ')}, so pods there reach nothing beyond their own node${dnsImpact(scene, side, 'and')}.`,
           evidence: distinct([
-            off ? `${sysctl} is 0 on ${off}` : undefined,
+            off ? [`${sysctl} is 0 on ${off}`, ...contrasts.slice(0, 1)].join('; ') : undefined,
             ...proofs.slice(0, NODES_QUOTED).flatMap((proof) => proof.lines()),
             ...cutEvidence(scene, side),
           ]),

@@ -10,6 +10,7 @@ import { ask, LEDGER, type Scene } from './base/scene.ts';
 import type { Verdict } from './base/verdict.ts';
 import type { Basis } from './disturbances/disturbance.ts';
 import { DISTURBANCES } from './disturbances/list.ts';
+import { findClosedUdp, NO_CLOSED_UDP } from './network/closed-udp.ts';
 
 export interface Readings {
   scene: Scene;
@@ -24,10 +25,11 @@ export interface Readings {
 export function takeReadings(snapshot: Snapshot & { isPast?: true }, topology: Topology): Readings {
   const { settings, inventory, agents, ...evidence } = snapshot;
   const wanted = new Map<string, Probe>();
-  const unclaimed = { held: [], explained: [], blamed: new Set<string>(), isRehearsal: false };
+  const unclaimed = { held: [], explained: [], blamed: new Set<string>(), isRehearsal: false, closedUdp: NO_CLOSED_UDP };
   const ledger = { ...evidence, ...unclaimed, planned: evidence.index.planned, wanted, shared: createMemo() };
   const failures = findFailures(snapshot, topology);
   let scene: Scene = { settings, inventory, agents, topology, failures, [LEDGER]: ledger };
+  ledger.closedUdp = findClosedUdp(scene);
   let setAside: Verdict[] = [];
   for (const { voids } of DISTURBANCES) {
     if (!voids) continue;

@@ -15,6 +15,7 @@ import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
 import { OWN_FAULTS } from './scenarios/own-faults.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
+import { PLATFORMS_NETWORK } from './scenarios/platforms-network.ts';
 import { POD_NETWORK_SETUP } from './scenarios/pod-network-setup.ts';
 import { POLICY } from './scenarios/policy.ts';
 import { PORTS } from './scenarios/ports.ts';
@@ -34,6 +35,7 @@ export const SCENARIOS: Scenario[] = [
   ...POD_NETWORK_SETUP,
   ...SERVICES,
   ...PORTS,
+  ...PLATFORMS_NETWORK,
   ...DNS_IN_DEPTH,
   ...DNS_SETUP,
   ...DNS_REPORTED,

@@ -33,6 +33,16 @@ export interface Scene extends Pick<Snapshot, 'settings' | 'inventory' | 'agents
   [LEDGER]: Ledger;
 }
 
+/** Where a firewall has only ever passed the TCP echo. */
+export interface ClosedUdp {
+  /** Each as its `pathOf`. */
+  paths: ReadonlySet<string>;
+  /** The ids of the agents at their ends. */
+  agents: ReadonlySet<string>;
+  /** The failures that wait for a TCP echo. */
+  undecided: Failure[];
+}
+
 interface Ledger extends Pick<Snapshot, 'now' | 'startedAt' | 'sweep' | 'series' | 'index'> {
   /** Gives the same list until the plan changes it. */
   planned(shelf: Shelf): Series[];
@@ -45,6 +55,7 @@ interface Ledger extends Pick<Snapshot, 'now' | 'startedAt' | 'sweep' | 'series'
   /** The series and nodes that an earlier finding accounts for. They say nothing about any other fault. */
   explained: ReadonlySet<Series>[];
   blamed: ReadonlySet<string>;
+  closedUdp: ClosedUdp;
   /** Set while the held failures are looked at ahead of time. Bursts cost too much to be sent on that chance. */
   isRehearsal: boolean;
   /** Set where the samples are those of an episode that has ended, so that no follow-up can add to them. */
@@ -63,9 +74,23 @@ const laneOf = ({ network, bytes, transport }: EchoProbe): string =>
   `${network} ${bytes === undefined ? 'small' : 'full'} ${transport}`;
 const lanes = memoized((all: SeriesOf<EchoProbe>[]) => groupBy(all, ({ probe }) => laneOf(probe)));
 
-/** The planned echoes between pods, of one size and transport. */
-export function podEchoes(scene: Scene, size: Size = 'small', transport: Transport = 'udp'): SeriesOf<EchoProbe>[] {
-  return lanes(planned(scene, 'echo')).get(`pod ${size} ${transport}`) ?? [];
+/** It is the same for the echoes of every size and transport from one agent to one address. */
+export const pathOf = memoized(({ node, network, address }: EchoProbe) => `${node} ${network} ${address}`);
+
+export function isUdpClosed(scene: Scene, probe: EchoProbe): boolean {
+  const { paths } = scene[LEDGER].closedUdp;
+  return paths.size > 0 && paths.has(pathOf(probe));
+}
+
+/** Whether its path is judged by this echo. That is the UDP one, unless UDP is closed there. */
+export const isLeading = (scene: Scene, probe: EchoProbe): boolean =>
+  (probe.transport === 'tcp') === isUdpClosed(scene, probe);
+
+/** The planned echoes between pods, of one size and transport. Without a transport, they are the leading ones. */
+export function podEchoes(scene: Scene, size: Size = 'small', transport?: Transport): SeriesOf<EchoProbe>[] {
+  const over = (each: Transport) => lanes(planned(scene, 'echo')).get(`pod ${size} ${each}`) ?? [];
+  if (transport || scene[LEDGER].closedUdp.paths.size === 0) return over(transport ?? 'udp');
+  return [...over('udp'), ...over('tcp')].filter(({ probe }) => isLeading(scene, probe));
 }
 
 /** What is known of a probe, without asking for it. */

@@ -5,9 +5,11 @@ import { ingressBlindSpots, ingressHostIsNew } from './ingress.ts';
 import { nodeMayBeDown } from './node-may-be-down.ts';
 import { portBlindSpots } from './ports.ts';
 import { agentWasReplaced, replicaMayBeReplaced } from './stale-inventory.ts';
+import { udpIsClosed } from './udp-closed.ts';
 
 /** Each sees only the failures that those before it have left. */
 export const DISTURBANCES: readonly Disturbance[] = [
+  udpIsClosed,
   dnsPodIsNew,
   rulesMayLag,
   apiIsBack,

@@ -8,13 +8,14 @@ import { failuresOf, isRepeated, tally } from '../base/failures.ts';
 import { getsThrough } from '../base/path.ts';
 import { isBad, isGood, isUnknown, type Reading, UNKNOWN } from '../base/reading.ts';
 import type { Failure, Scene, SeriesOf, Size } from '../base/scene.ts';
-import { ask, isExplained, isPassing, LEDGER, podEchoes, touchesBlamed } from '../base/scene.ts';
+import { ask, isExplained, isLeading, isPassing, LEDGER, planned, podEchoes, touchesBlamed } from '../base/scene.ts';
 import { type Blame, blame, type Pair } from './blame.ts';
 import { requestsArrive } from './kernel.ts';
 import { peerKernel } from './peers.ts';
 
 /** It is unknown while a neighbouring pair is undecided, as the blame may yet move, and bad after that. */
 export interface Cut extends Reading, Omit<Blame, 'nodes'> {
+  /** It is `tcp` where nothing else is known to be cut. */
   transport: Transport;
   /** The broken echoes at each blamed node. Those whose other end is not blamed come first. */
   blamed: Map<string, Failure<EchoProbe>[]>;
@@ -89,19 +90,29 @@ function unheardNodes({ topology, inventory, settings }: Scene, blamed: string[]
   return others.map(({ node }) => node);
 }
 
+/** Where UDP echoes never pass, only DNS can show that more than TCP is cut. */
+function losesQueries(scene: Scene, broken: Failure<EchoProbe>[]): boolean {
+  const nodes = new Set(broken.flatMap(pairOf));
+  return planned(scene, 'dns cluster').some(
+    ({ probe, samples }) => probe.transport === 'udp' && nodes.has(probe.node) && isNoReply(samples.at(-1)?.fault),
+  );
+}
+
 function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | undefined {
   const checked = echoes
     .filter(isRepeated)
     .map((failure) => ({ failure, kernel: peerKernel(scene, failure) }))
     .filter(({ failure, kernel }) => isBad(failure) && !isGood(kernel));
-  const transport = checked.some(({ failure }) => failure.probe.transport === 'udp') ? 'udp' : 'tcp';
-  const lane = checked.filter(({ failure }) => failure.probe.transport === transport);
+  const leading = checked.filter(({ failure }) => isLeading(scene, failure.probe));
+  const lane = leading.length > 0 ? leading : checked;
   const broken = lane.map(({ failure }) => failure);
   if (broken.length === 0) return undefined;
+  const overUdp = broken.filter(({ probe }) => probe.transport === 'udp');
+  const transport = overUdp.length > 0 || (leading.length > 0 && losesQueries(scene, broken)) ? 'udp' : 'tcp';
 
   const brokenPairs = new Set(broken.map(({ probe }) => keyOf(probe)));
   const reports = reportsIn(scene.topology);
-  const others = podEchoes(scene, size, transport).filter(
+  const others = podEchoes(scene, size, leading.length > 0 ? undefined : 'tcp').filter(
     ({ probe }) => reports(probe) && !brokenPairs.has(keyOf(probe)),
   );
   const undecided = undecidedAround(scene, broken, others);
@@ -123,7 +134,7 @@ function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | un
     blamed,
     unheard: working.length === 0 ? unheardNodes(scene, nodes) : [],
     since: least(broken.map(({ since }) => since)),
-    direction: transport === 'udp' && size === 'small' ? directionOf(scene, broken) : undefined,
+    direction: size === 'small' ? directionOf(scene, overUdp) : undefined,
     working: new Set(working.map(({ probe }) => keyOf(probe))),
   };
 }

@@ -1,6 +1,6 @@
 // What agents read from their own network stacks.
 import { isInRange } from '../../basics/names.ts';
-import { duration } from '../../basics/words.ts';
+import { duration, list } from '../../basics/words.ts';
 import type { Origin } from '../../cluster/origin.ts';
 import { canRun } from '../../evidence/runnable.ts';
 import type { Series } from '../../evidence/series.ts';
@@ -8,7 +8,7 @@ import { type EchoProbe, inspectProbe, type Peer } from '../../kinds/index.ts';
 import type { Inspection } from '../../probes/outcome.ts';
 import { memberAt } from '../../topology/topology.ts';
 import { type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
-import { ask, type Failure, inFlightMs, LEDGER, planned, type Scene, SERIES } from '../base/scene.ts';
+import { ask, type Failure, inFlightMs, LEDGER, planned, podEchoes, type Scene, SERIES } from '../base/scene.ts';
 
 const DROPS_WITHIN_ROUNDS = 6;
 const ARRIVES_WITHIN_ROUNDS = 2;
@@ -37,6 +37,37 @@ export function forwarding(scene: Scene, node: string, { since }: Since): Readin
   if ('state' in seen) return seen;
   const forwards = seen.forwards[scene.topology.family];
   return forwards === undefined ? UNTESTABLE : goodIf(forwards, `${node} has forwarding ${forwards ? 'on' : 'off'}`);
+}
+
+/** The node's forwarding setting in each inspection that is kept, oldest first. */
+function forwardingSeen(scene: Scene, { samples }: Series): { at: number; isOn: boolean }[] {
+  return samples.flatMap(({ at, more }) => {
+    const isOn = more?.inspection?.forwards[scene.topology.family];
+    return isOn === undefined ? [] : { at, isOn };
+  });
+}
+
+/**
+ * Does a node whose forwarding is off differ in that from a time or a node that works? Some network plugins need no
+ * forwarding, so it reads good where pods have talked without it. With nothing to compare, it is untestable.
+ */
+export function forwardingContrast(scene: Scene, node: string, working: ReadonlySet<string>): Reading {
+  const histories = planned(scene, 'inspect').map((each) => [each.probe.node, forwardingSeen(scene, each)] as const);
+  const own = histories.find(([name]) => name === node)?.[1] ?? [];
+  const offSince = own[own.findLastIndex(({ isOn }) => isOn) + 1]?.at ?? Number.POSITIVE_INFINITY;
+  const hasTalkedSince = podEchoes(scene).some(
+    ({ probe, lastOkAt = 0 }) => (probe.node === node || probe.peer === node) && lastOkAt > offSince + inFlightMs(scene),
+  );
+  if (hasTalkedSince) return goodIf(true, `pods on ${node} have talked with it off`);
+  if (own.some(({ isOn }) => isOn)) return goodIf(false, `it was on at ${node} before`);
+  const talking = new Set([...working].flatMap((key) => key.split(' ')));
+  const peers = histories.filter(([name]) => name !== node && (talking.size === 0 || talking.has(name)));
+  const [on = [], off = []] = [true, false].map((value) =>
+    peers.flatMap(([name, seen]) => (seen.at(-1)?.isOn === value ? name : [])),
+  );
+  if (talking.size > 0 && off.length > 0 && off.length >= on.length)
+    return goodIf(true, `pods on ${list(off)} talk with it off`);
+  return on.length > 0 ? goodIf(false, `it is on at ${list(on)}`) : UNTESTABLE;
 }
 
 function kernelRoute(scene: Scene, from: string, to: string, since: number): Required<Seen>['route'] | Reading {

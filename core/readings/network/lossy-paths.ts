@@ -83,7 +83,8 @@ function examine(scene: Scene, leads: Lead[]): Map<string, Path> {
     if (hasEnough(from.node) || ends.some(hasEnough)) continue;
     for (const end of ends.slice(0, FAR_ENDS)) {
       const probe = end === from.node ? undefined : podEcho(scene, from, end);
-      if (!probe || paths.has(probe.id) || touchesBlamed(scene, probe)) continue;
+      // TCP sends again what is lost, so it cannot measure loss.
+      if (probe?.transport !== 'udp' || paths.has(probe.id) || touchesBlamed(scene, probe)) continue;
       const path = { ...loss(scene, probe, leastRuns), probe };
       paths.set(probe.id, path);
       if (!isGood(path)) {
@@ -104,7 +105,7 @@ function survey(scene: Scene, paths: Map<string, Path>): Path[] {
   const nodes = new Set(ranked.slice(0, NODES_SURVEYED).map(([node]) => node));
   const isNear = ({ node, peer }: EchoProbe): boolean => nodes.has(node) || nodes.has(peer);
   const around = podEchoes(scene)
-    .filter(({ probe }) => isNear(probe) && !paths.has(probe.id) && !touchesBlamed(scene, probe))
+    .filter(({ probe }) => probe.transport === 'udp' && isNear(probe) && !paths.has(probe.id) && !touchesBlamed(scene, probe))
     .map(({ probe }) => ({ ...loss(scene, probe), probe }));
   const examined = [...paths.values()].filter(({ runs, probe }) => runs > 0 || isNear(probe));
   return [...examined, ...around].filter((path) => !isDead(path) && path.state !== 'untestable');

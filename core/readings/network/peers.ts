@@ -1,10 +1,10 @@
 // What else answers at the far end of a failing echo.
-import type { Origin } from '../../cluster/origin.ts';
-import { connectProbe, type EchoProbe, echoProbe, isNoReply, type Probe } from '../../kinds/index.ts';
+import { agentId, type Origin } from '../../cluster/origin.ts';
+import { connectProbe, type EchoProbe, echoProbe, isNoReply, type Peer, type Probe } from '../../kinds/index.ts';
 import { internalAddress, memberAt } from '../../topology/topology.ts';
 import { control } from '../base/path.ts';
 import { anyOf, isBad, isGood, isUnknown, type Reading, UNTESTABLE } from '../base/reading.ts';
-import { type Failure, inFlightMs, LEDGER, type Scene } from '../base/scene.ts';
+import { type Failure, inFlightMs, LEDGER, peek, type Scene } from '../base/scene.ts';
 
 /** Whether the agent that should have answered has reported since the echo began to fail. */
 export function isPeerAlive(scene: Scene, { probe, since, fault }: Failure<EchoProbe>): boolean {
@@ -19,21 +19,30 @@ export function peerKernel(scene: Scene, failure: Failure<EchoProbe>): Reading {
   return control(scene, connectProbe(failure.probe, peer.echo, 'agent'), failure);
 }
 
-/** A small UDP echo to the pod agent on a node. */
-export function podEcho({ topology }: Scene, from: Origin, node: string | undefined): EchoProbe | undefined {
-  const peer = memberAt(topology, node, 'pod')?.echo;
-  return peer && echoProbe(from, peer, 'udp');
+/** It goes over UDP, unless that is closed at either end and has never passed between the two. */
+function smallEcho(scene: Scene, from: Origin, to: Peer): EchoProbe {
+  const overUdp = echoProbe(from, to, 'udp');
+  const { agents } = scene[LEDGER].closedUdp;
+  const mayBeClosed = agents.size > 0 && (agents.has(agentId(from)) || agents.has(agentId(to)));
+  return mayBeClosed && peek(scene, overUdp)?.lastOkAt === undefined ? echoProbe(from, to, 'tcp') : overUdp;
+}
+
+/** A small echo to the pod agent on a node. */
+export function podEcho(scene: Scene, from: Origin, node: string | undefined): EchoProbe | undefined {
+  const peer = memberAt(scene.topology, node, 'pod')?.echo;
+  return peer && smallEcho(scene, from, peer);
 }
 
 /** The probes between the host networks of an echo's two nodes. */
-export function hostProbes({ topology }: Scene, { node, peer }: EchoProbe): { echo?: EchoProbe; kubelet?: Probe } {
+export function hostProbes(scene: Scene, { node, peer }: EchoProbe): { echo?: EchoProbe; kubelet?: Probe } {
+  const { topology } = scene;
   const [from, to] = memberAt(topology, node, 'host')?.reporting ? [node, peer] : [peer, node];
   const origin = { node: from, network: 'host' } as const;
   const echo = memberAt(topology, to, 'host')?.echo;
   const target = topology.nodes.get(to);
   const address = target && internalAddress(target);
   return {
-    echo: echo && echoProbe(origin, echo, 'udp'),
+    echo: echo && smallEcho(scene, origin, echo),
     kubelet: address
       ? connectProbe(origin, { node: to, network: 'host', address, port: target.kubeletPort }, 'kubelet')
       : undefined,
