@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
+import type { Restrictions } from '../core/cluster/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../core/cluster/settings.ts';
 import { canonical } from './inventory/objects/wire.ts';
 import type { Location } from './kube/directory.ts';
@@ -18,6 +19,7 @@ export interface Environment {
   api: ApiConfig;
   namespace: string;
   dnsNamespace: string;
+  restrictions: Restrictions;
   nodeName: string;
   /** The operator's own Secret, if there is one. */
   secretName?: string;
@@ -80,6 +82,10 @@ const outsideName: Format<string | null> = {
     return isName(name, MAX_OUTSIDE_NAME_LENGTH) && !isIP(name) ? name : undefined;
   },
 };
+const onOrOff: Format<string> = {
+  expected: '"on" or "off"',
+  parse: (text) => ['on', 'off'].find((it) => it === text.toLowerCase()),
+};
 const logLevel: Format<string> = {
   expected: `one of ${LOG_LEVELS.join(', ')}`,
   parse: (text) => LOG_LEVELS.find((it) => it === text.toLowerCase()),
@@ -107,6 +113,10 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
     },
     namespace: read('WHYDNS_NAMESPACE', namespace),
     dnsNamespace: read('WHYDNS_DNS_NAMESPACE', namespace, 'kube-system'),
+    restrictions: {
+      ...(read('WHYDNS_HOST_AGENTS', onOrOff, 'on') === 'off' && { noHostAgents: true }),
+      ...(read('WHYDNS_SYSTEM_ROLES', onOrOff, 'on') === 'off' && { noSystemRoles: true }),
+    },
     nodeName: read('WHYDNS_NODE_NAME', nodeName),
     secretName: read('WHYDNS_SECRET_NAME', secretName, null) ?? undefined,
     location: {

@@ -130,6 +130,8 @@ rules:
   - { apiGroups: [events.k8s.io], resources: [events], verbs: [create] }
   # The keys that verify agents' tokens while the API server is out of reach.
   - { nonResourceURLs: [/openid/v1/jwks], verbs: [get] }
+  # Asks about a token that those keys cannot verify. A review stores nothing.
+  - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

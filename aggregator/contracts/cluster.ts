@@ -54,7 +54,8 @@ export interface Cluster {
   inventory(): Inventory;
   /** The same object until a renewal. */
   credentials(): Credentials;
-  admit(token: string): Promise<Admission>;
+  /** `address` is where the call came from. It proves nothing, and only decides whose turn it is. */
+  admit(token: string, address?: string): Promise<Admission>;
   dialKubelet(agentPodName: string, timeoutMs: number): Promise<KubeletDial>;
   dialPod(agentPodName: string, port: number, timeoutMs: number): Promise<PodDial>;
   /** The `renewTime` of the node's Lease, if it can be read. */

@@ -77,7 +77,9 @@ export async function startFleetServer({
 
   async function admit(metadata: grpc.Metadata, peer: string): Promise<AgentIdentity | Partial<grpc.StatusObject>> {
     const token = /^Bearer (\S+)$/.exec(String(metadata.get('authorization')[0] ?? ''))?.[1];
-    const admission = token ? await cluster.admit(token) : { refusal: 'no bearer token', retry: false };
+    // grpc-js writes ADDRESS:PORT, with no brackets around an IPv6 address.
+    const source = peer.replace(/:\d+$/, '');
+    const admission = token ? await cluster.admit(token, source) : { refusal: 'no bearer token', retry: false };
     if ('identity' in admission) return admission.identity;
     if (!admission.retry && Date.now() - refusalLoggedAt > REFUSAL_LOG_GAP_MS) {
       refusalLoggedAt = Date.now();

@@ -1,4 +1,4 @@
-import type { Inventory, NodeInfo } from '../../core/cluster/inventory.ts';
+import type { Inventory, NodeInfo, Restrictions } from '../../core/cluster/inventory.ts';
 import type { Policy } from '../../core/policy/rules.ts';
 import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from './agent-pods.ts';
 import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
@@ -59,7 +59,7 @@ const BRIEF_ABSENCE_MS = 10_000;
 /** Joins the sources when asked, so a burst of changes costs one join. */
 export function createStore(
   sources: Sources,
-  place: Pick<Inventory, 'namespace' | 'aggregatorNode'>,
+  place: Pick<Inventory, 'namespace' | 'aggregatorNode' | keyof Restrictions>,
   now: () => number = Date.now,
 ): () => Inventory {
   const { nodes, services, slices, agents, warnings, dnsCandidates, corefiles, policies } = sources;

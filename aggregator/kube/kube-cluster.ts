@@ -1,9 +1,11 @@
 import type { Logger } from 'pino';
 import { messageOf, statusCode } from '../../core/api/api-error.ts';
+import type { Restrictions } from '../../core/cluster/inventory.ts';
 import type { Cluster } from '../contracts/cluster.ts';
 import { createStore, type Sources } from '../inventory/store.ts';
 import { createAdmission } from '../trust/admission.ts';
 import { createSigningKeys } from '../trust/signing-keys.ts';
+import { createTokenReviews } from '../trust/token-reviews.ts';
 import { createApiClient } from './api-client.ts';
 import { watchConfig } from './config-map.ts';
 import { establishCredentials } from './credentials.ts';
@@ -17,6 +19,7 @@ import { dialPod } from './pod-dial.ts';
 import { pause, retryDelayMs } from './retry.ts';
 import { watchSources } from './sources.ts';
 import { createStoredObjects } from './stored-objects.ts';
+import { reviewToken } from './token-review.ts';
 
 const REPORT_CONFIG_MAP = 'whydns-report';
 /** How soon a deleted Secret or directory is back, and a withdrawn signing key is dropped. */
@@ -29,6 +32,7 @@ export interface KubeClusterOptions {
   api: ApiConfig;
   namespace: string;
   dnsNamespace: string;
+  restrictions?: Restrictions;
   nodeName: string;
   secretName?: string;
   location: Location;
@@ -39,7 +43,7 @@ export interface KubeClusterOptions {
 
 /** Resolves once agents can start, which is before the inventory is loaded. */
 export async function connectCluster(options: KubeClusterOptions): Promise<Cluster> {
-  const { namespace, secretName, location, log, signal } = options;
+  const { namespace, secretName, location, restrictions = {}, log, signal } = options;
   let sources: Sources | undefined;
   const api = createApiClient({ config: options.api, endpoints: () => (sources ? apiEndpoints(sources) : []), signal });
   const objects = createStoredObjects(api, namespace, await readServiceAccount(options.api.tokenFile));
@@ -58,15 +62,20 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     signal,
   });
 
-  sources = watchSources(namespace, options.dnsNamespace, { api, log, signal });
+  sources = watchSources(namespace, restrictions.noSystemRoles ? undefined : options.dnsNamespace, { api, log, signal });
   const { services } = sources;
-  const inventory = createStore(sources, { namespace, aggregatorNode: options.nodeName });
+  const inventory = createStore(sources, { ...restrictions, namespace, aggregatorNode: options.nodeName });
   const warn = (message: string, error: unknown): void => {
     if (!signal.aborted) log.warn({ reason: messageOf(error) }, message);
   };
   const signingKeys = createSigningKeys(
     () => api.json({ path: '/openid/v1/jwks' }),
     (error) => warn("cannot read the cluster's signing keys", error),
+  );
+
+  const reviews = createTokenReviews(
+    (token) => reviewToken(api, token),
+    (error) => warn('cannot have a token reviewed, so agents whose signing key is not published are refused', error),
   );
 
   async function keepUp(): Promise<void> {
@@ -117,10 +126,10 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     }),
     inventory,
     credentials: credentials.current,
-    admit: createAdmission({ signingKeys: signingKeys.find, inventory }),
+    admit: createAdmission({ signingKeys: signingKeys.find, reviews, inventory }),
     dialKubelet: (podName, timeoutMs) => dialKubelet(api, namespace, podName, timeoutMs),
     dialPod: (podName, port, timeoutMs) => dialPod(api, namespace, podName, port, timeoutMs),
-    readHeartbeat: (node, timeoutMs) => readHeartbeat(api, node, timeoutMs),
+    readHeartbeat: async (node, timeoutMs) => restrictions.noSystemRoles ? undefined : readHeartbeat(api, node, timeoutMs),
     async saveReport(data) {
       // One that comes back from a lost node must not overwrite its successor's findings and history.
       if (!credentials.isInCharge()) return false;

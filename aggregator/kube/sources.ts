@@ -7,6 +7,7 @@ import { slimIngress } from '../inventory/ingress/ingresses.ts';
 import { slimIssuer } from '../inventory/ingress/issuers.ts';
 import { slimRoute } from '../inventory/ingress/openshift-routes.ts';
 import { slimNode } from '../inventory/nodes.ts';
+import { unread } from '../inventory/objects/collection.ts';
 import { slimPolicy } from '../inventory/policies.ts';
 import { slimService, slimSlice } from '../inventory/services.ts';
 import { SANDBOX_FAILED, slimSetupEvent } from '../inventory/setup-failures.ts';
@@ -24,8 +25,8 @@ const GATEWAY_API = '/apis/gateway.networking.k8s.io/v1';
 const CERT_MANAGER = '/apis/cert-manager.io/v1';
 const ACME = '/apis/acme.cert-manager.io/v1';
 
-/** All that we list and watch. Each needs those two verbs in the manifest's RBAC. */
-export function watchSources(namespace: string, dnsNamespace: string, context: WatchContext): Sources {
+/** All that we list and watch. Each needs those two verbs in the manifest's RBAC. With no `dnsNamespace`, cluster DNS's is left alone. */
+export function watchSources(namespace: string, dnsNamespace: string | undefined, context: WatchContext): Sources {
   const own = `/api/v1/namespaces/${namespace}`;
   const dns = `/api/v1/namespaces/${dnsNamespace}`;
   return {
@@ -41,8 +42,8 @@ export function watchSources(namespace: string, dnsNamespace: string, context: W
       { path: '/api/v1/events', selectors: { fieldSelector: `reason=${SANDBOX_FAILED}` }, slim: slimSetupEvent },
       { ...context, maxObjects: MAX_SETUP_EVENTS },
     ),
-    dnsCandidates: watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context),
-    corefiles: watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context),
+    dnsCandidates: dnsNamespace ? watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context) : unread(),
+    corefiles: dnsNamespace ? watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context) : unread(),
     policies: watch(
       { path: `/apis/networking.k8s.io/v1/namespaces/${namespace}/networkpolicies`, slim: slimPolicy },
       { ...context, maxObjects: MAX_POLICIES },

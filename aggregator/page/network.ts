@@ -3,7 +3,7 @@ import { addTo } from '../../core/basics/collections.ts';
 import { type Steps, visit } from '../../core/basics/steps.ts';
 import type { NodeInfo } from '../../core/cluster/inventory.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
-import { memberAt, NETWORKS, type Topology } from '../../core/topology/topology.ts';
+import { NETWORKS, silentNetworks, type Topology } from '../../core/topology/topology.ts';
 import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
 import { type Path, type PathKind, pathsOf } from './paths.ts';
 
@@ -62,7 +62,7 @@ function gapOf({ name, ready, leaving, unsupported }: NodeInfo, topology: Topolo
   if (unsupported) return `no agent can run on ${unsupported}`;
   if (leaving) return 'being removed';
   if (!ready) return 'NotReady';
-  const silent = NETWORKS.filter((network) => !memberAt(topology, name, network)?.reporting);
+  const silent = silentNetworks(topology, name);
   if (silent.length === 0) return undefined;
   return silent.length > 1 ? 'neither agent reports' : `its ${silent[0]} agent does not report`;
 }

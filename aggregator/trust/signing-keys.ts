@@ -23,7 +23,8 @@ export function createSigningKeys(
   async function load(): Promise<void> {
     const set = await fetchKeys();
     if (!(set.keys?.length > 0 && set.keys.length <= MAX_KEYS)) throw new Error(`expected 1 to ${MAX_KEYS} keys`);
-    known = createLocalJWKSet(set);
+    // An API server publishes a key once for each time that its key files hold it, and jose refuses to choose.
+    known = createLocalJWKSet({ keys: [...new Map(set.keys.map((key) => [JSON.stringify(key), key])).values()] });
   }
 
   async function refresh(): Promise<void> {

@@ -105,6 +105,8 @@ function cachesAtFault(
 function fixOf(scene: Scene, replicas: DnsServer[], upstreams: string[], nodes: string[], asked: Asked[]): string {
   const restore = `${list(upstreams) || 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes[0] ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works.`;
   const airGap = "If this cluster has no upstream by design, set airGap: true in whydns's config.";
+  if (scene.inventory.noHostAgents)
+    return `Restore ${restore} With no host agents, whydns cannot tell a dead upstream from one that only pods cannot reach, so also check the nodes' masquerade rules and IP forwarding, and policies on the DNS pods. ${airGap}`;
   if (!replicas.some((replica) => inheritsUpstreams(scene, replica))) return `Restore ${restore} ${airGap}`;
   const restart = 'restart the DNS pods, which keep the nameservers that their node had when they started';
   return asked.length > 0 && asked.every(({ reading }) => isGood(reading))

@@ -29,6 +29,12 @@ const TUNNELS_QUOTED = 3;
 const MACS_EXAMINED = 12;
 const USUAL_PORTS = 'often UDP 8472, 4789 or 6081, or IP protocol 4';
 
+const LAYER_UNKNOWN =
+  ' With no host agents, whydns cannot tell whether the overlay, a node or the network between the nodes is at fault.';
+
+const fixForAnyLayer = (where: string): string =>
+  `Check that the other nodes reach ${where} at all. If they do, check the network plugin's pod there, the routes to the pods, IP forwarding, the FORWARD chain, and that the overlay's traffic is allowed (${USUAL_PORTS}).`;
+
 const addressSetting = (annotation: string): string =>
   annotation.startsWith('flannel')
     ? "flannel's --iface, or --flannel-iface in k3s"
@@ -62,7 +68,7 @@ export const overlayBroken: Cause = {
   perFamily: true,
   diagnose: (scene) =>
     judgeCut(scene, {
-      // A cluster with no host agents cannot test its hosts. The evidence then says so.
+      // With no host agents, the layer is not known. The summary and the fix then say so.
       holds: (pairs, node) =>
         allHold(notBad(read.hostPath(scene, fewOf(pairs))), isUnknown(macOf(scene, node, pairs)) ? 'maybe' : 'yes'),
       claims: (side) => crossing(scene, side, 'overlay'),
@@ -71,6 +77,7 @@ export const overlayBroken: Cause = {
         const others = nodes.length === 2 && cut.tied ? 'each other' : 'pods on other nodes';
         const tunnels = tunnelFaults(scene.topology, [...nodes, ...cut.unheard]);
         const [tunnel] = tunnels;
+        const hostsUnseen = scene.inventory.noHostAgents && !tunnel;
         const macs = wrongMacs(scene, side);
         const misaddressed = list(macs.map(({ node }) => node));
         const macFault =
@@ -81,7 +88,7 @@ export const overlayBroken: Cause = {
         return unlessUnheard(side, {
           severity: 'critical',
           tied: cut.tied,
-          summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(scene, side)}.${tunnel ? ` By the Nodes' annotations, ${tunnel.says}.` : ''}${macFault}`,
+          summary: `Pods on ${where} cannot exchange ${cut.transport === 'tcp' ? 'TCP ' : ''}packets with ${others}${dnsImpact(scene, side)}.${tunnel ? ` By the Nodes' annotations, ${tunnel.says}.` : ''}${macFault}${hostsUnseen ? LAYER_UNKNOWN : ''}`,
           evidence: distinct([
             ...cutEvidence(scene, side),
             cut.note,
@@ -91,6 +98,7 @@ export const overlayBroken: Cause = {
           ]),
           fix:
             macFix ||
+            (hostsUnseen && fixForAnyLayer(where)) ||
             (tunnel
               ? `Make the network plugin on ${where} use an address that is the node's alone and that the other nodes reach (${addressSetting(tunnel.annotation)}), and restart its pod there. If the address is as intended, allow the overlay's traffic to and from it (${USUAL_PORTS}).`
               : `Allow the overlay's traffic to and from ${where} (${USUAL_PORTS}), and check the network plugin's pod there.`),

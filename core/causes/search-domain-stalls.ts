@@ -37,7 +37,7 @@ function judgeSuffix(scene: Scene, { suffix, failures, first }: FailingSuffix): 
         `other names, same paths: ${read.tally(others, first)}`,
         whoSearches(scene, suffix),
         ...costs.map(read.describeCost),
-        ...(kubeletsFail ? ["the API server's calls to kubelets fail too, as it looks their names up there"] : []),
+        ...(kubeletsFail ? [`the API server's calls to kubelets fail too, ${scene.inventory.noHostAgents ? 'perhaps because' : 'as'} it looks their names up there`] : []),
       ],
       fix: inCluster
         ? "This is cluster DNS's own zone. Look in the Corefile for a fallthrough, autopath or template line that keeps it from answering NXDOMAIN, and read the DNS pods' log."

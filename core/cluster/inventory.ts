@@ -97,8 +97,15 @@ export interface SetupFailure {
   error: string;
 }
 
+/** What the install leaves out on purpose. */
+export interface Restrictions {
+  noHostAgents?: boolean;
+  /** Cluster DNS's pods and Corefile, and the nodes' Leases, cannot be read. */
+  noSystemRoles?: boolean;
+}
+
 /** Never changed in place: a list keeps its identity until something in it changes. */
-export interface Inventory {
+export interface Inventory extends Restrictions {
   /** False until Nodes, Services, EndpointSlices and agent pods have each been listed or denied. */
   loaded: boolean;
   /** Set while one of those four has been denied from the start. */

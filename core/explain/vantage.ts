@@ -32,6 +32,9 @@ function vantageOn(node: string, request: ExplainRequest, { topology }: Situatio
 export function findVantage(request: ExplainRequest, situation: Situation, findings: Finding[]): Vantage {
   const { node } = request;
   const { inventory, topology } = situation;
+  if (inventory.noHostAgents && (request.hostNetwork || templateOf(request) === 'host')) {
+    throw new HttpError(503, "whydns is installed without host agents, so it cannot ask for a pod that uses its node's network or resolver.");
+  }
   if (node === undefined) {
     for (const each of [...topology.nodes.keys()].sort()) {
       const vantage = vantageOn(each, request, situation);

@@ -5,7 +5,7 @@ import type { NodeInfo } from '../cluster/inventory.ts';
 import type { Series } from '../evidence/series.ts';
 import type { Shelf } from '../evidence/series-index.ts';
 import { recordsOf } from '../probes/answer.ts';
-import { isActive, memberAt, NETWORKS } from '../topology/topology.ts';
+import { isActive, silentNetworks } from '../topology/topology.ts';
 import { fine, type Outcome, unsure } from './answer.ts';
 import { AGAIN, type Answering, codesOf, explaining, failing, idsOf, isSerious, mutedRemark } from './answering.ts';
 import { whyInactive } from './coverage.ts';
@@ -59,7 +59,7 @@ export function answerNode(name: string, own: Series[], answering: Answering): O
   const explained = explaining(own, answering);
   const shared = explained.filter((finding) => isSerious(finding) && finding.nodes.length === 0);
   if (shared.length > 0) return failing('It is affected by', shared);
-  const silent = NETWORKS.filter((network) => !memberAt(topology, name, network)?.reporting);
+  const silent = silentNetworks(topology, name);
   if (silent.length > 0) {
     return unsure(
       silent.length > 1 ? 'Its agents do not report.' : `Its ${silent[0]} agent does not report.`,

@@ -12,6 +12,7 @@ import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../probes/probe.ts';
 import { isStandalone } from '../topology/standalone.ts';
 import { isActive, type Member, reportsIn } from '../topology/topology.ts';
+import { leftOutBy } from './restrictions.ts';
 
 export interface Coverage {
   planned: number;
@@ -131,6 +132,7 @@ export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Cove
         );
     }
   }
+  notes.push(...leftOutBy(inventory).map(({ check, reason }) => note(check, reason)));
   if (!topology.dns.question)
     notes.push(note('cluster DNS', "No pod agent's search list has shown the cluster domain."));
   else if (!topology.dns.service) notes.push(note('DNS replicas', "No Service stands behind the pods' nameserver."));

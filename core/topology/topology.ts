@@ -10,6 +10,11 @@ import { type ClusterDns, findClusterDns, inFamily } from './cluster-dns.ts';
 
 export const NETWORKS: readonly Network[] = ['pod', 'host'];
 
+/** The networks on which every node should have an agent. */
+function agentNetworks({ noHostAgents }: Inventory): readonly Network[] {
+  return noHostAgents ? ['pod'] : NETWORKS;
+}
+
 /** An agent that should exist: what the API says of it, joined with what it said itself. */
 export interface Member extends Origin {
   pod?: AgentPod;
@@ -74,7 +79,7 @@ export function buildTopology(inventory: Inventory, agents: AgentState[]): Topol
   };
 
   const members = new Map<string, Member>();
-  for (const network of NETWORKS) {
+  for (const network of agentNetworks(inventory)) {
     const listening = agents.filter((state) => state.network === network && state.facts.echoPort > 0);
     const usualPort = majority(listening.map(({ facts }) => facts.echoPort));
     for (const node of nodes.keys()) {
@@ -124,6 +129,11 @@ function withPodAddresses(members: Map<string, Member>, family: Family): Map<str
 
 export function memberAt({ members }: Topology, node: string | undefined, network: Network): Member | undefined {
   return node === undefined ? undefined : members.get(agentId({ node, network }));
+}
+
+/** The networks on which this node should have an agent that reports, and has none. */
+export function silentNetworks(topology: Topology, node: string): Network[] {
+  return NETWORKS.filter((network) => memberAt(topology, node, network)?.reporting === false);
 }
 
 const membersByNetwork = memoized((members: Topology['members']) =>

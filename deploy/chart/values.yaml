@@ -9,6 +9,14 @@ namespace:
 # Where cluster DNS's pods and Corefile are. On OpenShift: openshift-dns.
 dnsNamespace: kube-system
 
+# For a cluster that forbids either of these. values-restricted.yaml turns off both.
+hostAgents:
+  # Off, no pod but a host-network aggregator needs more than the Pod Security level restricted.
+  enabled: true
+systemRoles:
+  # The Roles in dnsNamespace and kube-node-lease.
+  enabled: true
+
 image:
   registry: localhost
   # Empty means the chart's appVersion.

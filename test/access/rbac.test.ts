@@ -1,9 +1,10 @@
 // The manifest grants every call that the code makes, and nothing else.
 import { createServer } from 'node:http';
 import { devNull } from 'node:os';
+import { generateKeyPair, SignJWT } from 'jose';
 import { expect, test, vi } from 'vitest';
 import { tcpServer } from '../../agent/testing/sockets.ts';
-import { startFakeApi } from '../../aggregator/kube/fake-api-server.ts';
+import { reply, startFakeApi } from '../../aggregator/kube/fake-api-server.ts';
 import { connectCluster } from '../../aggregator/kube/kube-cluster.ts';
 import { whydns } from '../cli/whydns.ts';
 import { accessOf, compare, describeAccess, grantsOfAccount, grantsOfRole } from './rbac.ts';
@@ -19,7 +20,18 @@ test("the aggregator's permissions are exactly its calls", async () => {
   const cluster = await connectCluster({ ...fake.context, ...place, api: fake.config });
 
   const regarding = { apiVersion: 'v1', kind: 'Service', namespace: 'shop', name: 'web', uid: 'u' };
+  // The fake publishes no keys, so a token for a known pod is reviewed.
+  const labels = { 'app.kubernetes.io/component': 'agent-pod' };
+  fake.put(`${OWN}/pods`, { metadata: { name: 'p', uid: 'u', labels }, spec: { nodeName: 'node1' } });
+  fake.handlers.set('/apis/authentication.k8s.io/v1/tokenreviews', (response) => reply(response, 201, {}));
+  await vi.waitFor(() => expect(cluster.inventory().agentPods).toHaveLength(1), { timeout: 15_000 });
+  const claims = { namespace: 'whydns', serviceaccount: { name: 'whydns-agent-pod' }, pod: { name: 'p', uid: 'u' } };
+  const token = await new SignJWT({ aud: 'whydns', 'kubernetes.io': claims })
+    .setProtectedHeader({ alg: 'ES256' })
+    .setExpirationTime('1h')
+    .sign((await generateKeyPair('ES256')).privateKey);
   const calling = {
+    admit: () => cluster.admit(token),
     dialKubelet: () => cluster.dialKubelet('agent', 20_000),
     dialPod: () => cluster.dialPod('agent', 9443, 20_000),
     readHeartbeat: () => cluster.readHeartbeat('node1', 20_000),
@@ -27,7 +39,7 @@ test("the aggregator's permissions are exactly its calls", async () => {
     saveReport: () => cluster.saveReport({ a: 'created' }).then(() => cluster.saveReport({ a: 'updated' })),
   };
   // So that a new way to call the API cannot pass untried.
-  const passive = ['admit', 'config', 'credentials', 'inventory', 'savedAtStart'];
+  const passive = ['config', 'credentials', 'inventory', 'savedAtStart'];
   expect(Object.keys(cluster).sort()).toEqual([...Object.keys(calling), ...passive].sort());
   await Promise.all(Object.values(calling).map((call) => call()));
 

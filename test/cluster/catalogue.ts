@@ -15,6 +15,7 @@ import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
 import { OWN_FAULTS } from './scenarios/own-faults.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
+import { PLATFORMS_RESTRICTED } from './scenarios/platforms-restricted.ts';
 import { POD_NETWORK_SETUP } from './scenarios/pod-network-setup.ts';
 import { POLICY } from './scenarios/policy.ts';
 import { PORTS } from './scenarios/ports.ts';
@@ -43,6 +44,7 @@ export const SCENARIOS: Scenario[] = [
   DASHBOARDS,
   ...CONTROL_PLANE_FAULTS,
   ...OWN_FAULTS,
+  ...PLATFORMS_RESTRICTED,
   ...QUIET,
   ...LAYOUTS,
 ];

@@ -7,6 +7,7 @@ import type {
   Inventory,
   Network,
   NodeInfo,
+  Restrictions,
   ServiceInfo,
   SetupFailure,
 } from '../../core/cluster/inventory.ts';
@@ -33,7 +34,7 @@ export const PORTS = { dns: 53, echo: 9053, relay: 9054, grpc: 9443, kubelet: 10
 const HOUR_MS = 3_600_000;
 
 /** Nodes are named n1, n2 and so on. Every fourth has the label pool=edge. */
-export interface Layout {
+export interface Layout extends Restrictions {
   nodes: number;
   /** By default n1. */
   aggregator?: string;
@@ -121,6 +122,7 @@ export function createCluster(layout: Layout, clock: Clock) {
 
   /** Replaces the pod, if there is one. */
   function startAgent(node: string, network: Network, problem?: string): void {
+    if (network === 'host' && layout.noHostAgents) return;
     const addresses = network === 'host' ? [machine(node).address] : inFamilies(nextAddress('10.244'));
     const name = `agent-${network}-${++serial}`;
     const pod = { namespace: 'whydns', name, uid: name, node, network, addresses, createdAt: clock.now() };
@@ -194,6 +196,8 @@ export function createCluster(layout: Layout, clock: Clock) {
     return {
       loaded: true,
       gaps: [],
+      ...(layout.noHostAgents && { noHostAgents: true }),
+      ...(layout.noSystemRoles && { noSystemRoles: true }),
       namespace: 'whydns',
       aggregatorNode,
       nodes: [...machines.values()].map(({ info }) => ({ ...info })),
@@ -203,7 +207,7 @@ export function createCluster(layout: Layout, clock: Clock) {
       hosts: hostList,
       setupFailures: [...setupFailures.values()],
       ...{ servicePorts, policies, webhooks: layout.webhooks },
-      dnsPods: [...replicas].map(({ pod, node, addresses, ready }) => ({
+      dnsPods: (layout.noSystemRoles ? [] : [...replicas]).map(({ pod, node, addresses, ready }) => ({
         ...{ namespace: 'kube-system', name: pod, uid: pod, node, addresses, createdAt: longAgo },
         ...{
           ready,

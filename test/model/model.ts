@@ -90,7 +90,7 @@ export function createModel(options: ModelOptions): Model {
     },
     run: (probe) =>
       new Promise((resolve) => {
-        if (settings.paused) resolve(undefined);
+        if (settings.paused || (probe.kind === 'heartbeat' && options.noSystemRoles)) resolve(undefined);
         else if (isLocal(probe)) finish(network, runLocal(probe), timeoutOf(probe, settings), resolve);
         else fleet.run(probe, resolve);
       }),

@@ -16,3 +16,9 @@ export interface CollectionState {
 
 /** The gap of a type that the API server does not serve, which is normal for a custom resource. */
 export const NOT_INSTALLED = 'type not installed';
+
+/** Stands for a type that the install has chosen not to read. */
+export function unread<T>(): Collection<T> {
+  const none: T[] = [];
+  return { items: () => none, state: () => ({ listed: false }) };
+}

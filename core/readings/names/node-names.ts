@@ -1,5 +1,5 @@
 // What is known of each node's name, from the hosts' resolver and from the API server's own errors.
-import { distinct, memoized } from '../../basics/collections.ts';
+import { distinct, least, memoized } from '../../basics/collections.ts';
 import { addressType, isIpAddress, isLoopback } from '../../basics/names.ts';
 import type { NodeInfo } from '../../cluster/inventory.ts';
 import type { Sample } from '../../evidence/series.ts';
@@ -24,6 +24,8 @@ export interface NodeName {
 // Bounds the API calls where no node's name resolves.
 const MAX_DIALS_ASKED_FOR = 8;
 const MAX_MISSING_NAMES_ASKED_FOR = 3;
+// A call may have its turn this long before the lookup that shows the same fault.
+const ONSET_ROUNDS = 3;
 
 /** The first of the latest runs that all gave the same answer. */
 function sameSince(samples: Sample[], type: string): number | undefined {
@@ -117,11 +119,20 @@ export function reachedAllTheSame<Name extends NodeName>(scene: Scene, flawed: N
   });
 }
 
+/** With no host to look a node's name up, only the time of its onset ties a failing call to a fault of DNS. */
+function callsThatBeganWithDns(scene: Scene): Failure[] {
+  const lookups = [...dnsFailures(scene, 'outside'), ...dnsFailures(scene, 'suffix')];
+  if (lookups.length === 0) return [];
+  const onset = least(lookups.map(({ since }) => since)) - ONSET_ROUNDS * scene.settings.roundMs;
+  return failuresOf(scene, 'kubelet-dial').filter(({ since }) => since >= onset);
+}
+
 /** The node-name lookups that get no answer and match, with the API server's calls that fail along with them. */
 export function stalledNodeNames(scene: Scene, matches: (probe: DnsProbe) => boolean): Failure[] {
   const unanswered = (lookup: Failure | undefined): boolean => isUnresolved(lookup?.fault);
   const stalls = ({ fault, detail }: Failure): boolean =>
     fault === 'timeout' || /\blookup .*(timeout|misbehaving|refused)/.test(detail ?? '');
+  if (scene.inventory.noHostAgents) return callsThatBeganWithDns(scene).filter(stalls);
   return failingNodeNames(scene).flatMap(({ probe, lookup, dial }) => {
     if (!probe || !matches(probe)) return [];
     // The two are probed at different moments, so whichever fails first asks for the other.

@@ -5,13 +5,13 @@ import { list } from '../../basics/words.ts';
 import { type EchoProbe, isNoReply, type Transport } from '../../kinds/index.ts';
 import { membersOn, poolOf, reportsIn, type Topology } from '../../topology/topology.ts';
 import { failuresOf, isRepeated, tally } from '../base/failures.ts';
-import { getsThrough } from '../base/path.ts';
-import { isBad, isGood, isUnknown, type Reading, UNKNOWN } from '../base/reading.ts';
+import { control, getsThrough } from '../base/path.ts';
+import { isBad, isGood, isUnknown, type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
 import type { Failure, Scene, SeriesOf, Size } from '../base/scene.ts';
 import { ask, isExplained, isPassing, LEDGER, podEchoes, touchesBlamed } from '../base/scene.ts';
 import { type Blame, blame, type Pair } from './blame.ts';
 import { requestsArrive } from './kernel.ts';
-import { peerKernel } from './peers.ts';
+import { peerKernel, podEcho } from './peers.ts';
 
 /** It is unknown while a neighbouring pair is undecided, as the blame may yet move, and bad after that. */
 export interface Cut extends Reading, Omit<Blame, 'nodes'> {
@@ -89,10 +89,17 @@ function unheardNodes({ topology, inventory, settings }: Scene, blamed: string[]
   return others.map(({ node }) => node);
 }
 
+/** With no relay, a size limit also keeps the peer from reporting. One that answers small echoes has not hung. */
+function mayHaveHung(scene: Scene, failure: Failure<EchoProbe>, size: Size): Reading {
+  const kernel = peerKernel(scene, failure);
+  if (size === 'small' || !isGood(kernel)) return kernel;
+  return isGood(control(scene, podEcho(scene, failure.probe, failure.probe.peer), failure)) ? UNTESTABLE : kernel;
+}
+
 function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | undefined {
   const checked = echoes
     .filter(isRepeated)
-    .map((failure) => ({ failure, kernel: peerKernel(scene, failure) }))
+    .map((failure) => ({ failure, kernel: mayHaveHung(scene, failure, size) }))
     .filter(({ failure, kernel }) => isBad(failure) && !isGood(kernel));
   const transport = checked.some(({ failure }) => failure.probe.transport === 'udp') ? 'udp' : 'tcp';
   const lane = checked.filter(({ failure }) => failure.probe.transport === transport);

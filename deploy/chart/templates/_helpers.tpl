@@ -3,6 +3,11 @@
 {{ ternary .Values.ports.hostHttp .Values.ports.http .Values.aggregator.hostNetwork }}
 {{- end }}
 
+{{/* Empty if no pod is on the host network. */}}
+{{- define "whydns.usesHostNetwork" -}}
+{{ if or .Values.hostAgents.enabled .Values.aggregator.hostNetwork }}true{{ end }}
+{{- end }}
+
 {{/* What all three pods share. "own" is the values of the aggregator or of the agent. */}}
 {{- define "whydns.pod" -}}
 metadata:

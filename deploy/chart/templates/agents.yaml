@@ -1,4 +1,4 @@
-{{- range $network := list "pod" "host" }}
+{{- range $network := ternary (list "pod" "host") (list "pod") .Values.hostAgents.enabled }}
 {{- with $ }}
 ---
 apiVersion: apps/v1

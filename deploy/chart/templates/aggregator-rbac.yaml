@@ -24,6 +24,8 @@ rules:
   - { apiGroups: [events.k8s.io], resources: [events], verbs: [create] }
   # The keys that verify agents' tokens while the API server is out of reach.
   - { nonResourceURLs: [/openid/v1/jwks], verbs: [get] }
+  # Asks about a token that those keys cannot verify. A review stores nothing.
+  - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -72,6 +74,7 @@ metadata:
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
 subjects:
   - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
+{{- if .Values.systemRoles.enabled }}
 ---
 # A fresh lease tells a node that is cut off from one that is down.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -116,3 +119,4 @@ metadata:
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
 subjects:
   - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
+{{- end }}

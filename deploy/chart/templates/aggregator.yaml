@@ -37,6 +37,12 @@ spec:
             - { name: WHYDNS_HTTP_PORT, value: "{{ include "whydns.httpPort" . }}" }
             - { name: WHYDNS_GRPC_PORT, value: "{{ .Values.ports.grpc }}" }
             - { name: WHYDNS_RELAY_PORT, value: "{{ .Values.ports.relay }}" }
+            {{- if not .Values.hostAgents.enabled }}
+            - { name: WHYDNS_HOST_AGENTS, value: "off" }
+            {{- end }}
+            {{- if not .Values.systemRoles.enabled }}
+            - { name: WHYDNS_SYSTEM_ROLES, value: "off" }
+            {{- end }}
             {{- with .Values.existingSecret }}
             - { name: WHYDNS_SECRET_NAME, value: {{ quote . }} }
             {{- end }}

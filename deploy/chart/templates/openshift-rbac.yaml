@@ -1,3 +1,4 @@
+{{- if include "whydns.usesHostNetwork" . }}
 # Lets the accounts bound to it, and no other, use the host's network on OpenShift. It has no effect elsewhere.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -21,7 +22,10 @@ metadata:
     app.kubernetes.io/name: whydns
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-agent-host }
 subjects:
+  {{- if .Values.hostAgents.enabled }}
   - { kind: ServiceAccount, name: whydns-agent-host, namespace: {{ .Values.namespace.name | quote }} }
+  {{- end }}
   {{- if .Values.aggregator.hostNetwork }}
   - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
   {{- end }}
+{{- end }}

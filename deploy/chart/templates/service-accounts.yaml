@@ -16,6 +16,7 @@ metadata:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: agent-pod
 automountServiceAccountToken: false
+{{- if .Values.hostAgents.enabled }}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -26,3 +27,4 @@ metadata:
     app.kubernetes.io/name: whydns
     app.kubernetes.io/component: agent-host
 automountServiceAccountToken: false
+{{- end }}
