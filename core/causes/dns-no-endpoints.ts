@@ -90,7 +90,7 @@ export const dnsNoEndpoints: Cause = {
     const flaw = portFlaw(service);
     const { reason, fix } =
       flaw ??
-      (unread.includes('DNS pods')
+      (unread.includes('DNS pods') || scene.inventory.noSystemRoles
         ? { reason: 'whydns may not read its pods to say why', fix: `Look at the DNS pods in ${service.namespace}.` }
         : explain(scene, service, pods));
     return present(claims, {

@@ -146,3 +146,26 @@ test.each([
 ])('refuses %j', (values, message) => {
   expect(() => render(values)).toThrow(message);
 });
+
+test('the restricted profile has no host network, no Role in another namespace and no node affinity', () => {
+  const objects = objectsOf(parse(read(`${CHART}/values-restricted.yaml`)));
+  expect(JSON.stringify(objects)).not.toMatch(/hostNetwork|hostnetwork-v2|agent-host|privileged|affinity/);
+  expect(new Set(objects.flatMap((it) => it.metadata.namespace ?? []))).toEqual(new Set(['whydns']));
+  expect(find(objects, 'Namespace', 'whydns').metadata.labels['pod-security.kubernetes.io/enforce']).toBe('restricted');
+  expect(readEnvironment(envOf(aggregatorOf(objects))).restrictions).toEqual({
+    noHostAgents: true,
+    noSystemRoles: true,
+  });
+});
+
+test.each([
+  [{ hostAgents: { enabled: false } }, { noHostAgents: true }, 'restricted', 2, 2],
+  [{ hostAgents: { enabled: false }, aggregator: { hostNetwork: true } }, { noHostAgents: true }, 'privileged', 2, 2],
+  [{ systemRoles: { enabled: false } }, { noSystemRoles: true }, 'privileged', 3, 0],
+])('%j leaves out no more than that', (values, restrictions, level, pods, systemRoles) => {
+  const objects = objectsOf(values);
+  expect(readEnvironment(envOf(aggregatorOf(objects))).restrictions).toEqual(restrictions);
+  expect(find(objects, 'Namespace', 'whydns').metadata.labels['pod-security.kubernetes.io/enforce']).toBe(level);
+  expect(podsOf(objects)).toHaveLength(pods);
+  expect(objects.filter((it) => it.kind === 'Role' && it.metadata.namespace !== 'whydns')).toHaveLength(systemRoles);
+});
