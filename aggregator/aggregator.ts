@@ -53,6 +53,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   const settings = createLiveSettings(options.settings, cluster.config, publisher.restored.config, log);
   const metrics = createMetrics();
   const store = createEvidenceStore(metrics.observe);
+  store.precedents = publisher.restored.precedents ?? {};
   const fleet = createFleet({ log, now, onOutcome: store.record });
   const world = createLiveWorld({ cluster, fleet, settings: settings.current, now, steady: () => store });
   const monitor = createMonitor(world, store, publisher.restored.open);

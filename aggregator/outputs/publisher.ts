@@ -59,18 +59,19 @@ export function createPublisher(
   let saving: Promise<void> | undefined;
 
   async function save({ report, open, config, assessment }: Publication): Promise<void> {
-    const { now, inventory } = assessment.snapshot;
+    const { now, inventory, precedents } = assessment.snapshot;
     const { status, agents, findings } = report();
     const gist = JSON.stringify([
       status,
       agents,
       config,
+      precedents,
       recent[0]?.until,
       findings.map(({ id, nodes, severity }) => [id, nodes, severity]),
     ]);
     // Until the cluster has been read, the copy from before the restart says more.
     if (!inventory.loaded || (gist === saved.gist && now - saved.at < REFRESH_MS)) return;
-    const state = decoded === 'newer' ? undefined : { [STATE_KEY]: encodeState({ open: open(), recent, config }) };
+    const state = decoded === 'newer' ? undefined : { [STATE_KEY]: encodeState({ open: open(), recent, config, precedents }) };
     if (await cluster.saveReport({ ...reportData(report()), ...state })) saved = { gist, at: now };
   }
 

@@ -111,6 +111,17 @@ test.each<[string, Answer, string[]]>([
   expect(report.names.map(({ status }) => status)).toEqual(statuses);
 });
 
+test.each([2, 5])('systemd-resolved with no search domain, and rcode %i for a bare name, is healthy', async (rcode) => {
+  const { run } = await stage((name, type) => (name.includes('.') || type === 'NS' ? recurse(name, type) : { rcode }));
+  const report = await run(['www.shop.com'], `${PLAIN}options edns0 trust-ad\nsearch .\n`);
+  expect([report.findings, report.exit]).toEqual([[], 0]);
+});
+
+test('a lone dot that names with dots reach too is named', async () => {
+  const { run } = await stage();
+  expect((await run(['www.shop.com'], `${PLAIN}options ndots:5\nsearch .\n`)).codes).toEqual(['search-list-invalid']);
+});
+
 test('an empty answer under a search domain, and a lone dot, are named', async () => {
   const { run } = await stage(except(/corp\.internal$/, () => ({ aa: true })));
   const report = await run(['www.shop.com'], CORP.replace('internal', 'internal .'));

@@ -7,13 +7,11 @@ import { anyOf, bad, isBad, judge, notGood, read } from '../readings/index.ts';
 import { judgeLoading } from '../reasoning/corefile-load.ts';
 import { askingReplicas, type Cause } from '../reasoning/index.ts';
 import { whyDomainIsMeant } from '../reasoning/wrong-domain.ts';
-import { clusterNameFlaw, listenFlaw, meddlers, outsideNameFlaw } from '../topology/corefile-flaws.ts';
+import { clusterNameFlaw, listenFlaw, meddlers, outsideNameFlaw, RELOAD_MS } from '../topology/corefile-flaws.ts';
 import { type Syntax, syntaxOf } from '../topology/corefile-syntax.ts';
 
 const REPLICAS_ASKED = 4;
 const PATHS_QUOTED = 8;
-// The kubelet takes up to 90 s to deliver a ConfigMap, and CoreDNS looks at the file every 30 s.
-const RELOAD_MS = 120_000;
 
 type Failed = Failure<DnsProbe>;
 

@@ -71,7 +71,7 @@ const describePod = ({ name, ready, problem, lastExit }: DnsPod): string =>
 
 export const dnsNoEndpoints: Cause = {
   code: 'dns-no-endpoints',
-  after: ['overlay-broken'],
+  after: ['overlay-broken', 'node-dns-down'],
   basis: 'inventory',
   diagnose(scene) {
     const { service, replicas } = scene.topology.dns;

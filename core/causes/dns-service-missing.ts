@@ -38,7 +38,7 @@ function explain({ inventory, topology }: Scene, address: string): { reason: str
 
 export const dnsServiceMissing: Cause = {
   code: 'dns-service-missing',
-  after: ['overlay-broken'],
+  after: ['overlay-broken', 'node-dns-down'],
   basis: 'inventory',
   diagnose(scene) {
     const { inventory, topology } = scene;

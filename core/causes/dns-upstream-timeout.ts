@@ -1,3 +1,4 @@
+import { isNodeDns } from '../reasoning/node-dns.ts';
 import { distinct } from '../basics/collections.ts';
 import { list, share } from '../basics/words.ts';
 import type { Statement } from '../cluster/statement.ts';
@@ -102,6 +103,19 @@ function cachesAtFault(
   };
 }
 
+/** No replica is on the way, so the Corefile and the DNS pods have no part in it. */
+function nodeDnsAtFault(
+  scene: Scene,
+  nodes: Set<string>,
+  failures: Failure<DnsProbe>[],
+): Pick<Statement, 'summary' | 'fix'> {
+  const resolver = list(distinct(failures.map(({ probe }) => probe.server.address)));
+  return {
+    summary: `The resolver (${resolver}) on ${describeNodes(scene, [...nodes].sort())} gets no usable answer from its upstream, so outside names fail there.`,
+    fix: "Check the resolver of the nodes' network, its forwarding rules, and the way to it on UDP and TCP port 53. If this cluster has no upstream by design, set airGap: true in whydns's config.",
+  };
+}
+
 function fixOf(scene: Scene, replicas: DnsServer[], upstreams: string[], nodes: string[], asked: Asked[]): string {
   const restore = `${list(upstreams) || 'the upstream resolver'} or the way to it on UDP and TCP port 53${nodes[0] ? ` from ${list(nodes)}` : ''}, or forward to a resolver that works.`;
   const airGap = "If this cluster has no upstream by design, set airGap: true in whydns's config.";
@@ -169,6 +183,9 @@ export const dnsUpstreamTimeout: Cause = {
       ]),
       fix: fixOf(scene, replicas, upstreams, nodes, askedDirectly),
       ...(isCaches && cachesAtFault(scene, nodes, failures)),
+      ...(cacheNodes.size > 0 &&
+        failures.every(({ probe }) => isNodeDns(scene, probe)) &&
+        nodeDnsAtFault(scene, cacheNodes, failures)),
     });
   },
 };

@@ -8,10 +8,13 @@ import type { Topology } from '../topology/topology.ts';
 
 function flawsOf(resolvConf: string): string[] {
   const tooLong = parseResolvConf(resolvConf, 'musl').droppedLines.find((line) => /^(search|domain)\s/.test(line));
+  const { search, ndots } = parseResolvConf(resolvConf, 'glibc');
+  // systemd-resolved writes "search ." for an empty list. Only a bare name meets that dot, and has nowhere else to go.
+  const meansNoList = search.every((suffix) => suffix === '.') && ndots <= 1;
   return distinct([
     tooLong &&
       `the search line has ${tooLong.trimEnd().length} characters, and musl drops one of over 254 whole, so short names do not resolve`,
-    parseResolvConf(resolvConf, 'glibc').search.includes('.')
+    search.includes('.') && !meansNoList
       ? 'the search list holds a lone dot, at which musl before 1.2.4 fails the lookup'
       : undefined,
   ]);

@@ -1,3 +1,4 @@
+import type { Precedents } from './precedents.ts';
 import type { AgentState } from '../cluster/agent-state.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../cluster/settings.ts';
@@ -19,6 +20,8 @@ export interface Snapshot {
   agents: AgentState[];
   series: ReadonlyMap<string, Series>;
   index: SeriesIndex;
+  /** Evidence that an earlier release saved has none. */
+  precedents?: Precedents;
 }
 
 export const EVIDENCE_FORMAT_VERSION = 1;

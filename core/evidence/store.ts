@@ -1,3 +1,4 @@
+import type { Precedents } from './precedents.ts';
 import { type Steps, visit } from '../basics/steps.ts';
 import { kindOf } from '../kinds/table.ts';
 import { checkOf, judge, sameTarget } from '../kinds/traits.ts';
@@ -21,6 +22,7 @@ const QUIET_SAMPLES_KEPT = 4;
 export interface EvidenceStore {
   series: ReadonlyMap<string, Series>;
   index: SeriesIndex;
+  precedents: Precedents;
   /** Returns the groups that are new. One call must end before the next begins. */
   setPlan(groups: readonly Group[]): Steps<Group[]>;
   /** Makes room for a follow-up. */
@@ -115,6 +117,7 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
 
   return {
     series: all,
+    precedents: {},
     index,
     admit: (probe) => admit(probe),
     *setPlan(groups) {

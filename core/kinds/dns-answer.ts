@@ -16,7 +16,9 @@ export function judgeAnswer(probe: DnsProbe, answer: DnsAnswer): Fault | undefin
   // Even an error shows that packets got out and back.
   if (probe.purpose === 'egress') return undefined;
   const error = judgeRcode(answer.rcode);
-  if (error) return error;
+  // systemd-resolved forwards no name without a dot, and says SERVFAIL or REFUSED where others say NXDOMAIN.
+  const isBareNodeName = probe.purpose === 'node-name' && answer.name === probe.name && !probe.name.includes('.');
+  if (error) return isBareNodeName && error !== 'dns-error' ? undefined : error;
   // Any answer, even NXDOMAIN, shows that the upstream is alive.
   if (probe.purpose === 'outside' || probe.purpose === 'host-outside' || probe.purpose === 'upstream')
     return isLame(answer) ? 'dns-refused' : undefined;

@@ -1,5 +1,6 @@
 // Is an ingress host served, at each link from its authority to its web server?
 
+import { leadsToLoopback } from '../ingress/loopback.ts';
 import type { HostInfo } from '../cluster/host-info.ts';
 import { inspect } from '../ingress/links/inspect.ts';
 import type { HostProbe } from '../probes/probe.ts';
@@ -29,8 +30,8 @@ export const host: Kind<HostProbe> = {
     if (ending !== 'answered') return ending;
     if (!seen) return 'malformed';
     const unresolved = judgePodLookup(seen);
-    if (unresolved) return unresolved;
-    const { broken } = inspect(probe, seen);
+    const { chain, broken } = inspect(probe, seen);
+    if (unresolved && !leadsToLoopback(chain)) return unresolved;
     return broken && !broken.info ? 'broken-link' : undefined;
   },
   sameTarget(a, b) {

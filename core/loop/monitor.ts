@@ -1,5 +1,6 @@
 // Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
 
+import { createLearner } from './precedents.ts';
 import { atOnce, type Steps } from '../basics/steps.ts';
 import { canRun } from '../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
@@ -93,6 +94,7 @@ function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): n
 export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = []): Monitor {
   const tracker = createTracker(restored);
   const hindsight = createHindsight();
+  const learn = createLearner();
   let { roundMs } = world.situation().settings;
   const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
   const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
@@ -148,6 +150,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const { now, plan, topology } = situation;
       roundMs = situation.settings.roundMs;
       atOnce(adopt(plan));
+      store.precedents = learn(store.precedents, situation, store.index);
       const snapshot = snapshotOf(situation, store, false);
       const diagnosis = diagnose(snapshot, topology);
       const openIds = new Set(tracker.tracked().map(({ finding }) => finding.id));

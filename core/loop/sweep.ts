@@ -75,6 +75,7 @@ export async function sweep(
       queue.setPlan(focusPlan(situation, request, memo));
     }
     const { next, outstanding } = queue.turn(situation, now - startedAt > ROTATION_DEADLINE * timeoutMs);
+    store.precedents = world.steady?.().precedents ?? {};
     const snapshot = snapshotOf(situation, store, true);
     const diagnosis = diagnose(snapshot, topology);
     const planned = store.series.size - store.index.followUps.size;

@@ -4,8 +4,10 @@ import type { Outcome } from '../probes/outcome.ts';
 import type { Probe } from '../probes/probe.ts';
 import type { Topology } from '../topology/topology.ts';
 
+type Gathered = Pick<Snapshot, 'series' | 'index' | 'precedents'>;
+
 /** What is so at one moment, evidence aside, and what follows from that. */
-export interface Situation extends Omit<Snapshot, 'series' | 'index' | 'sweep'> {
+export interface Situation extends Omit<Snapshot, keyof Gathered | 'sweep'> {
   topology: Topology;
   /** The same object until something in it may have changed. */
   plan: Plan;
@@ -15,7 +17,7 @@ export interface Situation extends Omit<Snapshot, 'series' | 'index' | 'sweep'> 
 export interface World {
   situation(): Situation;
   /** What continuous probing has found, where there is any. */
-  steady?(): Pick<Snapshot, 'series' | 'index'>;
+  steady?(): Gathered;
   /** Runs a probe once. Undefined where nothing was learnt. Never rejects. */
   run(probe: Probe): Promise<Outcome | undefined>;
   sleep(ms: number): Promise<void>;
@@ -23,8 +25,8 @@ export interface World {
 
 export function snapshotOf(
   { topology, plan, ...situation }: Situation,
-  { series, index }: Pick<Snapshot, 'series' | 'index'>,
+  { series, index, precedents }: Gathered,
   sweep: boolean,
 ): Snapshot {
-  return { ...situation, series, index, sweep };
+  return { ...situation, series, index, precedents, sweep };
 }

@@ -22,12 +22,14 @@ export interface Readings {
 }
 
 export function takeReadings(snapshot: Snapshot & { isPast?: true }, topology: Topology): Readings {
-  const { settings, inventory, agents, ...evidence } = snapshot;
+  const { settings: given, inventory, agents, precedents, ...evidence } = snapshot;
+  // An air gap is judged alike, whether or not the config declares it.
+  const settings = precedents?.outsideNames === 'unforwarded' ? { ...given, outsideName: null } : given;
   const wanted = new Map<string, Probe>();
   const unclaimed = { held: [], explained: [], blamed: new Set<string>(), isRehearsal: false };
   const ledger = { ...evidence, ...unclaimed, planned: evidence.index.planned, wanted, shared: createMemo() };
   const failures = findFailures(snapshot, topology);
-  let scene: Scene = { settings, inventory, agents, topology, failures, [LEDGER]: ledger };
+  let scene: Scene = { settings, inventory, agents, precedents, topology, failures, [LEDGER]: ledger };
   let setAside: Verdict[] = [];
   for (const { voids } of DISTURBANCES) {
     if (!voids) continue;

@@ -1,4 +1,6 @@
 // What a sweep can say of a Service's name, a configured name, an ingress host, or all those of a namespace.
+import { wasNotFollowed } from './results.ts';
+import { LOOPBACK_REASON } from '../ingress/loopback.ts';
 import { addTo, distinct } from '../basics/collections.ts';
 import { count, list } from '../basics/words.ts';
 import { canRun } from '../evidence/runnable.ts';
@@ -75,6 +77,7 @@ export function createNameAnswers(answering: Answering): NameAnswers {
     }
     if (ran.some(({ probe }) => undecided.has(probe.id)))
       return unsure('It fails, and it is too early to say why.', 'Sweep it again, by itself.');
+    if (ran.every(wasNotFollowed)) return unsure(LOOPBACK_REASON, 'Try it from the machine that it is meant for.');
     const note = noted.get(name);
     const failed = ran.filter(({ failures }) => failures > 0);
     if (failed.some((each) => explaining([each], answering).length === 0))
@@ -102,7 +105,7 @@ export function createNameAnswers(answering: Answering): NameAnswers {
         empty: true,
       };
     const all = members.get(namespace) ?? [];
-    const names = all.filter((name) => byName.has(name) || !hasNoQuestion(name));
+    const names = all.filter((name) => (byName.has(name) ? !byName.get(name)?.every(wasNotFollowed) : !hasNoQuestion(name)));
     if (names.length === 0) return unsure('None of its names has a record that whydns can check.');
 
     const outcomes = names.map((name) => ({ name, ...answerName(name) }));

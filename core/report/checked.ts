@@ -5,7 +5,7 @@ import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../probes/probe.ts';
 import { isStandalone } from '../topology/standalone.ts';
 import { ESSENTIALS } from './essentials.ts';
-import { isTellingIn } from './results.ts';
+import { isTellingIn, wasNotFollowed } from './results.ts';
 
 function subjectOf(probe: Probe): string {
   if (probe.kind === 'dns') return probe.name;
@@ -28,7 +28,7 @@ export function checkedLine(assessment: Assessment): string {
     const done = new Set<string>();
     const lacking: string[] = [];
     for (const series of shelves.flatMap((shelf) => planned(shelf))) {
-      if (isTelling(series)) done.add(subjectOf(series.probe));
+      if (isTelling(series) && !wasNotFollowed(series)) done.add(subjectOf(series.probe));
       else lacking.push(subjectOf(series.probe));
     }
     const left = new Set(lacking.filter((subject) => !done.has(subject)));

@@ -46,6 +46,7 @@ export const ESSENTIALS: readonly Essential[] = [
 export function blindEssentials(assessment: Assessment, planned?: (shelf: Shelf) => Series[]): string[] {
   const isTelling = isTellingIn(assessment);
   return ESSENTIALS.filter(({ shelf, includes, isDue }) => {
+    if (shelf === 'dns outside' && assessment.snapshot.precedents?.outsideNames === 'unforwarded') return false;
     const all = (planned ?? assessment.snapshot.index.planned)(shelf);
     if (all.some((series) => includes(series.probe) && isTelling(series))) return false;
     return all.some(({ probe }) => includes(probe)) || isDue(assessment);

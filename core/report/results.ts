@@ -1,4 +1,6 @@
 // What came of each planned probe, as far as a report may rely on it.
+import { leadsToLoopback } from '../ingress/loopback.ts';
+import { inspect } from '../ingress/links/inspect.ts';
 import { memoized } from '../basics/collections.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Diagnosis } from '../findings/engine.ts';
@@ -11,6 +13,12 @@ export const explanationsOf = memoized(
   ({ conclusions }: Diagnosis) =>
     new Map(conclusions.flatMap(({ id, claims }) => claims.map(({ probe }) => [probe.id, id] as const))),
 );
+
+/** An ingress host that passed only because it leads to loopback, and so was not followed. */
+export function wasNotFollowed({ probe, samples, failures }: Series): boolean {
+  const seen = probe.kind === 'host' && failures === 0 && samples.at(-1)?.host;
+  return Boolean(seen && leadsToLoopback(inspect(probe, seen).chain));
+}
 
 /**
  * A probe has told us something if it passes, or if a finding explains its failure. One whose failure was only set

@@ -1,4 +1,5 @@
-// What outlives a restart: the open findings, the recent ones, and the last good config.
+// What outlives a restart: the open findings, the recent ones, the last good config, and the precedents.
+import type { Precedents } from '../evidence/precedents.ts';
 import { z } from 'zod';
 import { plainJson } from '../basics/text.ts';
 import type { Tracked } from '../findings/tracker.ts';
@@ -22,6 +23,7 @@ export interface State {
   /** Newest first. */
   recent: EndedFinding[];
   config: string;
+  precedents?: Precedents;
 }
 
 export const EMPTY_STATE: State = { open: [], recent: [], config: '' };
@@ -69,6 +71,9 @@ const stateSchema = z.object({
   ),
   recent: z.array(z.looseObject({ ...statement, nodes: texts, names: texts, since: z.string(), until: z.string() })),
   config: z.string(),
+  precedents: z
+    .object({ outsideNames: z.enum(['resolved', 'unforwarded']).optional(), nodesAnswer: z.boolean().optional() })
+    .optional(),
 });
 
 /** The leading items that fit. */
@@ -86,7 +91,7 @@ export function shortenLists<T extends { nodes?: string[]; names?: string[] }>(i
 }
 
 /** Where not all fit, the cluster's findings are kept before tenants'. */
-export function encodeState({ open, recent, config }: State): string {
+export function encodeState({ open, recent, config, precedents }: State): string {
   const kept = open
     .filter(({ finding }) => finding.severity !== 'info')
     .sort((a, b) => Number(a.finding.tenant !== undefined) - Number(b.finding.tenant !== undefined))
@@ -99,6 +104,7 @@ export function encodeState({ open, recent, config }: State): string {
     open: withinBytes(kept, MAX_OPEN_BYTES),
     recent: withinBytes(recent.map(shortenLists), MAX_RECENT_BYTES),
     config,
+    precedents,
   });
   return plainJson(json);
 }

@@ -26,6 +26,8 @@ const OFFICIAL = new Set([
 ]);
 
 const LONGEST_TYPO = 2;
+// The kubelet takes up to 90 s to deliver a ConfigMap, and CoreDNS looks at the file every 30 s.
+export const RELOAD_MS = 120_000;
 
 /** Whether the two differ in one short stretch, as after a slip of the finger. */
 export function isNearMiss(a: string, b: string): boolean {
@@ -103,14 +105,18 @@ export function clusterNameFlaw(syntax: Syntax, { port }: DnsServer, question: Q
   return `the block on ${cite(block, true)} gets the queries for ${domain}, and has no kubernetes plugin`;
 }
 
-/** Why an outside name would never be forwarded. */
-export function outsideNameFlaw(syntax: Syntax, { port }: DnsServer, question: Question): Flaw {
-  const block = blockFor(syntax, port, question.name);
+/** Why no plugin would send this name anywhere. */
+export function unforwardedFlaw(syntax: Syntax, { port }: DnsServer, name: string): Flaw {
+  const block = blockFor(syntax, port, name);
   if (!block) return blocksOn(syntax, port)[0] && !importsBlocks(syntax) ? 'no block serves outside names' : undefined;
-  const mayResolve =
-    forwardFor(block, question.name) || block.inner.some(({ words }) => !PASSIVE.includes(words[0] ?? ''));
-  const unforwarded = `the block on ${cite(block, true)} has no forward line for outside names`;
-  return swallower(block, question) ?? (mayResolve ? undefined : unforwarded);
+  const mayResolve = forwardFor(block, name) || block.inner.some(({ words }) => !PASSIVE.includes(words[0] ?? ''));
+  return mayResolve ? undefined : `the block on ${cite(block, true)} has no forward line for outside names`;
+}
+
+/** Why an outside name would never be forwarded. */
+export function outsideNameFlaw(syntax: Syntax, server: DnsServer, question: Question): Flaw {
+  const block = blockFor(syntax, server.port, question.name);
+  return (block && swallower(block, question)) ?? unforwardedFlaw(syntax, server, question.name);
 }
 
 /** The lines that can change or refuse the answer for a cluster name. */

@@ -15,6 +15,7 @@ import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
 import { OWN_FAULTS } from './scenarios/own-faults.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
+import { PLATFORMS_DNS } from './scenarios/platforms-dns.ts';
 import { POD_NETWORK_SETUP } from './scenarios/pod-network-setup.ts';
 import { POLICY } from './scenarios/policy.ts';
 import { PORTS } from './scenarios/ports.ts';
@@ -37,6 +38,7 @@ export const SCENARIOS: Scenario[] = [
   ...DNS_IN_DEPTH,
   ...DNS_SETUP,
   ...DNS_REPORTED,
+  ...PLATFORMS_DNS,
   ...POLICY,
   ...HOSTS,
   ...CONFIG,

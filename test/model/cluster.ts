@@ -51,6 +51,8 @@ export interface Layout {
   dnsPort?: number;
   /** `instead`: the nodes' caches answer by themselves, and there is no DNS Service. */
   nodeCache?: 'in-front' | 'instead';
+  /** These nodes answer their pods themselves, at the DNS Service's usual address. */
+  nodeDnsOn?: string[];
   twoUpstreams?: boolean;
   /** No node has a route for each peer, and no bridge. */
   nativeRouting?: boolean;

@@ -99,7 +99,8 @@ function askCache(network: Network, client: Place, asked: Query): Reply {
   const host: Place = { ...client, network: 'host' };
   const odd = firstOf(faults, (fault) => fault.cache?.(client.node, asked.name));
   if (odd) return odd;
-  if (cluster.layout.nodeCache === 'instead' || !isUnder(asked.name, cluster.domain))
+  const answersAll = cluster.layout.nodeCache === 'instead' || cluster.layout.nodeDnsOn;
+  if (answersAll || !isUnder(asked.name, cluster.domain))
     return resolve(network, host, asked);
   const { reply } = askService(network, host, cluster.dnsAddresses[0] ?? '', {
     ...asked,
@@ -117,6 +118,8 @@ export function query(network: Network, client: Place, server: string, asked: Qu
       reply: isLost(network, client, asked) ? 'silence' : askUpstream(network, client, asked.name, asked.type, server),
     };
   if (server === NODE_CACHE && cluster.layout.nodeCache) return { reply: askCache(network, client, asked) };
+  if (cluster.dnsAddresses.includes(server) && cluster.layout.nodeDnsOn?.includes(client.node))
+    return { reply: askCache(network, client, asked) };
   if (cluster.dnsAddresses.includes(server)) return askService(network, client, server, asked);
   const replica = [...cluster.replicas].find(({ addresses }) => addresses.includes(server));
   return { reply: replica ? askReplica(network, client, replica, server, asked) : 'silence' };

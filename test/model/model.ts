@@ -113,11 +113,12 @@ export function createModel(options: ModelOptions): Model {
       settings = { ...settings, ...change };
     },
     async restart(downMs) {
-      const state = decodeState(encodeState({ ...EMPTY_STATE, open: monitor.tracked() }));
+      const state = decodeState(encodeState({ ...EMPTY_STATE, open: monitor.tracked(), precedents: store.precedents }));
       if (typeof state === 'string') throw new Error(`The stored state is ${state}.`);
       await advance(downMs);
       startedAt = clock.now();
       store = createEvidenceStore();
+      store.precedents = state.precedents ?? {};
       fleet = createAgents(network, settings, store.record);
       monitor = createMonitor(world, store, state.open);
     },

@@ -1,3 +1,4 @@
+import { leadsToLoopback } from '../loopback.ts';
 import type { HostObservation } from '../../probes/observation.ts';
 import type { HostProbe } from '../../probes/probe.ts';
 import { buildChain, type Chain, fails } from '../chain.ts';
@@ -48,7 +49,8 @@ export function inspect(probe: HostProbe, seen: HostObservation): Inspection {
   if (known?.chain.host === probe.host) return known;
   const chain = buildChain(probe, seen);
   let broken: Inspection['broken'];
-  for (const link of LINKS) {
+  // That a public CA refuses such a name is known without following it.
+  for (const link of leadsToLoopback(chain) ? [acmeNameNotIssuable] : LINKS) {
     const found = link.inspect(chain);
     if (found && (!broken || !found.info)) broken = { ...found, code: link.code };
     if (broken && !broken.info) break;

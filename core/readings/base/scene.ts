@@ -26,7 +26,7 @@ export interface Failure<Kind extends Probe = Probe> extends Reading, Pick<Sampl
   [LAST]: Sample;
 }
 
-export interface Scene extends Pick<Snapshot, 'settings' | 'inventory' | 'agents'> {
+export interface Scene extends Pick<Snapshot, 'settings' | 'inventory' | 'agents' | 'precedents'> {
   topology: Topology;
   /** Those that no disturbance has voided, and that no cause which this one yields to has claimed. */
   failures: Failure[];

@@ -1,3 +1,4 @@
+import { LOOPBACK_REASON, leadsToLoopback } from '../../ingress/loopback.ts';
 import { addTo, distinct, memoized } from '../../basics/collections.ts';
 import { isFromHere } from '../../cluster/origin.ts';
 import { type Chain, isDefinite } from '../../ingress/chain.ts';
@@ -24,6 +25,7 @@ export const ingressHostIsNew: Disturbance = {
 };
 
 function gapsOf(chain: Chain, passed: boolean): string[] {
+  if (leadsToLoopback(chain)) return [LOOPBACK_REASON];
   const { host, seen, attempts, live } = chain;
   const unsure = attempts.find(({ verdict }) => verdict.result === 'unknown')?.verdict;
   const skipped = seen.pod?.addresses.some((address) => !chain.attemptAt(address)) && chain.probe.fetches;

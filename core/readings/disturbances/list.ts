@@ -1,3 +1,4 @@
+import { airGapIsUndeclared } from './air-gap.ts';
 import { apiIsBack, rulesMayLag } from './api-return.ts';
 import { answerMayBeCached, dnsPodIsNew, nodeIsNew, replicaLeaving } from './changes.ts';
 import type { Disturbance } from './disturbance.ts';
@@ -8,6 +9,7 @@ import { agentWasReplaced, replicaMayBeReplaced } from './stale-inventory.ts';
 
 /** Each sees only the failures that those before it have left. */
 export const DISTURBANCES: readonly Disturbance[] = [
+  airGapIsUndeclared,
   dnsPodIsNew,
   rulesMayLag,
   apiIsBack,
