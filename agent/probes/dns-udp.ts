@@ -5,7 +5,15 @@ import { encodeQuery, type Query } from './dns-query.ts';
 import { readReply } from './dns-reply.ts';
 import { awaitDatagram, exchangeUdp, type OnSent } from './exchange.ts';
 import { isSpent } from './lasting-sockets.ts';
-import { type Failure, failureOf, localError, type Outcome, type ProbeContext, saysNothing, unsupported } from './outcome.ts';
+import {
+  type Failure,
+  failureOf,
+  localError,
+  type Outcome,
+  type ProbeContext,
+  saysNothing,
+  unsupported,
+} from './outcome.ts';
 
 /** For the fresh socket that decides whether a long-lived one is kept. */
 const CONTROL_TIMEOUT_MS = 2000;

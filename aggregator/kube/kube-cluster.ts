@@ -62,7 +62,11 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     signal,
   });
 
-  sources = watchSources(namespace, restrictions.noSystemRoles ? undefined : options.dnsNamespace, { api, log, signal });
+  sources = watchSources(namespace, restrictions.noSystemRoles ? undefined : options.dnsNamespace, {
+    api,
+    log,
+    signal,
+  });
   const { services } = sources;
   const inventory = createStore(sources, { ...restrictions, namespace, aggregatorNode: options.nodeName });
   const warn = (message: string, error: unknown): void => {
@@ -129,7 +133,8 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     admit: createAdmission({ signingKeys: signingKeys.find, reviews, inventory }),
     dialKubelet: (podName, timeoutMs) => dialKubelet(api, namespace, podName, timeoutMs),
     dialPod: (podName, port, timeoutMs) => dialPod(api, namespace, podName, port, timeoutMs),
-    readHeartbeat: async (node, timeoutMs) => restrictions.noSystemRoles ? undefined : readHeartbeat(api, node, timeoutMs),
+    readHeartbeat: async (node, timeoutMs) =>
+      restrictions.noSystemRoles ? undefined : readHeartbeat(api, node, timeoutMs),
     async saveReport(data) {
       // One that comes back from a lost node must not overwrite its successor's findings and history.
       if (!credentials.isInCharge()) return false;

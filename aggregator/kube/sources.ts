@@ -43,7 +43,9 @@ export function watchSources(namespace: string, dnsNamespace: string | undefined
       { ...context, maxObjects: MAX_SETUP_EVENTS },
     ),
     dnsCandidates: dnsNamespace ? watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context) : unread(),
-    corefiles: dnsNamespace ? watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context) : unread(),
+    corefiles: dnsNamespace
+      ? watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context)
+      : unread(),
     policies: watch(
       { path: `/apis/networking.k8s.io/v1/namespaces/${namespace}/networkpolicies`, slim: slimPolicy },
       { ...context, maxObjects: MAX_POLICIES },

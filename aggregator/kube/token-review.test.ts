@@ -41,7 +41,11 @@ async function start(keys, statusOf = (_token) => ACCEPTED) {
   const admit = createAdmission({
     signingKeys: createSigningKeys(() => api.json({ path: '/openid/v1/jwks' }), vi.fn()).find,
     // The clock stands still, so that a slow machine earns no further reviews.
-    reviews: createTokenReviews((token) => reviewToken(api, token), vi.fn(), () => 0),
+    reviews: createTokenReviews(
+      (token) => reviewToken(api, token),
+      vi.fn(),
+      () => 0,
+    ),
     inventory: () => ({ namespace: 'ns', gaps: [], nodes: [], agentPods }),
   });
   return { fake, asked, admit };

@@ -136,8 +136,7 @@ function identify(claims: Claims, inventory: Inventory): Admission {
 
 /** In our own words, since a library's message may quote its input. */
 function explain(error: unknown): Admission {
-  if (error instanceof errors.JWKSNoMatchingKey)
-    return { refusal: UNKNOWN_KEY, retry: true };
+  if (error instanceof errors.JWKSNoMatchingKey) return { refusal: UNKNOWN_KEY, retry: true };
   if (error instanceof errors.JWTExpired) return refuse(EXPIRED);
   if (error instanceof errors.JWSSignatureVerificationFailed) return refuse("the token's signature is wrong");
   if (error instanceof errors.JWTClaimValidationFailed) {

@@ -8,7 +8,8 @@ function setUp() {
   const ask = vi.fn(async (token) => (token.startsWith('good') ? CLAIMS : undefined));
   const onError = vi.fn();
   const reviews = createTokenReviews(ask, onError, () => clock.now);
-  const review = (token, caller = {}) => reviews.review(token, { podUid: 'u', from: 'home', expiresAt: 1e9, ...caller });
+  const review = (token, caller = {}) =>
+    reviews.review(token, { podUid: 'u', from: 'home', expiresAt: 1e9, ...caller });
   return { clock, ask, onError, review, knows: reviews.knows };
 }
 
@@ -44,7 +45,8 @@ test('an earlier yes outlasts a failing or silent API server, but not the token'
 
 test('junk from elsewhere is held to its rate, and an agent at its own address still gets in', async () => {
   const { clock, ask, review } = setUp();
-  for (; clock.now < 10_000; clock.now += 2) await review(`junk${clock.now}`, { podUid: `${clock.now}`, from: 'elsewhere' });
+  for (; clock.now < 10_000; clock.now += 2)
+    await review(`junk${clock.now}`, { podUid: `${clock.now}`, from: 'elsewhere' });
   const { burst, perSecond } = REVIEW_RATES.elsewhere;
   expect(ask).toHaveBeenCalledTimes(burst + 10 * perSecond - 1);
   await review('junk', { from: 'elsewhere' });
@@ -60,7 +62,11 @@ test("junk in one pod's name costs one review a gap, and leaves the budget to th
 
 test('forgets the oldest token once it is full', async () => {
   let now = 0;
-  const reviews = createTokenReviews(async () => CLAIMS, vi.fn(), () => now);
+  const reviews = createTokenReviews(
+    async () => CLAIMS,
+    vi.fn(),
+    () => now,
+  );
   for (let index = 0; index <= MAX_CACHED; index++, now += 100)
     await reviews.review(`t${index}`, { podUid: `${index}`, from: 'home', expiresAt: 1e9 });
   expect(['t0', 't1', `t${MAX_CACHED}`].map(reviews.knows)).toEqual([false, true, true]);

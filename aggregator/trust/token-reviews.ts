@@ -34,7 +34,10 @@ export interface TokenReviews {
 }
 
 /** Says whether a review may be made for that pod now, and counts it if so. */
-function createBudget({ burst, perSecond }: (typeof REVIEW_RATES)['home'], now: () => number): (uid: string) => boolean {
+function createBudget(
+  { burst, perSecond }: (typeof REVIEW_RATES)['home'],
+  now: () => number,
+): (uid: string) => boolean {
   const costMs = 1000 / perSecond;
   // Oldest first. The rate bounds how many fit into one gap.
   const reviewedAt = new Map<string, number>();

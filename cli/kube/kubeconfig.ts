@@ -6,8 +6,8 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { messageOf } from '../../core/api/api-error.ts';
 import { list } from '../../core/basics/words.ts';
-import { CliError, UTF16_HINT } from '../terminal/exit.ts';
 import { checkIdentity } from '../../runtime/server-identity.ts';
+import { CliError, UTF16_HINT } from '../terminal/exit.ts';
 import type { ClusterOptions } from './options.ts';
 import { type ChosenProxy, chooseProxy } from './proxy-choice.ts';
 

@@ -84,7 +84,19 @@ async function setUp({
     ...cluster,
   };
   writeFileSync(file, JSON.stringify({ clusters: [{ name: 'c', cluster: entry }] }));
-  const { json } = await whydns('status', '--kubeconfig', file, '--cluster', 'c', '--request-timeout', '20s', '--token', USER_TOKEN, '-o', 'json');
+  const { json } = await whydns(
+    'status',
+    '--kubeconfig',
+    file,
+    '--cluster',
+    'c',
+    '--request-timeout',
+    '20s',
+    '--token',
+    USER_TOKEN,
+    '-o',
+    'json',
+  );
   return { printed: json(), asked: [...asked], seen: api.seen };
 }
 

@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS, type Settings } from '../cluster/settings.ts';
 import { withoutKey } from '../kinds/host.ts';
 import { kindOf } from '../kinds/table.ts';
 import { outline } from '../topology/corefile-outline.ts';
+import type { Precedents } from './precedents.ts';
 import type { Series } from './series.ts';
 import { createIndex, type SeriesIndex } from './series-index.ts';
 
@@ -19,6 +20,8 @@ export interface Snapshot {
   agents: AgentState[];
   series: ReadonlyMap<string, Series>;
   index: SeriesIndex;
+  /** Evidence that an earlier release saved has none. */
+  precedents?: Precedents;
 }
 
 export const EVIDENCE_FORMAT_VERSION = 1;

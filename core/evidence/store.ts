@@ -6,6 +6,7 @@ import { followGroups, type Group } from '../probes/groups.ts';
 import type { Outcome } from '../probes/outcome.ts';
 import type { Probe } from '../probes/probe.ts';
 import { isHollow } from './host-history.ts';
+import type { Precedents } from './precedents.ts';
 import type { Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
 
@@ -21,6 +22,7 @@ const QUIET_SAMPLES_KEPT = 4;
 export interface EvidenceStore {
   series: ReadonlyMap<string, Series>;
   index: SeriesIndex;
+  precedents: Precedents;
   /** Returns the groups that are new. One call must end before the next begins. */
   setPlan(groups: readonly Group[]): Steps<Group[]>;
   /** Makes room for a follow-up. */
@@ -115,6 +117,7 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
 
   return {
     series: all,
+    precedents: {},
     index,
     admit: (probe) => admit(probe),
     *setPlan(groups) {

@@ -17,6 +17,7 @@ import type { Probe } from '../probes/probe.ts';
 import type { Topology } from '../topology/topology.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
+import { createLearner } from './precedents.ts';
 import { dueForRecheck } from './rechecks.ts';
 import { snapshotOf, type World } from './world.ts';
 
@@ -96,6 +97,7 @@ function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): n
 export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = []): Monitor {
   const tracker = createTracker(restored);
   const hindsight = createHindsight();
+  const learn = createLearner();
   let { roundMs } = world.situation().settings;
   const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
   const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
@@ -164,6 +166,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const { now, plan, topology } = situation;
       roundMs = situation.settings.roundMs;
       atOnce(adopt(plan));
+      store.precedents = learn(store.precedents, situation, store.index);
       const snapshot = snapshotOf(situation, store, false);
       const diagnosis = diagnose(snapshot, topology);
       const openIds = new Set(tracker.tracked().map(({ finding }) => finding.id));

@@ -1,12 +1,15 @@
 // What a sweep can say of a Service's name, a configured name, an ingress host, or all those of a namespace.
+
 import { addTo, distinct } from '../basics/collections.ts';
 import { count, list } from '../basics/words.ts';
 import { canRun } from '../evidence/runnable.ts';
 import type { Series } from '../evidence/series.ts';
+import { LOOPBACK_REASON } from '../ingress/loopback.ts';
 import { serviceName, serviceQuestions } from '../topology/questions.ts';
 import { fine, type Outcome, unsure, worstOf } from './answer.ts';
 import { AGAIN, type Answering, codesOf, explaining, failing, idsOf, isSerious, mutedRemark } from './answering.ts';
 import type { Finding } from './finding.ts';
+import { wasNotFollowed } from './results.ts';
 
 const MAX_UNCHECKED = 500;
 const NAME_SHELVES = ['dns service', 'dns cluster', 'dns extra', 'host'] as const;
@@ -75,6 +78,7 @@ export function createNameAnswers(answering: Answering): NameAnswers {
     }
     if (ran.some(({ probe }) => undecided.has(probe.id)))
       return unsure('It fails, and it is too early to say why.', 'Sweep it again, by itself.');
+    if (ran.every(wasNotFollowed)) return unsure(LOOPBACK_REASON, 'Try it from the machine that it is meant for.');
     const note = noted.get(name);
     const failed = ran.filter(({ failures }) => failures > 0);
     if (failed.some((each) => explaining([each], answering).length === 0))
@@ -102,7 +106,9 @@ export function createNameAnswers(answering: Answering): NameAnswers {
         empty: true,
       };
     const all = members.get(namespace) ?? [];
-    const names = all.filter((name) => byName.has(name) || !hasNoQuestion(name));
+    const names = all.filter((name) =>
+      byName.has(name) ? !byName.get(name)?.every(wasNotFollowed) : !hasNoQuestion(name),
+    );
     if (names.length === 0) return unsure('None of its names has a record that whydns can check.');
 
     const outcomes = names.map((name) => ({ name, ...answerName(name) }));

@@ -25,7 +25,8 @@ const WITHOUT_SYSTEM_ROLES: Gap[] = [
   },
   {
     check: "the nodes' Leases",
-    reason: 'whydns is installed without a Role to read them. It may take longer to tell a cut-off node from a dead one.',
+    reason:
+      'whydns is installed without a Role to read them. It may take longer to tell a cut-off node from a dead one.',
   },
 ];
 

@@ -1,7 +1,9 @@
-// What outlives a restart: the open findings, the recent ones, and the last good config.
+// What outlives a restart: the open findings, the recent ones, the last good config, and the precedents.
+
 import { z } from 'zod';
 import { checkedList } from '../basics/checked-list.ts';
 import { plainJson } from '../basics/text.ts';
+import type { Precedents } from '../evidence/precedents.ts';
 import type { Tracked } from '../findings/tracker.ts';
 import type { Finding } from './report.ts';
 
@@ -23,6 +25,7 @@ export interface State {
   /** Newest first. */
   recent: EndedFinding[];
   config: string;
+  precedents?: Precedents;
 }
 
 export const EMPTY_STATE: State = { open: [], recent: [], config: '' };
@@ -79,6 +82,9 @@ const stateSchema = z.object({
     z.looseObject({ ...statement, nodes: texts, names: texts, since: z.string(), until: z.string() }),
   ),
   config: z.string(),
+  precedents: z
+    .object({ outsideNames: z.enum(['resolved', 'unforwarded']).optional(), nodesAnswer: z.boolean().optional() })
+    .optional(),
 });
 
 /** The leading items that fit. */
@@ -96,7 +102,7 @@ export function shortenLists<T extends { nodes?: string[]; names?: string[] }>(i
 }
 
 /** Where not all fit, the cluster's findings are kept before tenants'. */
-export function encodeState({ open, recent, config }: State): string {
+export function encodeState({ open, recent, config, precedents }: State): string {
   const kept = open
     .filter(({ finding }) => finding.severity !== 'info')
     .sort((a, b) => Number(a.finding.tenant !== undefined) - Number(b.finding.tenant !== undefined))
@@ -109,6 +115,7 @@ export function encodeState({ open, recent, config }: State): string {
     open: withinBytes(kept, MAX_OPEN_BYTES),
     recent: withinBytes(recent.map(shortenLists), MAX_RECENT_BYTES),
     config,
+    precedents,
   });
   return plainJson(json);
 }

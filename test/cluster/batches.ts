@@ -2,7 +2,12 @@ import { NODES, STACKS, type Stack } from './lab.ts';
 import type { Options } from './options.ts';
 import type { Scenario } from './scenario.ts';
 
-export const STACK_NAMES: Record<Stack, string> = { ipv4: 'IPv4', dual: 'dual-stack', ipv6: 'IPv6-only', nftables: 'nftables' };
+export const STACK_NAMES: Record<Stack, string> = {
+  ipv4: 'IPv4',
+  dual: 'dual-stack',
+  ipv6: 'IPv6-only',
+  nftables: 'nftables',
+};
 
 /** The scenarios that run on one kind of lab. */
 export interface Batch {
@@ -20,7 +25,8 @@ export function planBatches({ scenarios, byName }: Options, running?: Stack): { 
   if (!running || unfit.length === 0) return { batches: needed };
 
   const needs = unfit.map(
-    (batch) => `\`test/lab/lab up ${NODES.length} ${batch.stack}\` for ${batch.scenarios.map(({ name }) => name).join(', ')}`,
+    (batch) =>
+      `\`test/lab/lab up ${NODES.length} ${batch.stack}\` for ${batch.scenarios.map(({ name }) => name).join(', ')}`,
   );
   const leftOut = `the running lab is ${STACK_NAMES[running]}. Run without --reuse, or use ${needs.join('; ')}`;
   const batches = needed.filter(({ stack }) => stack === running);

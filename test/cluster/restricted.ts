@@ -54,7 +54,10 @@ const awaitFleet = () =>
 async function checkHealthy(): Promise<void> {
   await watch([]).hold(QUIET_SECONDS, isHealthy);
   const gaps = (await readReport()).notChecked.filter(({ reason }) => reason.includes('installed without'));
-  deepStrictEqual(gaps.map(({ check }) => check), UNSEEN);
+  deepStrictEqual(
+    gaps.map(({ check }) => check),
+    UNSEEN,
+  );
   await run(process.execPath, ['scripts/bundle.mjs', 'cli']);
   for (const args of [['status'], ['sweep', '--node', 'node2']]) {
     const { code, stdout, stderr } = await whydns(args);

@@ -56,7 +56,12 @@ async function flowsUnder(faults) {
 }
 
 function isAdmitted({ from, to, transport, port }) {
-  const flow = { from: partyOf(from), to: partyOf(to), protocol: transport.toUpperCase(), port: REAL_PORTS[port] ?? port };
+  const flow = {
+    from: partyOf(from),
+    to: partyOf(to),
+    protocol: transport.toUpperCase(),
+    port: REAL_PORTS[port] ?? port,
+  };
   const ends = { Egress: flow.from, Ingress: flow.to };
   return Object.entries(ends).every(
     ([direction, { namespace }]) => namespace !== 'whydns' || judgeEnd(POLICIES, direction, flow).allowed === true,

@@ -74,7 +74,9 @@ describe.each(Object.entries(PROFILES))('%s', (name, profile) => {
 
   costly('names a cut pod network', () => names(profile, overlayCut(around('n3')), cutAt('n3')));
   slowTest('names a cut at a replica', () => names(profile, overlayCut(around('n2')), cutAt('n2')));
-  slowTest('names a dead upstream', () => names(profile, upstreamAnswers('silence'), [{ code: 'dns-upstream-timeout' }]));
+  slowTest('names a dead upstream', () =>
+    names(profile, upstreamAnswers('silence'), [{ code: 'dns-upstream-timeout' }]),
+  );
 });
 
 describe('where UDP echoes have never passed', () => {
@@ -130,7 +132,9 @@ describe('a setting is a cause only by contrast', () => {
       ['a cut between the only two nodes', { ...OPENSHIFT, nodes: 2 }, overlayCut(everywhere), cutAt(...all(2))],
       ['a blocked node', OPENSHIFT, underlayCut(around('n3')), [{ code: 'node-path-blocked', nodes: ['n3'] }]],
     ]),
-  )('with forwarding off by design, %s keeps its cause', (_, profile, fault, expected) => names(profile, fault, expected));
+  )('with forwarding off by design, %s keeps its cause', (_, profile, fault, expected) =>
+    names(profile, fault, expected),
+  );
 
   test.each(sample([[['n3']], [all(3)]]))('forwarding that is turned off on %s stays named', async (nodes) => {
     const finding = await names({ nodes: 3 }, forwardingOff(...nodes), [{ code: 'forwarding-off', nodes }]);

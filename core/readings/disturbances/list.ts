@@ -1,3 +1,4 @@
+import { airGapIsUndeclared } from './air-gap.ts';
 import { apiIsBack, rulesMayLag } from './api-return.ts';
 import { answerMayBeCached, dnsPodIsNew, nodeIsNew, replicaLeaving } from './changes.ts';
 import type { Disturbance } from './disturbance.ts';
@@ -10,6 +11,7 @@ import { udpIsClosed } from './udp-closed.ts';
 /** Each sees only the failures that those before it have left. */
 export const DISTURBANCES: readonly Disturbance[] = [
   udpIsClosed,
+  airGapIsUndeclared,
   dnsPodIsNew,
   rulesMayLag,
   apiIsBack,

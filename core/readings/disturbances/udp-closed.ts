@@ -11,7 +11,9 @@ export const udpIsClosed: Disturbance = {
   voids(scene) {
     const { paths, undecided } = scene[LEDGER].closedUdp;
     if (paths.size === 0) return pending(undecided);
-    const lost = failuresOf(scene, 'echo').filter(({ probe }) => probe.transport === 'udp' && isUdpClosed(scene, probe));
+    const lost = failuresOf(scene, 'echo').filter(
+      ({ probe }) => probe.transport === 'udp' && isUdpClosed(scene, probe),
+    );
     const confirmed = lost.filter(isBad);
     const ports = list(distinct(confirmed.map(({ probe }) => String(probe.port))));
     return [

@@ -57,7 +57,9 @@ export function findClosedUdp(scene: Scene): ClosedUdp {
   const closed = open.filter((probe) => !touches(broken, probe));
   return {
     paths: new Set(closed.map(pathOf)),
-    agents: new Set(closed.flatMap(({ node, peer, network }) => [node, peer].map((at) => agentId({ node: at, network })))),
+    agents: new Set(
+      closed.flatMap(({ node, peer, network }) => [node, peer].map((at) => agentId({ node: at, network }))),
+    ),
     undecided: [...undecided, ...examined.flatMap(({ failure, holds }) => (holds === 'maybe' ? failure : []))],
   };
 }

@@ -56,7 +56,8 @@ export function forwardingContrast(scene: Scene, node: string, working: Readonly
   const own = histories.find(([name]) => name === node)?.[1] ?? [];
   const offSince = own[own.findLastIndex(({ isOn }) => isOn) + 1]?.at ?? Number.POSITIVE_INFINITY;
   const hasTalkedSince = podEchoes(scene).some(
-    ({ probe, lastOkAt = 0 }) => (probe.node === node || probe.peer === node) && lastOkAt > offSince + inFlightMs(scene),
+    ({ probe, lastOkAt = 0 }) =>
+      (probe.node === node || probe.peer === node) && lastOkAt > offSince + inFlightMs(scene),
   );
   if (hasTalkedSince) return goodIf(true, `pods on ${node} have talked with it off`);
   if (own.some(({ isOn }) => isOn)) return goodIf(false, `it was on at ${node} before`);

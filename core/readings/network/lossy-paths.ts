@@ -105,7 +105,9 @@ function survey(scene: Scene, paths: Map<string, Path>): Path[] {
   const nodes = new Set(ranked.slice(0, NODES_SURVEYED).map(([node]) => node));
   const isNear = ({ node, peer }: EchoProbe): boolean => nodes.has(node) || nodes.has(peer);
   const around = podEchoes(scene)
-    .filter(({ probe }) => probe.transport === 'udp' && isNear(probe) && !paths.has(probe.id) && !touchesBlamed(scene, probe))
+    .filter(
+      ({ probe }) => probe.transport === 'udp' && isNear(probe) && !paths.has(probe.id) && !touchesBlamed(scene, probe),
+    )
     .map(({ probe }) => ({ ...loss(scene, probe), probe }));
   const examined = [...paths.values()].filter(({ runs, probe }) => runs > 0 || isNear(probe));
   return [...examined, ...around].filter((path) => !isDead(path) && path.state !== 'untestable');
