@@ -31,7 +31,7 @@ function partyOf({ network, role }) {
 /** The model shows a request and then its reply, which a policy lets back. */
 async function flowsUnder(faults) {
   const flows = new Map();
-  let request;
+  let request = null;
   const webhooks = [
     { kind: 'ValidatingWebhookConfiguration', name: 'hook', backends: [{ node: 'n2', port: 8443 }], failsClosed: true },
   ];
