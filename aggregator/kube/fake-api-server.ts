@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -77,6 +77,8 @@ export async function startFakeApi(certifiedHost = '127.0.0.1') {
 
   const tls = await selfSigned(certifiedHost);
   const server = createServer(tls, serve).listen(0, '127.0.0.1');
+  const sockets: Socket[] = [];
+  server.on('connection', (socket: Socket) => sockets.push(socket));
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
   const folder = await mkdtemp(join(tmpdir(), 'whydns-api-'));
@@ -88,7 +90,9 @@ export async function startFakeApi(certifiedHost = '127.0.0.1') {
   const { signal } = stopping;
 
   function stop(): void {
-    server.close().closeAllConnections();
+    server.close();
+    // The server's own `closeAllConnections` spares those that are still in their TLS handshake.
+    for (const socket of sockets.splice(0)) socket.destroy();
   }
 
   onTestFinished(async () => {
