@@ -24,13 +24,26 @@ stop_resolvers() {
 
 start_replicas() { kubectl apply -f - <"$HERE/coredns.yaml"; dns_rolled_out; }
 
+has_no_dns_rules() { ! lab on "$1" iptables-save -t nat | grep -F "$CLUSTER_DNS/32" >/dev/null; }
+# A flow that is older than the switch would keep its old way. A platform that never switched has no such flow.
+forget_dns_flows() { lab on "$1" conntrack -D -p udp --orig-dst "$CLUSTER_DNS" >/dev/null 2>&1 || true; }
+
 # The nodes answer at the DNS Service's usual address, and there is no such Service.
 at_service_address() {
+  local host
   start_resolvers "$CLUSTER_DNS"
   kubectl -n kube-system delete service kube-dns --ignore-not-found
+  for host in $NODES; do within 30 has_no_dns_rules "$host"; forget_dns_flows "$host"; done
   stop_replicas
 }
-leave_service_address() { undrop; start_replicas; sleep 2; stop_resolvers "$CLUSTER_DNS"; }
+leave_service_address() {
+  local host
+  undrop
+  start_replicas
+  sleep 2
+  stop_resolvers "$CLUSTER_DNS"
+  for host in $NODES; do forget_dns_flows "$host"; done
+}
 
 # The nodes answer at a link-local address, and the DNS Service has no pods.
 at_link_local() { start_resolvers "$CACHE"; set_nameserver "$CACHE" $NODES; stop_replicas; }
