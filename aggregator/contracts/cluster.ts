@@ -1,5 +1,6 @@
 import type { ObjectRef } from '../../core/cluster/host-info.ts';
 import type { Inventory, Network } from '../../core/cluster/inventory.ts';
+import type { ServiceDirectory } from '../../core/services/facts.ts';
 import type { Directory } from '../../proto/gen/whydns/v1/agent_pb.ts';
 
 /** Whom a token speaks for. */
@@ -52,6 +53,7 @@ export interface ClusterEvent {
 export interface Cluster {
   /** Cheap, and the same object until something changes. */
   inventory(): Inventory;
+  services: ServiceDirectory;
   /** The same object until a renewal. */
   credentials(): Credentials;
   /** `address` is where the call came from. It proves nothing, and only decides whose turn it is. */

@@ -82,7 +82,7 @@ function joinService(
 }
 
 /** An endpoint that moves between slices is in both for a moment. */
-function mergeEndpoints(slices: SliceRecord[]): Endpoint[] {
+export function mergeEndpoints(slices: SliceRecord[]): Endpoint[] {
   const byAddress = new Map<string, Endpoint>();
   for (const slice of slices) {
     for (const endpoint of slice.endpoints) {

@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 import { messageOf, statusCode } from '../../core/api/api-error.ts';
 import type { Restrictions } from '../../core/cluster/inventory.ts';
 import type { Cluster } from '../contracts/cluster.ts';
+import { createServiceDirectory } from '../inventory/service-directory.ts';
 import { createStore, type Sources } from '../inventory/store.ts';
 import { createAdmission } from '../trust/admission.ts';
 import { createSigningKeys } from '../trust/signing-keys.ts';
@@ -67,7 +68,7 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     log,
     signal,
   });
-  const { services } = sources;
+  const { services, slices } = sources;
   const inventory = createStore(sources, { ...restrictions, namespace, aggregatorNode: options.nodeName });
   const warn = (message: string, error: unknown): void => {
     if (!signal.aborted) log.warn({ reason: messageOf(error) }, message);
@@ -129,6 +130,7 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
       signal,
     }),
     inventory,
+    services: createServiceDirectory(services.items, slices.items),
     credentials: credentials.current,
     admit: createAdmission({ signingKeys: signingKeys.find, reviews, inventory }),
     dialKubelet: (podName, timeoutMs) => dialKubelet(api, namespace, podName, timeoutMs),

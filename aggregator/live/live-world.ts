@@ -84,6 +84,7 @@ export function createLiveWorld({
 
   return {
     steady,
+    services: cluster.services,
     sleep,
     situation: () => ({ ...last, now: now() }),
     *refresh() {

@@ -33,6 +33,10 @@ export interface Endpoint {
   ready: boolean;
   node?: string;
   pod?: string;
+  /** Its own name under a headless Service. */
+  hostname?: string;
+  /** Set while its pod is being deleted. One that is still serving gets traffic if no endpoint is ready. */
+  terminating?: 'serving' | 'stopped';
   /** The backend's own ports, which need not be the Service's. */
   ports: { name: string; port: number; protocol: string }[];
 }

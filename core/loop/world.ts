@@ -2,6 +2,7 @@ import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Outcome } from '../probes/outcome.ts';
 import type { Probe } from '../probes/probe.ts';
+import type { ServiceDirectory } from '../services/facts.ts';
 import type { Topology } from '../topology/topology.ts';
 
 type Gathered = Pick<Snapshot, 'series' | 'index' | 'precedents'>;
@@ -18,6 +19,8 @@ export interface World {
   situation(): Situation;
   /** What continuous probing has found, where there is any. */
   steady?(): Gathered;
+  /** Unset where there is no cluster to ask. */
+  services?: ServiceDirectory;
   /** Runs a probe once. Undefined where nothing was learnt. Never rejects. */
   run(probe: Probe): Promise<Outcome | undefined>;
   sleep(ms: number): Promise<void>;

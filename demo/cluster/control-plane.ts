@@ -12,6 +12,7 @@ import { uidOf } from './inventory.ts';
 import { dialKubelet } from './kubelet-dial.ts';
 import { AGGREGATOR, hostOf, NAMESPACE, PORTS, type Pod, SERVICE_ADDRESSES } from './layout.ts';
 import { LEASE_RENEWAL_MS } from './pace.ts';
+import { stagedServices } from './service-directory.ts';
 
 /** Where a token differs from the one that the kubelet would project into an agent's pod. */
 export interface TokenOverrides {
@@ -48,6 +49,7 @@ export async function createControlPlane(
   return {
     cluster: {
       inventory,
+      services: stagedServices(inventory),
       credentials: () => credentials,
       admit: createAdmission({ signingKeys, inventory }),
       async dialKubelet(podName, timeoutMs) {
