@@ -70,3 +70,14 @@ export function startDeadline(timeoutMs: number, signal?: AbortSignal): Deadline
     },
   };
 }
+
+/** Gives one step of a probe a deadline of its own. A step that `outer` cuts short says nothing about the network. */
+export function withinMs<Value>(
+  timeoutMs: number,
+  outer: Promise<Failure>,
+  work: (expiry: Promise<Failure>) => Promise<Value>,
+): Promise<Value> {
+  const { expiry, clear } = startDeadline(timeoutMs);
+  const cutShort = outer.then(({ detail }) => localError(`the probe as a whole ended: ${detail}`));
+  return work(Promise.race([expiry, cutShort])).finally(clear);
+}

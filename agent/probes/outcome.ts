@@ -1,9 +1,11 @@
 import {
   type DnsAnswer,
   type HostResult,
+  type HttpResult,
   type Inspection,
   Reason,
   type Reload,
+  type TlsResult,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Dialer, Endpoint } from '../basics/dialer.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -30,6 +32,8 @@ export interface Outcome {
   httpStatus?: number;
   connected?: boolean;
   reload?: Reload;
+  tls?: TlsResult;
+  http?: HttpResult;
 }
 
 export interface ProbeContext {

@@ -18,6 +18,7 @@ import {
   unsupported,
   type WireTimes,
 } from '../probes/outcome.ts';
+import { probeReach } from '../probes/reach/reach.ts';
 import { probeReload } from '../probes/reload.ts';
 import type { Surroundings } from '../probes/surroundings.ts';
 import { runBurst } from './burst.ts';
@@ -42,6 +43,8 @@ function dispatch({ kind, address, port }: Probe, context: ProbeContext): Outcom
       return probeHealth(kind.value, context);
     case 'reload':
       return probeReload(kind.value, context);
+    case 'reach':
+      return probeReach(kind.value, context);
     case 'target':
       return probeTarget(kind.value, context);
     case 'host':
@@ -60,6 +63,7 @@ function isOnePacket({ kind }: Probe): boolean {
     case 'health':
     case 'reload':
     case 'inspect':
+    case 'reach':
     case 'target':
     case 'host':
     case undefined:

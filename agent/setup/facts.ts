@@ -4,7 +4,7 @@ import { messageOf } from '../probes/outcome.ts';
 import type { AgentOptions, ReadFile } from './options.ts';
 
 /** The schema says what each level knows. */
-const PROBE_LEVEL = 2;
+const PROBE_LEVEL = 3;
 const MAX_FILE_BYTES = 64 * 1024;
 
 function cut(text: string): string {

@@ -55,14 +55,19 @@ const RUNS_ON_HOST_NETWORK: Record<NonNullable<Probe['kind']['case']>, boolean> 
   inspect: true,
   health: true,
   reload: true,
+  reach: true,
   host: false,
   target: false,
 };
 
-/** Hosts and their redirects are tenants' input, which must not steer requests from the node's own network. */
+function runsOnHostNetwork({ kind }: Probe): boolean {
+  if (kind.case === 'reach' && kind.value.url) return false;
+  return !kind.case || RUNS_ON_HOST_NETWORK[kind.case];
+}
+
+/** Hosts, URLs and their redirects are tenants' input, which must not steer requests from the node's own network. */
 function runIfAllowed(probe: Probe, { network, dialer, self }: SessionOptions, signal: AbortSignal): Promise<Run> {
-  if (network === 'pod' || !probe.kind.case || RUNS_ON_HOST_NETWORK[probe.kind.case])
-    return runProbe(probe, dialer, signal, self);
+  if (network === 'pod' || runsOnHostNetwork(probe)) return runProbe(probe, dialer, signal, self);
   return Promise.resolve({
     reason: Reason.UNSUPPORTED,
     detail: 'only pod agents probe hosts',

@@ -12,5 +12,6 @@ export { heartbeatProbe } from './heartbeat.ts';
 export { inspectProbe } from './inspect.ts';
 export { kubeletDialProbe } from './kubelet-dial.ts';
 export { podDialProbe } from './pod-dial.ts';
+export { reachProbe } from './reach.ts';
 export { targetFlaw } from './target.ts';
 export * from './traits.ts';

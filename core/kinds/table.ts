@@ -10,6 +10,7 @@ import { inspect } from './inspect.ts';
 import type { Area, Kind, ShelfOf, Traits } from './kind.ts';
 import { kubeletDial } from './kubelet-dial.ts';
 import { podDial } from './pod-dial.ts';
+import { reach } from './reach.ts';
 import { reload } from './reload.ts';
 import { report } from './report.ts';
 import { target } from './target.ts';
@@ -28,6 +29,7 @@ export const KINDS: { [P in Probe as P['kind']]: Kind<P> } = {
   heartbeat,
   host,
   target,
+  reach,
 };
 
 /** Pass the row's functions only probes of this kind: the compiler cannot tie the two together. */

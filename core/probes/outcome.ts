@@ -1,5 +1,6 @@
 import type { Family } from '../basics/names.ts';
 import type { DnsAnswer } from './answer.ts';
+import type { ServedCertificate } from './certificate.ts';
 import type { Ending } from './fault.ts';
 import type { HostObservation } from './observation.ts';
 
@@ -14,6 +15,23 @@ export interface Inspection {
   arrivedAgoMs?: number;
 }
 
+/** A step after the TCP handshake. It has no ending where the agent stalled or failed, which says nothing. */
+interface Step {
+  ending?: Ending;
+  detail?: string;
+}
+
+export interface TlsResult extends Step {
+  certificate?: ServedCertificate;
+  portIsPlain?: boolean;
+}
+
+export interface HttpResult extends Step {
+  status?: number;
+  location?: string;
+  portIsTls?: boolean;
+}
+
 /** What only some probes report. The schema documents each field. */
 export interface Particulars {
   burst?: { runs: number; lost: number };
@@ -25,6 +43,8 @@ export interface Particulars {
   httpStatus?: number;
   connected?: boolean;
   reload?: 'loaded' | 'failed' | 'unsure';
+  tls?: TlsResult;
+  http?: HttpResult;
 }
 
 export interface Outcome {

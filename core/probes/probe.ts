@@ -175,9 +175,21 @@ export interface TargetProbe extends Common {
   stepTimeoutMs: number;
 }
 
+/** Tries one address and port once, for `whydns reach`. The schema documents the fields. */
+export interface ReachProbe extends Common {
+  kind: 'reach';
+  address: string;
+  port: number;
+  transport: Transport;
+  url?: string;
+  dnsName?: string;
+  connectTimeoutMs: number;
+  answerTimeoutMs: number;
+}
+
 /** Those that ask a resolver. */
 export type LookupProbe = DnsProbe | HostProbe | TargetProbe;
-export type AgentProbe = EchoProbe | ConnectProbe | HealthProbe | ReloadProbe | InspectProbe | LookupProbe;
+export type AgentProbe = EchoProbe | ConnectProbe | HealthProbe | ReloadProbe | InspectProbe | ReachProbe | LookupProbe;
 /** Those that the aggregator runs itself. */
 export type LocalProbe = ReportProbe | KubeletDialProbe | PodDialProbe | HeartbeatProbe;
 export type Probe = AgentProbe | LocalProbe;

@@ -10,6 +10,7 @@ import { RUN_GAPS_PER_TIMEOUT, runsOf } from '../probes/burst.ts';
 import type { Inspection, Outcome, Particulars } from '../probes/outcome.ts';
 import type { AgentProbe } from '../probes/probe.ts';
 import { decodeHostResult } from './ingress-wire.ts';
+import { decodeHttp, decodeTls } from './reach-wire.ts';
 import { clip, ENDINGS, truncate } from './wire-basics.ts';
 
 const MAX_FILE_CHARACTERS = 65_536;
@@ -91,6 +92,8 @@ function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspect
 
 function decodeParticulars(result: pb.Result): Particulars | undefined {
   const { runs, lost, responder, replySource, largestPacketBytes, inspection, httpStatus, connected } = result;
+  const { tls, http } = result;
+  if (tls || http) return { tls: tls && decodeTls(tls), http: http && decodeHttp(http) };
   if (result.reload) return { reload: RELOADS[result.reload] };
   if (!runs && !responder && !replySource && !largestPacketBytes && !inspection && !httpStatus && !connected)
     return undefined;

@@ -99,7 +99,7 @@ export function createAgents(
         echoPort: PORTS.echo,
         listenErrors: [],
         relayFull: false,
-        probeLevel: cluster.layout.oldAgents ? 0 : 2,
+        probeLevel: cluster.layout.oldAgents ? 0 : 3,
         mtu: cluster.layout.oldAgents ? 0 : MTU,
       },
       lastHeardAt: clock.now(),

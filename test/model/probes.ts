@@ -22,6 +22,7 @@ import { firstOf, type Place } from './fault.ts';
 import { runHost } from './host-probe.ts';
 import { API_SERVER, type Network, roundTrip } from './network.ts';
 import { connectToReplica } from './ports.ts';
+import { runReach } from './reach.ts';
 import type { Result } from './result.ts';
 import { askProxy, connectToService } from './services.ts';
 
@@ -131,6 +132,8 @@ function runOnce(network: Network, probe: AgentProbe): Result {
       return askProxy(network, probe.node);
     case 'reload':
       return askReload(network, probe.node);
+    case 'reach':
+      return runReach(network, from, probe);
     case 'echo':
       return runPath(network, from, probe);
     case 'connect':

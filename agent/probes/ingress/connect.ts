@@ -12,7 +12,12 @@ const HEAD_START_SHARE = 1 / 4;
 
 export type Connection = { socket: Socket } | { failure: Failure; port443?: Reason };
 
-function open({ dialer }: HostContext, target: Endpoint, expiry: Promise<Failure>): Promise<Connection> {
+/** The caller has to destroy the socket. */
+export function open(
+  { dialer }: Pick<HostContext, 'dialer'>,
+  target: Endpoint,
+  expiry: Promise<Failure>,
+): Promise<Connection> {
   try {
     const socket = dialer.connectTcp(target);
     return new Promise<Connection>((resolve) => {

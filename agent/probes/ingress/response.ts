@@ -8,7 +8,16 @@ const MAX_BODY_BYTES = 64 * 1024;
 const MAX_HEADER_BYTES = 64 * 1024;
 /** Of 1xx responses, which may come before the real one. */
 const MAX_INTERIM_RESPONSES = 8;
-const HEADERS = { 'user-agent': `whydns/${VERSION} (ACME challenge path check)`, accept: '*/*' };
+/** The header of a SETTINGS frame, with which an HTTP/2 server opens. */
+const HTTP2_GREETING = /^\0\0.\cD\0{5}/s;
+
+export interface Reading {
+  /** Tells the server's owner why the request came. */
+  purpose: string;
+  readsBody: boolean;
+}
+
+const CHALLENGE: Reading = { purpose: 'ACME challenge path check', readsBody: true };
 
 export interface HttpResponse {
   status: number;
@@ -30,7 +39,8 @@ export function loadUndici(): Promise<Undici> {
   return undici;
 }
 
-function httpFailure(error: Error & { code?: string }): Failure {
+function httpFailure(error: Error & { code?: string; data?: string }): Failure {
+  if (HTTP2_GREETING.test(error.data ?? '')) return malformed('it speaks only HTTP/2');
   if (error.code === 'UND_ERR_SOCKET') return { reason: Reason.CLOSED, detail: error.message };
   const invalid =
     error.name === 'HTTPParserError' || /^(UND_ERR_(HEADERS_OVERFLOW|RES_)|ERR_SSL_)/.test(error.code ?? '');
@@ -42,7 +52,9 @@ export async function readResponse(
   socket: Socket,
   url: URL,
   expiry: Promise<Failure>,
+  { purpose, readsBody }: Reading = CHALLENGE,
 ): Promise<HttpResponse | Failure> {
+  const sent = { 'user-agent': `whydns/${VERSION} (${purpose})`, accept: '*/*', host: url.host };
   const { Client } = await loadUndici();
   const closed = Object.assign(new Error('closed before a response'), { code: 'UND_ERR_SOCKET' });
   let handedOver = false;
@@ -70,7 +82,7 @@ export async function readResponse(
       head ? finish(`the body did not end: ${failure.detail}`) : resolve(failure);
     expiry.then(fail);
     client.dispatch(
-      { method: 'GET', path: url.pathname + url.search, headers: { ...HEADERS, host: url.host }, reset: true },
+      { method: 'GET', path: url.pathname + url.search, headers: sent, reset: true },
       {
         // Its presence selects undici's present handler interface.
         onRequestStart() {},
@@ -80,7 +92,7 @@ export async function readResponse(
             return;
           }
           head = { status, location: [headers.location].flat()[0] };
-          if (REDIRECT_STATUSES.includes(status)) finish();
+          if (!readsBody || REDIRECT_STATUSES.includes(status)) finish();
           else body = Buffer.allocUnsafe(MAX_BODY_BYTES);
         },
         onResponseData(_controller, chunk) {

@@ -44,6 +44,7 @@ export function farEnds(scene: Scene, { probe }: Failure): string[] {
     case 'health':
     case 'reload':
     case 'inspect':
+    case 'reach':
     case 'kubelet-dial':
     case 'pod-dial':
     case 'heartbeat':

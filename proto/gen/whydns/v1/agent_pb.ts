@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file whydns/v1/agent.proto.
  */
 export const file_whydns_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIvcDCgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEigKBnJlbG9hZBgRIAEoCzIWLndoeWRucy52MS5SZWxvYWRQcm9iZUgAEgwKBHJ1bnMYDSABKA0SEgoKcnVuX2dhcF9tcxgOIAEoDRIbChNmaXJzdF9ydW5fd2l0aGluX21zGA8gASgNQgYKBGtpbmQiyQEKCERuc1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSDAoEbmFtZRgCIAEoCRIMCgR0eXBlGAMgASgJEhQKDHJhbmRvbV9sYWJlbBgEIAEoCBIWCg5mYWxsYmFja19uYW1lcxgFIAMoCRIUCgxub19yZWN1cnNpb24YBiABKAgSJgoGc29ja2V0GAcgASgOMhYud2h5ZG5zLnYxLlNvY2tldFN0eWxlEgwKBHNsb3QYCCABKA0iXgoJRWNob1Byb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSFAoMcGFja2V0X2J5dGVzGAIgASgNEhIKCmZpbmRfbGltaXQYAyABKAgiHgoMSW5zcGVjdFByb2JlEg4KBnNlbmRlchgBIAEoCSLaAgoKSW5zcGVjdGlvbhIaCg1mb3J3YXJkc19pcHY0GAEgASgISACIAQESGgoNZm9yd2FyZHNfaXB2NhgCIAEoCEgBiAEBEh0KEGJyaWRnZV9uZXRmaWx0ZXIYAyABKAhIAogBARInCgljb25udHJhY2sYBCABKAsyFC53aHlkbnMudjEuQ29ubnRyYWNrEiUKBXJvdXRlGAUgASgLMhYud2h5ZG5zLnYxLktlcm5lbFJvdXRlEhsKDmFycml2ZWRfYWdvX21zGAYgASgNSAOIAQESIgoVYnJpZGdlX25ldGZpbHRlcl9pcHY2GAcgASgISASIAQFCEAoOX2ZvcndhcmRzX2lwdjRCEAoOX2ZvcndhcmRzX2lwdjZCEwoRX2JyaWRnZV9uZXRmaWx0ZXJCEQoPX2Fycml2ZWRfYWdvX21zQhgKFl9icmlkZ2VfbmV0ZmlsdGVyX2lwdjYiTQoJQ29ubnRyYWNrEg0KBWNvdW50GAEgASgNEgsKA21heBgCIAEoDRINCgVkcm9wcxgDIAEoARIVCg1pbnNlcnRfZmFpbGVkGAQgASgBIloKC0tlcm5lbFJvdXRlEg4KBnByZWZpeBgBIAEoCRIOCgZkZXZpY2UYAiABKAkSGAoQZGV2aWNlX2lzX2JyaWRnZRgDIAEoCBIRCgl2eGxhbl9tYWMYBCABKAkiDgoMQ29ubmVjdFByb2JlIg0KC0hlYWx0aFByb2JlIg0KC1JlbG9hZFByb2JlIp8BCgZSZXBvcnQSIgoHcmVzdWx0cxgBIAMoCzIRLndoeWRucy52MS5SZXN1bHQSFQoNdW5jaGFuZ2VkX2lkcxgCIAMoDRIYChB1bmNoYW5nZWRfYWdlX21zGAMgAygNEhgKEHVuY2hhbmdlZF9ydHRfdXMYBCADKA0SFQoNbG9vcF9kZWxheV9tcxgFIAEoDRIPCgdkcm9wcGVkGAYgASgNIp8DCgZSZXN1bHQSEAoIcHJvYmVfaWQYASABKA0SDgoGYWdlX21zGAIgASgNEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGcnR0X3VzGAQgASgNEg4KBmRldGFpbBgFIAEoCRIhCgNkbnMYBiABKAsyFC53aHlkbnMudjEuRG5zQW5zd2VyEiMKBGhvc3QYByABKAsyFS53aHlkbnMudjEuSG9zdFJlc3VsdBIMCgRydW5zGAggASgNEgwKBGxvc3QYCSABKA0SEQoJcmVzcG9uZGVyGAogASgJEhQKDHJlcGx5X3NvdXJjZRgLIAEoCRIcChRsYXJnZXN0X3BhY2tldF9ieXRlcxgMIAEoDRIpCgppbnNwZWN0aW9uGA0gASgLMhUud2h5ZG5zLnYxLkluc3BlY3Rpb24SEwoLaHR0cF9zdGF0dXMYDiABKA0SEQoJY29ubmVjdGVkGA8gASgIEiEKBnJlbG9hZBgQIAEoDjIRLndoeWRucy52MS5SZWxvYWQSDwoHc2Vlbl9hcxgRIAEoCSLsAQoJRG5zQW5zd2VyEgwKBG5hbWUYASABKAkSDQoFcmNvZGUYAiABKA0SFQoNYXV0aG9yaXRhdGl2ZRgDIAEoCBIbChNyZWN1cnNpb25fYXZhaWxhYmxlGAQgASgIEhEKCXRydW5jYXRlZBgFIAEoCBIlCgdhbnN3ZXJzGAYgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthdXRob3JpdGllcxgHIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQSKQoLYWRkaXRpb25hbHMYCCADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkIkIKCURuc1JlY29yZBIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSCwoDdHRsGAMgASgNEgwKBGRhdGEYBCABKAkioAIKCUhvc3RQcm9iZRIMCgRuYW1lGAEgASgJEhcKD3N0ZXBfdGltZW91dF9tcxgCIAEoDRIUCgxzZWFyY2hfbmFtZXMYAyADKAkSEwoLc3RhcnRfem9uZXMYBCADKAkSLAoMY2FjaGVfcG9saWN5GAUgASgOMhYud2h5ZG5zLnYxLkNhY2hlUG9saWN5EiwKD290aGVyX3Jlc29sdmVycxgGIAMoCzITLndoeWRucy52MS5SZXNvbHZlchIRCgljYWFfbmFtZXMYByADKAkSFQoNb3duX2FkZHJlc3NlcxgIIAMoCRIMCgRwYXRoGAkgASgJEhUKDWV4cGVjdGVkX2JvZHkYCiABKAkSFgoOYWxsb3dlZF9yYW5nZXMYCyADKAkiTwoLVGFyZ2V0UHJvYmUSDAoEaG9zdBgBIAEoCRIMCgRwb3J0GAIgASgNEgsKA3VybBgDIAEoCRIXCg9zdGVwX3RpbWVvdXRfbXMYBCABKA0iKQoIUmVzb2x2ZXISDwoHYWRkcmVzcxgBIAEoCRIMCgRwb3J0GAIgASgNIr0BCgZMb29rdXASDgoGc2VydmVyGAEgASgJEgwKBG5hbWUYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSDQoFcmNvZGUYBSABKA0SEQoJYWRkcmVzc2VzGAYgAygJEg0KBWFsaWFzGAcgASgJEgsKA3R0bBgIIAEoDRIQCghzb2Ffem9uZRgJIAEoCRISCgpzb2Ffc2VydmVyGAogASgJInQKCUNhYUxvb2t1cBIMCgRuYW1lGAEgASgJEhYKDmZyb21fYXV0aG9yaXR5GAIgASgIEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDQoFcmNvZGUYBCABKA0SDwoHcmVjb3JkcxgFIAMoCSKcAQoFRmV0Y2gSDwoHYWRkcmVzcxgBIAEoCRIcCgRob3BzGAIgAygLMg4ud2h5ZG5zLnYxLkhvcBIgCgNlbmQYAyABKA4yEy53aHlkbnMudjEuRmV0Y2hFbmQSIwoIcG9ydF80NDMYBCABKA4yES53aHlkbnMudjEuUmVhc29uEh0KFXdvcmtzX3dpdGhfcHJveHlfbGluZRgFIAEoCCLSAQoDSG9wEgsKA3VybBgBIAEoCRIPCgdhZGRyZXNzGAIgASgJEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGZGV0YWlsGAQgASgJEhEKCWNvbm5lY3RlZBgFIAEoCBIOCgZzdGF0dXMYBiABKA0SEAoIbG9jYXRpb24YByABKAkSHQoEYm9keRgIIAEoDjIPLndoeWRucy52MS5Cb2R5EhIKCmJvZHlfYnl0ZXMYCSABKA0SEgoKbG9naW5fZm9ybRgKIAEoCCLSAQoKSG9zdFJlc3VsdBIeCgNwb2QYASABKAsyES53aHlkbnMudjEuTG9va3VwEiQKCWF1dGhvcml0eRgCIAEoCzIRLndoeWRucy52MS5Mb29rdXASIQoGb3RoZXJzGAMgAygLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgNjYWEYBCADKAsyFC53aHlkbnMudjEuQ2FhTG9va3VwEhUKDW93bl9hZGRyZXNzZXMYBSADKAkSIQoHZmV0Y2hlcxgGIAMoCzIQLndoeWRucy52MS5GZXRjaCpvCgVSb3V0ZRIVChFST1VURV9VTlNQRUNJRklFRBAAEg0KCVJPVVRFX1BPRBABEhEKDVJPVVRFX1NFUlZJQ0UQAhIZChVST1VURV9BR0dSRUdBVE9SX0hPU1QQAxISCg5ST1VURV9PV05fSE9TVBAEKkwKCVRyYW5zcG9ydBIZChVUUkFOU1BPUlRfVU5TUEVDSUZJRUQQABIRCg1UUkFOU1BPUlRfVURQEAESEQoNVFJBTlNQT1JUX1RDUBACKn8KC1NvY2tldFN0eWxlEhwKGFNPQ0tFVF9TVFlMRV9VTlNQRUNJRklFRBAAEhwKGFNPQ0tFVF9TVFlMRV9VTkNPTk5FQ1RFRBABEhsKF1NPQ0tFVF9TVFlMRV9MT05HX0xJVkVEEAISFwoTU09DS0VUX1NUWUxFX1BBSVJFRBADKlkKBlJlbG9hZBIWChJSRUxPQURfVU5TUEVDSUZJRUQQABIRCg1SRUxPQURfTE9BREVEEAESEQoNUkVMT0FEX0ZBSUxFRBACEhEKDVJFTE9BRF9VTlNVUkUQAyriAQoGUmVhc29uEhYKElJFQVNPTl9VTlNQRUNJRklFRBAAEhMKD1JFQVNPTl9BTlNXRVJFRBABEhIKDlJFQVNPTl9USU1FT1VUEAISEgoOUkVBU09OX1JFRlVTRUQQAxIWChJSRUFTT05fVU5SRUFDSEFCTEUQBBIRCg1SRUFTT05fQ0xPU0VEEAUSFAoQUkVBU09OX01BTEZPUk1FRBAGEhIKDlJFQVNPTl9TVEFMTEVEEAcSFgoSUkVBU09OX0xPQ0FMX0VSUk9SEAgSFgoSUkVBU09OX1VOU1VQUE9SVEVEEAkqfwoLQ2FjaGVQb2xpY3kSHAoYQ0FDSEVfUE9MSUNZX1VOU1BFQ0lGSUVEEAASFwoTQ0FDSEVfUE9MSUNZX0FMV0FZUxABEh4KGkNBQ0hFX1BPTElDWV9VTkxFU1NfREVOSUVEEAISGQoVQ0FDSEVfUE9MSUNZX0lGX0tOT1dOEAMqtwIKCEZldGNoRW5kEhkKFUZFVENIX0VORF9VTlNQRUNJRklFRBAAEhYKEkZFVENIX0VORF9SRVNQT05TRRABEhkKFUZFVENIX0VORF9OT19SRVNQT05TRRACEhIKDkZFVENIX0VORF9MT09QEAMSFgoSRkVUQ0hfRU5EX1RPT19NQU5ZEAQSHgoaRkVUQ0hfRU5EX0lOVkFMSURfTE9DQVRJT04QBRIYChRGRVRDSF9FTkRfT1RIRVJfUE9SVBAGEhoKFkZFVENIX0VORF9OT19TVUNIX0hPU1QQBxIbChdGRVRDSF9FTkRfTE9PS1VQX0ZBSUxFRBAIEh8KG0ZFVENIX0VORF9GT1JCSURERU5fQUREUkVTUxAJEh0KGUZFVENIX0VORF9QUklWQVRFX0FERFJFU1MQCipKCgRCb2R5EhQKEEJPRFlfVU5TUEVDSUZJRUQQABIOCgpCT0RZX0VYQUNUEAESHAoYQk9EWV9UUkFJTElOR19XSElURVNQQUNFEAIyogEKDEFnZW50U2VydmljZRJJCgpDaGVja1JvdXRlEhwud2h5ZG5zLnYxLkNoZWNrUm91dGVSZXF1ZXN0Gh0ud2h5ZG5zLnYxLkNoZWNrUm91dGVSZXNwb25zZRJHCghFeGNoYW5nZRIaLndoeWRucy52MS5FeGNoYW5nZVJlcXVlc3QaGy53aHlkbnMudjEuRXhjaGFuZ2VSZXNwb25zZSgBMAFiBnByb3RvMw");
+  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIp8ECgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEigKBnJlbG9hZBgRIAEoCzIWLndoeWRucy52MS5SZWxvYWRQcm9iZUgAEiYKBXJlYWNoGBIgASgLMhUud2h5ZG5zLnYxLlJlYWNoUHJvYmVIABIMCgRydW5zGA0gASgNEhIKCnJ1bl9nYXBfbXMYDiABKA0SGwoTZmlyc3RfcnVuX3dpdGhpbl9tcxgPIAEoDUIGCgRraW5kIskBCghEbnNQcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EgwKBG5hbWUYAiABKAkSDAoEdHlwZRgDIAEoCRIUCgxyYW5kb21fbGFiZWwYBCABKAgSFgoOZmFsbGJhY2tfbmFtZXMYBSADKAkSFAoMbm9fcmVjdXJzaW9uGAYgASgIEiYKBnNvY2tldBgHIAEoDjIWLndoeWRucy52MS5Tb2NrZXRTdHlsZRIMCgRzbG90GAggASgNIl4KCUVjaG9Qcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EhQKDHBhY2tldF9ieXRlcxgCIAEoDRISCgpmaW5kX2xpbWl0GAMgASgIIh4KDEluc3BlY3RQcm9iZRIOCgZzZW5kZXIYASABKAki2gIKCkluc3BlY3Rpb24SGgoNZm9yd2FyZHNfaXB2NBgBIAEoCEgAiAEBEhoKDWZvcndhcmRzX2lwdjYYAiABKAhIAYgBARIdChBicmlkZ2VfbmV0ZmlsdGVyGAMgASgISAKIAQESJwoJY29ubnRyYWNrGAQgASgLMhQud2h5ZG5zLnYxLkNvbm50cmFjaxIlCgVyb3V0ZRgFIAEoCzIWLndoeWRucy52MS5LZXJuZWxSb3V0ZRIbCg5hcnJpdmVkX2Fnb19tcxgGIAEoDUgDiAEBEiIKFWJyaWRnZV9uZXRmaWx0ZXJfaXB2NhgHIAEoCEgEiAEBQhAKDl9mb3J3YXJkc19pcHY0QhAKDl9mb3J3YXJkc19pcHY2QhMKEV9icmlkZ2VfbmV0ZmlsdGVyQhEKD19hcnJpdmVkX2Fnb19tc0IYChZfYnJpZGdlX25ldGZpbHRlcl9pcHY2Ik0KCUNvbm50cmFjaxINCgVjb3VudBgBIAEoDRILCgNtYXgYAiABKA0SDQoFZHJvcHMYAyABKAESFQoNaW5zZXJ0X2ZhaWxlZBgEIAEoASJaCgtLZXJuZWxSb3V0ZRIOCgZwcmVmaXgYASABKAkSDgoGZGV2aWNlGAIgASgJEhgKEGRldmljZV9pc19icmlkZ2UYAyABKAgSEQoJdnhsYW5fbWFjGAQgASgJIg4KDENvbm5lY3RQcm9iZSINCgtIZWFsdGhQcm9iZSINCgtSZWxvYWRQcm9iZSKfAQoGUmVwb3J0EiIKB3Jlc3VsdHMYASADKAsyES53aHlkbnMudjEuUmVzdWx0EhUKDXVuY2hhbmdlZF9pZHMYAiADKA0SGAoQdW5jaGFuZ2VkX2FnZV9tcxgDIAMoDRIYChB1bmNoYW5nZWRfcnR0X3VzGAQgAygNEhUKDWxvb3BfZGVsYXlfbXMYBSABKA0SDwoHZHJvcHBlZBgGIAEoDSLnAwoGUmVzdWx0EhAKCHByb2JlX2lkGAEgASgNEg4KBmFnZV9tcxgCIAEoDRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBnJ0dF91cxgEIAEoDRIOCgZkZXRhaWwYBSABKAkSIQoDZG5zGAYgASgLMhQud2h5ZG5zLnYxLkRuc0Fuc3dlchIjCgRob3N0GAcgASgLMhUud2h5ZG5zLnYxLkhvc3RSZXN1bHQSDAoEcnVucxgIIAEoDRIMCgRsb3N0GAkgASgNEhEKCXJlc3BvbmRlchgKIAEoCRIUCgxyZXBseV9zb3VyY2UYCyABKAkSHAoUbGFyZ2VzdF9wYWNrZXRfYnl0ZXMYDCABKA0SKQoKaW5zcGVjdGlvbhgNIAEoCzIVLndoeWRucy52MS5JbnNwZWN0aW9uEhMKC2h0dHBfc3RhdHVzGA4gASgNEhEKCWNvbm5lY3RlZBgPIAEoCBIhCgZyZWxvYWQYECABKA4yES53aHlkbnMudjEuUmVsb2FkEg8KB3NlZW5fYXMYESABKAkSIQoDdGxzGBIgASgLMhQud2h5ZG5zLnYxLlRsc1Jlc3VsdBIjCgRodHRwGBMgASgLMhUud2h5ZG5zLnYxLkh0dHBSZXN1bHQi7AEKCURuc0Fuc3dlchIMCgRuYW1lGAEgASgJEg0KBXJjb2RlGAIgASgNEhUKDWF1dGhvcml0YXRpdmUYAyABKAgSGwoTcmVjdXJzaW9uX2F2YWlsYWJsZRgEIAEoCBIRCgl0cnVuY2F0ZWQYBSABKAgSJQoHYW5zd2VycxgGIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQSKQoLYXV0aG9yaXRpZXMYByADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2FkZGl0aW9uYWxzGAggAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZCJCCglEbnNSZWNvcmQSDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEgsKA3R0bBgDIAEoDRIMCgRkYXRhGAQgASgJIqACCglIb3N0UHJvYmUSDAoEbmFtZRgBIAEoCRIXCg9zdGVwX3RpbWVvdXRfbXMYAiABKA0SFAoMc2VhcmNoX25hbWVzGAMgAygJEhMKC3N0YXJ0X3pvbmVzGAQgAygJEiwKDGNhY2hlX3BvbGljeRgFIAEoDjIWLndoeWRucy52MS5DYWNoZVBvbGljeRIsCg9vdGhlcl9yZXNvbHZlcnMYBiADKAsyEy53aHlkbnMudjEuUmVzb2x2ZXISEQoJY2FhX25hbWVzGAcgAygJEhUKDW93bl9hZGRyZXNzZXMYCCADKAkSDAoEcGF0aBgJIAEoCRIVCg1leHBlY3RlZF9ib2R5GAogASgJEhYKDmFsbG93ZWRfcmFuZ2VzGAsgAygJIk8KC1RhcmdldFByb2JlEgwKBGhvc3QYASABKAkSDAoEcG9ydBgCIAEoDRILCgN1cmwYAyABKAkSFwoPc3RlcF90aW1lb3V0X21zGAQgASgNIikKCFJlc29sdmVyEg8KB2FkZHJlc3MYASABKAkSDAoEcG9ydBgCIAEoDSK9AQoGTG9va3VwEg4KBnNlcnZlchgBIAEoCRIMCgRuYW1lGAIgASgJEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGZGV0YWlsGAQgASgJEg0KBXJjb2RlGAUgASgNEhEKCWFkZHJlc3NlcxgGIAMoCRINCgVhbGlhcxgHIAEoCRILCgN0dGwYCCABKA0SEAoIc29hX3pvbmUYCSABKAkSEgoKc29hX3NlcnZlchgKIAEoCSJ0CglDYWFMb29rdXASDAoEbmFtZRgBIAEoCRIWCg5mcm9tX2F1dGhvcml0eRgCIAEoCBIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg0KBXJjb2RlGAQgASgNEg8KB3JlY29yZHMYBSADKAkinAEKBUZldGNoEg8KB2FkZHJlc3MYASABKAkSHAoEaG9wcxgCIAMoCzIOLndoeWRucy52MS5Ib3ASIAoDZW5kGAMgASgOMhMud2h5ZG5zLnYxLkZldGNoRW5kEiMKCHBvcnRfNDQzGAQgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIdChV3b3Jrc193aXRoX3Byb3h5X2xpbmUYBSABKAgi0gEKA0hvcBILCgN1cmwYASABKAkSDwoHYWRkcmVzcxgCIAEoCRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgEIAEoCRIRCgljb25uZWN0ZWQYBSABKAgSDgoGc3RhdHVzGAYgASgNEhAKCGxvY2F0aW9uGAcgASgJEh0KBGJvZHkYCCABKA4yDy53aHlkbnMudjEuQm9keRISCgpib2R5X2J5dGVzGAkgASgNEhIKCmxvZ2luX2Zvcm0YCiABKAgi0gEKCkhvc3RSZXN1bHQSHgoDcG9kGAEgASgLMhEud2h5ZG5zLnYxLkxvb2t1cBIkCglhdXRob3JpdHkYAiABKAsyES53aHlkbnMudjEuTG9va3VwEiEKBm90aGVycxgDIAMoCzIRLndoeWRucy52MS5Mb29rdXASIQoDY2FhGAQgAygLMhQud2h5ZG5zLnYxLkNhYUxvb2t1cBIVCg1vd25fYWRkcmVzc2VzGAUgAygJEiEKB2ZldGNoZXMYBiADKAsyEC53aHlkbnMudjEuRmV0Y2giiwEKClJlYWNoUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydBILCgN1cmwYAiABKAkSGgoSY29ubmVjdF90aW1lb3V0X21zGAMgASgNEhAKCGRuc19uYW1lGAQgASgJEhkKEWFuc3dlcl90aW1lb3V0X21zGAUgASgNIr8BChFTZXJ2ZWRDZXJ0aWZpY2F0ZRIPCgdzdWJqZWN0GAEgASgJEg4KBmlzc3VlchgCIAEoCRINCgVuYW1lcxgDIAMoCRISCgpuYW1lX2NvdW50GAQgASgNEhUKDW5vdF9iZWZvcmVfbXMYBSABKAESFAoMbm90X2FmdGVyX21zGAYgASgBEg4KBnNlcmlhbBgHIAEoCRITCgtjb3ZlcnNfbmFtZRgIIAEoCBIUCgx2ZXJpZnlfZXJyb3IYCSABKAkiiAEKCVRsc1Jlc3VsdBIhCgZyZWFzb24YASABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgCIAEoCRIxCgtjZXJ0aWZpY2F0ZRgDIAEoCzIcLndoeWRucy52MS5TZXJ2ZWRDZXJ0aWZpY2F0ZRIVCg1wb3J0X2lzX3BsYWluGAQgASgIInYKCkh0dHBSZXN1bHQSIQoGcmVhc29uGAEgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYAiABKAkSDgoGc3RhdHVzGAMgASgNEhAKCGxvY2F0aW9uGAQgASgJEhMKC3BvcnRfaXNfdGxzGAUgASgIKm8KBVJvdXRlEhUKEVJPVVRFX1VOU1BFQ0lGSUVEEAASDQoJUk9VVEVfUE9EEAESEQoNUk9VVEVfU0VSVklDRRACEhkKFVJPVVRFX0FHR1JFR0FUT1JfSE9TVBADEhIKDlJPVVRFX09XTl9IT1NUEAQqTAoJVHJhbnNwb3J0EhkKFVRSQU5TUE9SVF9VTlNQRUNJRklFRBAAEhEKDVRSQU5TUE9SVF9VRFAQARIRCg1UUkFOU1BPUlRfVENQEAIqfwoLU29ja2V0U3R5bGUSHAoYU09DS0VUX1NUWUxFX1VOU1BFQ0lGSUVEEAASHAoYU09DS0VUX1NUWUxFX1VOQ09OTkVDVEVEEAESGwoXU09DS0VUX1NUWUxFX0xPTkdfTElWRUQQAhIXChNTT0NLRVRfU1RZTEVfUEFJUkVEEAMqWQoGUmVsb2FkEhYKElJFTE9BRF9VTlNQRUNJRklFRBAAEhEKDVJFTE9BRF9MT0FERUQQARIRCg1SRUxPQURfRkFJTEVEEAISEQoNUkVMT0FEX1VOU1VSRRADKuIBCgZSZWFzb24SFgoSUkVBU09OX1VOU1BFQ0lGSUVEEAASEwoPUkVBU09OX0FOU1dFUkVEEAESEgoOUkVBU09OX1RJTUVPVVQQAhISCg5SRUFTT05fUkVGVVNFRBADEhYKElJFQVNPTl9VTlJFQUNIQUJMRRAEEhEKDVJFQVNPTl9DTE9TRUQQBRIUChBSRUFTT05fTUFMRk9STUVEEAYSEgoOUkVBU09OX1NUQUxMRUQQBxIWChJSRUFTT05fTE9DQUxfRVJST1IQCBIWChJSRUFTT05fVU5TVVBQT1JURUQQCSp/CgtDYWNoZVBvbGljeRIcChhDQUNIRV9QT0xJQ1lfVU5TUEVDSUZJRUQQABIXChNDQUNIRV9QT0xJQ1lfQUxXQVlTEAESHgoaQ0FDSEVfUE9MSUNZX1VOTEVTU19ERU5JRUQQAhIZChVDQUNIRV9QT0xJQ1lfSUZfS05PV04QAyq3AgoIRmV0Y2hFbmQSGQoVRkVUQ0hfRU5EX1VOU1BFQ0lGSUVEEAASFgoSRkVUQ0hfRU5EX1JFU1BPTlNFEAESGQoVRkVUQ0hfRU5EX05PX1JFU1BPTlNFEAISEgoORkVUQ0hfRU5EX0xPT1AQAxIWChJGRVRDSF9FTkRfVE9PX01BTlkQBBIeChpGRVRDSF9FTkRfSU5WQUxJRF9MT0NBVElPThAFEhgKFEZFVENIX0VORF9PVEhFUl9QT1JUEAYSGgoWRkVUQ0hfRU5EX05PX1NVQ0hfSE9TVBAHEhsKF0ZFVENIX0VORF9MT09LVVBfRkFJTEVEEAgSHwobRkVUQ0hfRU5EX0ZPUkJJRERFTl9BRERSRVNTEAkSHQoZRkVUQ0hfRU5EX1BSSVZBVEVfQUREUkVTUxAKKkoKBEJvZHkSFAoQQk9EWV9VTlNQRUNJRklFRBAAEg4KCkJPRFlfRVhBQ1QQARIcChhCT0RZX1RSQUlMSU5HX1dISVRFU1BBQ0UQAjKiAQoMQWdlbnRTZXJ2aWNlEkkKCkNoZWNrUm91dGUSHC53aHlkbnMudjEuQ2hlY2tSb3V0ZVJlcXVlc3QaHS53aHlkbnMudjEuQ2hlY2tSb3V0ZVJlc3BvbnNlEkcKCEV4Y2hhbmdlEhoud2h5ZG5zLnYxLkV4Y2hhbmdlUmVxdWVzdBobLndoeWRucy52MS5FeGNoYW5nZVJlc3BvbnNlKAEwAWIGcHJvdG8z");
 
 /**
  * @generated from message whydns.v1.CheckRouteRequest
@@ -192,6 +192,7 @@ export type Facts = Message<"whydns.v1.Facts"> & {
 
   /**
    * 1: it knows bursts, sized echoes, socket styles and inspections. 2: it also knows health and reload probes.
+   * 3: it also knows reach probes.
    *
    * @generated from field: uint32 probe_level = 6;
    */
@@ -205,7 +206,7 @@ export type Facts = Message<"whydns.v1.Facts"> & {
   identity: string;
 
   /**
-   * Of the interface that its default route uses; 0 if unknown.
+   * Of the interface that its default route uses, or of its routes to its peers if that is lower; 0 if unknown.
    *
    * @generated from field: uint32 mtu = 8;
    */
@@ -465,6 +466,12 @@ export type Probe = Message<"whydns.v1.Probe"> & {
      */
     value: ReloadProbe;
     case: "reload";
+  } | {
+    /**
+     * @generated from field: whydns.v1.ReachProbe reach = 18;
+     */
+    value: ReachProbe;
+    case: "reach";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -948,6 +955,18 @@ export type Result = Message<"whydns.v1.Result"> & {
    * @generated from field: string seen_as = 17;
    */
   seenAs: string;
+
+  /**
+   * Of a reach probe with a url, once its TCP handshake has succeeded.
+   *
+   * @generated from field: whydns.v1.TlsResult tls = 18;
+   */
+  tls?: TlsResult;
+
+  /**
+   * @generated from field: whydns.v1.HttpResult http = 19;
+   */
+  http?: HttpResult;
 };
 
 /**
@@ -1484,6 +1503,206 @@ export type HostResult = Message<"whydns.v1.HostResult"> & {
  */
 export const HostResultSchema: GenMessage<HostResult> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 31);
+
+/**
+ * Tries the Probe's address and port once, with a TCP handshake or one UDP datagram. The Result's reason and
+ * time are those of that step alone. No agent tries a loopback, link-local, multicast or metadata address.
+ *
+ * @generated from message whydns.v1.ReachProbe
+ */
+export type ReachProbe = Message<"whydns.v1.ReachProbe"> & {
+  /**
+   * @generated from field: whydns.v1.Transport transport = 1;
+   */
+  transport: Transport;
+
+  /**
+   * After the TCP handshake: a TLS handshake for an https url, and one GET. No redirect is followed, and no
+   * body is read. Only pod agents take a url.
+   *
+   * @generated from field: string url = 2;
+   */
+  url: string;
+
+  /**
+   * For the handshake or the datagram.
+   *
+   * @generated from field: uint32 connect_timeout_ms = 3;
+   */
+  connectTimeoutMs: number;
+
+  /**
+   * Makes the datagram a DNS query for this name. Without it, port 53 is asked for the root, and any
+   * other port gets an empty datagram.
+   *
+   * @generated from field: string dns_name = 4;
+   */
+  dnsName: string;
+
+  /**
+   * For TLS and HTTP together. After a failure, a second connection tries the other scheme for up to 700 ms.
+   *
+   * @generated from field: uint32 answer_timeout_ms = 5;
+   */
+  answerTimeoutMs: number;
+};
+
+/**
+ * Describes the message whydns.v1.ReachProbe.
+ * Use `create(ReachProbeSchema)` to create a new message.
+ */
+export const ReachProbeSchema: GenMessage<ReachProbe> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 32);
+
+/**
+ * The certificate that a server presented for itself.
+ *
+ * @generated from message whydns.v1.ServedCertificate
+ */
+export type ServedCertificate = Message<"whydns.v1.ServedCertificate"> & {
+  /**
+   * Such as `CN=shop.example.com, O=Shop`.
+   *
+   * @generated from field: string subject = 1;
+   */
+  subject: string;
+
+  /**
+   * @generated from field: string issuer = 2;
+   */
+  issuer: string;
+
+  /**
+   * Its DNS names and IP addresses, at most 32, and how many it has.
+   *
+   * @generated from field: repeated string names = 3;
+   */
+  names: string[];
+
+  /**
+   * @generated from field: uint32 name_count = 4;
+   */
+  nameCount: number;
+
+  /**
+   * @generated from field: double not_before_ms = 5;
+   */
+  notBeforeMs: number;
+
+  /**
+   * @generated from field: double not_after_ms = 6;
+   */
+  notAfterMs: number;
+
+  /**
+   * In hex.
+   *
+   * @generated from field: string serial = 7;
+   */
+  serial: string;
+
+  /**
+   * It is valid for the name that was asked for.
+   *
+   * @generated from field: bool covers_name = 8;
+   */
+  coversName: boolean;
+
+  /**
+   * OpenSSL's code for why its chain does not verify against Node's public CAs. Empty if it does.
+   *
+   * @generated from field: string verify_error = 9;
+   */
+  verifyError: string;
+};
+
+/**
+ * Describes the message whydns.v1.ServedCertificate.
+ * Use `create(ServedCertificateSchema)` to create a new message.
+ */
+export const ServedCertificateSchema: GenMessage<ServedCertificate> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 33);
+
+/**
+ * @generated from message whydns.v1.TlsResult
+ */
+export type TlsResult = Message<"whydns.v1.TlsResult"> & {
+  /**
+   * ANSWERED if the handshake completed, whatever the certificate. MALFORMED for an alert too.
+   *
+   * @generated from field: whydns.v1.Reason reason = 1;
+   */
+  reason: Reason;
+
+  /**
+   * Node's code for the error, where it has one.
+   *
+   * @generated from field: string detail = 2;
+   */
+  detail: string;
+
+  /**
+   * @generated from field: whydns.v1.ServedCertificate certificate = 3;
+   */
+  certificate?: ServedCertificate;
+
+  /**
+   * The handshake failed, and the port answers in something other than TLS.
+   *
+   * @generated from field: bool port_is_plain = 4;
+   */
+  portIsPlain: boolean;
+};
+
+/**
+ * Describes the message whydns.v1.TlsResult.
+ * Use `create(TlsResultSchema)` to create a new message.
+ */
+export const TlsResultSchema: GenMessage<TlsResult> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 34);
+
+/**
+ * @generated from message whydns.v1.HttpResult
+ */
+export type HttpResult = Message<"whydns.v1.HttpResult"> & {
+  /**
+   * ANSWERED with any status.
+   *
+   * @generated from field: whydns.v1.Reason reason = 1;
+   */
+  reason: Reason;
+
+  /**
+   * @generated from field: string detail = 2;
+   */
+  detail: string;
+
+  /**
+   * @generated from field: uint32 status = 3;
+   */
+  status: number;
+
+  /**
+   * Without credentials, query or fragment.
+   *
+   * @generated from field: string location = 4;
+   */
+  location: string;
+
+  /**
+   * A plain request got a 400 or no valid response, and the port answers a TLS handshake.
+   *
+   * @generated from field: bool port_is_tls = 5;
+   */
+  portIsTls: boolean;
+};
+
+/**
+ * Describes the message whydns.v1.HttpResult.
+ * Use `create(HttpResultSchema)` to create a new message.
+ */
+export const HttpResultSchema: GenMessage<HttpResult> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 35);
 
 /**
  * How the agent reached the aggregator, in order of preference.
