@@ -75,7 +75,7 @@ export async function askLongLived(query: Query, context: ProbeContext, slot: nu
       else socket.once('connect', write);
     };
     const outcome = outcomeOf(await awaitDatagram(socket, context.expiry, send, replyTo(query)));
-    if (isSpent(outcome)) {
+    if (isSpent(outcome.reason)) {
       lasting.discard();
       return localError(outcome.detail ?? '');
     }

@@ -2,7 +2,7 @@
 import type { Socket } from 'node:dgram';
 import { Reason } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Dialer, type Endpoint, formatEndpoint } from '../basics/dialer.ts';
-import { failureOf, type Outcome } from './outcome.ts';
+import { reasonOf } from './error-reason.ts';
 
 /** The least recently used goes first. A plan uses three. */
 const MAX_SOCKETS = 8;
@@ -23,7 +23,7 @@ export interface LastingSockets {
  * Whether the socket itself has failed, and not its path. Cilium destroys a socket whose backend is gone, which gives
  * ECONNABORTED once and then EDESTADDRREQ for ever.
  */
-export const isSpent = ({ reason }: Outcome): boolean => reason === Reason.CLOSED || reason === Reason.LOCAL_ERROR;
+export const isSpent = (reason: Reason): boolean => reason === Reason.CLOSED || reason === Reason.LOCAL_ERROR;
 
 export function createLastingSockets(dialer: Dialer): LastingSockets {
   const kept = new Map<string, LastingSocket>();
@@ -41,7 +41,7 @@ export function createLastingSockets(dialer: Dialer): LastingSockets {
       },
     };
     // An error may come between two runs. One from ICMP leaves the socket fit for use.
-    lasting.socket.on('error', (error) => isSpent(failureOf(error)) && lasting.discard());
+    lasting.socket.on('error', (error) => isSpent(reasonOf(error)) && lasting.discard());
     lasting.socket.once('connect', () => {
       lasting.connected = true;
     });

@@ -8,12 +8,13 @@ import {
   type TlsResult,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Dialer, Endpoint } from '../basics/dialer.ts';
+import { type FailureReason, reasonOf } from './error-reason.ts';
 import type { Surroundings } from './surroundings.ts';
 
 const MAX_DETAIL_LENGTH = 200;
 
 export interface Failure {
-  reason: Exclude<Reason, Reason.ANSWERED>;
+  reason: FailureReason;
   detail: string;
 }
 
@@ -56,22 +57,6 @@ export interface WireTimes {
 /** The shape of every probe. What goes wrong is an outcome, never an exception. */
 export type Prober<Spec> = (spec: Spec, context: ProbeContext) => Promise<Outcome>;
 
-const REASON_BY_CODE: Record<string, Failure['reason']> = {
-  ETIMEDOUT: Reason.TIMEOUT,
-  ECONNREFUSED: Reason.REFUSED,
-  ENETUNREACH: Reason.UNREACHABLE,
-  ENETDOWN: Reason.UNREACHABLE,
-  EHOSTUNREACH: Reason.UNREACHABLE,
-  EHOSTDOWN: Reason.UNREACHABLE,
-  // Linux gives these three for a local firewall rule, a `prohibit` route and a `blackhole` route.
-  EPERM: Reason.UNREACHABLE,
-  EACCES: Reason.UNREACHABLE,
-  EINVAL: Reason.UNREACHABLE,
-  ECONNRESET: Reason.CLOSED,
-  ECONNABORTED: Reason.CLOSED,
-  EPIPE: Reason.CLOSED,
-};
-
 /** Such a run is neither a reply nor a loss. */
 export function saysNothing({ reason }: Outcome): boolean {
   return reason === Reason.STALLED || reason === Reason.LOCAL_ERROR || reason === Reason.UNSUPPORTED;
@@ -85,10 +70,8 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** An error that is not known to come from the network is never blamed on it. */
 export function failureOf(error: unknown): Failure {
-  const code = (error as NodeJS.ErrnoException | undefined)?.code ?? '';
-  return { reason: REASON_BY_CODE[code] ?? Reason.LOCAL_ERROR, detail: messageOf(error) };
+  return { reason: reasonOf(error), detail: messageOf(error) };
 }
 
 export function malformed(detail: string): Failure {

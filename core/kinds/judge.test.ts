@@ -19,10 +19,13 @@ test.each([
   ['outside', 1, [], 'dns-error'],
   ['node-name', nxdomain, [], undefined],
   ['node-name', refused, [], 'dns-refused'],
+  ['node-name', servfail, [], undefined, { name: 'node1' }],
 ])('a %s question with rcode %i and %j is %s', (purpose, rcode, found, fault, flags = {}) => {
   const answers = found.map((data) => ({ type: 'A', data }));
-  const answer = { rcode, answers, additionals: [], recursionAvailable: true, ...flags };
-  expect(judge({ kind: 'dns', purpose, type: 'A', expected: ['a', 'b'] }, { ending: 'answered', answer })).toBe(fault);
+  const answer = { name: 'node1.corp.test', rcode, answers, additionals: [], recursionAvailable: true, ...flags };
+  expect(
+    judge({ kind: 'dns', purpose, name: answer.name, type: 'A', expected: ['a', 'b'] }, { ending: 'answered', answer }),
+  ).toBe(fault);
 });
 
 test("a refusal shows that a pod's kernel was reached, but at a kubelet's port it may be a firewall's", () => {

@@ -58,6 +58,8 @@ test("the on-call Role is exactly the command's calls", async () => {
   let proxyWorks = true;
   // With no handler for upgrades, a port-forward arrives here too, and fails.
   const server = createServer(({ method, url }, response) => {
+    // Kubernetes lets every user read this, through its own ClusterRole system:public-info-viewer.
+    if (url === '/version') return response.end('{}');
     const call = accessOf(method, new URL(url, 'http://api'));
     calls.push(call);
     const proxied = proxyWorks && { ...report, agents: { expected: 2, reporting: 2 } };

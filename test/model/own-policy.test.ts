@@ -82,7 +82,7 @@ test('under a default deny, our policies admit all that we send', async () => {
     expect.arrayContaining([
       'pod agent to pod agent, tcp 9',
       'pod agent to pod agent, tcp 5432',
-      'host agent to pod agent, udp 9853',
+      'host agent to pod agent, tcp 9853',
       'host agent to pod aggregator, tcp 9850',
       'host api-server to pod agent, tcp 8443',
     ]),

@@ -60,10 +60,8 @@ async function names(profile, fault, expected) {
 
 const cutAt = (...nodes) => [{ code: 'overlay-broken', nodes }];
 
-describe.each(Object.entries(PROFILES))('%s', (name, profile) => {
-  const costly = name === 'EKS' || name === 'OpenShift' ? test : slowTest;
-
-  costly('is healthy, also to a sweep and to a new aggregator', async () => {
+describe.each(sample(Object.entries(PROFILES)))('%s', (_, profile) => {
+  test('is healthy, also to a sweep and to a new aggregator', async () => {
     const model = await healthyModel(profile);
     await watch(model, []).hold('healthy', 40, exactly([]));
     expect(differences(await sweepOf(model), [])).toEqual([]);
@@ -72,7 +70,7 @@ describe.each(Object.entries(PROFILES))('%s', (name, profile) => {
     await watch(model, []).hold('restarted', 20, exactly([]));
   });
 
-  costly('names a cut pod network', () => names(profile, overlayCut(around('n3')), cutAt('n3')));
+  test('names a cut pod network', () => names(profile, overlayCut(around('n3')), cutAt('n3')));
   slowTest('names a cut at a replica', () => names(profile, overlayCut(around('n2')), cutAt('n2')));
   slowTest('names a dead upstream', () =>
     names(profile, upstreamAnswers('silence'), [{ code: 'dns-upstream-timeout' }]),

@@ -144,8 +144,8 @@ const BROKEN: Record<string, [title: string, staging: Staging, says: RegExp][]> 
       /2600::1/,
     ],
     [
-      'a record for loopback',
-      { ...at('127.0.0.1'), ownAddresses: [], fetches: [fetched('127.0.0.1', [], { port443: undefined })] },
+      'a record for a link-local address',
+      { ...at('169.254.1.1'), ownAddresses: [], fetches: [fetched('169.254.1.1', [], { port443: undefined })] },
       /loopback/,
     ],
   ],

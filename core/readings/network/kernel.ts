@@ -68,7 +68,10 @@ export function forwardingContrast(scene: Scene, node: string, working: Readonly
   );
   if (talking.size > 0 && off.length > 0 && off.length >= on.length)
     return goodIf(true, `pods on ${list(off)} talk with it off`);
-  return on.length > 0 ? goodIf(false, `it is on at ${list(on)}`) : UNTESTABLE;
+  if (on.length > 0) return goodIf(false, `it is on at ${list(on)}`);
+  // Where it went off everywhere at once, this node's own samples may all be newer than that.
+  const wasOn = peers.flatMap(([name, seen]) => (seen.some(({ isOn }) => isOn) ? name : []));
+  return wasOn.length > 0 ? goodIf(false, `it was on at ${list(wasOn)} before`) : UNTESTABLE;
 }
 
 function kernelRoute(scene: Scene, from: string, to: string, since: number): Required<Seen>['route'] | Reading {
