@@ -3,7 +3,7 @@ import { isUnder } from '../basics/names.ts';
 import { duration, list } from '../basics/words.ts';
 import { type DnsProbe, type DnsServer, isNoReply, isUnresolved, leavesCluster, server } from '../kinds/index.ts';
 import type { Failure, Scene, Verdict } from '../readings/index.ts';
-import { anyOf, bad, isBad, judge, notGood, read } from '../readings/index.ts';
+import { anyOf, bad, isBad, judge, notGood, pending, read } from '../readings/index.ts';
 import { judgeLoading } from '../reasoning/corefile-load.ts';
 import { askingReplicas, type Cause } from '../reasoning/index.ts';
 import { whyDomainIsMeant } from '../reasoning/wrong-domain.ts';
@@ -118,15 +118,30 @@ function judgeClusterNames(scene: Scene): Verdict[] {
   );
 }
 
-function judgeOutsideNames(scene: Scene): Verdict[] {
-  const flawOf = flawFinder(scene, (syntax, probe) => outsideNameFlaw(syntax, probe.server, probe));
-  const failures = atReplicas(scene, 'outside').filter((each) => !isNoReply(each.fault) && flawOf(each));
-  const [first] = failures;
-  if (!first) return [];
-  const claims = behind(scene, failures).filter(
+function outsideBehind(scene: Scene, failures: Failed[]): Failure[] {
+  return behind(scene, failures).filter(
     ({ probe, fault }) => isUnresolved(fault) && (probe.kind !== 'dns' || leavesCluster(probe)),
   );
-  return judge(bad(first), claims, () => {
+}
+
+/** The latest edit may be the repair. Until the replica has had time to load it, its upstream must not take the blame. */
+function mayAwaitRepair(scene: Scene, { probe, fault, since }: Failed): boolean {
+  const pod = scene.inventory.dnsPods.find(({ name }) => name === probe.server.pod);
+  const editedAt = pod?.corefileChangedAt ?? 0;
+  const isRecent = read.msSince(scene, editedAt) < RELOAD_MS;
+  return pod !== undefined && isRecent && !isNoReply(fault) && Math.max(since, pod.createdAt) < editedAt;
+}
+
+function judgeOutsideNames(scene: Scene): Verdict[] {
+  const flawOf = flawFinder(scene, (syntax, probe) => outsideNameFlaw(syntax, probe.server, probe));
+  const failing = atReplicas(scene, 'outside');
+  const failures = failing.filter((each) => !isNoReply(each.fault) && flawOf(each));
+  const [first] = failures;
+  if (!first) {
+    const lagging = failing.filter((each) => mayAwaitRepair(scene, each));
+    return lagging.length > 0 ? pending(outsideBehind(scene, lagging)) : [];
+  }
+  return judge(bad(first), outsideBehind(scene, failures), () => {
     const told = tell(scene, failures, { what: 'the lookup of outside names', flaw: flawOf(first), shown: 'flaw' }, []);
     return {
       ...told,

@@ -159,6 +159,19 @@ describe('a Corefile that forwards nothing', () => {
     expect(differences(await sweep(model), REMOVED)).toEqual([]);
   });
 
+  slowTest('keeps its name while the replicas have yet to load the repair', async () => {
+    const model = await healthyModel({ nodes: 3 });
+    const fault = forwardsNothing();
+    const loadRepair = model.stage({ replica: fault.replica });
+    const repair = model.stage({ stage: fault.stage });
+    const watching = watch(model, REMOVED);
+    await watching.until('opening', 30, exactly(REMOVED));
+    repair();
+    await watching.hold('loading', 90, exactly(REMOVED));
+    loadRepair();
+    await watching.until('clearing', 60, exactly([]));
+  });
+
   slowTest('is a fault if the line went while the aggregator was down', async () => {
     const model = await healthyModel({ nodes: 3 });
     await model.restart(3000);
