@@ -11,7 +11,7 @@ export interface PodName {
 }
 
 export interface Pod {
-  metadata?: { name?: string; labels?: Record<string, string> };
+  metadata?: { name?: string; labels?: Record<string, string>; annotations?: Record<string, string> };
   spec?: Pick<ExplainBody, 'hostNetwork' | 'dnsPolicy' | 'dnsConfig' | 'hostAliases'> & {
     nodeName?: string;
     containers?: Container[];
@@ -21,6 +21,7 @@ export interface Pod {
 }
 
 interface Container {
+  name?: string;
   ports?: { name?: string; containerPort: number; protocol?: string }[];
 }
 

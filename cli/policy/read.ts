@@ -1,68 +1,83 @@
-// The objects that decide a pod's way to its nameserver, as far as the caller may read them.
-import type { Nameserver } from '../../../core/explain/explanation.ts';
-import type { Policy } from '../../../core/policy/rules.ts';
-import type { Labels } from '../../../core/policy/selector.ts';
-import { explainApiError, type Kube } from '../../kube/api.ts';
-import type { Pod } from '../../kube/pod.ts';
+// The pods, namespaces and policies that decide some flows, as far as the caller may read them.
+import { distinct, groupBy } from '../../core/basics/collections.ts';
+import { NAME_LABEL, type NamespaceFacts, type PodFacts, type PolicyFacts } from '../../core/policy/facts.ts';
+import type { Mesh, Policy } from '../../core/policy/rules.ts';
+import type { Kube } from '../kube/api.ts';
+import type { Pod } from '../kube/pod.ts';
+import { readOptionalKinds } from './kinds.ts';
+import { type List, listWhole, MAX_ITEMS } from './list.ts';
 
-/** Of one list. Policies add up, so a part of them decides nothing. */
-const MAX_ITEMS = 1000;
+const SIDECARS = new Map<string | undefined, Mesh>([
+  ['istio-proxy', 'Istio sidecar'],
+  ['linkerd-proxy', 'Linkerd sidecar'],
+  ['consul-dataplane', 'Consul sidecar'],
+  ['kuma-sidecar', 'Kuma sidecar'],
+]);
 
-export interface NamespaceObjects {
-  name: string;
-  labels: Labels;
-  /** Or else why they could not be read. */
-  policies: Policy[] | string;
+export interface Wanted {
+  namespace: string;
+  /** Of the pods to read. Left out, none is read. */
+  selector?: Record<string, string>;
 }
 
-export interface Objects {
-  own: NamespaceObjects;
-  /** Where the nameserver is a Service. */
-  dns?: NamespaceObjects;
-  /** Empty where they could not be read. */
-  dnsPods: Pod[];
+interface Node {
+  metadata?: { labels?: Record<string, string> };
+  status?: { addresses?: { address: string }[] };
 }
 
-interface List<Item> {
-  metadata?: { continue?: string };
-  items?: Item[];
+export function podFacts({ metadata, spec, status }: Pod): PodFacts {
+  const containers = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
+  const isAmbient = metadata?.annotations?.['ambient.istio.io/redirection'] === 'enabled';
+  return {
+    name: metadata?.name ?? '',
+    labels: metadata?.labels ?? {},
+    node: spec?.nodeName,
+    addresses: status?.podIPs?.map(({ ip }) => ip) ?? [],
+    hostNetwork: spec?.hostNetwork ?? false,
+    containerPorts: containers.flatMap(({ ports = [] }) => ports),
+    mesh: isAmbient ? 'Istio ambient mode' : distinct(containers.map(({ name }) => SIDECARS.get(name)))[0],
+  };
 }
 
-async function readNamespace(kube: Kube, name: string): Promise<NamespaceObjects> {
-  const segment = encodeURIComponent(name);
-  const [object, policies] = await Promise.all([
-    kube.json<Pick<Pod, 'metadata'>>({ path: `/api/v1/namespaces/${segment}` }).catch(() => undefined),
-    kube
-      .json<List<Policy>>({
-        path: `/apis/networking.k8s.io/v1/namespaces/${segment}/networkpolicies?limit=${MAX_ITEMS}`,
-      })
-      .then(
-        ({ metadata, items }) =>
-          metadata?.continue ? `${name} has over ${MAX_ITEMS} NetworkPolicies.` : (items ?? []),
-        (error) => explainApiError(kube, `list the NetworkPolicies of ${name}`, error).message,
-      ),
-  ]);
-  // The API server gives every namespace this label, so the usual rule for DNS needs no right to read it.
-  const known = { 'kubernetes.io/metadata.name': name, ...object?.metadata?.labels };
-  return { name, labels: { known, complete: object !== undefined }, policies };
-}
-
-async function readBackends(kube: Kube, { namespace, selector }: NonNullable<Nameserver['service']>): Promise<Pod[]> {
+async function readPods(kube: Kube, { namespace, selector }: Wanted): Promise<PodFacts[]> {
+  if (!selector) return [];
   const labelSelector = Object.entries(selector)
     .map((pair) => pair.join('='))
     .join();
   const query = new URLSearchParams({ labelSelector, limit: `${MAX_ITEMS}` });
   const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods?${query}`;
-  return (await kube.json<List<Pod>>({ path }).catch(() => undefined))?.items ?? [];
+  return (await kube.json<List<Pod>>({ path }).catch(() => undefined))?.items?.map(podFacts) ?? [];
 }
 
-/** At most five calls. Never rejects. */
-export async function readObjects(kube: Kube, namespace: string, { kind, service }: Nameserver): Promise<Objects> {
-  const behind = kind === 'service' ? service : undefined;
-  const [own, dns, dnsPods = []] = await Promise.all([
-    readNamespace(kube, namespace),
-    behind && readNamespace(kube, behind.namespace),
-    behind && readBackends(kube, behind),
+async function readNamespace(kube: Kube, name: string, wanted: Wanted[]): Promise<NamespaceFacts> {
+  const segment = `namespaces/${encodeURIComponent(name)}`;
+  const [object, policies, pods] = await Promise.all([
+    kube.json<Pick<Pod, 'metadata'>>({ path: `/api/v1/${segment}` }).catch(() => undefined),
+    listWhole<Policy>(kube, `/apis/networking.k8s.io/v1/${segment}/networkpolicies`, `the NetworkPolicies of ${name}`),
+    Promise.all(wanted.map((each) => readPods(kube, each))),
   ]);
-  return { own, dns, dnsPods };
+  // The API server gives every namespace this label, so the usual rule for DNS needs no right to read it.
+  const known = { [NAME_LABEL]: name, ...object?.metadata?.labels };
+  return { name, labels: { known, complete: object !== undefined }, policies, pods: pods.flat() };
+}
+
+async function readNodes(kube: Kube, admin: PolicyFacts['admin']): Promise<PolicyFacts['nodes']> {
+  const rules = typeof admin === 'string' ? [] : admin.flatMap(({ spec }) => spec?.egress ?? []);
+  if (!rules.some(({ to }) => to?.some(({ nodes }) => nodes))) return undefined;
+  const nodes = await listWhole<Node>(kube, '/api/v1/nodes', 'the nodes');
+  if (typeof nodes === 'string') return undefined;
+  return nodes.map(({ metadata, status }) => ({
+    labels: metadata?.labels ?? {},
+    addresses: status?.addresses?.map(({ address }) => address) ?? [],
+  }));
+}
+
+/** Never rejects. */
+export async function readPolicyFacts(kube: Kube, wanted: Wanted[]): Promise<PolicyFacts> {
+  const byNamespace = groupBy(wanted, ({ namespace }) => namespace);
+  const [namespaces, optional] = await Promise.all([
+    Promise.all([...byNamespace].map(([name, each]) => readNamespace(kube, name, each))),
+    readOptionalKinds(kube, [...byNamespace.keys()]),
+  ]);
+  return { namespaces, ...optional, nodes: await readNodes(kube, optional.admin) };
 }

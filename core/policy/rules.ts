@@ -6,6 +6,8 @@ import { all, not, perhaps, some, type Truth } from './truth.ts';
 export type Protocol = 'UDP' | 'TCP';
 export type Direction = 'Ingress' | 'Egress';
 
+export type Mesh = 'Istio sidecar' | 'Istio ambient mode' | 'Linkerd sidecar' | 'Consul sidecar' | 'Kuma sidecar';
+
 export interface Peer {
   podSelector?: Selector;
   namespaceSelector?: Selector;
@@ -34,10 +36,18 @@ export interface Party {
   address?: string;
   /** Whether selectors can mean it. */
   isPod: Truth;
+  /** Its address is a node's own. */
+  onHost?: boolean;
+  node?: string;
+  /** Of the node whose address it has, or null where it is known to be no node. */
+  nodeLabels?: Labels | null;
+  /** The outside name by which it is dialled. */
+  name?: string;
   namespace?: string;
   labels: Labels;
   namespaceLabels: Labels;
   containerPorts?: { name?: string; containerPort: number; protocol?: string }[];
+  mesh?: Mesh;
 }
 
 export interface Flow {
@@ -51,6 +61,8 @@ export interface Flow {
 
 export interface Ruling {
   allowed: Truth;
+  /** Whether any policy selects the pod at this end. */
+  isolated: Truth;
   /** Those that are known to select the pod at this end. */
   isolating: Policy[];
 }
@@ -74,7 +86,7 @@ function peerMatches({ ipBlock, podSelector, namespaceSelector }: Peer, party: P
   return all([party.isPod, inNamespace, selects(podSelector, party.labels)]);
 }
 
-function portMatches({ protocol = 'TCP', port, endPort }: Port, flow: Flow): Truth {
+export function portMatches({ protocol = 'TCP', port, endPort }: Port, flow: Flow): Truth {
   if (protocol !== flow.protocol) return false;
   if (port === undefined) return true;
   if (typeof port === 'number') return flow.port >= port && flow.port <= (endPort ?? port);
@@ -114,6 +126,7 @@ export function judgeEnd(policies: Policy[], direction: Direction, flow: Flow): 
   const isolated = some(judged.map(({ applies }) => applies));
   return {
     allowed: some([not(isolated), ...judged.map(({ applies, allows }) => all([applies, allows]))]),
+    isolated,
     isolating: judged.filter(({ applies }) => applies).map(({ policy }) => policy),
   };
 }

@@ -57,6 +57,7 @@ function check(
   ];
   const json = async ({ path }) => {
     if (forbidden.test(path)) throw new ApiError(403, { message: 'forbidden' });
+    if (path === '/apis') return {};
     const [, namespace, kind] = /namespaces\/([^/]+)\/?(\w*)/.exec(path);
     if (kind === 'networkpolicies')
       return {
