@@ -4,6 +4,7 @@ import { connectToAggregator } from '../connect/connection.ts';
 import { connectToKube } from '../kube/api.ts';
 import { addClusterOptions, type ClusterOptions, parseNamespace } from '../kube/options.ts';
 import { type PodName, parsePodName, readPod } from '../kube/pod.ts';
+import { refineServiceFindings } from '../services/refine.ts';
 import { CliError, EXIT } from '../terminal/exit.ts';
 import { type OutputOptions, outputOption, printJson } from '../terminal/output.ts';
 import { painter, withProgress } from '../terminal/terminal.ts';
@@ -39,7 +40,8 @@ async function run(typed: string, options: ExplainOptions): Promise<void> {
     const settings = read?.settings ?? { namespace, node: options.node };
     const aggregator = await connectToAggregator(kube);
     update(`Looking up ${name}`);
-    const measured = await aggregator.json<Explanation>({ path: '/api/v1/explain', body: { name, ...settings } });
+    const answer = await aggregator.json<Explanation>({ path: '/api/v1/explain', body: { name, ...settings } });
+    const measured = { ...answer, findings: await refineServiceFindings(kube, answer.findings) };
     if (!read) return measured;
     update('Reading NetworkPolicies');
     return checkPolicies(kube, read.pod, measured);

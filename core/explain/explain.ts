@@ -4,9 +4,11 @@ import type { World } from '../loop/world.ts';
 import type { Finding } from '../report/report.ts';
 import { parseTarget } from '../resolvers/names.ts';
 import { parseResolvConf, RESOLVERS } from '../resolvers/resolv-conf.ts';
+import { blamesClusterDns } from '../services/dns-faults.ts';
 import { memberAt, NETWORKS } from '../topology/topology.ts';
 import type { ExplainedLookup, Explanation, MeasuredQuery } from './explanation.ts';
 import { type Asker, measure, possibleQueries, probeOf } from './measure.ts';
+import { nameFindings } from './name-findings.ts';
 import { describeNameserver } from './nameserver.ts';
 import { measurementNotes, settingsNotes } from './notes.ts';
 import { podHostsFile, podResolvConf } from './pod-files.ts';
@@ -81,7 +83,17 @@ export async function explain(request: ExplainRequest, world: World, open: () =>
     }));
 
   const clusterServers = [...serversOn('pod'), ...(topology.dns.service?.clusterIps ?? [])];
-  const findings = relatedFindings(open(), { name, node, config, lookups, dns: topology.dns, clusterServers });
+  const related = relatedFindings(open(), { name, node, config, lookups, dns: topology.dns, clusterServers });
+  const { domain, replicas } = topology.dns;
+  const seen = {
+    request,
+    lookups,
+    resolvConf,
+    nameservers: config.nameservers,
+    clusterServers: [...clusterServers, ...replicas.map(({ address }) => address)],
+    dnsIsAtFault: open().some(blamesClusterDns),
+  };
+  const findings = [...(domain === undefined ? [] : await nameFindings({ ...seen, domain }, asker, world)), ...related];
   const waitMs = timeoutOf(probeOf(asker, { name: bare, type: 'A', server: '' }), settings);
   return {
     generatedAt: new Date(situation.now).toISOString(),

@@ -3,12 +3,13 @@ import type { Mute } from '../cluster/settings.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { OpenFinding } from '../findings/tracker.ts';
 
+export type Muted = Pick<Snapshot, 'settings' | 'inventory' | 'now'>;
 export type Muting = Pick<Mute, 'reason' | 'until'>;
 
 const each = (blamed: string[] = []): (string | undefined)[] => (blamed.length > 0 ? blamed : [undefined]);
 
 /** Mutes add up, but every node and name that is blamed must be under one: a fault that spreads is news. */
-export function muteOf(finding: OpenFinding, { settings, inventory, now }: Snapshot): Muting | undefined {
+export function muteOf(finding: OpenFinding, { settings, inventory, now }: Muted): Muting | undefined {
   if (finding.severity === 'info') return undefined;
   const { tenant } = finding;
   const inForce = ({ until }: Muting): boolean => until === undefined || until > now;

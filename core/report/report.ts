@@ -2,7 +2,6 @@ import { VERSION } from '../../proto/version.ts';
 import { plain } from '../basics/text.ts';
 import { THIS_MACHINE } from '../cluster/origin.ts';
 import type { NotChecked, Severity } from '../cluster/statement.ts';
-import type { Snapshot } from '../evidence/snapshot.ts';
 import type { OpenFinding } from '../findings/tracker.ts';
 import type { Area } from '../kinds/kind.ts';
 import type { Assessment } from '../loop/monitor.ts';
@@ -13,7 +12,7 @@ import { checkedLine } from './checked.ts';
 import { type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
 import { doubtsOf } from './doubts.ts';
 import type { Finding } from './finding.ts';
-import { muteOf } from './mutes.ts';
+import { type Muted, muteOf } from './mutes.ts';
 
 export type { Finding, Status };
 
@@ -42,7 +41,7 @@ const MAX_EVIDENCE_LINES = 32;
 const iso = (ms: number): string => new Date(ms).toISOString();
 const plainAll = (texts: string[] = []): string[] => texts.map((text) => plain(text));
 
-export function presentFinding(finding: OpenFinding, snapshot: Snapshot): Finding {
+export function presentFinding(finding: OpenFinding, snapshot: Muted): Finding {
   const mute = muteOf(finding, snapshot);
   return {
     id: plain(finding.id),
