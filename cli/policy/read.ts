@@ -1,23 +1,18 @@
 // The pods, namespaces and policies that decide some flows, as far as the caller may read them.
-import { distinct, groupBy } from '../../core/basics/collections.ts';
+import { groupBy } from '../../core/basics/collections.ts';
 import { NAME_LABEL, type NamespaceFacts, type PodFacts, type PolicyFacts } from '../../core/policy/facts.ts';
-import type { Mesh, Policy } from '../../core/policy/rules.ts';
+import { podFacts } from '../../core/policy/pod.ts';
+import type { Policy } from '../../core/policy/rules.ts';
 import type { Kube } from '../kube/api.ts';
 import type { Pod } from '../kube/pod.ts';
 import { readOptionalKinds } from './kinds.ts';
 import { type List, listWhole, MAX_ITEMS } from './list.ts';
 
-const SIDECARS = new Map<string | undefined, Mesh>([
-  ['istio-proxy', 'Istio sidecar'],
-  ['linkerd-proxy', 'Linkerd sidecar'],
-  ['consul-dataplane', 'Consul sidecar'],
-  ['kuma-sidecar', 'Kuma sidecar'],
-]);
-
 export interface Wanted {
   namespace: string;
-  /** Of the pods to read. Left out, none is read. */
+  /** The pods to read, by labels or by name. With neither, none is read. */
   selector?: Record<string, string>;
+  pod?: string;
 }
 
 interface Node {
@@ -25,26 +20,16 @@ interface Node {
   status?: { addresses?: { address: string }[] };
 }
 
-export function podFacts({ metadata, spec, status }: Pod): PodFacts {
-  const containers = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
-  const isAmbient = metadata?.annotations?.['ambient.istio.io/redirection'] === 'enabled';
-  return {
-    name: metadata?.name ?? '',
-    labels: metadata?.labels ?? {},
-    node: spec?.nodeName,
-    addresses: status?.podIPs?.map(({ ip }) => ip) ?? [],
-    hostNetwork: spec?.hostNetwork ?? false,
-    containerPorts: containers.flatMap(({ ports = [] }) => ports),
-    mesh: isAmbient ? 'Istio ambient mode' : distinct(containers.map(({ name }) => SIDECARS.get(name)))[0],
-  };
-}
-
-async function readPods(kube: Kube, { namespace, selector }: Wanted): Promise<PodFacts[]> {
-  if (!selector) return [];
-  const labelSelector = Object.entries(selector)
+async function readPods(kube: Kube, { namespace, selector, pod }: Wanted): Promise<PodFacts[]> {
+  if (!selector && !pod) return [];
+  const labelSelector = Object.entries(selector ?? {})
     .map((pair) => pair.join('='))
     .join();
-  const query = new URLSearchParams({ labelSelector, limit: `${MAX_ITEMS}` });
+  const query = new URLSearchParams({
+    labelSelector,
+    fieldSelector: pod ? `metadata.name=${pod}` : '',
+    limit: `${MAX_ITEMS}`,
+  });
   const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods?${query}`;
   return (await kube.json<List<Pod>>({ path }).catch(() => undefined))?.items?.map(podFacts) ?? [];
 }

@@ -8,12 +8,13 @@ const UNKNOWN = { known: {}, complete: false };
 /** The API server may come from any address, and through a tunnel even from a pod. */
 const API_SERVER: Party = { isPod: undefined, labels: UNKNOWN, namespaceLabels: UNKNOWN };
 
+export const POD_AGENT_LABELS = { 'app.kubernetes.io/name': 'whydns', 'app.kubernetes.io/component': 'agent-pod' };
+
 function agentIn(namespace: string): Party {
-  const known = { 'app.kubernetes.io/name': 'whydns', 'app.kubernetes.io/component': 'agent-pod' };
   return {
     isPod: true,
     namespace,
-    labels: { known, complete: false },
+    labels: { known: POD_AGENT_LABELS, complete: false },
     namespaceLabels: { known: { 'kubernetes.io/metadata.name': namespace }, complete: false },
   };
 }

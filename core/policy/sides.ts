@@ -20,6 +20,8 @@ export interface Side {
   denial?: Denial;
   /** Why `allowed` is unknown, in whole sentences. */
   doubts: string[];
+  /** It is unknown because some policies could not be listed. */
+  unread?: boolean;
   /** The plugin's own policies that may select the pod at this end. */
   plugins: PluginPolicy[];
 }
@@ -62,10 +64,7 @@ function throughTiers(facts: PolicyFacts, direction: Direction, flow: Flow): Pic
   return { allowed: false, denial: match ? { by: 'rule', match } : { by: 'isolation', policies: ordinary.isolating } };
 }
 
-function whyUndecided(facts: PolicyFacts, direction: Direction, flow: Flow): string[] {
-  const { namespace = '' } = subjectOf(direction, flow);
-  const unlisted = [facts.admin, namespaceIn(facts, namespace).policies].filter((each) => typeof each === 'string');
-  if (unlisted.length > 0) return unlisted;
+function whyUndecided(flow: Flow): string {
   const unread = [flow.from, flow.to].flatMap((party) =>
     party.namespace === undefined
       ? []
@@ -75,9 +74,7 @@ function whyUndecided(facts: PolicyFacts, direction: Direction, flow: Flow): str
         ],
   );
   const also = distinct(unread).length > 0 ? ` Also, ${list(unread)} could not be read.` : '';
-  return [
-    `The rules do not settle it. Network plugins differ on an ipBlock for a Service's address, on rules for what is not an ordinary pod, and on admin policies of equal priority.${also}`,
-  ];
+  return `The rules do not settle it. Network plugins differ on an ipBlock for a Service's address, on rules for what is not an ordinary pod, and on admin policies of equal priority.${also}`;
 }
 
 export const describePlugin = ({ kind, namespace, name }: PluginPolicy): string =>
@@ -104,7 +101,11 @@ function judgeSide(facts: PolicyFacts, direction: Direction, flow: Flow): Side {
   });
   if (allowed === undefined) {
     const likely = typeof facts.admin === 'string' ? throughTiers({ ...facts, admin: [] }, direction, flow) : undefined;
-    return doubting(whyUndecided(facts, direction, flow), likely?.denial);
+    const unlisted = [facts.admin, namespaceIn(facts, subject.namespace).policies].filter(
+      (each) => typeof each === 'string',
+    );
+    const unread = unlisted.length > 0;
+    return { ...doubting(unread ? unlisted : [whyUndecided(flow)], likely?.denial), unread };
   }
 
   const { from, to } = flow;
@@ -126,9 +127,13 @@ function judgeSide(facts: PolicyFacts, direction: Direction, flow: Flow): Side {
   return { allowed, denial, doubts: [], plugins };
 }
 
+export function withSides(flow: Flow, Egress: Side, Ingress: Side): Judged {
+  return { flow, Egress, Ingress, allowed: all([Egress.allowed, Ingress.allowed]) };
+}
+
 export function judgeFlow(facts: PolicyFacts, flow: Flow): Judged {
   const isToItself = !flow.from.onHost && flow.from.address !== undefined && flow.from.address === flow.to.address;
   const Egress = isToItself ? OPEN : judgeSide(facts, 'Egress', flow);
   const Ingress = isToItself ? OPEN : judgeSide(facts, 'Ingress', flow);
-  return { flow, Egress, Ingress, allowed: all([Egress.allowed, Ingress.allowed]) };
+  return withSides(flow, Egress, Ingress);
 }

@@ -5,10 +5,11 @@ import { plain } from '../../../core/basics/text.ts';
 import type { NotChecked } from '../../../core/cluster/statement.ts';
 import type { Explanation } from '../../../core/explain/explanation.ts';
 import { describeServer, dnsServiceOf, judgeDns } from '../../../core/policy/dns.ts';
+import { podFacts } from '../../../core/policy/pod.ts';
 import { blocksOf, doubtsOf, unjudgedOf } from '../../../core/policy/words.ts';
 import type { Kube } from '../../kube/api.ts';
 import type { Pod } from '../../kube/pod.ts';
-import { podFacts, readPolicyFacts } from '../../policy/read.ts';
+import { readPolicyFacts } from '../../policy/read.ts';
 import { findingOf } from './finding.ts';
 
 export interface CheckedExplanation extends Explanation {

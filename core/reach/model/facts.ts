@@ -1,3 +1,4 @@
+import type { PolicyFacts } from '../../policy/facts.ts';
 import type { Dial } from './measurement.ts';
 
 interface Container {
@@ -19,4 +20,5 @@ export interface CallerFacts {
   pods?: ReachPod[] | string;
   /** To the other ports that a refusing backend declares. */
   otherPorts?: Dial[];
+  policies?: PolicyFacts;
 }
