@@ -10,7 +10,7 @@ function addFocusOptions(command: Command): Command {
   const namespaces = (value: string, earlier?: string[]): string[] => repeatable(parseNamespace(value), earlier);
   return command
     .option('--node <name>', "a node's paths, lookups, name and kubelet (repeatable)", repeatable)
-    .option('--name <name>', 'a Service as NAME.NAMESPACE, a host or a URL (repeatable)', repeatable)
+    .option('--name <name>', 'NAME.NAMESPACE, a host, HOST:PORT or a URL (repeatable)', repeatable)
     .option('-n, --namespace <name>', 'every Service and ingress host in it (repeatable)', namespaces);
 }
 

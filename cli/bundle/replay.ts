@@ -5,6 +5,7 @@ import { loadEvidence } from '../../core/evidence/snapshot.ts';
 import { type Conclusion, diagnose } from '../../core/findings/engine.ts';
 import { type OpenFinding, onsetOf, toFinding } from '../../core/findings/tracker.ts';
 import { concernsTenant } from '../../core/kinds/traits.ts';
+import { withServiceFindings } from '../../core/loop/asked-services.ts';
 import type { Answer } from '../../core/report/answer.ts';
 import { buildReport, type Finding, type Report } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
@@ -47,15 +48,19 @@ export function replay({ evidence, report, request }: Bundle): Report {
     else if (mayOpen(conclusion)) findings.push(toFinding(conclusion, onsetOf(conclusion, now), now));
     else undecided ||= conclusion.severity !== 'info' && !conclusion.tenant;
   }
+  const asked = request && normalized(request);
+  const judged = withServiceFindings({ snapshot, topology, diagnosis, findings, undecided }, asked);
+  for (const { id } of judged.findings) saved.delete(plain(id));
+  const { notChecked } = judged.diagnosis;
   // Only fresh success clears a finding, and one moment's evidence cannot show that.
   for (const finding of saved.values()) {
-    findings.push(finding);
+    judged.findings.push(finding);
     const reason = 'It was open when the bundle was saved, but the evidence of that moment does not confirm it.';
-    diagnosis.notChecked.push({ check: finding.code, reason, nodes: finding.nodes ?? [], names: finding.names ?? [] });
+    notChecked.push({ check: finding.code, reason, nodes: finding.nodes ?? [], names: finding.names ?? [] });
   }
   // The sweep itself adds these, from what it was asked.
-  diagnosis.notChecked.push(...report.notChecked.filter(({ check }) => sweep && check.startsWith('namespace ')));
-  const replayed = buildReport({ snapshot, topology, diagnosis, findings, undecided }, request && normalized(request));
+  notChecked.push(...report.notChecked.filter(({ check }) => sweep && check.startsWith('namespace ')));
+  const replayed = buildReport(judged, asked);
   // Only the command that saved the bundle could ask whether an empty namespace exists.
   const asSaved = (answer: Answer): Answer =>
     (answer.empty && report.asked?.find(({ empty, name }) => empty && name === answer.name)) || answer;

@@ -1,12 +1,9 @@
 // Names as people paste them, and lists of them as people save them.
-import { isIpAddress, normalizeName } from '../../core/basics/names.ts';
-import { plain } from '../../core/basics/text.ts';
+import { isBadTarget, NO_NAME, readTarget } from '../../core/basics/target.ts';
 import { CliError } from '../terminal/exit.ts';
 
 export const MAX_NAMES = 1000;
 export const MAX_LIST_BYTES = 1024 * 1024;
-/** Room for a long URL. */
-const MAX_ENTRY_CHARACTERS = 8192;
 const MAX_PROBLEMS_SHOWN = 10;
 
 export interface AskedName {
@@ -15,26 +12,18 @@ export interface AskedName {
   absolute: boolean;
 }
 
-function hostOf(entry: string): string {
-  const [authority = ''] = entry.replace(/^[a-z][a-z0-9+.-]*:\/\//i, '').split(/[/?#]/, 1);
-  return authority.slice(authority.lastIndexOf('@') + 1);
-}
+const NAME_RULES = 'up to 253 characters, in labels of 1 to 63 letters, digits, hyphens or underscores';
 
 /** The name, or why there is none. */
 function readName(text: string): AskedName | string {
-  if (text.length > MAX_ENTRY_CHARACTERS) return `is over ${MAX_ENTRY_CHARACTERS} characters long`;
-  const entry = text.trim().replace(/^(["'])(.*)\1$/, '$2');
-  const withPort = hostOf(entry);
-  const host = withPort.replace(/:\d{1,5}$/, '');
-  if (entry.includes('\ufffd')) return 'is not valid UTF-8; save the list as UTF-8';
-  if (/\s/.test(entry) || /[,;]/.test(host)) return 'holds a space or a separator; give the names one by one';
-  if (isIpAddress(withPort) || isIpAddress(host.replace(/^\[(.*)\]$/, '$1'))) return 'is an address, not a name';
-  if (host.startsWith('*.')) return 'is a wildcard; give a name that it covers';
-  const name = normalizeName(host);
-  if (name === undefined) {
-    return 'is not a DNS name: up to 253 characters, in labels of 1 to 63 letters, digits, hyphens or underscores';
-  }
-  return { name, absolute: host.endsWith('.') };
+  const read = readTarget(text);
+  const subject = isBadTarget(read) ? read.subject : `"${read.host}"`;
+  if (text.includes('\ufffd')) return `${subject} is not valid UTF-8; save the list as UTF-8`;
+  // A second URL on the line would pass for the path of the first. Only KEY=VALUE strings have spaces.
+  if ((/\s/.test(text.trim()) && !/^[a-z ]+=/i.test(text)) || (isBadTarget(read) && /[,;]/.test(text)))
+    return `${subject} holds a space or a separator; give the names one by one`;
+  if (isBadTarget(read)) return `${subject} ${read.flaw === NO_NAME ? `is not a DNS name: ${NAME_RULES}` : read.flaw}`;
+  return read.isAddress ? `${subject} is an address, not a name` : { name: read.host, absolute: read.absolute };
 }
 
 function readAll(entries: { text: string; where: string }[]): AskedName[] {
@@ -42,9 +31,7 @@ function readAll(entries: { text: string; where: string }[]): AskedName[] {
   const problems: string[] = [];
   for (const { text, where } of entries) {
     const read = readName(text);
-    // What comes before an @ may be a password.
-    const shown = (): string => plain(text.slice(0, MAX_ENTRY_CHARACTERS).replace(/^.*@/, '…@'), 80);
-    if (typeof read === 'string') problems.push(`${where}"${shown()}" ${read}.`);
+    if (typeof read === 'string') problems.push(`${where}${read}.`);
     else names.push(read);
     if (problems.length === MAX_PROBLEMS_SHOWN) break;
   }

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statusCode } from '../../core/api/api-error.ts';
 import { MAX_SWEEP_ITEMS } from '../../core/api/sweep-request.ts';
+import { isBadTarget, readTarget } from '../../core/basics/target.ts';
 import { count } from '../../core/basics/words.ts';
 import type { RunningSweep } from '../../core/loop/sweeps.ts';
 import type { SweepRequest } from '../../core/plan/focus.ts';
@@ -28,8 +29,12 @@ export interface Swept {
   unverified: string[];
 }
 
-const hostOf = (text: string): string =>
-  /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text).hostname : text;
+/** Only the host is sent, since a connection string may hold a password. */
+function hostOf(typed: string): string {
+  const read = readTarget(typed);
+  if (isBadTarget(read)) throw new CliError(`--name: ${read.subject} ${read.flaw}`);
+  return read.host;
+}
 
 export function sweepRequestOf({ node = [], name = [], namespace = [] }: FocusOptions): SweepRequest {
   if (Math.max(node.length, name.length, namespace.length) > MAX_SWEEP_ITEMS) {

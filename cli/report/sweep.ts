@@ -1,5 +1,6 @@
 import { connectToKube } from '../kube/api.ts';
 import type { ClusterOptions } from '../kube/options.ts';
+import { refineServiceFindings } from '../services/refine.ts';
 import type { ExitCode } from '../terminal/exit.ts';
 import { type OutputOptions, printReport } from '../terminal/output.ts';
 import { asReport } from '../terminal/report-shape.ts';
@@ -12,7 +13,9 @@ export async function sweep(options: ClusterOptions & OutputOptions & FocusOptio
   const kube = await connectToKube(options);
   try {
     const { answer, unverified } = await runSweep(kube, request);
-    return printReport(answered(asReport(answer), request, unverified), options);
+    const report = asReport(answer);
+    const findings = await refineServiceFindings(kube, report.findings);
+    return printReport(answered({ ...report, findings }, request, unverified), options);
   } catch (error) {
     return fallBackToStored(kube, error, options, unanswered(request));
   }

@@ -6,8 +6,8 @@ const known = {
     loaded: true,
     nodes: [{ name: 'n1', addresses: [] }],
     services: [
-      { name: 'web', namespace: 'shop' },
-      { name: 'db', namespace: 'billing' },
+      { name: 'web', namespace: 'shop', endpoints: [] },
+      { name: 'db', namespace: 'billing', endpoints: [] },
     ],
     hosts: [],
   },
@@ -27,6 +27,16 @@ test('names are taken as people type them', () => {
   });
 });
 
+test('a name may come with a port, or in a URL', () => {
+  const names = ['web.shop:8080', 'postgres://app:secret@DB.billing/shop'];
+  expect(parseSweepRequest(JSON.stringify({ names }), known).names).toEqual(['web.shop', 'db.billing']);
+});
+
+test('a name that is no Service is refused with the near miss, and without its password', () => {
+  const ask = () => parseSweepRequest('{"names": ["redis://:secret@bd.billing"]}', known);
+  expect(ask).toThrow(/"bd\.billing" is no Service.* Did you mean db\.billing\?$/);
+});
+
 test('a name that is in no object is taken for a host', () => {
   expect(parseSweepRequest('{"names": ["Bücher.example."]}', known).names).toEqual(['xn--bcher-kva.example']);
 });
@@ -42,7 +52,7 @@ test.each([
   ['names[0]', '{"names": ["web.other.svc"]}'],
   ['names[0]', '{"names": ["bd.billing"]}'],
   ['names[0]', '{"names": ["10.0.0.1"]}'],
-  ['names[0]', '{"names": ["web.shop/path"]}'],
+  ['names[0]', '{"names": ["web.shop:http"]}'],
   ['namespaces[0]', '{"namespaces": [""]}'],
   ['namespaces[0]', '{"namespaces": ["shop.svc"]}'],
 ])('a bad request gets a 400 that names %s', (field, body) => {

@@ -2,9 +2,11 @@ import { parse } from 'tldts';
 import { distinct } from '../basics/collections.ts';
 import { findJsonExcess } from '../basics/json-size.ts';
 import { isIpAddress, isUnder, normalizeName } from '../basics/names.ts';
+import { type BadTarget, isBadTarget, readTarget } from '../basics/target.ts';
 import { plain } from '../basics/text.ts';
 import type { Situation } from '../loop/world.ts';
 import { meaningsOf, type SweepRequest } from '../plan/focus.ts';
+import { missOf } from '../services/near-miss.ts';
 import { HttpError } from './http-error.ts';
 
 export const MAX_SWEEP_ITEMS = 500;
@@ -14,10 +16,20 @@ type Known = Pick<Situation, 'inventory' | 'topology'> & Partial<Pick<Situation,
 
 const quote = (text: string): string => JSON.stringify(plain(text, 80));
 
+function readLabel(typed: string): string | BadTarget {
+  return normalizeName(typed) ?? { subject: quote(typed), flaw: 'is not a valid name' };
+}
+
+function readHost(typed: string): string | BadTarget {
+  const read = readTarget(typed);
+  return isBadTarget(read) ? read : read.host;
+}
+
 function readList(
   body: Record<string, unknown>,
   field: string,
   flawOf: (name: string) => string | undefined,
+  read = readLabel,
 ): string[] {
   const value = body[field] ?? [];
   if (!Array.isArray(value)) throw new HttpError(400, 'must be a list of strings', field);
@@ -26,9 +38,10 @@ function readList(
   return distinct(
     value.map((item: unknown, index) => {
       if (typeof item !== 'string') throw new HttpError(400, 'must be a string', `${field}[${index}]`);
-      const name = normalizeName(item);
-      const flaw = name === undefined ? 'is not a valid name' : flawOf(name);
-      if (name === undefined || flaw) throw new HttpError(400, `${quote(item)} ${flaw}`, `${field}[${index}]`);
+      const name = read(item);
+      if (typeof name !== 'string') throw new HttpError(400, `${name.subject} ${name.flaw}`, `${field}[${index}]`);
+      const flaw = flawOf(name);
+      if (flaw) throw new HttpError(400, `${quote(name)} ${flaw}`, `${field}[${index}]`);
       return name;
     }),
   );
@@ -65,7 +78,13 @@ function nameFlaw(name: string, known: Known): string | undefined {
   if (known.settings?.names.some((each) => each.name === name)) return undefined;
   if (isIpAddress(name)) return 'is an address; give a name';
   const inCluster = !name.includes('.') || name.endsWith('.svc') || isUnder(name, known.topology.dns.domain ?? '');
-  return inCluster || isShortServiceName(name, known) ? 'is no Service or node of this cluster' : undefined;
+  if (!inCluster && !isShortServiceName(name, known)) return undefined;
+  const near = missOf({
+    bare: name,
+    domain: known.topology.dns.domain ?? '',
+    services: known.inventory.services,
+  })?.near;
+  return `is no Service or node of this cluster${near ? `. ${near.says} Did you mean ${near.use}?` : ''}`;
 }
 
 export function parseSweepRequest(text: string, known: Known): SweepRequest {
@@ -75,7 +94,7 @@ export function parseSweepRequest(text: string, known: Known): SweepRequest {
     nodes: readList(body, 'nodes', (name) =>
       !loaded || nodes.some((node) => node.name === name) ? undefined : 'is no node of this cluster',
     ),
-    names: readList(body, 'names', (name) => (loaded ? nameFlaw(name, known) : undefined)),
+    names: readList(body, 'names', (name) => (loaded ? nameFlaw(name, known) : undefined), readHost),
     namespaces: readList(body, 'namespaces', (name) => (name.includes('.') ? 'is not a valid namespace' : undefined)),
   };
 }

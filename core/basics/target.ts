@@ -27,6 +27,8 @@ export interface BadTarget {
   flaw: string;
 }
 
+export const NO_NAME = 'is not a valid name';
+
 const WEB_PORTS = new Map(Object.entries({ http: 80, https: 443, ws: 80, wss: 443 }));
 const USUAL_PORTS = new Map([
   ...WEB_PORTS,
@@ -75,7 +77,7 @@ function flawOfHost(host: string): string | undefined {
   if (isIpAddress(host)) return host.includes('%') ? 'has a zone, which means nothing on another machine' : undefined;
   if (host.startsWith('*.')) return 'is a wildcard; give a name that it covers';
   if (/^\d+(\.\d+){3}$/.test(host)) return 'is not a valid address';
-  return normalizeName(host) === undefined ? 'is not a valid name' : undefined;
+  return normalizeName(host) === undefined ? NO_NAME : undefined;
 }
 
 function pathOf(rest: string): string {

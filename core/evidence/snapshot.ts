@@ -3,6 +3,7 @@ import type { Inventory } from '../cluster/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../cluster/settings.ts';
 import { withoutKey } from '../kinds/host.ts';
 import { kindOf } from '../kinds/table.ts';
+import type { SuspectService } from '../services/examine.ts';
 import { outline } from '../topology/corefile-outline.ts';
 import type { Precedents } from './precedents.ts';
 import type { Series } from './series.ts';
@@ -22,6 +23,8 @@ export interface Snapshot {
   index: SeriesIndex;
   /** Evidence that an earlier release saved has none. */
   precedents?: Precedents;
+  /** Of a sweep, among the Services that it was asked about. */
+  suspectServices?: SuspectService[];
 }
 
 export const EVIDENCE_FORMAT_VERSION = 1;

@@ -2,7 +2,8 @@ import { isIP } from 'node:net';
 import { z } from 'zod';
 import { HttpError } from '../api/http-error.ts';
 import { readObject } from '../api/sweep-request.ts';
-import { isDnsName, isIpAddress, normalizeName } from '../basics/names.ts';
+import { isDnsName } from '../basics/names.ts';
+import { isBadTarget, lookupNameOf, readTarget } from '../basics/target.ts';
 import { plain } from '../basics/text.ts';
 
 /** The limits of the kubelet and of the API server. */
@@ -23,17 +24,15 @@ function listOf<Item extends z.ZodType>(item: Item, limit: number): z.ZodDefault
   return z.array(item, 'must be a list').max(limit, `has over ${limit} entries`).default([]);
 }
 
-/** As typed, but in lower-case ASCII. The final dot stays, since it turns the search list off. */
-export function lookupName(typed: string): string | undefined {
-  const name = normalizeName(typed);
-  return name && (/[.。．｡]$/.test(typed.trim()) ? `${name}.` : name);
-}
+const name = z.string('must be a string').transform((typed, context) => {
+  const read = readTarget(typed);
+  if (!isBadTarget(read) && !read.isAddress) return lookupNameOf(read);
+  context.addIssue(isBadTarget(read) ? read.flaw : 'is an address, which needs no lookup; give a name');
+  return z.NEVER;
+});
 
 const SCHEMA = z.object({
-  name: text
-    .refine((value) => !isIpAddress(value.trim()), 'is an address, which needs no lookup; give a name')
-    .transform(lookupName)
-    .pipe(z.string('is not a valid name')),
+  name,
   node: text.optional(),
   namespace: text.regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'is not a valid namespace').default('default'),
   hostNetwork: z.boolean('must be true or false').default(false),

@@ -1,4 +1,5 @@
 import type { SweepRequest } from '../plan/focus.ts';
+import { examineAsked, withServiceFindings } from './asked-services.ts';
 import { createBudget } from './budget.ts';
 import type { Assessment, Recurring } from './monitor.ts';
 import { withRecurring } from './recurring.ts';
@@ -29,12 +30,17 @@ export function createSweeps(world: World, recurring?: () => Recurring): Sweeps 
       if (running.size >= MAX_CONCURRENT_SWEEPS) return undefined;
       const entry = { id, startedAt: new Date(world.situation().now).toISOString(), planned: 0, done: 0, undecided: 0 };
       running.add(entry);
+      const examined = examineAsked(world, request);
       return sweep(world, request, budget, (progress) => {
         // This comes before each tick's probes, so none more is sent.
         signal?.throwIfAborted();
         Object.assign(entry, progress);
       })
         .then((swept) => (recurring ? withRecurring(swept, recurring()) : swept))
+        .then(async (swept) => {
+          const snapshot = { ...swept.snapshot, suspectServices: await examined };
+          return withServiceFindings({ ...swept, snapshot }, request);
+        })
         .finally(() => running.delete(entry));
     },
   };

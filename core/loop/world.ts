@@ -8,7 +8,7 @@ import type { Topology } from '../topology/topology.ts';
 type Gathered = Pick<Snapshot, 'series' | 'index' | 'precedents'>;
 
 /** What is so at one moment, evidence aside, and what follows from that. */
-export interface Situation extends Omit<Snapshot, keyof Gathered | 'sweep'> {
+export interface Situation extends Omit<Snapshot, keyof Gathered | 'sweep' | 'suspectServices'> {
   topology: Topology;
   /** The same object until something in it may have changed. */
   plan: Plan;

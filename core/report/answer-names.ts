@@ -106,9 +106,9 @@ export function createNameAnswers(answering: Answering): NameAnswers {
         empty: true,
       };
     const all = members.get(namespace) ?? [];
-    const names = all.filter((name) =>
-      byName.has(name) ? !byName.get(name)?.every(wasNotFollowed) : !hasNoQuestion(name),
-    );
+    const isChecked = (name: string): boolean =>
+      byName.has(name) ? !byName.get(name)?.every(wasNotFollowed) : !hasNoQuestion(name);
+    const names = all.filter((name) => blaming.get(name)?.some(isSerious) || isChecked(name));
     if (names.length === 0) return unsure('None of its names has a record that whydns can check.');
 
     const outcomes = names.map((name) => ({ name, ...answerName(name) }));

@@ -3,6 +3,8 @@ import { distinct } from '../basics/collections.ts';
 import { plain } from '../basics/text.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import { meaningsOf, type SweepRequest } from '../plan/focus.ts';
+import { NOT_FOUND } from '../services/statement.ts';
+import { serviceReadingOf } from '../services/two-readings.ts';
 import { type Answer, type Outcome, worstOf } from './answer.ts';
 import { createNameAnswers } from './answer-names.ts';
 import { answerNode, seriesByNode } from './answer-node.ts';
@@ -23,7 +25,10 @@ export function answersOf(assessment: Assessment, request: SweepRequest, finding
     const itself = listed.has(name) || services.length + nodes.length === 0 ? [name] : [];
     const outcomes = [...distinct([...itself, ...services]).map(names.name), ...nodes.map(ofNode)];
     const worst = worstOf(outcomes.map(({ status }) => status));
-    return outcomes.find(({ status }) => status === worst) ?? names.name(name);
+    const outcome = outcomes.find(({ status }) => status === worst) ?? names.name(name);
+    const isGuess = !listed.has(name) && nodes.length === 0 && !outcome.findings.includes(`${NOT_FOUND}/${name}`);
+    const reading = isGuess ? serviceReadingOf(name, inventory, assessment.topology.dns.domain ?? '') : undefined;
+    return reading ? { ...outcome, summary: `${reading.says} Taken as a public name: ${outcome.summary}` } : outcome;
   }
 
   const answer = (kind: Answer['kind'], name: string, outcome: Outcome): Answer => ({

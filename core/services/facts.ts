@@ -38,6 +38,7 @@ export interface ServiceFacts {
 /** Each call reads the latest objects, and walks all Services and slices once. */
 export interface ServiceDirectory {
   named(namespace: string, name: string): ServiceFacts | undefined;
+  matching(isWanted: (service: Pick<ServiceFacts, 'namespace' | 'name'>) => boolean): ServiceFacts[];
   /** The Services with this cluster, external or load balancer address. Several may share one of the last two. */
   at(address: string): ServiceFacts[];
 }

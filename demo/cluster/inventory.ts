@@ -16,6 +16,7 @@ import {
   podAddress,
   REPLICAS,
   SERVICE_ADDRESSES,
+  SHOP_PODS,
 } from './layout.ts';
 
 const DNS_LABELS = { 'k8s-app': 'kube-dns' };
@@ -57,7 +58,7 @@ function service(namespace: string, name: string, address: string, port: number,
     name,
     clusterIps: [address],
     ports,
-    selector: isDns ? DNS_LABELS : {},
+    selector: isDns ? DNS_LABELS : backends.length > 0 ? { app: name } : {},
     endpoints: backends.map((pod) => ({ address: pod.address, ready: true, node: pod.node, pod: pod.name, ports })),
     readyEndpoints: backends.length,
     changedAt: CREATED_AT,
@@ -82,7 +83,7 @@ export const INVENTORY: Inventory = {
       endpoints: [API_ENDPOINT],
       readyEndpoints: 1,
     },
-    service('default', 'shop', SERVICE_ADDRESSES.shop, 80),
+    service('default', 'shop', SERVICE_ADDRESSES.shop, PORTS.http, SHOP_PODS),
     service('kube-system', 'kube-dns', SERVICE_ADDRESSES.dns, PORTS.dns, REPLICAS),
     service(NAMESPACE, 'whydns', SERVICE_ADDRESSES.whydns, PORTS.grpc, [AGGREGATOR]),
   ],

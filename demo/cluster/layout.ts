@@ -54,6 +54,7 @@ export const AGENTS: Pod[] = NODES.flatMap((node) => [
   { ...hostOf(node), name: `whydns-agent-host-${node}` },
 ]);
 export const REPLICAS = [podOn('node1', 'coredns-a', 3), podOn('node2', 'coredns-b', 3)];
+export const SHOP_PODS = [podOn('node2', 'shop-a', 5), podOn('node3', 'shop-b', 5)];
 export const AGGREGATOR = podOn('node1', 'whydns-aggregator', 4);
 export const API_SERVER: Place = { network: 'host', address: '192.0.2.2' };
 export const UPSTREAM: Place = { network: 'host', address: '192.0.2.53' };
@@ -64,6 +65,7 @@ export const LOAD_BALANCER: Place = { network: 'host', address: '203.0.113.10' }
 export const PLACES: Place[] = [
   ...AGENTS,
   ...REPLICAS,
+  ...SHOP_PODS,
   AGGREGATOR,
   API_SERVER,
   UPSTREAM,

@@ -23,6 +23,7 @@ export function stagedServices(inventory: () => Inventory): ServiceDirectory {
   const all = (): ServiceFacts[] => inventory().services.map(factsOf);
   return {
     named: (namespace, name) => all().find((service) => service.namespace === namespace && service.name === name),
+    matching: (isWanted) => all().filter(isWanted),
     at: (address) => all().filter(({ clusterIps }) => clusterIps.includes(address)),
   };
 }

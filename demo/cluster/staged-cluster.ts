@@ -21,6 +21,7 @@ import {
   REGISTRY,
   REPLICAS,
   RESOLV_CONF,
+  SHOP_PODS,
   UPSTREAM,
 } from './layout.ts';
 import { startLoadBalancer } from './load-balancer.ts';
@@ -64,6 +65,9 @@ export async function startStagedCluster(options: StagedClusterOptions = {}): Pr
     startLoadBalancer(network.dialerAt(LOAD_BALANCER), () => conditions),
     ...REPLICAS.map(network.dialerAt).map((dialer) => startDnsServer(dialer, clusterDns(dialer, inventory))),
     serve(await network.dialerAt(API_SERVER).listenTcp({ address: API_SERVER.address, port: PORTS.https })),
+    ...SHOP_PODS.map(async (pod) =>
+      serve(await network.dialerAt(pod).listenTcp({ address: pod.address, port: PORTS.http }), answerHealthy),
+    ),
     ...NODES.map(hostOf).map(async (host) =>
       serve(await network.dialerAt(host).listenTcp({ address: host.address, port: PORTS.proxyHealth }), answerHealthy),
     ),

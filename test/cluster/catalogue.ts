@@ -23,6 +23,7 @@ import { POLICY } from './scenarios/policy.ts';
 import { PORTS } from './scenarios/ports.ts';
 import { QUIET } from './scenarios/quiet.ts';
 import { SEARCH_LIST } from './scenarios/search-list.ts';
+import { SERVICE_NAMES } from './scenarios/service-names.ts';
 import { SERVICES } from './scenarios/services.ts';
 import { OTHER_STACKS } from './scenarios/stacks.ts';
 
@@ -37,6 +38,7 @@ export const SCENARIOS: Scenario[] = [
   ...CUTS_IN_DEPTH,
   ...POD_NETWORK_SETUP,
   ...SERVICES,
+  ...SERVICE_NAMES,
   ...PORTS,
   ...PLATFORMS_NETWORK,
   ...DNS_IN_DEPTH,
