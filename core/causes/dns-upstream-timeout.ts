@@ -146,14 +146,16 @@ export const dnsUpstreamTimeout: Cause = {
     if (isStandalone(scene.topology)) return judgeResolver(scene, first);
 
     const direct = read.queries(scene, 'outside', (probe) => probe.server.role === 'replica');
-    const eachReplica = direct.slice(0, PATHS_EXAMINED).map((probe) => read.control(scene, probe, first));
+    // Where each node answers DNS itself, the other nodes show how far the fault reaches, and when it ends.
+    const peers = direct.length > 0 ? direct : read.queries(scene, 'outside', () => true);
+    const eachReplica = peers.slice(0, PATHS_EXAMINED).map((probe) => read.control(scene, probe, first));
     const reach = reachOf(scene, direct, outside);
     const { replicas, cacheNodes } = reach;
     const claims = claimsOf(scene, reach);
     const askedDirectly = askUpstreams(scene, replicas[0], first);
     const recovery = replicas.length > 0 ? 'outage' : 'any loss';
     const proven = examined.filter(
-      ({ failure, control }) => isGood(control) && isBad(read.afterRecovery(scene, failure, direct, recovery)),
+      ({ failure, control }) => isGood(control) && isBad(read.afterRecovery(scene, failure, peers, recovery)),
     );
     if (proven.length === 0 || eachReplica.some(isUnknown)) return pending(claims);
 
