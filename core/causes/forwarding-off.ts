@@ -25,10 +25,11 @@ export const forwardingOff: Cause = {
         const setting = read.forwarding(scene, node, cut);
         const contrast = isBad(setting) ? read.forwardingContrast(scene, node, cut.working) : undefined;
         const isOdd = contrast && isBad(contrast);
+        const suspect = contrast && !isGood(contrast) ? 'setting' : 'firewall';
         // With no node left that works, the contrast lasts only as long as its samples. The proof must be ready by then.
-        const proof = isOdd && cut.working.size > 0 ? undefined : forwardFilter(scene, node, pairs, cut);
+        const proof = isOdd && cut.working.size > 0 ? undefined : forwardFilter(scene, node, pairs, cut, suspect);
         if (isOdd) contrasts.push(contrast.line());
-        if (isOdd || !proof || (contrast && !isGood(contrast) && proof.holds === 'yes')) {
+        if (isOdd || !proof || (suspect === 'setting' && proof.holds === 'yes')) {
           switchedOff.add(node);
           return 'yes';
         }

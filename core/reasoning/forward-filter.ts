@@ -42,8 +42,17 @@ function otherPodsReached(scene: Scene, node: string, cut: read.Cut, failure: Fa
   );
 }
 
-/** A broken overlay spares what needs no tunnel: other hosts, the world outside, and pods on the same node. */
-export function forwardFilter(scene: Scene, node: string, pairs: Pairs, cut: read.Cut): FilterProof {
+/**
+ * A broken overlay spares what needs no tunnel: other hosts, the world outside, and pods on the same node.
+ * Where the kernel's setting is the suspect, pods on one node may still talk, since a bridge does not need it.
+ */
+export function forwardFilter(
+  scene: Scene,
+  node: string,
+  pairs: Pairs,
+  cut: read.Cut,
+  suspect: 'firewall' | 'setting' = 'firewall',
+): FilterProof {
   const [failure] = pairs;
   const pod = { node, network: 'pod' } as const;
   const front = apiService(scene.inventory);
@@ -64,7 +73,8 @@ export function forwardFilter(scene: Scene, node: string, pairs: Pairs, cut: rea
   const fromPod = replica ? through(clusterName(scene, pod, replica)) : UNTESTABLE;
   const fromHost = replica ? through(clusterName(scene, memberAt(scene.topology, node, 'host'), replica)) : UNTESTABLE;
   // Bridged packets meet the firewall only where bridge netfilter is on.
-  const bypasses = isGood(fromPod) && read.nodesWithBridgeNetfilter(scene, false).includes(node);
+  const bypasses =
+    isGood(fromPod) && (suspect === 'setting' || read.nodesWithBridgeNetfilter(scene, false).includes(node));
   const isCertain = isBad(fromPod) && isGood(fromHost);
   return {
     holds: allHold(

@@ -103,7 +103,12 @@ describe('where UDP echoes have never passed', () => {
 
   slowTest('a cut is said to lose lookups only if it does', async () => {
     expect((await names(EKS, overlayCut(around('n3')), cutAt('n3'))).summary).toContain('lookups time out');
-    expect((await names(EKS, overlayCut(overTcp(around('n3'))), cutAt('n3'))).summary).toMatch(/TCP packets[^,]*$/);
+    // A sweep has no history. It sees that only DNS passes there, and reports filtered ports.
+    const model = await healthyModel(EKS);
+    model.stage(overlayCut(overTcp(around('n3'))));
+    const { findings } = await watch(model, cutAt('n3')).until('opening', 30, exactly(cutAt('n3')));
+    expect(findings[0].summary).toMatch(/TCP packets[^,]*$/);
+    expect(differences(await sweepOf(model), [{ code: 'pod-ports-filtered', nodes: ['n3'] }])).toEqual([]);
   });
 
   test('a Service on a closed port is named', async () => {
