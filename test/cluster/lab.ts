@@ -17,20 +17,27 @@ export interface Pod {
 }
 
 /** Runs a program in the repository's root and returns what it printed. */
-export function run(program: string, args: string[], env: Record<string, string> = {}): Promise<string> {
+export function run(program: string, args: string[], env: Record<string, string> = {}, input = ''): Promise<string> {
   return new Promise((resolve, reject) => {
     const options = { cwd: ROOT, env: { ...process.env, ...env }, maxBuffer: 256 * 1024 * 1024 };
     const child = execFile(program, args, options, (error, stdout) => {
       if (error) reject(new Error(`${error.message}${stdout.slice(-2000)}`.trim()));
       else resolve(stdout);
     });
-    child.stdin?.end();
+    child.stdin?.end(input || undefined);
   });
 }
 
 export const lab = (...args: string[]) => run(join(ROOT, 'test/lab/lab'), args);
 export const runningStack = async () => (await lab('stack')).trim() as Stack;
 export const kubectl = (...args: string[]) => lab('kubectl', ...args);
+export const apply = (...items: object[]) =>
+  run(
+    join(ROOT, 'test/lab/lab'),
+    ['kubectl', 'apply', '-f', '-'],
+    {},
+    JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
+  );
 
 /** The action is `stage`, `heal` or another function of the case. */
 export function fault(action: string, name: string, roles: { faulty: string; peer: string }) {

@@ -34,9 +34,10 @@ remove_own_policy() {
   kubectl -n whydns delete networkpolicy "$1"
 }
 
+delete_policies() { kubectl delete "$(policy_kinds)" -A -l "$STAGED" --wait=false; }
 remove_policies() {
   stop_enforcing
-  kubectl delete networkpolicies -A -l "$STAGED"
+  delete_policies
   kubectl delete --ignore-not-found -f - <"$HERE/admin-policies.yaml"
   [[ ! -s $LAB/own-policies.json ]] || kubectl apply -f - <"$LAB/own-policies.json"
   rm -f "$LAB/own-policies.json"
