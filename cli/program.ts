@@ -4,12 +4,14 @@ import { registerCheck } from './check/command.ts';
 import { commandFirst, splitShortFlags } from './command-first.ts';
 import { registerBundle, registerDiagnose, registerStatus, registerSweep } from './commands.ts';
 import { registerExplain } from './explain/command.ts';
+import { registerReach } from './reach/command.ts';
 import { fail } from './terminal/failure.ts';
 
 const HELP = `
 Examples:
   whydns status                        what is wrong, where, and what to do
   whydns sweep --namespace shop        probe that namespace's names now
+  whydns reach db:5432 -n shop         why a pod there cannot reach it, hop by hop
   whydns explain db --pod shop/web-0   why this lookup is slow or fails in that pod
   whydns check www.example.com --acme  from this machine, with no cluster
   whydns bundle                        save the evidence before you fix anything
@@ -29,6 +31,7 @@ export async function run(args: string[]): Promise<void> {
   for (const register of [
     registerStatus,
     registerSweep,
+    registerReach,
     registerExplain,
     registerCheck,
     registerBundle,

@@ -1,18 +1,11 @@
-import { once } from 'node:events';
 import { HttpError } from '../../core/api/http-error.ts';
 import { explain } from '../../core/explain/explain.ts';
 import { parseExplainRequest } from '../../core/explain/request.ts';
-import type { World } from '../../core/loop/world.ts';
 import { type ApiRoute, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
+import { untilAborted } from './until-aborted.ts';
 
 export const MAX_CONCURRENT_EXPLAINS = 4;
-
-/** Once the caller has gone, no probe is sent or waited for, so the explanation ends at once. */
-function untilAborted(world: World, signal: AbortSignal): World {
-  const gone = once(signal, 'abort').then(() => undefined);
-  return { ...world, run: (probe) => (signal.aborted ? gone : Promise.race([world.run(probe), gone])) };
-}
 
 export function explainRoutes({ world, catchUp, report }: Sources): ApiRoute[] {
   let running = 0;

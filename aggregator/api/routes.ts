@@ -10,6 +10,7 @@ import { type ApiRoute, JSON_TYPE, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
 import { pageRoutes } from '../page/routes.ts';
 import { explainRoutes } from './explain-routes.ts';
+import { reachRoutes } from './reach-routes.ts';
 
 const ok = (): Reply => ({ type: 'text/plain; charset=utf-8', body: 'ok\n' });
 
@@ -83,6 +84,7 @@ export function createRoutes(sources: Sources): ApiRoute[] {
     { method: 'GET', path: '/api/v1/sweeps', handle: () => json({ running: sweeps.running() }) },
     { method: 'GET', path: '/api/v1/history', handle: () => json({ findings: recent() }) },
     ...explainRoutes(sources),
+    ...reachRoutes(sources),
     ...pageRoutes(sources),
   ];
 }

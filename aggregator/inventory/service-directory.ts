@@ -42,5 +42,13 @@ export function createServiceDirectory(services: () => ServiceRecord[], slices: 
       );
       return join(owners.slice(0, MAX_SHARING_AN_ADDRESS));
     },
+    onNodePort: (port) => join(services().filter(({ routing }) => routing.nodePorts?.includes(port)))[0],
+    endpointAt(address) {
+      for (const { service, endpoints } of slices()) {
+        const endpoint = endpoints.find((each) => each.address === address && each.pod);
+        if (endpoint) return { namespace: service.slice(0, service.indexOf('/')), endpoint };
+      }
+      return undefined;
+    },
   };
 }

@@ -31,8 +31,8 @@ const name = z.string('must be a string').transform((typed, context) => {
   return z.NEVER;
 });
 
-const SCHEMA = z.object({
-  name,
+/** The caller's node, and the fields of its pod that decide how a name is looked up. */
+export const POD_SETTINGS = z.object({
   node: text.optional(),
   namespace: text.regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'is not a valid namespace').default('default'),
   hostNetwork: z.boolean('must be true or false').default(false),
@@ -47,12 +47,17 @@ const SCHEMA = z.object({
   hostAliases: listOf(z.strictObject({ ip: address, hostnames: listOf(domain, MAX_ALIASES) }), MAX_ALIASES),
 });
 
+const SCHEMA = z.object({ name, ...POD_SETTINGS.shape });
+
 /** What a caller sends: a name, and the fields of a pod that decide how it is looked up. */
 export type ExplainBody = z.input<typeof SCHEMA>;
 export type ExplainRequest = z.output<typeof SCHEMA>;
 
-export function parseExplainRequest(body: string): ExplainRequest {
-  const parsed = SCHEMA.safeParse(readObject(body, Object.keys(SCHEMA.shape)));
+export function parseWithPodSettings<Request extends z.output<typeof POD_SETTINGS>>(
+  schema: z.ZodType<Request> & { shape: object },
+  body: string,
+): Request {
+  const parsed = schema.safeParse(readObject(body, Object.keys(schema.shape)));
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     throw new HttpError(400, plain(issue?.message ?? 'is not valid', 200), z.core.toDotPath(issue?.path ?? ['body']));
@@ -61,4 +66,8 @@ export function parseExplainRequest(body: string): ExplainRequest {
   if (dnsPolicy === 'None' && dnsConfig.nameservers.length === 0)
     throw new HttpError(400, 'must hold an address where dnsPolicy is None', 'dnsConfig.nameservers');
   return parsed.data;
+}
+
+export function parseExplainRequest(body: string): ExplainRequest {
+  return parseWithPodSettings(SCHEMA, body);
 }

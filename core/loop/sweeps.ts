@@ -15,8 +15,11 @@ export interface RunningSweep extends Progress {
 }
 
 export interface Sweeps {
-  /** Undefined while the most sweeps that may run at once are running. After `signal` aborts, it rejects within a tick. */
-  start(request: SweepRequest, id: string, signal?: AbortSignal): Promise<Assessment> | undefined;
+  /**
+   * Undefined while the most sweeps that may run at once are running. After `signal` aborts, it rejects within a tick.
+   * `deadline` is in timeouts, for a caller that cannot wait as long as usual.
+   */
+  start(request: SweepRequest, id: string, signal?: AbortSignal, deadline?: number): Promise<Assessment> | undefined;
   running(): RunningSweep[];
 }
 
@@ -26,16 +29,17 @@ export function createSweeps(world: World, recurring?: () => Recurring): Sweeps 
   const running = new Set<RunningSweep>();
   return {
     running: () => [...running],
-    start(request, id, signal) {
+    start(request, id, signal, deadline) {
       if (running.size >= MAX_CONCURRENT_SWEEPS) return undefined;
       const entry = { id, startedAt: new Date(world.situation().now).toISOString(), planned: 0, done: 0, undecided: 0 };
       running.add(entry);
       const examined = examineAsked(world, request);
-      return sweep(world, request, budget, (progress) => {
+      const onProgress = (progress: Progress): void => {
         // This comes before each tick's probes, so none more is sent.
         signal?.throwIfAborted();
         Object.assign(entry, progress);
-      })
+      };
+      return sweep(world, request, budget, onProgress, deadline)
         .then((swept) => (recurring ? withRecurring(swept, recurring()) : swept))
         .then(async (swept) => {
           const snapshot = { ...swept.snapshot, suspectServices: await examined };

@@ -1,6 +1,15 @@
 // Walks the hops of a measured path. The route calls it with the measurement alone, and the command again with more.
+import { distinct } from '../basics/collections.ts';
 import { plain } from '../basics/text.ts';
+import { list } from '../basics/words.ts';
 import type { Status } from '../report/answer.ts';
+import type { Finding } from '../report/finding.ts';
+import { backendsHop } from './hops/backends.ts';
+import { endpointsHop } from './hops/endpoints.ts';
+import { nameHop } from './hops/name.ts';
+import { networkHop } from './hops/network.ts';
+import { serviceHop } from './hops/service.ts';
+import { serviceRulesHop } from './hops/service-rules.ts';
 import type { CallerFacts } from './model/facts.ts';
 import type { Measurement } from './model/measurement.ts';
 import type { Hop, HopJudge, Path, Reach } from './model/result.ts';
@@ -8,7 +17,7 @@ import { callerWords, targetWords } from './model/words.ts';
 import { POLICY_HOPS } from './policies/hops.ts';
 
 /** In the order in which a connection meets them. */
-const HOPS: HopJudge[] = [...POLICY_HOPS];
+const HOPS: HopJudge[] = [nameHop, serviceHop, endpointsHop, ...POLICY_HOPS, serviceRulesHop, networkHop, backendsHop];
 
 function uniqueBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
@@ -27,6 +36,12 @@ function summaryOf(path: Path, status: Status, deciding: Hop | undefined): strin
     : `whydns cannot tell whether the path ${way} works: ${deciding?.summary}.`;
 }
 
+function otherFaults({ clusterFindings }: Measurement, given: Finding[]): string | undefined {
+  const others = clusterFindings.filter(({ id }) => !given.some((finding) => finding.id === id));
+  if (others.length === 0) return undefined;
+  return `The cluster also has ${list(others.map(({ code }) => code))}, which this answer does not blame. See whydns status.`;
+}
+
 export function judge(measurement: Measurement, facts?: CallerFacts): Reach {
   const path = { measurement, facts };
   const verdicts = HOPS.flatMap((judgeHop) => judgeHop(path) ?? []);
@@ -35,17 +50,20 @@ export function judge(measurement: Measurement, facts?: CallerFacts): Reach {
   const status = broken ? 'degraded' : unknown ? 'unknown' : 'healthy';
   // A fault makes the hops after it fail too, so only the first is named.
   const remarks = verdicts.flatMap(({ findings = [] }) => findings.filter(({ severity }) => severity === 'info'));
+  const findings = uniqueBy([...(broken?.findings ?? []), ...remarks], ({ id }) => id);
   return {
     generatedAt: measurement.generatedAt,
     status,
     summary: plain(summaryOf(path, status, (broken ?? unknown)?.hop), 2000),
     hops: verdicts.map(({ hop }) => plainHop(hop)),
-    findings: uniqueBy([...(broken?.findings ?? []), ...remarks], ({ id }) => id),
+    findings,
     notChecked: uniqueBy(
       verdicts.flatMap(({ notChecked = [] }) => notChecked),
       ({ check, reason }) => check + reason,
     ),
-    notes: [...new Set(verdicts.flatMap(({ notes = [] }) => notes.map((note) => plain(note))))],
+    notes: distinct([...verdicts.flatMap(({ notes = [] }) => notes), otherFaults(measurement, findings)]).map((note) =>
+      plain(note),
+    ),
     measurement,
   };
 }

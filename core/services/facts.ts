@@ -41,4 +41,7 @@ export interface ServiceDirectory {
   matching(isWanted: (service: Pick<ServiceFacts, 'namespace' | 'name'>) => boolean): ServiceFacts[];
   /** The Services with this cluster, external or load balancer address. Several may share one of the last two. */
   at(address: string): ServiceFacts[];
+  onNodePort(port: number): ServiceFacts | undefined;
+  /** Of any Service. It tells which pod has that address, and on which node. */
+  endpointAt(address: string): { namespace: string; endpoint: Endpoint } | undefined;
 }

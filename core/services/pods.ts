@@ -20,7 +20,7 @@ interface Container {
 
 /** A pod as the API sends it. */
 export interface KubePod {
-  metadata?: { name?: string; labels?: Record<string, string>; deletionTimestamp?: string };
+  metadata?: { namespace?: string; name?: string; labels?: Record<string, string>; deletionTimestamp?: string };
   spec?: { containers?: Container[]; initContainers?: Container[] };
   status?: {
     phase?: string;

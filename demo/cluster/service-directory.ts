@@ -25,5 +25,10 @@ export function stagedServices(inventory: () => Inventory): ServiceDirectory {
     named: (namespace, name) => all().find((service) => service.namespace === namespace && service.name === name),
     matching: (isWanted) => all().filter(isWanted),
     at: (address) => all().filter(({ clusterIps }) => clusterIps.includes(address)),
+    onNodePort: () => undefined,
+    endpointAt: (address) =>
+      all()
+        .flatMap(({ namespace, endpoints }) => endpoints.map((endpoint) => ({ namespace, endpoint })))
+        .find(({ endpoint }) => endpoint.address === address && endpoint.pod),
   };
 }

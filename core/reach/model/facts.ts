@@ -1,4 +1,5 @@
 import type { PolicyFacts } from '../../policy/facts.ts';
+import type { KubePod } from '../../services/pods.ts';
 import type { Dial } from './measurement.ts';
 
 interface Container {
@@ -16,9 +17,11 @@ export interface ReachPod {
 export interface CallerFacts {
   /** Unset where the caller is an ordinary pod of a namespace. */
   pod?: ReachPod;
-  /** The pods at the destination, or else why they could not be read. Unset for an outside address. */
-  pods?: ReachPod[] | string;
+  /** The backends' pods that did not answer or, where there is no backend, all of the namespace's. Unset if unread. */
+  pods?: KubePod[];
   /** To the other ports that a refusing backend declares. */
   otherPorts?: Dial[];
+  /** What the pod itself saw. A dial here takes the place of the agent's to the same address and port. */
+  inside?: { dials: Dial[] };
   policies?: PolicyFacts;
 }

@@ -2,6 +2,7 @@ import { plain } from '../../basics/text.ts';
 import type { NotChecked, Statement } from '../../cluster/statement.ts';
 import type { Finding } from '../../report/finding.ts';
 import type { Measurement } from './measurement.ts';
+import type { Path } from './result.ts';
 
 /** A finding that exists only in this answer, worded as a report's are. */
 export function reachFinding(code: string, statement: Statement, { generatedAt }: Measurement): Finding {
@@ -26,4 +27,11 @@ export function reachFinding(code: string, statement: Statement, { generatedAt }
 
 export function unchecked(check: string, reason: string): NotChecked {
   return { check, reason: plain(reason), nodes: [], names: [] };
+}
+
+export function unreadPods(check: string, { facts }: Path): NotChecked {
+  const why = facts
+    ? 'You may not read the pods, or there are too many.'
+    : "Reading pods takes the caller's own credentials.";
+  return unchecked(check, why);
 }

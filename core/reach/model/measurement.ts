@@ -1,5 +1,6 @@
 // What the agents saw on the way to one target, as plain data. The route returns it, so that the command can judge
 // it again with what only the caller may read.
+import type { Family } from '../../basics/names.ts';
 import type { Target } from '../../basics/target.ts';
 import type { Origin } from '../../cluster/origin.ts';
 import type { Explanation } from '../../explain/explanation.ts';
@@ -27,20 +28,24 @@ export interface ReachBackend {
   port: number;
   /** Unset for an address outside the cluster, and where whydns cannot tell. */
   node?: string;
-  /** In the Service's namespace. */
   pod?: string;
+  /** Of that pod. */
+  namespace?: string;
+  /** It has no known node, yet its address is a private one, in a cluster whose pod ranges whydns does not know. */
+  mayBePod?: boolean;
   /** Its address is a node's own. */
   onHost: boolean;
   /** From the agent that stands in for the caller. Policies apply to that agent as to any other pod. */
   direct: Dial;
-  /** From the host agent on its own node, which NetworkPolicy always admits. For an outside address, on the caller's node. */
+  /** From the host agent on its own node, which NetworkPolicy always admits. Tried only where `direct` failed. */
   control?: Dial;
 }
 
 /** Whether the caller's agent reaches the agent on a backend's node. No tenant's policy covers either of them. */
 export interface Crossing {
   node: string;
-  /** To the port on which that agent listens. */
+  family: Family;
+  /** To the port on which that agent listens. Like the next, it is unset where the backends there answered. */
   open?: boolean;
   /** To the backends' port. The agent refuses it, which shows that packets went both ways. */
   samePort?: boolean;
@@ -67,7 +72,7 @@ export interface Destination {
   addresses: string[];
   /** Unset where none was given, and the Service has no single port to stand for it. */
   port?: number;
-  /** With at most MAX_LISTED_ENDPOINTS of its endpoints, the sampled ones first. */
+  /** With at most 1,000 of its endpoints, the sampled ones first. */
   service?: ServiceFacts;
   /** Unset where the Service lacks the port. */
   servicePort?: ServicePortFacts;
@@ -98,4 +103,9 @@ export interface Measurement {
   otherPorts?: Dial[];
   /** The open findings about the cluster, with those of a sweep where the path gave cause for one. Not all bear on it. */
   clusterFindings: Finding[];
+}
+
+/** Whether the node's Service rules pick the backend. */
+export function isProxied(way: Way): boolean {
+  return way === 'cluster-ip' || way === 'node-port' || way === 'load-balancer';
 }

@@ -1,7 +1,7 @@
 import { lookupNameOf } from '../../basics/target.ts';
 import { duration } from '../../basics/words.ts';
 import { faultWords } from '../../probes/fault.ts';
-import type { ServiceFacts } from '../../services/facts.ts';
+
 import type { Dial, Measurement, ReachBackend } from './measurement.ts';
 import type { Path } from './result.ts';
 
@@ -23,10 +23,6 @@ export function callerWords({ measurement: { caller }, facts }: Path): string {
 /** To follow the word "from". */
 export function agentWords({ node, network }: Dial['from']): string {
   return `the ${network} agent on ${node}`;
-}
-
-export function serviceWords({ namespace, name }: ServiceFacts): string {
-  return `${namespace}/${name}`;
 }
 
 export function backendWords({ pod, address, port, node }: ReachBackend): string {

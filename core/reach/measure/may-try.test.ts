@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { reachProbe } from '../kinds/reach.ts';
+import { reachProbe } from '../../kinds/reach.ts';
 import { whyNotTried } from './may-try.ts';
 
 const member = (probeLevel) => ({ reporting: true, state: { facts: { probeLevel } } });

@@ -1,11 +1,11 @@
 // Whether an agent can and may run a reach probe. The address is a caller's or a tenant's choice.
-import { isInRange } from '../basics/names.ts';
-import type { Inventory } from '../cluster/inventory.ts';
-import { levelOf } from '../kinds/traits.ts';
-import type { Situation } from '../loop/world.ts';
-import type { ReachProbe } from '../probes/probe.ts';
-import { refusalOf } from '../probes/server-guard.ts';
-import { memberAt, ownsAddress } from '../topology/topology.ts';
+import { isInRange } from '../../basics/names.ts';
+import type { Inventory } from '../../cluster/inventory.ts';
+import { levelOf } from '../../kinds/traits.ts';
+import type { Situation } from '../../loop/world.ts';
+import type { ReachProbe } from '../../probes/probe.ts';
+import { refusalOf } from '../../probes/server-guard.ts';
+import { memberAt, ownsAddress } from '../../topology/topology.ts';
 
 function isInCluster(address: string, { nodes, services }: Inventory): boolean {
   return (
@@ -18,7 +18,7 @@ function isInCluster(address: string, { nodes, services }: Inventory): boolean {
  * Why the probe is not to be run, as a clause, if it is not. `podAddresses` are those that an EndpointSlice gives
  * to pods, since many network plugins ignore the nodes' pod ranges.
  */
-export function whyNotTried(
+export function whyForbidden(
   probe: ReachProbe,
   { topology, inventory }: Pick<Situation, 'topology' | 'inventory'>,
   podAddresses: readonly string[] = [],
@@ -32,9 +32,17 @@ export function whyNotTried(
     if (!podAddresses.includes(address) && !isInCluster(address, inventory))
       return "from a node's own network, whydns tries only the addresses of pods, Services and nodes";
   }
-  const member = memberAt(topology, node, network);
-  if (!member?.reporting) return `the ${network} agent on ${node} does not report`;
-  if (levelOf(probe) > (member.state?.facts.probeLevel ?? 0))
-    return `the ${network} agent on ${node} is too old to try it`;
-  return undefined;
+  return memberAt(topology, node, network)?.reporting ? undefined : `the ${network} agent on ${node} does not report`;
+}
+
+/** The same, and also where the agent is too old to know this kind of probe. */
+export function whyNotTried(
+  probe: ReachProbe,
+  situation: Pick<Situation, 'topology' | 'inventory'>,
+  podAddresses: readonly string[] = [],
+): string | undefined {
+  const { node, network } = probe;
+  const level = memberAt(situation.topology, node, network)?.state?.facts.probeLevel ?? 0;
+  const tooOld = levelOf(probe) > level ? `the ${network} agent on ${node} is too old to try it` : undefined;
+  return whyForbidden(probe, situation, podAddresses) ?? tooOld;
 }
