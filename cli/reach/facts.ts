@@ -14,6 +14,7 @@ import type { Kube } from '../kube/api.ts';
 import type { Pod } from '../kube/pod.ts';
 import { readPods } from '../services/read-pods.ts';
 import { refineServiceFindings } from '../services/refine.ts';
+import { readPathPolicies } from './policies.ts';
 
 export interface Reader {
   kube: Kube;
@@ -67,7 +68,11 @@ async function tryOtherPorts({ ask }: Reader, path: Path): Promise<Dial[] | unde
 
 export async function readFacts(reader: Reader, measured: Measurement): Promise<Required<Path>> {
   const { kube, pod } = reader;
-  const [pods, measurement] = await Promise.all([readBackendPods(kube, measured), refined(kube, measured)]);
-  const facts = { pod, pods };
+  const [pods, policies, measurement] = await Promise.all([
+    readBackendPods(kube, measured),
+    readPathPolicies(kube, measured),
+    refined(kube, measured),
+  ]);
+  const facts = { pod, pods, policies };
   return { measurement, facts: { ...facts, otherPorts: await tryOtherPorts(reader, { measurement, facts }) } };
 }

@@ -3,7 +3,7 @@ import { memoized } from '../../basics/collections.ts';
 import type { PolicyFacts } from '../../policy/facts.ts';
 import type { Direction } from '../../policy/rules.ts';
 import { type Judged, type Side, withSides } from '../../policy/sides.ts';
-import type { ReachBackend } from '../model/measurement.ts';
+import type { Dial, ReachBackend } from '../model/measurement.ts';
 import type { Path } from '../model/result.ts';
 import { ignoring, kindOf, nodeAt, type Witness, witnessesOf, witnessFor } from './enforcement.ts';
 import { agentFlow, callerFlow, dnsFlows } from './flows.ts';
@@ -36,6 +36,15 @@ function sideInEffect(judge: Judge, facts: PolicyFacts, direction: Direction, wi
   return { ...side, allowed: undefined, doubts: [doubt] };
 }
 
+const ownDial = ({ facts }: Path, { address, port }: ReachBackend): Dial | undefined =>
+  facts?.inside?.dials.find((each) => each.ending && each.address === address && each.port === port);
+
+/** A connection that the pod itself made needs no prediction. */
+function asProved({ flow, Egress, Ingress }: Judged): Judged {
+  const open = ({ plugins }: Side): Side => ({ allowed: true, doubts: [], plugins });
+  return withSides(flow, open(Egress), open(Ingress));
+}
+
 function assessWith(path: Path, read: PolicyFacts): Assessment {
   const { backends, crossings } = path.measurement;
   const isCut = ({ node }: ReachBackend): boolean =>
@@ -43,7 +52,10 @@ function assessWith(path: Path, read: PolicyFacts): Assessment {
   // Across a cut, silence says nothing about policies.
   const witnesses = backends
     .filter((backend) => !isCut(backend))
-    .flatMap((backend) => witnessesOf("whydns's agent", agentFlow(path, read, backend), backend.direct, backend));
+    .flatMap((backend) => [
+      ...witnessesOf('the pod', callerFlow(path, read, backend), ownDial(path, backend), backend),
+      ...witnessesOf("whydns's agent", agentFlow(path, read, backend), backend.direct, backend),
+    ]);
   const inEffect = (judge: Judge): Judged =>
     withSides(
       judge(read).flow,
@@ -57,7 +69,8 @@ function assessWith(path: Path, read: PolicyFacts): Assessment {
     backends: backends.map((backend) => {
       const caller = memoized((facts: PolicyFacts) => callerFlow(path, facts, backend));
       const agent = memoized((facts: PolicyFacts) => agentFlow(path, facts, backend));
-      return { backend, written: caller(read), pod: inEffect(caller), agent: inEffect(agent) };
+      const pod = ownDial(path, backend)?.ending === 'answered' ? asProved(caller(read)) : inEffect(caller);
+      return { backend, written: caller(read), pod, agent: inEffect(agent) };
     }),
   };
 }

@@ -27,7 +27,10 @@ export const nodeAt = (direction: Direction, { flow }: Judged): string | undefin
 export function witnessesOf(who: string, judged: Judged, dial: Dial | undefined, backend: ReachBackend): Witness[] {
   // Some plugins reject what they deny, so a refusal does not show that a connection got through.
   const passed = dial?.ending === 'answered';
-  const dropped = dial?.ending !== undefined && !passed && backend.control?.ending === 'answered';
+  const dropped =
+    dial?.ending !== undefined &&
+    !passed &&
+    [backend.control, backend.direct].some((each) => each?.ending === 'answered');
   return DIRECTIONS.flatMap((direction) => {
     const { allowed, denial, plugins } = judged[direction];
     if (allowed !== false || !denial || !(passed || dropped)) return [];

@@ -20,7 +20,7 @@ function enforcementWords(blocks: Block[], witnesses: Witness[]): string[] {
   return distinct(blocks.map(({ denial }) => kindOf(denial))).map((kind) => {
     const witness = witnesses.find((each) => each.kind === kind && each.fate === 'dropped');
     return witness
-      ? `measured: ${kind} is enforced, since it denies ${witness.who} too, which could not reach ${backendWords(witness.backend)}, while that answers its node`
+      ? `measured: ${kind} is enforced, since it denies ${witness.who}, which could not reach ${backendWords(witness.backend)}, while others could`
       : `derived from the objects: no measured connection shows whether your network plugin enforces ${kind}. Add --inside to measure from the pod`;
   });
 }

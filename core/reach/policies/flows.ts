@@ -7,25 +7,24 @@ import { receiver, sender } from '../../policy/parties.ts';
 import { podFacts } from '../../policy/pod.ts';
 import type { Flow, Party } from '../../policy/rules.ts';
 import { type Judged, judgeFlow, type Side, withSides } from '../../policy/sides.ts';
-import type { CallerFacts } from '../model/facts.ts';
-import type { Measurement, ReachBackend } from '../model/measurement.ts';
+import type { ReachBackend } from '../model/measurement.ts';
 import type { Path } from '../model/result.ts';
 
 const UNLABELLED: PodFacts = { name: '', labels: {}, addresses: [], hostNetwork: false, containerPorts: [] };
 
 /** The namespace and name of the pod at a backend's address, where they are known. */
-export function podAt(
-  { destination }: Measurement,
-  pods: CallerFacts['pods'],
-  { address, pod, onHost }: ReachBackend,
+function podAt(
+  read: PolicyFacts,
+  { address, namespace, pod, onHost }: ReachBackend,
 ): { namespace?: string; pod?: string } {
-  if (destination?.service && pod) return { namespace: destination.service.namespace, pod };
-  if (onHost || !Array.isArray(pods)) return {};
-  const found = pods.find(({ status }) => status?.podIPs?.some(({ ip }) => ip === address));
-  return { namespace: found?.metadata?.namespace, pod: found?.metadata?.name };
+  if (pod || onHost) return { namespace, pod };
+  const known = read.namespaces.flatMap(({ name, pods }) =>
+    pods.filter(({ addresses }) => addresses.includes(address)).map((each) => ({ namespace: name, pod: each.name })),
+  );
+  return known[0] ?? {};
 }
 
-function flowTo({ measurement, facts }: Path, read: PolicyFacts, from: Party, backend: ReachBackend): Flow {
+function flowTo({ measurement }: Path, read: PolicyFacts, from: Party, backend: ReachBackend): Flow {
   const { destination, protocol, target } = measurement;
   const { address, node, onHost, port } = backend;
   const isOutside = destination?.way === 'outside';
@@ -33,13 +32,13 @@ function flowTo({ measurement, facts }: Path, read: PolicyFacts, from: Party, ba
     address,
     node,
     onHost,
-    ...podAt(measurement, facts?.pods, backend),
+    ...podAt(read, backend),
     selector: destination?.service?.selector,
     name: isOutside && !target.isAddress ? target.host : undefined,
   });
   const [front] = measurement.fronts;
   const service = front && { address: front.address, port: front.port };
-  return { from, to: isOutside ? { ...to, isPod: false } : to, protocol, port, service };
+  return { from, to: isOutside && !backend.mayBePod ? { ...to, isPod: false } : to, protocol, port, service };
 }
 
 function judgeBackend(path: Path, read: PolicyFacts, from: Party, backend: ReachBackend): Judged {

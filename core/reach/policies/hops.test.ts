@@ -17,13 +17,14 @@ const AMBIENT = { 'ambient.istio.io/redirection': 'enabled' };
 
 function judge(
   policies,
-  { endings = ['timeout', 'timeout'], way = 'cluster-ip', anyPod, annotations, mesh, ...more } = {},
+  { endings = ['timeout', 'timeout'], way = 'cluster-ip', anyPod, inside, annotations, mesh, ...more } = {},
 ) {
   const backends = endings.map((ending, index) => ({
     address: `10.244.${index + 2}.5`,
     port: 8080,
     node: `n${index + 2}`,
     pod: `orders-${index}`,
+    namespace: 'shop',
     onHost: false,
     direct: { ending },
     control: { ending: 'answered' },
@@ -43,6 +44,7 @@ function judge(
     },
     facts: {
       pod: anyPod ? undefined : { metadata: { name: 'checkout-0', labels: { app: 'checkout' }, annotations } },
+      inside: inside && { dials: backends.map(({ address, port }) => ({ address, port, ending: inside })) },
       policies: { namespaces, admin: [], plugins: [], ...more },
     },
   };
@@ -60,6 +62,8 @@ test.each([
   ['no policy', [], {}, 'ok ok', /allowed/],
   ['both denied', [closed()], {}, 'ok broken', /is enforced/],
   ['only the pod denied', [NO_EGRESS], THROUGH, 'broken ok', /no measured connection/],
+  ['that, and the pod fails too', [NO_EGRESS], { ...THROUGH, inside: 'timeout' }, 'broken ok', /is enforced/],
+  ['that, and the pod gets through', [NO_EGRESS], { ...THROUGH, inside: 'answered' }, 'ok ok', /nothing enforces/],
   ['only the agent denied', [closed(FROM_CHECKOUT)], {}, 'ok ok', /agent is denied/],
   ['unenforced', [closed(), NO_EGRESS], THROUGH, 'ok ok', /nothing enforces/],
   ['enforced on one node only', [closed()], { endings: ['answered', 'timeout'] }, 'ok broken', /1 of its 2/],

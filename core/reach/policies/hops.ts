@@ -70,13 +70,19 @@ function unenforced(direction: Direction, { backends, witnesses }: Assessment): 
     basis: 'measured',
     from: witness.who,
     summary: `${deciders} denies it, but nothing enforces that`,
-    details: [`${witness.kind} denies ${witness.who} too, which still reached ${backendWords(witness.backend)}`],
+    details: [`${witness.kind} denies ${witness.who}, which still reached ${backendWords(witness.backend)}`],
   };
 }
 
-function allowance(direction: Direction, { measurement, facts }: Path, { backends }: Assessment): Outcome {
-  const strangers = backends.filter(({ pod }) => pod.flow.to.namespace === undefined && !pod.flow.to.onHost);
-  if (direction === 'Ingress' && measurement.destination?.way === 'pod' && strangers.length > 0)
+function allowance(direction: Direction, { facts }: Path, { backends }: Assessment): Outcome {
+  const strangers = backends.filter(
+    ({
+      pod: {
+        flow: { to },
+      },
+    }) => to.node && !to.onHost && to.namespace === undefined,
+  );
+  if (direction === 'Ingress' && strangers.length > 0)
     return {
       state: 'not-checked',
       summary: 'the pod at that address could not be found, so its policies were not read',
@@ -95,7 +101,10 @@ function policyHop(name: HopName, direction: Direction): HopJudge {
   return (path) => {
     if (path.measurement.backends.length === 0) return undefined;
     const assessment = assess(path);
-    const isOutside = direction === 'Ingress' && path.measurement.destination?.way === 'outside';
+    const isOutside =
+      direction === 'Ingress' &&
+      path.measurement.destination?.way === 'outside' &&
+      !assessment?.backends.some(({ pod }) => pod.flow.to.isPod);
     if (!assessment) {
       const notChecked = [unchecked(CHECK, "Reading them takes the caller's own credentials.")];
       return isOutside
