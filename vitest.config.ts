@@ -36,7 +36,15 @@ export default defineConfig(({ mode }) => {
       exclude: [...ELSEWHERE, ...ISOLATED, ...SOCKETS, ...ALONE, ...MODEL],
     },
     { name: 'isolated', include: ISOLATED },
-    { ...SHARING, name: 'model', include: MODEL, exclude: quick ? MODEL_IN_DEPTH : [], provide: { quick } },
+    {
+      ...SHARING,
+      name: 'model',
+      include: MODEL,
+      exclude: quick ? MODEL_IN_DEPTH : [],
+      provide: { quick },
+      // Its time is virtual, and CI runs it at the lowest priority, so a slow test is no failure.
+      testTimeout: 600_000,
+    },
   ];
   const waiting = [
     { ...SHARING, name: 'sockets', include: SOCKETS },

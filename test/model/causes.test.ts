@@ -108,19 +108,15 @@ test('a cut finding gives the share of lookups that fail, and the label that div
   expect(findings[0].evidence.join()).toContain('pool=edge');
 });
 
-slowTest(
-  'two kinds of cut, at more nodes than are examined, each keep their own nodes',
-  async () => {
-    const [blocked, cut] = [['n10', 'n11', 'n38', 'n39'], all(21).slice(11)];
-    await play({
-      nodes: 40,
-      faults: [underlayCut(around(...blocked)), overlayCut(around(...cut))],
-      expect: [
-        { code: 'node-path-blocked', nodes: blocked },
-        { code: 'overlay-broken', nodes: cut },
-      ],
-      openSeconds: 60,
-    });
-  },
-  120_000,
-);
+slowTest('two kinds of cut, at more nodes than are examined, each keep their own nodes', async () => {
+  const [blocked, cut] = [['n10', 'n11', 'n38', 'n39'], all(21).slice(11)];
+  await play({
+    nodes: 40,
+    faults: [underlayCut(around(...blocked)), overlayCut(around(...cut))],
+    expect: [
+      { code: 'node-path-blocked', nodes: blocked },
+      { code: 'overlay-broken', nodes: cut },
+    ],
+    openSeconds: 60,
+  });
+});

@@ -182,26 +182,22 @@ slowTest('a crowded address is held to its own rate, and leaves the rest to othe
   expect(started('11.0.0.1', 500)).toBe(4);
 });
 
-slowTest(
-  '500 hosts that lose their wildcard record give one finding, which clears soon after the repair',
-  async () => {
-    let isLost = false;
-    const { pass, findings } = await monitorHosts(manyHosts(1).slice(0, 500), () => isLost);
-    await pass(260);
-    isLost = true;
-    const opened = await pass(20);
-    expect(opened).toHaveLength(1);
-    const [, failing, more] = /^(\d+) ingress hosts fail .* (\d+) more hosts/.exec(findings()[0].summary);
-    expect(Number(failing) + Number(more)).toBe(500);
-    expect(findings()[0].fix).toContain('*.example.com');
-    expect(await pass(180)).toEqual(opened);
-    expect(findings()[0].names).toHaveLength(500);
-    isLost = false;
-    expect(await pass(25)).toEqual(opened);
-    expect(await pass(180)).toEqual([]);
-  },
-  120_000,
-);
+slowTest('500 hosts that lose their wildcard record give one finding, which clears soon after the repair', async () => {
+  let isLost = false;
+  const { pass, findings } = await monitorHosts(manyHosts(1).slice(0, 500), () => isLost);
+  await pass(260);
+  isLost = true;
+  const opened = await pass(20);
+  expect(opened).toHaveLength(1);
+  const [, failing, more] = /^(\d+) ingress hosts fail .* (\d+) more hosts/.exec(findings()[0].summary);
+  expect(Number(failing) + Number(more)).toBe(500);
+  expect(findings()[0].fix).toContain('*.example.com');
+  expect(await pass(180)).toEqual(opened);
+  expect(findings()[0].names).toHaveLength(500);
+  isLost = false;
+  expect(await pass(25)).toEqual(opened);
+  expect(await pass(180)).toEqual([]);
+});
 
 slowTest(
   'a shared finding stays open while some of its hosts still fail, and ends as one for each of the last',

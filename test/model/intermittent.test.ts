@@ -51,7 +51,6 @@ test.each(
     heal();
     await watching.until('clearing', Math.max(60, 2 * every), exactly([]));
   },
-  120_000,
 );
 
 slowTest('every sweep gives the finding, wherever it falls', async () => {

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { LIMITS, meteredCluster, OUTAGE_FACTOR, OUTAGES } from './load.ts';
 
 // 100 nodes are the fewest for which the limits hold, and this outage is the costliest for each of them.
-test('100 nodes stay within the limits, and within twice them in an outage', { timeout: 180_000 }, async () => {
+test('100 nodes stay within the limits, and within twice them in an outage', async () => {
   const { model, measure } = await meteredCluster(100);
   // Some probes run only once a minute, so a shorter time would not give the mean.
   const healthy = await measure(60);

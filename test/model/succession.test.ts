@@ -23,10 +23,8 @@ async function playInTurn(layout, planted, pauseSeconds) {
 // Each of these has shown a false finding.
 const KEPT_SEEDS = [7015];
 
-test.each(smallSample(seeds(4, KEPT_SEEDS).map(faultsInTurn), 1))(
-  '%s',
-  (_, layout, planted, pause) => playInTurn(layout, planted, pause),
-  120_000,
+test.each(smallSample(seeds(4, KEPT_SEEDS).map(faultsInTurn), 1))('%s', (_, layout, planted, pause) =>
+  playInTurn(layout, planted, pause),
 );
 
 slowTest.each([12, 31, 63])('loss that moves to another node is blamed on that one alone, seed %i', (seed) =>
