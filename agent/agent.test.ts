@@ -208,6 +208,18 @@ test.each([
   await eventually(() => expect(results(stream)).toMatchObject([expected]));
 });
 
+test('a host agent takes no URL in a reach probe', async () => {
+  const aggregator = await fakeAggregator();
+  await start(aggregator, { [POD]: aggregator.endpoint }, { network: 'host' });
+  const stream = await streamOn(aggregator, Route.POD);
+  const value = { transport: 2, url: 'http://a.test/' };
+  stream.send({
+    case: 'task',
+    value: { probes: [{ id: 1, address: PEER, port: 80, kind: { case: 'reach', value } }] },
+  });
+  await eventually(() => expect(results(stream)).toMatchObject([{ reason: Reason.UNSUPPORTED }]));
+});
+
 test("remembers a large fleet's spread, yet tries again at once when its stream ends", async () => {
   const random = vi.spyOn(Math, 'random').mockReturnValue(0.99);
   onTestFinished(() => random.mockRestore());

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { pino } from 'pino';
+import { INSIDE_ARGUMENT } from '../proto/inside.ts';
 import { VERSION } from '../proto/version.ts';
 import { startAgent } from './agent.ts';
 import { createDialer } from './basics/dialer.ts';
@@ -24,7 +25,13 @@ function reader(path: string): ReadFile {
   };
 }
 
+async function inside(): Promise<void> {
+  const { runInside } = await import('./inside/run.ts');
+  await runInside({ resolvConf: await reader('/etc/resolv.conf')(), hostsFile: await reader('/etc/hosts')() });
+}
+
 async function main(): Promise<void> {
+  if (process.argv[2] === INSIDE_ARGUMENT) return inside();
   const { directoryFile, tokenFile, logLevel, ...settings } = readSettings(process.env);
   const log = pino({ level: logLevel, base: null }, pino.destination({ sync: true }));
   const signalled = new Promise<NodeJS.Signals>((resolve) => {

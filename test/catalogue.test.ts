@@ -7,14 +7,23 @@ import { describe, expect, it } from 'vitest';
 import { DNS_BLOCKED_BY_POLICY } from '../cli/explain/policy/finding.ts';
 import { NAME_CODES } from '../core/explain/name-findings.ts';
 import { CAUSES } from '../core/findings/catalogue.ts';
+import { POD_TRAFFIC_BLOCKED } from '../core/inside/blocked.ts';
 import { TRAFFIC_BLOCKED_BY_POLICY } from '../core/reach/policies/finding.ts';
+import * as WEB_CODES from '../core/reach/web/codes.ts';
 import { causeLists } from '../scripts/cause-lists.ts';
 import { SCENARIOS } from './cluster/catalogue.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const CODES = CAUSES.map(({ code }) => code);
 /** With those that only the command finds. */
-const ALL_CODES = [...CODES, ...NAME_CODES, DNS_BLOCKED_BY_POLICY, TRAFFIC_BLOCKED_BY_POLICY];
+const ALL_CODES = [
+  ...CODES,
+  ...NAME_CODES,
+  ...Object.values(WEB_CODES),
+  POD_TRAFFIC_BLOCKED,
+  DNS_BLOCKED_BY_POLICY,
+  TRAFFIC_BLOCKED_BY_POLICY,
+];
 const EXPECTED_CODES = SCENARIOS.flatMap((scenario) => scenario.expect.map(({ code }) => code));
 const SECTIONS = ['What it means', 'Confirm it by hand', 'Fix it'];
 

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Explanation } from '../../core/explain/explanation.ts';
 import { connectToAggregator } from '../connect/connection.ts';
+import { insideOption, requirePodForInside } from '../inside/option.ts';
 import { connectToKube } from '../kube/api.ts';
 import { addClusterOptions, type ClusterOptions, parseNamespace } from '../kube/options.ts';
 import { type PodName, parsePodName, readPod } from '../kube/pod.ts';
@@ -8,6 +9,7 @@ import { refineServiceFindings } from '../services/refine.ts';
 import { CliError, EXIT } from '../terminal/exit.ts';
 import { type OutputOptions, outputOption, printJson } from '../terminal/output.ts';
 import { painter, withProgress } from '../terminal/terminal.ts';
+import { explainInside } from './inside.ts';
 import { nameIn } from './name.ts';
 import { checkPolicies } from './policy/check.ts';
 import { explanationText } from './text.ts';
@@ -16,6 +18,7 @@ interface ExplainOptions extends ClusterOptions, OutputOptions {
   pod?: PodName;
   namespace?: string;
   node?: string;
+  inside?: boolean;
 }
 
 const HELP = `
@@ -29,6 +32,7 @@ finding above info bears on it; 2 could not tell.`;
 
 async function run(typed: string, options: ExplainOptions): Promise<void> {
   const name = nameIn(typed);
+  requirePodForInside(options);
   const namespace = options.pod?.namespace ?? options.namespace ?? 'default';
   if (options.namespace && options.namespace !== namespace)
     throw new CliError(`--pod names the namespace ${namespace}, and --namespace ${options.namespace}. Give one.`);
@@ -44,7 +48,10 @@ async function run(typed: string, options: ExplainOptions): Promise<void> {
     const measured = { ...answer, findings: await refineServiceFindings(kube, answer.findings) };
     if (!read) return measured;
     update('Reading NetworkPolicies');
-    return checkPolicies(kube, read.pod, measured);
+    const predicted = await checkPolicies(kube, read.pod, measured);
+    if (!options.inside) return predicted;
+    update('Measuring inside the pod');
+    return explainInside(kube, pod, predicted);
   });
 
   if (options.output === 'json') printJson(explanation);
@@ -60,6 +67,7 @@ export function registerExplain(program: Command): void {
     .option('--pod <namespace/pod>', "use this pod's node and resolver settings", parsePodName)
     .option('-n, --namespace <name>', 'of the pod (default: "default")', parseNamespace)
     .addOption(new Option('--node <name>', 'ask from this node (default: any that reports)').conflicts('pod'))
+    .addOption(insideOption())
     .addOption(outputOption());
   addClusterOptions(command).addHelpText('after', HELP).action(run);
 }

@@ -10,10 +10,13 @@ import { queryLines } from './queries.ts';
 
 const COLOURS: Record<Explanation['status'], Style> = { healthy: 'green', degraded: 'red', unknown: 'yellow' };
 
-function headlineOf({ name, lookups, findings }: Explanation): string {
+function headlineOf({ name, lookups, findings, inside }: Explanation): string {
   const causes = distinct(findings.filter(({ severity }) => severity !== 'info').map(({ code }) => code));
   // The agent that measured is not subject to the pod's policies.
-  const caveat = causes.includes(DNS_BLOCKED_BY_POLICY) ? "NetworkPolicy blocks this pod's DNS. Apart from that, " : '';
+  const caveat =
+    !inside?.measured && causes.includes(DNS_BLOCKED_BY_POLICY)
+      ? "NetworkPolicy blocks this pod's DNS. Apart from that, "
+      : '';
   return plain(`${caveat}${name} ${verdictOf(lookups)}.${causes.length > 0 ? ` See ${causes.join(', ')} below.` : ''}`);
 }
 
@@ -21,11 +24,14 @@ function headlineOf({ name, lookups, findings }: Explanation): string {
 export function explanationText(explanation: CheckedExplanation, pod: string | undefined, paint: Paint): string {
   const { status, node, namespace, dnsPolicy, hostNetwork, resolvConf, lookups, findings, generatedAt } = explanation;
   const who = pod ? `the pod ${pod}` : `an ordinary pod in the namespace ${namespace}`;
+  const source = explanation.inside?.measured
+    ? 'The file was read and the replies were measured just now, inside the pod.'
+    : "The replies were measured just now by whydns's agent on that node.";
   const notes = distinct([
     differenceOf(lookups),
     ...explanation.notes,
     lookups.some(({ queries }) => queries > 0)
-      ? "The replies were measured just now by whydns's agent on that node. Each resolver's result and time are modelled from them."
+      ? `${source} Each resolver's result and time are modelled from them.`
       : undefined,
   ]);
   const lines = [

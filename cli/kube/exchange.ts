@@ -12,6 +12,8 @@ export interface Call {
   path: string;
   /** Makes it a POST. */
   body?: object;
+  /** In place of POST. */
+  method?: 'PATCH';
   headers?: Record<string, string>;
   /** For all of it: connecting, waiting and reading. */
   timeoutMs?: number;
@@ -71,13 +73,17 @@ export async function within<T>(
   }
 }
 
-export async function exchange<T>(url: URL, options: RequestOptions, { body, headers, signal }: Call): Promise<T> {
+export async function exchange<T>(
+  url: URL,
+  options: RequestOptions,
+  { body, method, headers, signal }: Call,
+): Promise<T> {
   const request = url.protocol === 'https:' ? httpsRequest : httpRequest;
   const all = { accept: 'application/json', ...(body && { 'content-type': 'application/json' }), ...headers };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     request(
       url,
-      { ...options, method: body ? 'POST' : 'GET', headers: { ...options.headers, ...all }, signal },
+      { ...options, method: method ?? (body ? 'POST' : 'GET'), headers: { ...options.headers, ...all }, signal },
       resolve,
     )
       .on('error', reject)

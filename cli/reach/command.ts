@@ -5,6 +5,7 @@ import type { Reach } from '../../core/reach/model/result.ts';
 import { withPort } from '../../core/reach/model/words.ts';
 import type { ReachBody } from '../../core/reach/request.ts';
 import { connectToAggregator } from '../connect/connection.ts';
+import { insideOption, requirePodForInside } from '../inside/option.ts';
 import { connectToKube } from '../kube/api.ts';
 import { addCallerOptions, type CallerOptions, callerOf } from '../kube/caller.ts';
 import { addClusterOptions, type ClusterOptions } from '../kube/options.ts';
@@ -14,10 +15,12 @@ import { type OutputOptions, outputOption, printJson } from '../terminal/output.
 import { targetOf } from '../terminal/target.ts';
 import { painter, withProgress } from '../terminal/terminal.ts';
 import { readFacts } from './facts.ts';
+import { reachInside } from './inside.ts';
 import { reachText } from './text.ts';
 
 interface ReachOptions extends ClusterOptions, OutputOptions, CallerOptions {
   udp?: boolean;
+  inside?: boolean;
 }
 
 const HELP = `
@@ -39,6 +42,7 @@ function withoutCredentials(target: Target): string {
 async function run(typed: string, options: ReachOptions): Promise<void> {
   const target = targetOf(typed);
   const { namespace, pod } = callerOf(options);
+  requirePodForInside(options);
   const kube = await connectToKube(options);
 
   const reach = await withProgress('Reaching the aggregator', async (update) => {
@@ -50,7 +54,10 @@ async function run(typed: string, options: ReachOptions): Promise<void> {
     const { measurement } = await ask({ ...settings, target: withoutCredentials(target), udp: options.udp });
     update('Reading pods and policies');
     const known = await readFacts({ kube, ask, pod: read?.pod }, measurement);
-    return judge(known.measurement, known.facts);
+    const predicted = judge(known.measurement, known.facts);
+    if (!options.inside || !pod) return predicted;
+    update('Measuring inside the pod');
+    return reachInside(kube, pod, predicted, known.facts);
   });
 
   if (options.output === 'json') printJson(reach);
@@ -63,6 +70,9 @@ export function registerReach(program: Command): void {
     .command('reach')
     .description('show, hop by hop, why a pod cannot reach a Service, name or URL')
     .argument('<target>', 'HOST:PORT, a URL, an address with a port, or a Service with one port');
-  addCallerOptions(command).addOption(new Option('--udp', 'use UDP in place of TCP')).addOption(outputOption());
+  addCallerOptions(command)
+    .addOption(new Option('--udp', 'use UDP in place of TCP'))
+    .addOption(insideOption())
+    .addOption(outputOption());
   addClusterOptions(command).addHelpText('after', HELP).action(run);
 }

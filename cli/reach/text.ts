@@ -15,6 +15,7 @@ const TITLES: Record<HopName, string> = {
   endpoints: 'endpoints',
   'egress-policy': 'egress policy',
   'ingress-policy': 'ingress policy',
+  'pod-network': "pod's network",
   'service-rules': 'Service rules',
   network: 'network',
   backends: 'backends',

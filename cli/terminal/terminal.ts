@@ -39,7 +39,9 @@ export function hanging(lead: string, text: string, width = widthOf()): string[]
 
 /** A remark beside the result, on stderr. */
 export function warn(text: string): void {
-  process.stderr.write(`${painter(process.stderr)(plain(text), 'yellow')}\n`);
+  // A progress line may be showing.
+  const clear = process.stderr.isTTY && process.env.TERM !== 'dumb' ? '\r\x1b[K' : '';
+  process.stderr.write(`${clear}${painter(process.stderr)(plain(text, 1000), 'yellow')}\n`);
 }
 
 /** Shows one line on stderr while `work` runs, if that is a terminal. */

@@ -35,7 +35,7 @@ async function walk(
   return replayAll();
 }
 
-function statusOf(lookups: ExplainedLookup[], findings: Finding[]): Explanation['status'] {
+export function statusOf(lookups: ExplainedLookup[], findings: Finding[]): Explanation['status'] {
   const fails = lookups.some(({ result }) => result !== 'found' && result !== 'unknown');
   if (fails || findings.some(({ severity }) => severity !== 'info')) return 'degraded';
   return lookups.some(({ result }) => result === 'unknown') ? 'unknown' : 'healthy';

@@ -73,6 +73,8 @@ export interface Explanation extends Pick<ExplainRequest, 'name' | 'namespace' |
   nameserver?: Nameserver;
   /** How long the agent waited for each reply. */
   waitMs: number;
+  /** Set by the command, where it was asked to measure from inside the pod. */
+  inside?: { measured: boolean };
   queries: ExplainedQuery[];
   lookups: ExplainedLookup[];
   notes: string[];

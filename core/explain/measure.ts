@@ -54,7 +54,7 @@ function replyOf(answer: DnsAnswer, addresses: string[]): Reply {
   return answer.authoritative || answer.recursionAvailable || answer.additionals.length > 0 ? 'nodata' : 'lame';
 }
 
-function attemptOf({ ending, answer, rttMs: ms, detail }: Outcome, type: Query['type']): Attempt {
+export function attemptOf({ ending, answer, rttMs: ms, detail }: Outcome, type: Query['type']): Attempt {
   if (ending !== 'answered' || !answer) {
     // A resolver waits on through a reply that it cannot read.
     const outcome = ending === 'refused' || ending === 'unreachable' ? 'port-unreachable' : 'timeout';

@@ -10,14 +10,28 @@ import { nameHop } from './hops/name.ts';
 import { networkHop } from './hops/network.ts';
 import { serviceHop } from './hops/service.ts';
 import { serviceRulesHop } from './hops/service-rules.ts';
+import { podNetworkHop } from './inside/hop.ts';
 import type { CallerFacts } from './model/facts.ts';
 import type { Measurement } from './model/measurement.ts';
 import type { Hop, HopJudge, Path, Reach } from './model/result.ts';
 import { callerWords, targetWords } from './model/words.ts';
 import { POLICY_HOPS } from './policies/hops.ts';
+import { httpHop } from './web/http.ts';
+import { tlsHop } from './web/tls.ts';
 
 /** In the order in which a connection meets them. */
-const HOPS: HopJudge[] = [nameHop, serviceHop, endpointsHop, ...POLICY_HOPS, serviceRulesHop, networkHop, backendsHop];
+const HOPS: HopJudge[] = [
+  nameHop,
+  serviceHop,
+  endpointsHop,
+  ...POLICY_HOPS,
+  podNetworkHop,
+  serviceRulesHop,
+  networkHop,
+  backendsHop,
+  tlsHop,
+  httpHop,
+];
 
 function uniqueBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];

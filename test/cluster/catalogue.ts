@@ -10,6 +10,7 @@ import { DNS_REPORTED } from './scenarios/dns-reported.ts';
 import { DNS_SETUP } from './scenarios/dns-setup.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
+import { INSIDE_AND_URLS } from './scenarios/inside.ts';
 import { LAYOUTS } from './scenarios/layouts.ts';
 import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
@@ -46,6 +47,7 @@ export const SCENARIOS: Scenario[] = [
   ...DNS_REPORTED,
   ...PLATFORMS_DNS,
   ...POLICY,
+  ...INSIDE_AND_URLS,
   ...HOSTS,
   ...CONFIG,
   DASHBOARDS,

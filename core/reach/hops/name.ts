@@ -2,6 +2,7 @@
 import { list } from '../../basics/words.ts';
 import type { Explanation } from '../../explain/explanation.ts';
 import { NAME_CODES } from '../../explain/name-findings.ts';
+import { POD_TRAFFIC_BLOCKED } from '../../inside/blocked.ts';
 import type { Finding } from '../../report/finding.ts';
 import { causeOfLookup, troubledQueries } from '../model/cluster-causes.ts';
 import { reachFinding } from '../model/finding.ts';
@@ -11,7 +12,7 @@ import { foundBy, isMisanswered } from '../model/symptoms.ts';
 import { agentWords } from '../model/words.ts';
 
 /** These are about this caller and this name, where the lookup's other findings are only near it. */
-const OWN_CODES: readonly string[] = [...NAME_CODES, 'dns-blocked-by-policy'];
+const OWN_CODES: readonly string[] = [...NAME_CODES, 'dns-blocked-by-policy', POD_TRAFFIC_BLOCKED];
 const QUERIES_QUOTED = 4;
 
 function unresolved(measurement: Measurement, lookup: Explanation, summary: string): Finding {
@@ -48,9 +49,16 @@ export const nameHop: HopJudge = ({ measurement }) => {
   const found = foundBy(lookup);
   const resolved = resolvedWords(measurement, lookup);
   const verdict = (state: Hop['state'], summary: string, findings: Finding[] = []): HopVerdict => ({
-    hop: found?.fromHostsFile
-      ? { name: 'name', state, summary, basis: 'derived', from: "the pod's hosts file" }
-      : { name: 'name', state, summary, basis: 'measured', from: agentWords(agent) },
+    hop:
+      found?.fromHostsFile && !lookup.inside
+        ? { name: 'name', state, summary, basis: 'derived', from: "the pod's hosts file" }
+        : {
+            name: 'name',
+            state,
+            summary,
+            basis: 'measured',
+            from: lookup.inside ? 'inside the pod' : agentWords(agent),
+          },
     findings,
   });
 

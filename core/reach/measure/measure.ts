@@ -14,6 +14,7 @@ import { type ClusterFindings, createDiagnosis } from './diagnosis.ts';
 import { dial } from './dial.ts';
 import { type Located, type Locator, locate, predict } from './locate.ts';
 import { type Survey, type Surveyor, survey } from './survey.ts';
+import { visit } from './visit.ts';
 
 const NOTHING: Survey = { fronts: [], backends: [], crossings: [] };
 
@@ -79,7 +80,12 @@ export async function measure(request: ReachRequest, world: World, findings: Clu
     ...followed,
     clusterFindings: ofCluster(findings.open()),
   };
-  if (!wantsDiagnosis(measurement)) return measurement;
+  const web = visit(world, measurement);
+  if (!wantsDiagnosis(measurement)) return { ...measurement, web: await web };
   const all = ofCluster([...(await surveyor.diagnosis.fresh()), ...findings.open()]);
-  return { ...measurement, clusterFindings: [...new Map(all.map((finding) => [finding.id, finding])).values()] };
+  return {
+    ...measurement,
+    web: await web,
+    clusterFindings: [...new Map(all.map((finding) => [finding.id, finding])).values()],
+  };
 }

@@ -1,6 +1,6 @@
 import type { PolicyFacts } from '../../policy/facts.ts';
 import type { KubePod } from '../../services/pods.ts';
-import type { Dial } from './measurement.ts';
+import type { Dial, Visit } from './measurement.ts';
 
 interface Container {
   ports?: { name?: string; containerPort: number; protocol?: string }[];
@@ -13,6 +13,17 @@ export interface ReachPod {
   status?: { podIPs?: { ip: string }[] };
 }
 
+/** Tries that say nothing about the network are left out. */
+export interface InsideFacts {
+  /** To the addresses that the agent tried. */
+  dials: Dial[];
+  /** To the addresses that the target has for the pod. */
+  atHost?: Dial[];
+  web?: Visit;
+  /** The mesh whose proxy took the pod's connections. There are no dials then. */
+  mesh?: string;
+}
+
 /** What only the command can read, with the caller's credentials. */
 export interface CallerFacts {
   /** Unset where the caller is an ordinary pod of a namespace. */
@@ -22,6 +33,6 @@ export interface CallerFacts {
   /** To the other ports that a refusing backend declares. */
   otherPorts?: Dial[];
   /** What the pod itself saw. A dial here takes the place of the agent's to the same address and port. */
-  inside?: { dials: Dial[] };
+  inside?: InsideFacts;
   policies?: PolicyFacts;
 }

@@ -5,7 +5,11 @@ import type { Measurement } from './measurement.ts';
 import type { Path } from './result.ts';
 
 /** A finding that exists only in this answer, worded as a report's are. */
-export function reachFinding(code: string, statement: Statement, { generatedAt }: Measurement): Finding {
+export function reachFinding(
+  code: string,
+  statement: Statement,
+  { generatedAt }: Pick<Measurement, 'generatedAt'>,
+): Finding {
   const { subject, severity, tenant, nodes = [], names = [] } = statement;
   return {
     id: plain(subject ? `${code}/${subject}` : code),

@@ -5,6 +5,7 @@ import type { Target } from '../../basics/target.ts';
 import type { Origin } from '../../cluster/origin.ts';
 import type { Explanation } from '../../explain/explanation.ts';
 import type { Ending } from '../../probes/fault.ts';
+import type { HttpResult, TlsResult } from '../../probes/outcome.ts';
 import type { Finding } from '../../report/finding.ts';
 import type { ServiceFacts, ServicePortFacts } from '../../services/facts.ts';
 
@@ -19,6 +20,12 @@ export interface Dial {
   ending?: Ending;
   ms?: number;
   detail?: string;
+}
+
+/** The one request for a URL. Its TLS and HTTP steps are set as far as it got. */
+export interface Visit extends Dial {
+  tls?: TlsResult;
+  http?: HttpResult;
 }
 
 /** An address at which a program should be listening. */
@@ -97,6 +104,8 @@ export interface Measurement {
   fronts: Dial[];
   backends: ReachBackend[];
   crossings: Crossing[];
+  /** Set for a URL. */
+  web?: Visit;
   /** Whether the Service proxy on the caller's node calls itself healthy. Unset where none answers. */
   proxyHealthy?: boolean;
   /** To the `otherPorts` of the request. */

@@ -11,6 +11,7 @@ export type HopName =
   | 'endpoints'
   | 'egress-policy'
   | 'ingress-policy'
+  | 'pod-network'
   | 'service-rules'
   | 'network'
   | 'backends'
