@@ -1,6 +1,8 @@
 // The aggregator's HTTP API, as any client on the same machine sees it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SweepRequest } from '../core/plan/focus.ts';
+import type { Reach } from '../core/reach/model/result.ts';
+import type { ReachBody } from '../core/reach/request.ts';
 import type { Report } from '../core/report/report.ts';
 import { reportText } from '../core/report/report-text.ts';
 
@@ -8,19 +10,23 @@ const POLL_MS = 100;
 /** Several times what any staged change takes to show. */
 const PATIENCE_MS = 25_000;
 
-async function fetchReport(url: string, init?: RequestInit): Promise<Report> {
+async function fetchJson<T>(url: string, init?: RequestInit): Promise<T> {
   const response = await fetch(url, init);
   if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
-  return (await response.json()) as Report;
+  return (await response.json()) as T;
 }
 
 export function readReport(url: string): Promise<Report> {
-  return fetchReport(`${url}/api/v1/report`);
+  return fetchJson(`${url}/api/v1/report`);
 }
 
 export function sweep(url: string, request: Partial<SweepRequest> = {}): Promise<Report> {
   const headers = { 'content-type': 'application/json' };
-  return fetchReport(`${url}/api/v1/sweeps`, { method: 'POST', headers, body: JSON.stringify(request) });
+  return fetchJson(`${url}/api/v1/sweeps`, { method: 'POST', headers, body: JSON.stringify(request) });
+}
+
+export function reach(url: string, question: ReachBody): Promise<Reach> {
+  return fetchJson(`${url}/api/v1/reach`, { method: 'POST', body: JSON.stringify(question) });
 }
 
 /** Reads reports until one passes. Rejects with the last of them if none does. */

@@ -5,6 +5,7 @@ import { SPEED_UP } from './cluster/pace.ts';
 import { type StagedCluster, startStagedCluster } from './cluster/staged-cluster.ts';
 import { FAULTS, type Fault } from './faults.ts';
 import { HOST_FAULTS } from './host-faults.ts';
+import { showTicket, TICKETS } from './paths.ts';
 import { printFinding, printRow } from './print.ts';
 import { aboveInfo, findsExactly, isClean, verdictOf } from './verdict.ts';
 
@@ -46,19 +47,24 @@ export async function tour(): Promise<void> {
   const startedAtMs = performance.now();
   console.log('whydns demo: the real aggregator and six real agents, around a staged three-node cluster on 127.0.0.1.');
   console.log(
-    `Each verdict is the reply to POST /api/v1/sweeps. Timers run ${SPEED_UP} times as fast as by default.\n`,
+    `Each verdict is the reply to POST /api/v1/sweeps or /reach. Timers run ${SPEED_UP} times as fast as by default.\n`,
   );
 
   const cluster = await startStagedCluster();
   try {
     printRow('Started', describe(await waitFor(() => readReport(cluster.url), isClean)));
+    const total = SHOWN.length + Object.keys(TICKETS).length;
     let rightCount = 0;
     for (const [index, name] of SHOWN.entries()) {
-      console.log(`\n[${index + 1}/${SHOWN.length}] ${name}`);
+      console.log(`\n[${index + 1}/${total}] ${name}`);
       if (await show(cluster, STAGEABLE[name])) rightCount++;
     }
-    console.log(`\n${rightCount} of ${SHOWN.length} faults named correctly, in ${secondsSince(startedAtMs)}.`);
-    if (rightCount < SHOWN.length) process.exitCode = 1;
+    for (const [index, [name, ticket]] of Object.entries(TICKETS).entries()) {
+      console.log(`\n[${SHOWN.length + index + 1}/${total}] ${name}`);
+      if (await showTicket(cluster, ticket)) rightCount++;
+    }
+    console.log(`\n${rightCount} of ${total} faults named correctly, in ${secondsSince(startedAtMs)}.`);
+    if (rightCount < total) process.exitCode = 1;
   } finally {
     await cluster.stop();
   }

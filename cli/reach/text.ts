@@ -1,4 +1,5 @@
-import type { Hop, HopName, Reach } from '../../core/reach/model/result.ts';
+import { HOP_TITLES } from '../../core/reach/model/hop-titles.ts';
+import type { Hop, Reach } from '../../core/reach/model/result.ts';
 import { findingLines, notCheckedLines } from '../terminal/output.ts';
 import { hanging, type Paint, type Style } from '../terminal/terminal.ts';
 
@@ -9,19 +10,6 @@ const STATES: Record<Hop['state'], [mark: string, style: Style]> = {
   unknown: ['unsure', 'yellow'],
   'not-checked': ['-', 'dim'],
 };
-const TITLES: Record<HopName, string> = {
-  name: 'name',
-  service: 'Service',
-  endpoints: 'endpoints',
-  'egress-policy': 'egress policy',
-  'ingress-policy': 'ingress policy',
-  'pod-network': "pod's network",
-  'service-rules': 'Service rules',
-  network: 'network',
-  backends: 'backends',
-  tls: 'TLS',
-  http: 'HTTP',
-};
 const MARK_WIDTH = 8;
 const TITLE_WIDTH = 16;
 
@@ -31,7 +19,7 @@ function hopLines(
   paint: Paint,
 ): string[] {
   const [mark, style] = STATES[state];
-  const lead = `${isFirstBroken ? '>' : ' '} ${mark.padEnd(MARK_WIDTH)}${TITLES[name].padEnd(TITLE_WIDTH)}`;
+  const lead = `${isFirstBroken ? '>' : ' '} ${mark.padEnd(MARK_WIDTH)}${HOP_TITLES[name].padEnd(TITLE_WIDTH)}`;
   const indent = ' '.repeat(lead.length);
   return [
     ...hanging(lead, summary).map((line) =>

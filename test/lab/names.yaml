@@ -2,8 +2,6 @@
 apiVersion: v1
 kind: List
 items:
-  - { apiVersion: v1, kind: Namespace, metadata: { name: shop } }
-  - { apiVersion: v1, kind: ServiceAccount, metadata: { name: default, namespace: shop } }
   - apiVersion: v1
     kind: Pod
     metadata: { name: orders-a, namespace: shop, labels: { app: orders } }

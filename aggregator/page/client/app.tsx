@@ -7,6 +7,7 @@ import { HistorySection } from './sections/history.tsx';
 import { HostsSection } from './sections/hosts.tsx';
 import { NetworkSection } from './sections/network.tsx';
 import { NotCheckedSection } from './sections/not-checked.tsx';
+import { ReachSection } from './sections/reach.tsx';
 import { Status } from './sections/status.tsx';
 import { SweepSection } from './sections/sweep.tsx';
 import { SweepForm } from './sections/sweep-form.tsx';
@@ -25,7 +26,8 @@ export function App(): VNode {
   const { link } = live;
   const data = link.kind === 'locked' ? undefined : live.data;
   const headline = headlineOf(live);
-  const canSweep = data !== undefined && link.kind === 'live' && !isPaused(data.report) && sweep.kind !== 'running';
+  const canProbe = data !== undefined && link.kind === 'live' && !isPaused(data.report);
+  const canSweep = canProbe && sweep.kind !== 'running';
 
   useLayoutEffect(() => {
     document.title = `${headline.title} · whydns`;
@@ -51,6 +53,7 @@ export function App(): VNode {
             <SweepSection sweep={sweep} onDismiss={dismissSweep} />
             <FindingsSection report={data.report} search={findingSearch} onSearch={setFindingSearch} />
             <NotCheckedSection gaps={data.report.notChecked} />
+            <ReachSection available={canProbe} />
             <NetworkSection network={data.network} search={search.nodes} onSearch={(nodes) => searchFor({ nodes })} />
             <HostsSection
               view={data.hosts}

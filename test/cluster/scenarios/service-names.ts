@@ -73,6 +73,8 @@ async function judgeNamespace(): Promise<void> {
 async function judge({ outcome }: Trial): Promise<void> {
   await run(process.execPath, ['scripts/bundle.mjs', 'cli']);
   try {
+    await kubectl('create', 'namespace', 'shop');
+    await kubectl('-n', 'shop', 'wait', '--for=create', 'serviceaccount/default');
     await kubectl('apply', '-f', OBJECTS);
     await eventually('the pods run', 90, async () => {
       const running = await kubectl('-n', 'shop', 'get', 'pods', '--field-selector=status.phase=Running', '-o', 'name');

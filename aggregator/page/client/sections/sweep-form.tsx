@@ -1,7 +1,7 @@
 import type { Ref, VNode } from 'preact';
 import { TextForm } from '../parts/text-form.tsx';
 
-const LABEL = 'Host, Service or node (optional)';
+const LABEL = 'Host, URL, Service or node (optional)';
 
 interface SweepFormProps {
   available: boolean;

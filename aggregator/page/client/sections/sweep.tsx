@@ -21,7 +21,9 @@ function Progress({ progress }: { progress?: RunningSweep }): VNode {
   );
 }
 
-function Result({ report, name }: { report: Report; name: string }): VNode {
+function Result({ report }: { report: Report }): VNode {
+  // As the aggregator read it, since what was typed may hold a password.
+  const name = report.asked?.[0]?.name ?? '';
   const { look, title, detail, basis } = headlineOfSweep(report);
   const probes = Object.values(report.coverage).reduce((sum, { checked }) => sum + checked, 0);
   return (
@@ -50,7 +52,7 @@ export function SweepSection({ sweep, onDismiss }: { sweep: Sweep; onDismiss(): 
       <div class="card padded">
         {sweep.kind === 'running' && <Progress progress={sweep.progress} />}
         <div id="sweep-result" role="status">
-          {sweep.kind === 'done' && <Result report={sweep.report} name={sweep.name} />}
+          {sweep.kind === 'done' && <Result report={sweep.report} />}
           {sweep.kind === 'failed' && (
             <p>
               <Marked look="unknown" text={`No result: ${sweep.reason}`} />
