@@ -114,6 +114,23 @@ paths:
         "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/Busy" }
         "503": { $ref: "#/components/responses/NoAgent" }
+  /api/v1/reach:
+    post:
+      operationId: reach
+      summary: The path from a pod to a Service, name or URL, hop by hop
+      requestBody:
+        required: true
+        content: { application/json: { schema: { $ref: "#/components/schemas/ReachRequest" } } }
+      responses:
+        "200":
+          description: The hops, and the finding of the first broken one
+          content: { application/json: { schema: { $ref: "#/components/schemas/Reach" } } }
+        "400": { $ref: "#/components/responses/BadRequest" }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "409": { $ref: "#/components/responses/Paused" }
+        "413": { $ref: "#/components/responses/TooLarge" }
+        "429": { $ref: "#/components/responses/Busy" }
+        "503": { $ref: "#/components/responses/NoAgent" }
   /api/v1/network:
     get:
       operationId: getNetwork
@@ -360,6 +377,47 @@ components:
             type: object
             required: [ip]
             properties: { ip: { type: string }, hostnames: { type: array, maxItems: 256, items: { type: string } } }
+    ReachRequest:
+      type: object
+      required: [target]
+      additionalProperties: false
+      properties:
+        target: { type: string, description: "HOST:PORT, a URL, an address with a port, or a Service with one port" }
+        udp: { type: boolean, default: false }
+        otherPorts:
+          type: array
+          description: Further ports of an address. With any, each port is tried once, and the path is not judged.
+          maxItems: 3
+          items: { type: integer, minimum: 1, maximum: 65535 }
+        node: { $ref: "#/components/schemas/ExplainRequest/properties/node" }
+        namespace: { $ref: "#/components/schemas/ExplainRequest/properties/namespace" }
+        hostNetwork: { $ref: "#/components/schemas/ExplainRequest/properties/hostNetwork" }
+        dnsPolicy: { $ref: "#/components/schemas/ExplainRequest/properties/dnsPolicy" }
+        dnsConfig: { $ref: "#/components/schemas/ExplainRequest/properties/dnsConfig" }
+        hostAliases: { $ref: "#/components/schemas/ExplainRequest/properties/hostAliases" }
+    Reach:
+      type: object
+      required: [generatedAt, status, summary, hops, findings, notChecked, notes, measurement]
+      properties:
+        generatedAt: { $ref: "#/components/schemas/Time" }
+        status: { $ref: "#/components/schemas/Status" }
+        summary: { type: string }
+        hops: { type: array, items: { $ref: "#/components/schemas/Hop" } }
+        findings: { type: array, items: { $ref: "#/components/schemas/Finding" } }
+        notChecked: { $ref: "#/components/schemas/Report/properties/notChecked" }
+        notes: { $ref: "#/components/schemas/Texts" }
+        measurement: { type: object, description: "What the agents saw, for the command. Its fields may change." }
+    Hop:
+      type: object
+      required: [name, state, summary]
+      properties:
+        name:
+          enum: [name, service, endpoints, egress-policy, ingress-policy, service-rules, network, backends, tls, http]
+        state: { enum: [ok, broken, unknown, not-checked] }
+        basis: { enum: [measured, derived] }
+        from: { type: string, description: "Where it was measured, or what it was derived from" }
+        summary: { type: string }
+        details: { $ref: "#/components/schemas/Texts" }
     Explanation:
       type: object
       required:

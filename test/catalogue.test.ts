@@ -8,6 +8,7 @@ import { DNS_BLOCKED_BY_POLICY } from '../cli/explain/policy/finding.ts';
 import { NAME_CODES } from '../core/explain/name-findings.ts';
 import { CAUSES } from '../core/findings/catalogue.ts';
 import { POD_TRAFFIC_BLOCKED } from '../core/inside/blocked.ts';
+import { BACKEND_REFUSES, PORT_UNKNOWN } from '../core/reach/model/codes.ts';
 import { TRAFFIC_BLOCKED_BY_POLICY } from '../core/reach/policies/finding.ts';
 import * as WEB_CODES from '../core/reach/web/codes.ts';
 import { causeLists } from '../scripts/cause-lists.ts';
@@ -19,6 +20,8 @@ const CODES = CAUSES.map(({ code }) => code);
 const ALL_CODES = [
   ...CODES,
   ...NAME_CODES,
+  PORT_UNKNOWN,
+  BACKEND_REFUSES,
   ...Object.values(WEB_CODES),
   POD_TRAFFIC_BLOCKED,
   DNS_BLOCKED_BY_POLICY,

@@ -68,6 +68,8 @@ test.each([
   ['/api/v1/sweeps', 413, 'x'.repeat(MAX_BODY_BYTES)],
   ['/api/v1/explain', 200, { name: 'kubernetes', dnsConfig: { options: [{ name: 'ndots', value: '2' }] } }],
   ['/api/v1/explain', 400, {}],
+  ['/api/v1/reach', 200, { target: 'kubernetes:1', namespace: 'default' }],
+  ['/api/v1/reach', 400, { target: 'kubernetes:0' }],
 ])('POST %s gives %i as described', async (target, status, body) => {
   await call('POST', target, status, { body });
 });

@@ -47,7 +47,7 @@ function summaryOf(path: Path, status: Status, deciding: Hop | undefined): strin
   if (status === 'healthy') return `The path ${way} works.`;
   return status === 'degraded'
     ? `The path ${way} is broken: ${deciding?.summary}.`
-    : `whydns cannot tell whether the path ${way} works: ${deciding?.summary}.`;
+    : `whydns cannot tell whether the path ${way} works: ${deciding?.summary ?? 'no backend was judged'}.`;
 }
 
 function otherFaults({ clusterFindings }: Measurement, given: Finding[]): string | undefined {
@@ -61,7 +61,7 @@ export function judge(measurement: Measurement, facts?: CallerFacts): Reach {
   const verdicts = HOPS.flatMap((judgeHop) => judgeHop(path) ?? []);
   const broken = verdicts.find(({ hop }) => hop.state === 'broken');
   const unknown = verdicts.find(({ hop }) => hop.state === 'unknown');
-  const status = broken ? 'degraded' : unknown ? 'unknown' : 'healthy';
+  const status = broken ? 'degraded' : unknown || measurement.backends.length === 0 ? 'unknown' : 'healthy';
   // A fault makes the hops after it fail too, so only the first is named.
   const remarks = verdicts.flatMap(({ findings = [] }) => findings.filter(({ severity }) => severity === 'info'));
   const findings = uniqueBy([...(broken?.findings ?? []), ...remarks], ({ id }) => id);

@@ -23,6 +23,7 @@ import { POD_NETWORK_SETUP } from './scenarios/pod-network-setup.ts';
 import { POLICY } from './scenarios/policy.ts';
 import { PORTS } from './scenarios/ports.ts';
 import { QUIET } from './scenarios/quiet.ts';
+import { REACH } from './scenarios/reach.ts';
 import { SEARCH_LIST } from './scenarios/search-list.ts';
 import { SERVICE_NAMES } from './scenarios/service-names.ts';
 import { SERVICES } from './scenarios/services.ts';
@@ -46,6 +47,7 @@ export const SCENARIOS: Scenario[] = [
   ...DNS_SETUP,
   ...DNS_REPORTED,
   ...PLATFORMS_DNS,
+  ...REACH,
   ...POLICY,
   ...INSIDE_AND_URLS,
   ...HOSTS,

@@ -1,5 +1,7 @@
 // Does a program answer at each backend?
+
 import { count } from '../../basics/words.ts';
+import { BACKEND_REFUSES } from '../model/codes.ts';
 import { reachFinding, unreadPods } from '../model/finding.ts';
 import type { ReachBackend } from '../model/measurement.ts';
 import type { Hop, HopJudge, HopVerdict, Path } from '../model/result.ts';
@@ -43,7 +45,7 @@ export const backendsHop: HopJudge = (path) => {
 
     return {
       ...verdict,
-      findings: [reachFinding('service-backend-refuses', backendRefuses(path, refusing), measurement)],
+      findings: [reachFinding(BACKEND_REFUSES, backendRefuses(path, refusing), measurement)],
       notChecked:
         facts?.pods || !refusing.some(({ pod }) => pod) ? [] : [unreadPods('the ports that the pods declare', path)],
     };

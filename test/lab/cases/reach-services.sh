@@ -1,0 +1,48 @@
+# No fault of the cluster: Services that work, and Services that their owner got wrong. The caller is checkout-0 on $peer.
+
+# pod NAME NODE LISTEN-ADDRESS LABELS [MORE-OF-THE-CONTAINER]
+pod() {
+  echo "--- {apiVersion: v1, kind: Pod, metadata: {name: $1, labels: {$4}}, spec: {nodeName: $2, serviceAccountName: web,
+    hostname: $1, subdomain: headless, terminationGracePeriodSeconds: 0, containers: [{name: web, image: 'localhost/pause:lab',
+    command: [/busybox, httpd, -f, -p, '$3'], ports: [{name: http, containerPort: 8080}], ${5:-}}]}}" | sed 's/^--- /---\n/'
+}
+service() { printf -- '---\n{apiVersion: v1, kind: Service, metadata: {name: %s}, spec: {%s}}\n' "$1" "$2"; }
+TO_HTTP='ports: [{port: 80, targetPort: http}]'
+
+objects() {
+  pod checkout-0 "$peer" 8080 'app: checkout, pool: mixed'
+  pod orders-0 "$node" 8080 'app: orders'
+  pod loopback-0 "$bystander" 127.0.0.1:8080 'app: loopback, pool: mixed'
+  pod unready-0 "$bystander" 8080 'app: unready' 'readinessProbe: {tcpSocket: {port: 9999}}'
+  service orders "type: NodePort, selector: {app: orders}, ports: [{port: 80, targetPort: http, nodePort: 30080}]"
+  service checkout "selector: {app: checkout}, $TO_HTTP"
+  service headless "clusterIP: None, selector: {app: orders}, $TO_HTTP"
+  service alias 'type: ExternalName, externalName: orders.shop.svc.cluster.local'
+  service wrong-port 'selector: {app: orders}, ports: [{port: 80, targetPort: 9090}]'
+  service datagrams 'selector: {app: orders}, ports: [{port: 8125, protocol: UDP}]'
+  service typo "selector: {app: ordrs}, $TO_HTTP"
+  service unready "selector: {app: unready}, $TO_HTTP"
+  service unnamed 'selector: {app: orders}, ports: [{port: 80, targetPort: web}]'
+  service elsewhere "internalTrafficPolicy: Local, selector: {app: orders}, $TO_HTTP"
+  service loopback "selector: {app: loopback}, $TO_HTTP"
+  service mixed "selector: {pool: mixed}, $TO_HTTP"
+}
+opens() { lab pod shop checkout-0 curl -s -m 2 --noproxy '*' "http://$1/"; }
+
+stage() {
+  kubectl create namespace shop
+  kubectl -n shop create serviceaccount web
+  objects | kubectl -n shop apply -f -
+  kubectl -n shop wait pod checkout-0 orders-0 loopback-0 --for=condition=Ready --timeout=90s
+  within 30 symptom
+}
+symptom() { opens orders && opens checkout && ! opens wrong-port && ! opens loopback; }
+
+# These add a fault of the cluster to the staged case, or take it away.
+cut_overlay() { drop "$node" input 'udp dport 8472'; }
+mend_overlay() { undrop; }
+stall_proxy() {
+  signal_proxy STOP "$peer"
+  service late "selector: {app: orders}, $TO_HTTP" | kubectl -n shop apply -f -
+}
+heal() { signal_proxy CONT "$peer"; }
