@@ -125,6 +125,11 @@ test.each([2, 3])('a guarded address gets no probe from an agent of level %i', a
   expect(probes.map(({ address }) => address)).not.toContain('169.254.169.254');
 });
 
+test('a port that is given twice is tried once', async () => {
+  const { measurement } = await setUp().ask({ target: `${BACKEND.address}:81`, otherPorts: [81] });
+  expect(measurement.otherPorts).toMatchObject([{ port: 81, ending: 'answered' }]);
+});
+
 test('ports are rationed, and so are requests at once', async () => {
   const { ask } = setUp();
   const fourPorts = { target: `${BACKEND.address}:1`, otherPorts: [2, 3, 4] };

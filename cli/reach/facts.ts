@@ -54,7 +54,7 @@ async function tryOtherPorts({ ask }: Reader, path: Path): Promise<Dial[] | unde
     const { node, network } = standing.proof.from;
     const body = {
       target: withPort(backend.address, ports[0]),
-      // The first is repeated, since this field is what asks for single tries.
+      // A lone port is given twice, since this field is what asks for single tries.
       otherPorts: ports.slice(ports.length > 1 ? 1 : 0, 1 + MAX_OTHER_PORTS),
       udp: protocol === 'UDP',
       node,

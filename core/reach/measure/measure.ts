@@ -1,4 +1,5 @@
 // Looks the target up as the caller would, and has the agents try what it leads to.
+import { distinct } from '../../basics/collections.ts';
 import { lookupNameOf } from '../../basics/target.ts';
 import { explain } from '../../explain/explain.ts';
 import type { Explanation } from '../../explain/explanation.ts';
@@ -54,7 +55,7 @@ async function followAddress(
   if (otherPorts.length === 0) return { located, ...(await survey(surveyor, located)) };
   const once = (port: number): ReturnType<typeof dial> =>
     dial(surveyor.world, surveyor.agent, { ...located.places[0], address: target.host, port }, protocol);
-  const ports = [located.destination.port ?? [], otherPorts].flat();
+  const ports = distinct([located.destination.port, ...otherPorts]);
   return { ...NOTHING, otherPorts: await Promise.all(ports.map(once)) };
 }
 

@@ -17,7 +17,7 @@ const tenants = (...codes: string[]): Scenario['expect'] => codes.map((code) => 
 const COMMONEST = [
   to('orders:80'),
   to('orders:8080', PORT_UNKNOWN, /8080 is the targetPort of its port 80/),
-  to('wrong-port:80', REFUSES, /set spec\.ports\[0\]\.targetPort of the Service shop\/wrong-port to 8080/),
+  to('wrong-port:80', REFUSES, /set spec\.ports\[0\]\.targetPort of the Service shop\/wrong-port to 8080\./),
   to('typo', NO_ENDPOINTS, /orders-0/),
   to('unready', NO_ENDPOINTS, /readinessProbe/),
   to('loopback', REFUSES, /loopback only/),
