@@ -414,7 +414,19 @@ components:
         name:
           description: Only the command's --inside gives pod-network.
           enum:
-            [name, service, endpoints, egress-policy, ingress-policy, pod-network, service-rules, network, backends, tls, http]
+            [
+              name,
+              service,
+              endpoints,
+              egress-policy,
+              ingress-policy,
+              pod-network,
+              service-rules,
+              network,
+              backends,
+              tls,
+              http,
+            ]
         state: { enum: [ok, broken, unknown, not-checked] }
         basis: { enum: [measured, derived] }
         from: { type: string, description: "Where it was measured, or what it was derived from" }

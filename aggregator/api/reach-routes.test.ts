@@ -84,7 +84,13 @@ test.each([
     'unknown',
   ],
   ['a cut on the path', { fails: cut, findings: [open('overlay-broken', 'node2')] }, 'degraded', 'overlay-broken'],
-  ['a cut that nothing has named', { fails: cut }, 'unknown'],
+  ['a cut that nothing has named', { fails: cut }, 'degraded', 'overlay-broken'],
+  ['the same where the nodes do not talk either', { fails: (probe) => probe.node === 'node1' && 'timeout' }, 'unknown'],
+  [
+    "the same where whydns's own port is blocked",
+    { fails: cut, findings: [open('probe-blocked', 'node2')] },
+    'unknown',
+  ],
   [
     'large packets that vanish',
     { fails: largeLost, findings: [open('mtu-blackhole', 'node2')] },

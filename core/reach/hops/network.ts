@@ -1,13 +1,16 @@
 // Do packets get from the caller's node to the backends' nodes, or out of the cluster?
+
 import { distinct } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import type { Finding } from '../../report/finding.ts';
 import { causeAt, causeOnTheWay } from '../model/cluster-causes.ts';
 import { isAnswered } from '../model/dials.ts';
+import { reachFinding } from '../model/finding.ts';
 import type { Measurement, ReachBackend } from '../model/measurement.ts';
-import type { Hop, HopJudge, HopVerdict } from '../model/result.ts';
+import type { Hop, HopJudge, HopVerdict, Path } from '../model/result.ts';
 import { crossingTo, losesLargePackets } from '../model/symptoms.ts';
 import { agentWords } from '../model/words.ts';
+import { permissionOf } from '../policies/permission.ts';
 import { standingOf } from './seen.ts';
 
 const placesOf = (backends: ReachBackend[]): string => list(backends.map(({ node, address }) => node ?? address));
@@ -17,6 +20,26 @@ function lossOnTheWay(measurement: Measurement, backend: ReachBackend): Finding 
   const loss = causeAt(measurement, ['packet-loss'], backend);
   const ends = [measurement.caller.node, backend.node];
   return loss?.nodes.length === 2 && !loss.nodes.every((node) => ends.includes(node)) ? undefined : loss;
+}
+
+/** For where the sweep did not end in time. It is the contrast by which a sweep tells a cut overlay. */
+function measuredCut(path: Path, backend: ReachBackend): Finding | undefined {
+  const { measurement } = path;
+  const { open, samePort, hosts, node = '' } = crossingTo(measurement, backend) ?? {};
+  const isOwnPolicy = causeAt(measurement, ['probe-blocked'], backend) || permissionOf(path, backend).agent === false;
+  if (open !== false || samePort !== false || !hosts || !isAnswered(backend.control) || isOwnPolicy) return undefined;
+  const pair = `${measurement.caller.node} and ${node}`;
+  const statement = {
+    severity: 'critical' as const,
+    nodes: [measurement.caller.node, node].sort(),
+    summary: `The pod network does not carry traffic between ${pair}, while the two nodes reach each other.`,
+    evidence: [
+      `the backend answers ${node} itself, and not ${agentWords(measurement.agent)}`,
+      `whydns's own pod on ${node} does not answer that agent on either of two ports, and its host agents answer each other`,
+    ],
+    fix: `Run whydns sweep, which can tell the node at fault and a narrower cause. On ${pair}, check the network plugin's pod, the routes to the pods, IP forwarding, and that the overlay's traffic is allowed.`,
+  };
+  return reachFinding('overlay-broken', statement, measurement);
 }
 
 export const networkHop: HopJudge = (path) => {
@@ -34,7 +57,10 @@ export const networkHop: HopJudge = (path) => {
   const cut = backends.filter((backend) => standingOf(path, backend).is === 'cut-off');
   if (cut.length > 0)
     return blaming(
-      cut.map((backend) => causeOnTheWay(measurement, backend)),
+      [
+        ...cut.map((backend) => causeOnTheWay(measurement, backend)),
+        ...cut.map((backend) => measuredCut(path, backend)),
+      ],
       `whydns's own traffic does not get from ${caller.node} to ${placesOf(cut)}`,
     );
   const narrow = backends.filter((backend) => losesLargePackets(measurement, backend));

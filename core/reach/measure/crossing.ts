@@ -60,6 +60,8 @@ export async function measureCrossing(
   // A node's own ports are rightly behind a firewall.
   const samePort = place.onHost ? undefined : dial(world, from, { address: peer.address, port }, 'TCP');
   const fullSize = passesFullSize(world, diagnosis, from, peer);
+  const host = place.onHost ? undefined : agentBeside(world, { ...place, onHost: true });
+  const hosts = host && isEchoed(world, echoProbe({ ...from, network: 'host' }, host, 'tcp'));
   const contrast = Promise.all([open, samePort]);
   await diagnosis.watch(Promise.race([contrast, reached.then<unknown>((yes) => yes || contrast)]));
   if (await reached) return { ...crossing, fullSize: await fullSize };
@@ -67,6 +69,7 @@ export async function measureCrossing(
   return {
     ...crossing,
     open: await open,
+    hosts: (await open) === false ? await hosts : undefined,
     samePort: ending && (ending === 'refused' || ending === 'answered'),
     fullSize: await fullSize,
   };

@@ -56,6 +56,8 @@ export interface Crossing {
   open?: boolean;
   /** To the backends' port. The agent refuses it, which shows that packets went both ways. */
   samePort?: boolean;
+  /** Between the host agents of the two nodes. */
+  hosts?: boolean;
   /** Unset unless a small packet was answered. */
   fullSize?: boolean;
 }
