@@ -94,9 +94,9 @@ export async function withWebServer(work: () => Promise<void>): Promise<void> {
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   const ports = Object.values(WEB_PORTS).map((port) => ({ name: `p${port}`, port }));
   try {
+    await applyObjects({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: WEB_NAMESPACE, labels } });
+    await kubectl('-n', WEB_NAMESPACE, 'wait', '--for=create', 'serviceaccount/default');
     await applyObjects(
-      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: WEB_NAMESPACE, labels } },
-      { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default', namespace: WEB_NAMESPACE } },
       {
         apiVersion: 'v1',
         kind: 'Service',
