@@ -6,6 +6,11 @@ import { type Failure, malformed } from '../outcome.ts';
 /** What OpenSSL makes of a reply that is no TLS record. */
 const NOT_TLS = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|UNKNOWN_PROTOCOL|RECORD_LAYER_FAILURE/;
 
+/** Up to TLS 1.2, a server that misses a client certificate sends only a general alert, after the client's last message. */
+function alertOf(secure: TLSSocket, code: string): string {
+  return code.includes('HANDSHAKE_FAILURE') && secure.getFinished() ? `${code} (certificate required)` : code;
+}
+
 export const gotPlainReply = ({ detail }: Failure): boolean => NOT_TLS.test(detail);
 export const gotAlert = ({ detail }: Failure): boolean => detail.includes('ALERT');
 
@@ -25,7 +30,7 @@ export function shakeHands(socket: Socket, host: string, expiry: Promise<Failure
       resolve(
         code === 'ECONNRESET' || code === 'EPIPE'
           ? { reason: Reason.CLOSED, detail: 'closed during the handshake' }
-          : malformed(code?.startsWith('ERR_') ? code : message),
+          : malformed(code?.startsWith('ERR_') ? alertOf(secure, code) : message),
       ),
     );
     expiry.then(resolve);

@@ -1,4 +1,4 @@
-import { TLSSocket } from 'node:tls';
+import { createServer, TLSSocket } from 'node:tls';
 import { create } from '@bufbuild/protobuf';
 import dnsPacket from 'dns-packet';
 import { expect, test } from 'vitest';
@@ -103,4 +103,10 @@ test('a plain 400 is no TLS port, and a gRPC server is known by its greeting', a
   const settings = Buffer.from('000006040000000000000500004000', 'hex');
   const grpc = await tcpServer((socket) => socket.resume().write(settings));
   expect((await reach(grpc, { url })).http).toMatchObject({ detail: 'it speaks only HTTP/2', portIsTls: false });
+});
+
+test.each(['TLSv1.2', 'TLSv1.3'])('says that a server wants a client certificate under %s', async (maxVersion) => {
+  const mutual = createServer({ cert, key, maxVersion, requestCert: true });
+  const run = await reach(await tcpServer((socket) => mutual.emit('connection', socket)), { url: 'https://a.test/' });
+  expect((run.http ?? run.tls).detail).toMatch(/certificate[ _]required/i);
 });

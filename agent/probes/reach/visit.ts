@@ -84,6 +84,12 @@ export function visit(
       reason: Reason.ANSWERED,
       certificate: servedCertificate(secure, hostOf(url)),
     });
-    return { tls, http: await get(secure, url, expiry).finally(() => secure.destroy()) };
+    // Under TLS 1.3 the server judges the client after the handshake, and Node reports its alert after the stream's end.
+    let alert: string | undefined;
+    secure.on('error', ({ code }: NodeJS.ErrnoException) => {
+      if (code?.includes('ALERT')) alert = code;
+    });
+    const http = await get(secure, url, expiry).finally(() => secure.destroy());
+    return { tls, http: { ...http, detail: alert ?? http.detail } };
   });
 }

@@ -8,7 +8,7 @@ import { isSecure } from './url.ts';
 import { failed, notConnected, notTried, passed, type SeenVisit, schemeFix, undecided, visitOf } from './visit.ts';
 
 /** The alerts of a server that wants a client certificate, which whydns never has. */
-export const WANTS_CLIENT_CERTIFICATE = /CERTIFICATE_REQUIRED|BAD_CERTIFICATE/;
+export const WANTS_CLIENT_CERTIFICATE = /certificate[ _]required|bad[ _]certificate/i;
 
 const FIXES = {
   expired:
