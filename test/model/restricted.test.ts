@@ -88,6 +88,7 @@ slowTest('a missing pod agent is still a finding', async () => {
   const expected = [{ code: 'agent-missing', nodes: ['n3'] }];
   const model = await healthyModel({ ...RESTRICTED, settings: { nodeGraceMs: 20_000 } });
   model.stage(core.agentCannotStart('n3', 'pod'));
-  await watch(model, expected).until('opening', 40, exactly(expected));
+  // With no host agent and no Lease to read, only waiting rules out a dead node.
+  await watch(model, expected).until('opening', 110, exactly(expected));
   expect(buildReport(await model.tick()).agents).toEqual({ expected: 4, reporting: 3 });
 });
