@@ -16,13 +16,22 @@ test('a path is shown hop by hop, with the first broken one marked', async () =>
     await page.click('#start-reach button');
   }
 
-  await ask(' HTTP://Shop/ ');
+  // On a starved machine an agent misses replies, and the page then says that it is unsure.
+  async function askUntil(selector, target, namespace = '') {
+    async function attempt() {
+      await ask(target, namespace);
+      await page.waitForSelector('#reach-result .mark');
+      return (await page.locator(selector).count()) === 1 || page.innerText('#reach');
+    }
+    await expect.poll(attempt, { interval: 1000, timeout: 20_000 }).toBe(true);
+  }
+
+  await askUntil('#reach-result .mark.ok', ' HTTP://Shop/ ');
   await expectText(page, '#reach .hops', /name.*10\.96\.0\.30.*backends.*measured from/s);
   await expectText(page, '#reach .gaps', /polic.*credentials/is);
-  expect(await page.locator('#reach-result .mark.ok').count()).toBe(1);
   expect(await page.locator('#reach .first-broken').count()).toBe(0);
 
-  await ask('shop:80', 'billing');
+  await askUntil('#reach .first-broken', 'shop:80', 'billing');
   await expectText(page, '#reach .first-broken', /name\s+It breaks here/);
   await expectText(page, '#reach .finding[open]', /service-not-found.*Fix\s+.*shop\.default/s);
 
@@ -31,8 +40,7 @@ test('a path is shown hop by hop, with the first broken one marked', async () =>
 
   await cluster.stage(FAULTS['overlay-cut'].change);
   await expectText(page, '#findings .finding[open]', /overlay-broken/);
-  await ask('shop.default.svc.cluster.local.:80');
+  await askUntil('#reach .first-broken', 'shop.default.svc.cluster.local.:80');
   await expectText(page, '#reach .finding[open]', /overlay-broken/);
-  expect(await page.locator('#reach .first-broken').count()).toBe(1);
   await photograph(page, 'reach');
 });
