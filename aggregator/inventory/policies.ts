@@ -1,5 +1,5 @@
 import type { V1NetworkPolicy } from '@kubernetes/client-node';
-import type { Policy } from '../../core/policy/rules.ts';
+import type { Policy } from '../../core/cluster/network-policy.ts';
 import { nameOf, type Wire } from './objects/wire.ts';
 
 export function slimPolicy(policy: Wire<V1NetworkPolicy>): Policy {

@@ -1,5 +1,5 @@
 import type { Inventory, NodeInfo, Restrictions } from '../../core/cluster/inventory.ts';
-import type { Policy } from '../../core/policy/rules.ts';
+import type { Policy } from '../../core/cluster/network-policy.ts';
 import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from './agent-pods.ts';
 import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
 import { createHostStore, type HostCollections } from './ingress/host-store.ts';

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import type { NotChecked } from '../../core/cluster/statement.ts';
-import { unchecked } from '../../core/reach/model/finding.ts';
+import { unchecked } from '../../core/reach/model/unchecked.ts';
 import { CliError } from '../terminal/exit.ts';
 import { warn } from '../terminal/terminal.ts';
 

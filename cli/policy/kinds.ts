@@ -1,9 +1,9 @@
 // The kinds of policy that only some clusters have. Discovery comes first, because the API server refuses a
 // tenant's list of a kind even where that kind does not exist.
 import { distinct } from '../../core/basics/collections.ts';
+import type { Selector } from '../../core/cluster/network-policy.ts';
 import type { AdminPolicy } from '../../core/policy/admin.ts';
 import type { PluginPolicy, PolicyFacts } from '../../core/policy/facts.ts';
-import type { Selector } from '../../core/policy/selector.ts';
 import { DIRECTIONS } from '../../core/policy/sides.ts';
 import { explainApiError, type Kube } from '../kube/api.ts';
 import { listWhole } from './list.ts';

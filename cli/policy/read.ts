@@ -1,8 +1,8 @@
 // The pods, namespaces and policies that decide some flows, as far as the caller may read them.
 import { groupBy } from '../../core/basics/collections.ts';
+import type { Policy } from '../../core/cluster/network-policy.ts';
 import { NAME_LABEL, type NamespaceFacts, type PodFacts, type PolicyFacts } from '../../core/policy/facts.ts';
 import { podFacts } from '../../core/policy/pod.ts';
-import type { Policy } from '../../core/policy/rules.ts';
 import type { Kube } from '../kube/api.ts';
 import type { Pod } from '../kube/pod.ts';
 import { readOptionalKinds } from './kinds.ts';

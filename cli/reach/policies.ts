@@ -1,5 +1,5 @@
 import { distinct } from '../../core/basics/collections.ts';
-import { dnsServiceOf } from '../../core/policy/dns.ts';
+import { dnsServiceOf } from '../../core/explain/nameserver-policies.ts';
 import type { PolicyFacts } from '../../core/policy/facts.ts';
 import type { Measurement, ReachBackend } from '../../core/reach/model/measurement.ts';
 import type { Kube } from '../kube/api.ts';

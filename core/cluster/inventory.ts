@@ -2,8 +2,8 @@
 // names are lower case with no final dot, and IPv6 addresses are in their RFC 5952 form.
 
 import type { Family } from '../basics/names.ts';
-import type { Policy } from '../policy/rules.ts';
 import type { HostInfo } from './host-info.ts';
+import type { Policy } from './network-policy.ts';
 import type { ServicePort, Webhook } from './ports.ts';
 
 export type Network = 'pod' | 'host';

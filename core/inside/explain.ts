@@ -7,8 +7,8 @@ import { statusOf } from '../explain/explain.ts';
 import type { ExplainedLookup, ExplainedQuery, Explanation } from '../explain/explanation.ts';
 import { NAME_CODES } from '../explain/name-findings.ts';
 import { POD_DNS_MISCONFIGURED } from '../explain/pod-settings.ts';
-import { reachFinding } from '../reach/model/finding.ts';
 import type { Finding } from '../report/finding.ts';
+import { oneOffFinding } from '../report/one-off-finding.ts';
 import { parseResolvConf } from '../resolvers/resolv-conf.ts';
 import { blockedInPod, POD_TRAFFIC_BLOCKED } from './blocked.ts';
 import { type InsideLookup, lookUpInside } from './lookup.ts';
@@ -105,7 +105,7 @@ export function explainFromInside<Predicted extends Explanation>(
   if (lost.length > 0 && !findings.some(({ code }) => code === BY_POLICY)) {
     const evidence = [`UDP queries to ${list(lost)}: none is answered from inside the pod, and the agent's are`];
     findings.unshift(
-      reachFinding(
+      oneOffFinding(
         POD_TRAFFIC_BLOCKED,
         blockedInPod(namespace, pod, `its nameserver ${list(lost)}`, evidence),
         predicted,
@@ -113,7 +113,7 @@ export function explainFromInside<Predicted extends Explanation>(
     );
   } else if (isHarmed && lost.length === 0 && changes.length > 0) {
     findings.unshift(
-      reachFinding(POD_DNS_MISCONFIGURED, changedFiles(predicted, pod, distinct([...changes, difference])), predicted),
+      oneOffFinding(POD_DNS_MISCONFIGURED, changedFiles(predicted, pod, distinct([...changes, difference])), predicted),
     );
   }
 

@@ -1,8 +1,9 @@
 // One tier of the policies that a cluster's administrator sets: AdminNetworkPolicy, its baseline, and ClusterNetworkPolicy.
 import { groupBy } from '../basics/collections.ts';
 import { isInRange } from '../basics/names.ts';
+import type { Selector } from '../cluster/network-policy.ts';
 import { type Direction, type Flow, type Party, portMatches } from './rules.ts';
-import { type Selector, selects } from './selector.ts';
+import { selects } from './selector.ts';
 import { all, perhaps, some, type Truth } from './truth.ts';
 
 export type Tier = 'Admin' | 'Baseline';

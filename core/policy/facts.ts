@@ -1,7 +1,9 @@
 // What the command could read, with the caller's credentials, of the objects that decide a flow.
+
+import type { Policy, Selector } from '../cluster/network-policy.ts';
 import type { AdminPolicy } from './admin.ts';
-import type { Direction, Mesh, Party, Policy } from './rules.ts';
-import type { Labels, Selector } from './selector.ts';
+import type { Direction, Mesh, Party } from './rules.ts';
+import type { Labels } from './selector.ts';
 
 export interface PodFacts {
   name: string;

@@ -1,5 +1,7 @@
 // Whether the NetworkPolicies in whydns's namespace let a connection reach a pod agent.
-import type { Direction, Flow, Party, Policy } from './rules.ts';
+
+import type { Policy } from '../cluster/network-policy.ts';
+import type { Direction, Flow, Party } from './rules.ts';
 import { judgeEnd } from './rules.ts';
 
 const OWN_POLICY = 'whydns-agent-pod';

@@ -1,9 +1,10 @@
 // The smallest rule that lets denied flows through, and where it must go.
 import { distinct } from '../basics/collections.ts';
 import { familyOf } from '../basics/names.ts';
+import type { Peer, Rule } from '../cluster/network-policy.ts';
 import { type AdminPeer, type AdminPolicy, type AdminRule, type Match, tierOf } from './admin.ts';
 import { NAME_LABEL } from './facts.ts';
-import type { Direction, Flow, Party, Peer, Rule } from './rules.ts';
+import type { Direction, Flow, Party } from './rules.ts';
 
 /** Controllers set these, so a rule that named them would stop matching at the next rollout. */
 const PASSING_LABEL =

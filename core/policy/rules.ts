@@ -1,35 +1,13 @@
 // Kubernetes' rules for NetworkPolicy, at one end of one flow.
 import { isInRange } from '../basics/names.ts';
-import { type Labels, type Selector, selects } from './selector.ts';
+import type { Peer, Policy, Port, Rule } from '../cluster/network-policy.ts';
+import { type Labels, selects } from './selector.ts';
 import { all, not, perhaps, some, type Truth } from './truth.ts';
 
 export type Protocol = 'UDP' | 'TCP';
 export type Direction = 'Ingress' | 'Egress';
 
 export type Mesh = 'Istio sidecar' | 'Istio ambient mode' | 'Linkerd sidecar' | 'Consul sidecar' | 'Kuma sidecar';
-
-export interface Peer {
-  podSelector?: Selector;
-  namespaceSelector?: Selector;
-  ipBlock?: { cidr: string; except?: string[] };
-}
-
-interface Port {
-  protocol?: string;
-  port?: number | string;
-  endPort?: number;
-}
-
-export interface Rule {
-  from?: Peer[];
-  to?: Peer[];
-  ports?: Port[];
-}
-
-export interface Policy {
-  metadata: { name: string; namespace: string; uid?: string };
-  spec?: { podSelector?: Selector; policyTypes?: string[]; ingress?: Rule[]; egress?: Rule[] };
-}
 
 /** One end of a flow. What is unknown is left out. */
 export interface Party {

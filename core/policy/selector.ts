@@ -1,15 +1,5 @@
+import type { Requirement, Selector } from '../cluster/network-policy.ts';
 import { all, not, type Truth } from './truth.ts';
-
-interface Requirement {
-  key: string;
-  operator: string;
-  values?: string[];
-}
-
-export interface Selector {
-  matchLabels?: Record<string, string>;
-  matchExpressions?: Requirement[];
-}
 
 export interface Labels {
   known: Record<string, string>;

@@ -1,9 +1,10 @@
 // A flow at both its ends, through every tier: the admin policies, NetworkPolicy, the baseline, and last "allow".
 import { distinct } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
+import type { Policy } from '../cluster/network-policy.ts';
 import { type Action, ANY_ACTION, judgeTier, type Match, type Tier, type TierRuling } from './admin.ts';
 import { namespaceIn, type PluginPolicy, type PolicyFacts } from './facts.ts';
-import { type Direction, type Flow, judgeEnd, type Party, type Policy } from './rules.ts';
+import { type Direction, type Flow, judgeEnd, type Party } from './rules.ts';
 import { selects } from './selector.ts';
 import { all, type Truth } from './truth.ts';
 

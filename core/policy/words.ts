@@ -1,10 +1,11 @@
 // Words the denials of some flows: the deciding policy and rule, and what to add.
 import { distinct, groupBy } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
-import type { Finding } from '../report/report.ts';
+import type { ObjectRef } from '../cluster/host-info.ts';
+import type { Policy } from '../cluster/network-policy.ts';
 import type { Match } from './admin.ts';
 import { adminRule, ordinaryRule, yieldsToNetworkPolicy } from './remedy.ts';
-import type { Direction, Flow, Policy } from './rules.ts';
+import type { Direction, Flow } from './rules.ts';
 import { type Denial, DIRECTIONS, describePlugin, type Judged } from './sides.ts';
 
 const MAX_OBJECTS = 16;
@@ -67,7 +68,7 @@ export function fixOf(block: Block, selector?: Record<string, string>): string {
   return `${preface} cluster administrator can insert before ${field}[${match.index}] of ${policyOf(match)}: ${inline(adminRule(match, direction, flows, selector))}`;
 }
 
-export function objectsOf(blocks: Block[]): NonNullable<Finding['objects']> {
+export function objectsOf(blocks: Block[]): ObjectRef[] {
   const policies = distinct(blocks.flatMap(({ denial }) => (denial.by === 'isolation' ? denial.policies : [])));
   const admin = distinct(blocks.map(({ denial }) => (denial.by === 'rule' ? denial.match.policy : undefined)));
   return [

@@ -11,10 +11,10 @@ import type {
   ServiceInfo,
   SetupFailure,
 } from '../../core/cluster/inventory.ts';
+import type { Policy } from '../../core/cluster/network-policy.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import type { Webhook } from '../../core/cluster/ports.ts';
 import { ingress } from '../../core/ingress/links/test-observations.ts';
-import type { Policy } from '../../core/policy/rules.ts';
 import { OWN_SERVICE } from '../../core/topology/known-services.ts';
 import { NETWORKS } from '../../core/topology/topology.ts';
 import type { Clock } from './clock.ts';

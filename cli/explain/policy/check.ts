@@ -4,7 +4,7 @@ import { isLoopback } from '../../../core/basics/names.ts';
 import { plain } from '../../../core/basics/text.ts';
 import type { NotChecked } from '../../../core/cluster/statement.ts';
 import type { Explanation } from '../../../core/explain/explanation.ts';
-import { describeServer, dnsServiceOf, judgeDns } from '../../../core/policy/dns.ts';
+import { describeServer, dnsServiceOf, judgeDns } from '../../../core/explain/nameserver-policies.ts';
 import { podFacts } from '../../../core/policy/pod.ts';
 import { blocksOf, doubtsOf, unjudgedOf } from '../../../core/policy/words.ts';
 import type { Kube } from '../../kube/api.ts';

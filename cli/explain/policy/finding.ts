@@ -3,7 +3,7 @@ import { distinct } from '../../../core/basics/collections.ts';
 import { plain } from '../../../core/basics/text.ts';
 import { count } from '../../../core/basics/words.ts';
 import type { Explanation, Nameserver } from '../../../core/explain/explanation.ts';
-import { describeServer, dnsFixOf } from '../../../core/policy/dns.ts';
+import { describeServer, dnsFixOf } from '../../../core/explain/nameserver-policies.ts';
 import type { Judged } from '../../../core/policy/sides.ts';
 import { blocksOf, evidenceOf, objectsOf } from '../../../core/policy/words.ts';
 import type { Finding } from '../../../core/report/report.ts';

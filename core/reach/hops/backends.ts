@@ -1,10 +1,11 @@
 // Does a program answer at each backend?
 
 import { count } from '../../basics/words.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import { BACKEND_REFUSES } from '../model/codes.ts';
-import { reachFinding, unreadPods } from '../model/finding.ts';
 import type { ReachBackend } from '../model/measurement.ts';
 import type { Hop, HopJudge, HopVerdict, Path } from '../model/result.ts';
+import { unreadPods } from '../model/unchecked.ts';
 import { agentWords, backendWords, dialWords, targetWords } from '../model/words.ts';
 import { backendRefuses, unreachable } from './refusal.ts';
 import { type Standing, seenAt, standingOf, witnessOf } from './seen.ts';
@@ -41,11 +42,11 @@ export const backendsHop: HopJudge = (path) => {
   if (refusing.length > 0 && (isTenants || refusing.length === backends.length)) {
     const verdict = measured('broken', `${share(refusing)} did not accept port ${refusing[0]?.port}`);
     if (!isTenants)
-      return { ...verdict, findings: [reachFinding('target-unreachable', unreachable(path, refusing), measurement)] };
+      return { ...verdict, findings: [oneOffFinding('target-unreachable', unreachable(path, refusing), measurement)] };
 
     return {
       ...verdict,
-      findings: [reachFinding(BACKEND_REFUSES, backendRefuses(path, refusing), measurement)],
+      findings: [oneOffFinding(BACKEND_REFUSES, backendRefuses(path, refusing), measurement)],
       notChecked:
         facts?.pods || !refusing.some(({ pod }) => pod) ? [] : [unreadPods('the ports that the pods declare', path)],
     };
@@ -63,7 +64,7 @@ export const backendsHop: HopJudge = (path) => {
     };
     return {
       ...measured('broken', `${share(blocked)} gave the pod no answer`),
-      findings: [reachFinding('target-unreachable', statement, measurement)],
+      findings: [oneOffFinding('target-unreachable', statement, measurement)],
     };
   }
 

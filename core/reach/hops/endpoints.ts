@@ -1,11 +1,12 @@
 // Is anything ready behind the Service?
 
 import { count } from '../../basics/words.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import { noEndpoints } from '../../services/no-endpoints.ts';
 import { labelOf, NO_ENDPOINTS } from '../../services/statement.ts';
-import { reachFinding, unchecked, unreadPods } from '../model/finding.ts';
 import { isProxied } from '../model/measurement.ts';
 import type { HopJudge } from '../model/result.ts';
+import { unchecked, unreadPods } from '../model/unchecked.ts';
 
 const BASIS = { name: 'endpoints', basis: 'derived', from: 'the EndpointSlices' } as const;
 
@@ -45,7 +46,7 @@ export const endpointsHop: HopJudge = (path) => {
 
   return {
     hop: { ...BASIS, state: 'broken', summary: `no endpoint of ${labelOf(service)} can take the traffic` },
-    findings: [reachFinding(NO_ENDPOINTS, statement, measurement)],
+    findings: [oneOffFinding(NO_ENDPOINTS, statement, measurement)],
     notChecked: pods ? [] : [unreadPods(`the pods in ${service.namespace}`, path)],
   };
 };

@@ -4,8 +4,8 @@ import type { Explanation } from '../../explain/explanation.ts';
 import { NAME_CODES } from '../../explain/name-findings.ts';
 import { POD_TRAFFIC_BLOCKED } from '../../inside/blocked.ts';
 import type { Finding } from '../../report/finding.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import { causeOfLookup, troubledQueries } from '../model/cluster-causes.ts';
-import { reachFinding } from '../model/finding.ts';
 import type { Measurement } from '../model/measurement.ts';
 import type { Hop, HopJudge, HopVerdict } from '../model/result.ts';
 import { foundBy, isMisanswered } from '../model/symptoms.ts';
@@ -31,7 +31,7 @@ function unresolved(measurement: Measurement, lookup: Explanation, summary: stri
     ],
     fix: `Check the spelling, and the name's DNS record. To see each query, run whydns explain ${name} for the same pod.`,
   };
-  return reachFinding('target-unreachable', statement, measurement);
+  return oneOffFinding('target-unreachable', statement, measurement);
 }
 
 function resolvedWords({ destination }: Measurement, lookup: Explanation): string {

@@ -3,9 +3,9 @@
 import { distinct } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import type { Finding } from '../../report/finding.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import { causeAt, causeOnTheWay } from '../model/cluster-causes.ts';
 import { isAnswered } from '../model/dials.ts';
-import { reachFinding } from '../model/finding.ts';
 import type { Measurement, ReachBackend } from '../model/measurement.ts';
 import type { Hop, HopJudge, HopVerdict, Path } from '../model/result.ts';
 import { crossingTo, losesLargePackets } from '../model/symptoms.ts';
@@ -39,7 +39,7 @@ function measuredCut(path: Path, backend: ReachBackend): Finding | undefined {
     ],
     fix: `Run whydns sweep, which can tell the node at fault and a narrower cause. On ${pair}, check the network plugin's pod, the routes to the pods, IP forwarding, and that the overlay's traffic is allowed.`,
   };
-  return reachFinding('overlay-broken', statement, measurement);
+  return oneOffFinding('overlay-broken', statement, measurement);
 }
 
 export const networkHop: HopJudge = (path) => {

@@ -3,11 +3,11 @@
 import { groupBy } from '../../basics/collections.ts';
 import { count, list } from '../../basics/words.ts';
 import type { Finding } from '../../report/finding.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import type { ServiceFacts } from '../../services/facts.ts';
 import { aboutService, labelOf } from '../../services/statement.ts';
 import { causeAt, causeInRules } from '../model/cluster-causes.ts';
 import { isAnswered } from '../model/dials.ts';
-import { reachFinding } from '../model/finding.ts';
 import type { Dial, Measurement } from '../model/measurement.ts';
 import type { Hop, HopJudge, HopVerdict, Path } from '../model/result.ts';
 import { dialWords, withPort } from '../model/words.ts';
@@ -42,7 +42,7 @@ function blame(measurement: Measurement, service: ServiceFacts, lines: string[])
       ],
       fix: `Read the log of kube-proxy, or of what replaces it, on ${caller.node}, then restart it.`,
     };
-    return reachFinding('service-proxy-broken', statement, measurement);
+    return oneOffFinding('service-proxy-broken', statement, measurement);
   }
   const front = destination?.way === 'node-port' ? 'node port' : 'load balancer';
   const local =
@@ -54,7 +54,7 @@ function blame(measurement: Measurement, service: ServiceFacts, lines: string[])
     evidence,
     fix: `From inside the cluster, connect to ${service.name}.${service.namespace}. Otherwise check the ${front}, the firewall in front of the nodes, and whether a NetworkPolicy admits the nodes' addresses, from which such traffic arrives.`,
   };
-  return reachFinding('target-unreachable', aboutService(service, words), measurement);
+  return oneOffFinding('target-unreachable', aboutService(service, words), measurement);
 }
 
 /** The agent never sees this fault, since it is not one of the backends. */

@@ -2,10 +2,10 @@
 
 import { list } from '../../basics/words.ts';
 import type { Statement } from '../../cluster/statement.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import type { ServiceFacts, ServicePortFacts } from '../../services/facts.ts';
 import { aboutService, labelOf } from '../../services/statement.ts';
 import { PORT_UNKNOWN } from '../model/codes.ts';
-import { reachFinding } from '../model/finding.ts';
 import { isProxied, type Protocol } from '../model/measurement.ts';
 import type { HopJudge } from '../model/result.ts';
 
@@ -69,6 +69,6 @@ export const serviceHop: HopJudge = ({ measurement }) => {
   const { protocol } = measurement;
   return {
     hop: { ...BASIS, state: 'broken', summary: `the Service ${name} has no port ${port}/${protocol}` },
-    findings: [reachFinding(PORT_UNKNOWN, portUnknown(service, port, protocol), measurement)],
+    findings: [oneOffFinding(PORT_UNKNOWN, portUnknown(service, port, protocol), measurement)],
   };
 };

@@ -2,10 +2,11 @@
 import { distinct } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import { blockedInPod, POD_TRAFFIC_BLOCKED } from '../../inside/blocked.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import { isAnswered } from '../model/dials.ts';
-import { reachFinding, unchecked } from '../model/finding.ts';
 import type { Dial } from '../model/measurement.ts';
 import type { Hop, HopJudge, HopVerdict, Path } from '../model/result.ts';
+import { unchecked } from '../model/unchecked.ts';
 import { agentWords, dialWords, targetWords, withPort } from '../model/words.ts';
 import { permissionOf } from '../policies/permission.ts';
 
@@ -43,7 +44,7 @@ function blocked({ measurement, facts }: Path, places: string[], own: Dial[], by
   );
   return {
     hop: measured('broken', `the pod cannot reach ${list(places, 3)}, which the agent on its node can`),
-    findings: [reachFinding(POD_TRAFFIC_BLOCKED, statement, measurement)],
+    findings: [oneOffFinding(POD_TRAFFIC_BLOCKED, statement, measurement)],
   };
 }
 

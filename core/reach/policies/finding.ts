@@ -1,11 +1,11 @@
 // One finding for everything that the policies deny on a path, so that one edit mends it.
 import { distinct } from '../../basics/collections.ts';
 import { count } from '../../basics/words.ts';
-import { describeServer, dnsFixOf } from '../../policy/dns.ts';
+import { describeServer, dnsFixOf } from '../../explain/nameserver-policies.ts';
 import type { Judged } from '../../policy/sides.ts';
 import { type Block, blocksOf, deciderOf, evidenceOf, fixOf, objectsOf } from '../../policy/words.ts';
 import type { Finding } from '../../report/finding.ts';
-import { reachFinding } from '../model/finding.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import type { Path } from '../model/result.ts';
 import { backendWords, callerWords, targetWords } from '../model/words.ts';
 import type { Assessment } from './assess.ts';
@@ -73,5 +73,5 @@ export function blockedFinding(path: Path, { backends, dns, witnesses }: Assessm
     ]),
     fix: distinct(fixes).join(' '),
   };
-  return reachFinding(TRAFFIC_BLOCKED_BY_POLICY, statement, measurement);
+  return oneOffFinding(TRAFFIC_BLOCKED_BY_POLICY, statement, measurement);
 }

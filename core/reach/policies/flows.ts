@@ -1,6 +1,6 @@
 // The flows of one path, judged for the caller and for the agent that stands in for it.
 import { isLoopback } from '../../basics/names.ts';
-import { judgeDns } from '../../policy/dns.ts';
+import { judgeDns } from '../../explain/nameserver-policies.ts';
 import { namespaceIn, type PodFacts, type PolicyFacts } from '../../policy/facts.ts';
 import { POD_AGENT_LABELS } from '../../policy/own-pods.ts';
 import { receiver, sender } from '../../policy/parties.ts';

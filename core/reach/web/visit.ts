@@ -1,8 +1,9 @@
 // The one request that is made for a URL, and what the TLS and HTTP hops share about it.
 import type { Statement } from '../../cluster/statement.ts';
-import { reachFinding, unchecked } from '../model/finding.ts';
+import { oneOffFinding } from '../../report/one-off-finding.ts';
 import type { Visit } from '../model/measurement.ts';
 import type { HopName, HopVerdict, Path } from '../model/result.ts';
+import { unchecked } from '../model/unchecked.ts';
 import { agentWords, dialWords, withPort } from '../model/words.ts';
 import { meshOnPath } from './mesh.ts';
 
@@ -70,7 +71,7 @@ export function failed(
   };
   return {
     hop: { name, state: 'broken', basis: 'measured', from: visit.source, summary },
-    findings: [reachFinding(code, statement, measurement)],
+    findings: [oneOffFinding(code, statement, measurement)],
   };
 }
 

@@ -1,10 +1,11 @@
 // Each flow from a pod to its nameserver, judged at both ends.
-import type { Nameserver } from '../explain/explanation.ts';
-import type { PodFacts, PolicyFacts } from './facts.ts';
-import { receiver, sender } from './parties.ts';
-import type { Protocol } from './rules.ts';
-import { type Judged, judgeFlow } from './sides.ts';
-import { type Block, fixOf } from './words.ts';
+
+import type { PodFacts, PolicyFacts } from '../policy/facts.ts';
+import { receiver, sender } from '../policy/parties.ts';
+import type { Protocol } from '../policy/rules.ts';
+import { type Judged, judgeFlow } from '../policy/sides.ts';
+import { type Block, fixOf } from '../policy/words.ts';
+import type { Nameserver } from './explanation.ts';
 
 const DNS_PORT = 53;
 const PROTOCOLS: readonly Protocol[] = ['UDP', 'TCP'];
