@@ -1,7 +1,7 @@
 import { distinct } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
 import { isUnresolved } from '../kinds/index.ts';
-import { isBad, pending, present, read } from '../readings/index.ts';
+import { excused, isBad, pending, present, read, type Verdict } from '../readings/index.ts';
 import type { Cause } from '../reasoning/index.ts';
 
 const QUOTED = 3;
@@ -17,6 +17,19 @@ function hostsView({ probe, addresses }: read.NodeName): string | undefined {
 }
 
 const linesOf = (name: read.NodeName) => [`reading a pod's log: ${name.dial?.detail}`, hostsView(name)];
+
+function tellUnused(unused: read.NodeName[]): Verdict[] {
+  if (unused.length === 0) return [];
+  const nodes = unused.map(({ node }) => node.name).sort();
+  return present(distinct(unused.map(({ lookup }) => lookup)), {
+    severity: 'info',
+    subject: 'unused',
+    nodes,
+    summary: `The names of ${list(nodes)} do not resolve on other hosts. The API server reaches those kubelets all the same.`,
+    evidence: distinct([...unused.slice(0, QUOTED).map(hostsView), "reading a pod's log on those nodes works"]),
+    fix: 'Nothing to do, unless something else dials nodes by name, as metrics-server may.',
+  });
+}
 
 export const nodeNameUnresolvable: Cause = {
   code: 'node-name-unresolvable',
@@ -42,15 +55,11 @@ export const nodeNameUnresolvable: Cause = {
     // Without an upstream the lookup is never answered, which is as harmless as no record.
     const missing = all.filter((each) => hasNoRecord(each) && (!each.lookup || scene.settings.outsideName === null));
     const unused = read.reachedAllTheSame(scene, missing);
-    if (unused.length === 0) return [];
-    const nodes = unused.map(({ node }) => node.name).sort();
-    return present(distinct(unused.map(({ lookup }) => lookup)), {
-      severity: 'info',
-      subject: 'unused',
-      nodes,
-      summary: `The names of ${list(nodes)} do not resolve on other hosts. The API server reaches those kubelets all the same.`,
-      evidence: distinct([...unused.slice(0, QUOTED).map(hostsView), "reading a pod's log on those nodes works"]),
-      fix: 'Nothing to do, unless something else dials nodes by name, as metrics-server may.',
-    });
+    // In a large cluster the calls to kubelets take turns, and a name matters only if its call fails.
+    const reached = new Set(unused);
+    const waiting = excused(
+      distinct(missing.map((each) => (each.dial || reached.has(each) ? undefined : each.lookup))),
+    );
+    return [...waiting, ...tellUnused(unused)];
   },
 };
