@@ -321,6 +321,8 @@ components:
         inventory: { type: object }
         agents: { type: array, items: { type: object } }
         series: { type: array, items: { type: object } }
+        precedents: { type: object }
+        suspectServices: { type: array, items: { type: object } }
 
     SweepRequest:
       type: object
