@@ -47,6 +47,7 @@ const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
   httpRoutes: { name: 'httproutes', essential: false },
   routes: { name: 'OpenShift routes', essential: false },
   certificates: { name: 'certificates', essential: false },
+  requests: { name: 'certificaterequests', essential: false },
   orders: { name: 'orders', essential: false },
   challenges: { name: 'challenges', essential: false },
   issuers: { name: 'issuers', essential: false },

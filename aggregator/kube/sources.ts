@@ -1,6 +1,6 @@
 import { slimAgentPod, slimWarning } from '../inventory/agent-pods.ts';
 import { slimCorefile, slimDnsCandidate } from '../inventory/dns-pods.ts';
-import { slimCertificate, slimChallenge, slimOrder } from '../inventory/ingress/cert-manager.ts';
+import { slimCertificate, slimChallenge, slimOrder, slimRequest } from '../inventory/ingress/cert-manager.ts';
 import { slimHostEvent } from '../inventory/ingress/events.ts';
 import { slimGateway, slimHttpRoute } from '../inventory/ingress/gateways.ts';
 import { slimIngress } from '../inventory/ingress/ingresses.ts';
@@ -72,6 +72,7 @@ export function watchSources(namespace: string, dnsNamespace: string | undefined
     httpRoutes: watch({ path: `${GATEWAY_API}/httproutes`, slim: slimHttpRoute }, context),
     routes: watch({ path: '/apis/route.openshift.io/v1/routes', slim: slimRoute }, context),
     certificates: watch({ path: `${CERT_MANAGER}/certificates`, slim: slimCertificate }, context),
+    requests: watch({ path: `${CERT_MANAGER}/certificaterequests`, pageSize: 100, slim: slimRequest }, context),
     orders: watch({ path: `${ACME}/orders`, slim: slimOrder }, context),
     challenges: watch({ path: `${ACME}/challenges`, slim: slimChallenge }, context),
     issuers: watch({ path: `${CERT_MANAGER}/issuers`, slim: slimIssuer }, context),

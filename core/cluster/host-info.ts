@@ -1,13 +1,9 @@
 // An ingress host, gathered from every object that names it.
 import { memoized } from '../basics/collections.ts';
+import type { CertificateInfo, UnmetWish } from './certificate-info.ts';
+import type { ObjectRef } from './object-ref.ts';
 
-export interface ObjectRef {
-  kind: string;
-  apiVersion: string;
-  namespace: string;
-  name: string;
-  uid: string;
-}
+export type { ObjectRef };
 
 /** An Ingress, HTTPRoute, Gateway or Route that serves the host. */
 export interface HostSource extends ObjectRef {
@@ -16,6 +12,10 @@ export interface HostSource extends ObjectRef {
   /** external-dns's target annotation, which takes their place in DNS. */
   targets: string[];
   tlsSecret?: string;
+  /** Where that Secret is sought, if not beside the source: with its Gateway, or where the listener says. */
+  tlsNamespace?: string;
+  /** Unset where it asks for no TLS for the host. With `passthrough`, the backend presents the certificate. */
+  tls?: 'terminated' | 'passthrough';
   /** The controller's own words, newest first: Warning Events and false conditions, at most three. */
   warnings: string[];
   /** From the annotations whydns/mute and whydns/mute-until. */
@@ -43,6 +43,8 @@ export interface AcmeInfo {
   challenge?: ChallengeInfo;
   /** What the CA said of the last Challenge or Order that failed, while no certificate has come since. */
   caError?: string;
+  /** When its newest unfinished Challenge was made, by either method. */
+  challengedAt?: number;
 }
 
 export interface HostInfo {
@@ -50,11 +52,19 @@ export interface HostInfo {
   name: string;
   /** That of its Challenge, or else of its first source. Empty for a name that is in no object. */
   namespace: string;
-  /** Empty for a name that only an HTTP-01 Certificate or Challenge asks for. At most eight. */
+  /** Empty for a name that only a Certificate or Challenge asks for. At most eight. */
   sources: HostSource[];
   acme?: AcmeInfo;
+  /** With any issuer. */
+  certificate?: CertificateInfo;
+  unmetWish?: UnmetWish;
   /** When a source or Challenge was made, or last changed its hosts or addresses. */
   changedAt: number;
+}
+
+/** A wildcard has no name to resolve, and a name that only a Certificate asks for needs a record only for HTTP-01. */
+export function isJudgedByObjects({ name, namespace, sources, acme }: HostInfo): boolean {
+  return name.startsWith('*.') || (namespace !== '' && sources.length === 0 && acme?.method !== 'HTTP-01');
 }
 
 /** A team can mute its own hosts, and nothing else. */

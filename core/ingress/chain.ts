@@ -20,6 +20,8 @@ export interface Chain {
   probe: HostProbe;
   host: HostInfo;
   seen: HostObservation;
+  /** When it was seen, which is the links' only clock. The host's objects may have changed since. */
+  at: number;
   publicCa?: PublicCa;
   /** A presented Challenge, whose key the path must give now. */
   live: boolean;
@@ -107,6 +109,7 @@ export function buildChain(probe: HostProbe, seen: HostObservation): Chain {
     probe,
     host,
     seen,
+    at: seen.at ?? host.changedAt,
     publicCa,
     live,
     seenFromOutside,

@@ -6,6 +6,8 @@ export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 
   info?: boolean;
   /** Hosts with the same value share what is broken. By default it is the summary without the host's name. */
   sharedPart?: string;
+  /** Hosts that break at this link with the same value get one finding, however few they are. */
+  sameFault?: string;
   /** The fix where many hosts share it, if that is another. */
   fixForMany?: string;
   /** Also show how the node resolves the host, or whether it can connect to this address. */
@@ -15,5 +17,7 @@ export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 
 /** One link of a host's chain, and the cause that is named when it is the first to break. */
 export interface Link {
   code: string;
+  /** It also judges a host that is not looked up: a wildcard, or a name that only a Certificate asks for. */
+  needsNoLookup?: boolean;
   inspect(chain: Chain): Break | undefined;
 }

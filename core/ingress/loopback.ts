@@ -1,4 +1,5 @@
 import { isLoopback, isUnder } from '../basics/names.ts';
+import { isJudgedByObjects } from '../cluster/host-info.ts';
 import type { Chain } from './chain.ts';
 import { isPublicAddress } from './public-ca.ts';
 
@@ -11,7 +12,7 @@ export const LOOPBACK_REASON =
  * has a public address, since that is no laptop's.
  */
 export function leadsToLoopback({ host, seen, outside }: Chain): boolean {
-  if (seen.ownAddresses.some(isPublicAddress)) return false;
+  if (isJudgedByObjects(host) || seen.ownAddresses.some(isPublicAddress)) return false;
   const addresses = [...(seen.pod?.addresses ?? []), ...(outside?.addresses ?? [])];
   // Browsers take names under localhost to be loopback, and ask no server.
   return addresses.length > 0 ? addresses.every(isLoopback) : isUnder(host.name, 'localhost');

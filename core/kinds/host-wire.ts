@@ -2,6 +2,8 @@
 import { create } from '@bufbuild/protobuf';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { distinct } from '../basics/collections.ts';
+import { isJudgedByObjects } from '../cluster/host-info.ts';
+import { isFromHere } from '../cluster/origin.ts';
 import { caaNamesOf, challengePathOf, startZonesOf } from '../ingress/targets.ts';
 import type { HostProbe } from '../probes/probe.ts';
 
@@ -16,10 +18,10 @@ const POLICIES = {
 
 export function encodeHostProbe(probe: HostProbe): pb.HostProbe {
   const { host, stepTimeoutMs } = probe;
-  // A wildcard is judged by its name alone, so there is nothing to fetch.
-  if (host.name.startsWith('*.')) {
+  // With no start zones and this policy, the agent sends nothing.
+  if (isJudgedByObjects(host)) {
     return create(pb.HostProbeSchema, {
-      name: host.name.slice(2),
+      name: host.name.replace(/^\*\./, ''),
       stepTimeoutMs,
       cachePolicy: pb.CachePolicy.IF_KNOWN,
     });
@@ -37,6 +39,7 @@ export function encodeHostProbe(probe: HostProbe): pb.HostProbe {
       MAX_OWN_ADDRESSES,
     ),
     path: probe.fetches ? challengePathOf(host) : '',
+    visitsHttps: probe.fetches && !isFromHere(probe),
     expectedBody: host.acme?.challenge?.key ?? '',
     allowedRanges: probe.allowedRanges,
   });

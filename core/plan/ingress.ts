@@ -4,7 +4,7 @@ import { addressType, isDnsName, isUnder } from '../basics/names.ts';
 import type { HostInfo } from '../cluster/host-info.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import type { Settings } from '../cluster/settings.ts';
-import { publicCaOf, registryOf } from '../ingress/public-ca.ts';
+import { registryOf } from '../ingress/public-ca.ts';
 import type { Group } from '../probes/groups.ts';
 import { type HostProbe, idOf } from '../probes/probe.ts';
 import { nameserverOf } from '../topology/cluster-dns.ts';
@@ -27,9 +27,9 @@ export interface HostPlanning {
   now: number;
 }
 
-/** A wildcard has no name to resolve. All that can be wrong with one is how its certificate is asked for. */
+/** A wildcard has no name to resolve. All that can be wrong with one is its certificate. */
 function isProbed(host: HostInfo): boolean {
-  return !host.name.startsWith('*.') || (host.acme?.method === 'HTTP-01' && publicCaOf(host) !== undefined);
+  return !host.name.startsWith('*.') || host.certificate !== undefined || host.acme?.method !== undefined;
 }
 
 const corefilesOf = memoized((pods: Inventory['dnsPods']) => distinct(pods.map(({ corefile }) => corefile)));

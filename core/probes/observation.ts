@@ -1,5 +1,6 @@
 // What an agent saw on its way from a host's authority to its web server. The schema documents each field.
 import type { Ending } from './fault.ts';
+import type { HttpResult, TlsResult } from './web-steps.ts';
 
 export interface HostLookup {
   server: string;
@@ -57,11 +58,23 @@ export interface Fetch {
   worksWithProxyLine: boolean;
 }
 
+export interface HttpsVisit {
+  address: string;
+  /** Of the TCP handshake. Unset where the address was not dialled. */
+  ending?: Ending;
+  tls?: TlsResult;
+  http?: HttpResult;
+}
+
 export interface HostObservation {
+  /** When the run began, on the aggregator's clock. Unset in evidence that an earlier version saved. */
+  at?: number;
   pod?: HostLookup;
   authority?: HostLookup;
   others: HostLookup[];
   caa: CaaLookup[];
   ownAddresses: string[];
   fetches: Fetch[];
+  /** Unset where no address was fetched, or the agent is too old to visit one. */
+  https?: HttpsVisit[];
 }

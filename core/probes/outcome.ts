@@ -1,8 +1,10 @@
 import type { Family } from '../basics/names.ts';
 import type { DnsAnswer } from './answer.ts';
-import type { ServedCertificate } from './certificate.ts';
 import type { Ending } from './fault.ts';
 import type { HostObservation } from './observation.ts';
+import type { HttpResult, TlsResult } from './web-steps.ts';
+
+export type { HttpResult, TlsResult };
 
 /** An agent's own network stack. What it could not read is unset. */
 export interface Inspection {
@@ -13,23 +15,6 @@ export interface Inspection {
   /** With an empty prefix where none leads to the address. */
   route?: { prefix: string; device: string; deviceIsBridge: boolean; vxlanMac?: string };
   arrivedAgoMs?: number;
-}
-
-/** A step after the TCP handshake. It has no ending where the agent stalled or failed, which says nothing. */
-interface Step {
-  ending?: Ending;
-  detail?: string;
-}
-
-export interface TlsResult extends Step {
-  certificate?: ServedCertificate;
-  portIsPlain?: boolean;
-}
-
-export interface HttpResult extends Step {
-  status?: number;
-  location?: string;
-  portIsTls?: boolean;
 }
 
 /** What only some probes report. The schema documents each field. */

@@ -1,6 +1,7 @@
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { isIpAddress } from '../basics/names.ts';
-import type { Fetch, FetchEnd, Hop, HostLookup, HostObservation } from '../probes/observation.ts';
+import type { Fetch, FetchEnd, Hop, HostLookup, HostObservation, HttpsVisit } from '../probes/observation.ts';
+import { decodeHttp, decodeTls } from './reach-wire.ts';
 import { clip, ENDINGS, truncate } from './wire-basics.ts';
 
 const MAX_ITEMS = 16;
@@ -63,8 +64,18 @@ function decodeFetch(fetch: pb.Fetch): Fetch {
   };
 }
 
-export function decodeHostResult(result: pb.HostResult): HostObservation {
+function decodeVisit({ address, reason, tls, http }: pb.HttpsVisit): HttpsVisit {
   return {
+    address: clip(address),
+    ending: ENDINGS[reason],
+    tls: tls && decodeTls(tls),
+    http: http && decodeHttp(http),
+  };
+}
+
+export function decodeHostResult(result: pb.HostResult, at?: number): HostObservation {
+  return {
+    at,
     pod: result.pod && decodeLookup(result.pod),
     authority: result.authority && decodeLookup(result.authority),
     others: some(result.others).map(decodeLookup),
@@ -77,5 +88,6 @@ export function decodeHostResult(result: pb.HostResult): HostObservation {
     })),
     ownAddresses: addressesOf(result.ownAddresses),
     fetches: some(result.fetches).map(decodeFetch),
+    https: result.https.length > 0 ? some(result.https).map(decodeVisit) : undefined,
   };
 }

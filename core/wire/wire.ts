@@ -117,7 +117,7 @@ export function decodeResult(result: pb.Result, receivedAt: number): Outcome | u
       ending,
       rttMs: result.rttUs / 1000,
       answer: result.dns && decodeAnswer(result.dns),
-      host: result.host && decodeHostResult(result.host),
+      host: result.host && decodeHostResult(result.host, receivedAt - result.ageMs),
       more: decodeParticulars(result),
       detail: clip(result.detail) || undefined,
     }

@@ -15,6 +15,7 @@ import { checkSpec } from './check-spec.ts';
 import type { HostContext } from './context.ts';
 import { fetchAll } from './fetch-all.ts';
 import { canonical } from './guard.ts';
+import { visitHttps } from './https.ts';
 import { isDenial, lookUp, lookUpAsPod } from './lookup.ts';
 import { plainName } from './names.ts';
 import { type FetchPlan, fetchAt } from './redirects.ts';
@@ -70,13 +71,15 @@ async function follow(context: HostContext, spec: HostProbe): Promise<HostResult
   });
   const addressesOf = (...lookups: (Lookup | undefined)[]): string[] =>
     lookups.flatMap((lookup) => lookup?.addresses ?? []).map(canonical);
-  const fetches = fetchEverywhere(context, spec, [
+  const sources = [
     pod.then(addressesOf),
     authority.then((found) => addressesOf(found?.lookup)),
     own,
     others.then((lookups) => addressesOf(...lookups)),
-  ]);
-  await Promise.all([authorityLookup, caa, own, fetches]);
+  ];
+  const fetches = fetchEverywhere(context, spec, sources);
+  const https = spec.path && spec.visitsHttps ? fetchAll(sources, (address) => visitHttps(context, address)) : [];
+  await Promise.all([authorityLookup, caa, own, fetches, https]);
   return create(HostResultSchema, {
     pod: await pod,
     authority: await authorityLookup,
@@ -84,6 +87,7 @@ async function follow(context: HostContext, spec: HostProbe): Promise<HostResult
     caa: await caa,
     ownAddresses: await own,
     fetches: await fetches,
+    https: await https,
   });
 }
 

@@ -7,8 +7,8 @@ import { open } from '../ingress/connect.ts';
 import { hostOf, MAX_URL_LENGTH } from '../ingress/request.ts';
 import { type Reading, readResponse } from '../ingress/response.ts';
 import { clipDetail, type Failure, type Outcome, type ProbeContext } from '../outcome.ts';
-import { servedCertificate } from './certificate.ts';
-import { gotAlert, gotPlainReply, shakeHands } from './handshake.ts';
+import { servedCertificate } from '../tls/certificate.ts';
+import { gotAlert, gotPlainReply, shakeHands } from '../tls/handshake.ts';
 
 const READING: Reading = { purpose: 'reach', readsBody: false };
 const BAD_REQUEST = 400;

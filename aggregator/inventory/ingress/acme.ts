@@ -100,6 +100,7 @@ export function indexAcme(objects: AcmeObjects, eventsOf: EventFinder): AcmeInde
         certificate,
         challenge: isLiveHttp(challenge) ? challengeInfo(challenge) : undefined,
         caError: caError(name),
+        challengedAt: own.findLast((it) => it.outcome === 'open')?.createdAt,
       };
       return { acme, namespace: challenge.ref.namespace };
     }
@@ -116,7 +117,7 @@ export function indexAcme(objects: AcmeObjects, eventsOf: EventFinder): AcmeInde
   return { plan, describe, challengesOf: (name) => current(name, challenges) };
 }
 
-function byName<T extends ObjectRecord & { names: string[] }>(records: T[]): Map<string, T[]> {
+export function byName<T extends ObjectRecord & { names: string[] }>(records: T[]): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const record of oldestFirst(records)) for (const name of record.names) addTo(groups, name, record);
   return groups;

@@ -1,4 +1,5 @@
 // What an object asks of external-dns and cert-manager.
+import type { IssuerInfo } from '../../../core/cluster/certificate-info.ts';
 import { addressesOf, hostNames, type Metadata, textOf } from './objects.ts';
 
 const EXTERNAL_DNS_PREFIXES = ['external-dns.kubernetes.io/', 'external-dns.alpha.kubernetes.io/'];
@@ -8,6 +9,8 @@ export interface IssuerRef {
   kind?: string;
   group?: string;
 }
+
+export type NamedIssuer = Pick<IssuerInfo, 'kind' | 'name' | 'group'>;
 
 /** A wish for a certificate. */
 export interface IssuerChoice {
@@ -38,12 +41,23 @@ export function issuerChoice(ref: IssuerRef | undefined, metadata: Metadata | un
   return { issuer: `${kind}/${namespace}/${textOf(ref?.name)}`, labels: metadata?.labels ?? {} };
 }
 
-export function annotatedIssuer(metadata: Metadata | undefined): IssuerChoice | undefined {
+export function namedIssuer(ref: IssuerRef | undefined): NamedIssuer {
+  const group = ref?.group === 'cert-manager.io' ? undefined : textOf(ref?.group);
+  return { kind: textOf(ref?.kind) ?? 'Issuer', name: textOf(ref?.name) ?? '', group };
+}
+
+/** Undefined where the annotations ask for no certificate. With no issuer, they ask for cert-manager's default. */
+export function annotatedRequest(metadata: Metadata | undefined): { issuer?: NamedIssuer } | undefined {
   const read = (name: string): string | undefined => metadata?.annotations?.[`cert-manager.io/${name}`];
   const clusterIssuer = read('cluster-issuer');
-  if (clusterIssuer) return issuerChoice({ name: clusterIssuer, kind: 'ClusterIssuer' }, metadata);
+  if (clusterIssuer) return { issuer: namedIssuer({ name: clusterIssuer, kind: 'ClusterIssuer' }) };
   // The controller for OpenShift Routes says issuer-name.
   const name = read('issuer') ?? read('issuer-name');
-  if (name) return issuerChoice({ name, kind: read('issuer-kind'), group: read('issuer-group') }, metadata);
-  return metadata?.annotations?.['kubernetes.io/tls-acme'] === 'true' ? { labels: metadata.labels ?? {} } : undefined;
+  if (name) return { issuer: namedIssuer({ name, kind: read('issuer-kind'), group: read('issuer-group') }) };
+  return metadata?.annotations?.['kubernetes.io/tls-acme'] === 'true' ? {} : undefined;
+}
+
+export function annotatedIssuer(metadata: Metadata | undefined): IssuerChoice | undefined {
+  const request = annotatedRequest(metadata);
+  return request && (request.issuer ? issuerChoice(request.issuer, metadata) : { labels: metadata?.labels ?? {} });
 }

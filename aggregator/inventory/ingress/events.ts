@@ -10,6 +10,8 @@ const GROUPS = new Map([
   ['Gateway', ['gateway.networking.k8s.io']],
   ['HTTPRoute', ['gateway.networking.k8s.io']],
   ['Route', ['route.openshift.io']],
+  ['Certificate', ['cert-manager.io']],
+  ['CertificateRequest', ['cert-manager.io']],
   ['Order', ['acme.cert-manager.io']],
   ['Challenge', ['acme.cert-manager.io']],
 ]);

@@ -73,12 +73,16 @@ function serve(name: string, ways: Attachment[]): ServedHost {
   const [secure] = ways.filter((it) => it.listener?.tlsSecret).sort((a, b) => specificity(b) - specificity(a));
   const choice = secure?.gateway.choice;
   const certified = secure?.listener?.hostname;
+  const request = secure?.gateway.request;
   return {
     name,
     addresses: merged('addresses'),
     // external-dns takes the target from the Gateway, never from a route.
     targets: merged('targets'),
     tlsSecret: secure?.listener?.tlsSecret,
+    tlsNamespace: secure?.listener?.tlsNamespace,
+    tls: ways.some((it) => it.listener?.endsTls) ? 'terminated' : undefined,
+    asks: request && { ...request, lacksTlsEntry: !certified },
     wish: choice && certified ? { ...choice, name: certified } : undefined,
     conditions: distinct(
       ways.flatMap((it) => [...it.conditions, ...(it.listener?.conditions ?? []), ...it.gateway.conditions]),

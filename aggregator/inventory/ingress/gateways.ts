@@ -1,5 +1,12 @@
 import { timeOf } from '../objects/wire.ts';
-import { annotatedIssuer, externalDnsHosts, externalDnsTargets, type IssuerChoice } from './annotations.ts';
+import {
+  annotatedIssuer,
+  annotatedRequest,
+  externalDnsHosts,
+  externalDnsTargets,
+  type IssuerChoice,
+  type NamedIssuer,
+} from './annotations.ts';
 import {
   addressesOf,
   type Condition,
@@ -28,7 +35,7 @@ type Gateway = Custom<
       hostname?: string;
       port?: number;
       protocol?: string;
-      tls?: { mode?: string; certificateRefs?: { name?: string }[] };
+      tls?: { mode?: string; certificateRefs?: { name?: string; namespace?: string }[] };
     }[];
   },
   {
@@ -59,6 +66,8 @@ export interface Listener {
   port?: number;
   takesHttp: boolean;
   tlsSecret?: string;
+  tlsNamespace: string;
+  endsTls: boolean;
   conditions: Remark[];
 }
 
@@ -68,6 +77,7 @@ export interface GatewayRecord extends ObjectRecord {
   targets: string[];
   annotatedHosts: string[];
   choice?: IssuerChoice;
+  request?: { issuer?: NamedIssuer };
   conditions: Remark[];
 }
 
@@ -96,12 +106,15 @@ export function slimGateway(gateway: Gateway): GatewayRecord | undefined {
       port,
       takesHttp: protocol === 'HTTP' || protocol === 'HTTPS',
       tlsSecret: tls?.mode === 'Passthrough' ? undefined : textOf(tls?.certificateRefs?.[0]?.name),
+      tlsNamespace: textOf(tls?.certificateRefs?.[0]?.namespace) ?? record.ref.namespace,
+      endsTls: protocol === 'HTTPS',
       conditions: falseConditions(status?.listeners?.find((it) => it.name === name)?.conditions),
     })),
     addresses: addressesOf((status?.addresses ?? []).map((it) => it.value)),
     targets: externalDnsTargets(metadata),
     annotatedHosts: externalDnsHosts(metadata),
     choice: annotatedIssuer(metadata),
+    request: annotatedRequest(metadata),
     conditions: falseConditions(status?.conditions),
   };
 }

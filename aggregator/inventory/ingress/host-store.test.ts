@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { slimService, slimSlice } from '../services.ts';
 import { createStore } from '../store.ts';
-import { slimCertificate, slimChallenge, slimOrder } from './cert-manager.ts';
+import { slimCertificate, slimChallenge, slimOrder, slimRequest } from './cert-manager.ts';
 import { slimHostEvent } from './events.ts';
 import { slimGateway, slimHttpRoute } from './gateways.ts';
 import { slimIngress } from './ingresses.ts';
@@ -12,6 +12,7 @@ const NOW = 9_000_000;
 const CUTS = {
   ...{ ingresses: slimIngress, gateways: slimGateway, httpRoutes: slimHttpRoute, routes: slimRoute },
   ...{ certificates: slimCertificate, orders: slimOrder, challenges: slimChallenge, hostEvents: slimHostEvent },
+  requests: slimRequest,
   ...{ issuers: slimIssuer, clusterIssuers: slimIssuer, services: slimService, slices: slimSlice },
 };
 const at = (seconds) => new Date(seconds * 1000).toISOString();

@@ -1,7 +1,8 @@
 import type { Collection } from '../objects/collection.ts';
 import { derive, difference } from '../objects/unchanged.ts';
 import { indexAcme } from './acme.ts';
-import type { CertificateRecord, ChallengeRecord, OrderRecord } from './cert-manager.ts';
+import type { CertificateRecord, ChallengeRecord, OrderRecord, RequestRecord } from './cert-manager.ts';
+import { indexCertificates } from './certificates.ts';
 import { createDates, type Dates } from './dates.ts';
 import { type EventFinder, eventFinder, type HostEvent } from './events.ts';
 import { gatewaySources } from './gateway-sources.ts';
@@ -18,6 +19,7 @@ export interface HostCollections {
   httpRoutes: Collection<HttpRouteRecord>;
   routes: Collection<SourceRecord>;
   certificates: Collection<CertificateRecord>;
+  requests: Collection<RequestRecord>;
   orders: Collection<OrderRecord>;
   challenges: Collection<ChallengeRecord>;
   issuers: Collection<IssuerRecord>;
@@ -83,9 +85,12 @@ export function createHostStore(from: HostCollections, now: () => number): (solv
       challenges: ChallengeRecord[],
       issuers: IssuerRecord[],
       solvers: SolverService[],
+      requests: RequestRecord[],
+      ...listedKinds: string[]
     ) => ({
       ...{ certificates, challenges, eventsOf },
       acmeIndex: indexAcme({ certificates, orders, challenges, issuers, solvers }, eventsOf),
+      certificateOf: indexCertificates({ certificates, requests, orders, challenges, issuers, listedKinds }, eventsOf),
     }),
   );
   let joined: JoinedHosts = { hosts: [] };
@@ -104,8 +109,17 @@ export function createHostStore(from: HostCollections, now: () => number): (solv
         trackers.challenges.records(),
         allIssuers(issuers.items(), clusterIssuers.items()),
         solvers,
+        from.requests.items(),
+        isWhole(certificates) ? 'Certificate' : '',
+        isWhole(issuers) ? 'Issuer' : '',
+        isWhole(clusterIssuers) ? 'ClusterIssuer' : '',
       ),
     );
+}
+
+function isWhole(collection: Collection<unknown>): boolean {
+  const { listed, gap } = collection.state();
+  return listed && gap === undefined;
 }
 
 /** Oldest first. Sorting what was in order the last time takes one pass. */

@@ -1,13 +1,24 @@
 import { isUnder } from '../../../core/basics/names.ts';
+import type { ConditionInfo, IssuerInfo } from '../../../core/cluster/certificate-info.ts';
 import type { AcmeInfo } from '../../../core/cluster/host-info.ts';
-import { type Custom, cutObject, hostNames, keyOf, textOf } from './objects.ts';
+import {
+  type Condition,
+  type Custom,
+  conditionOf,
+  cutObject,
+  hostNames,
+  keyOf,
+  type ObjectRecord,
+  textOf,
+} from './objects.ts';
 
 const MAX_SOLVERS = 256;
+const TYPES = ['acme', 'ca', 'vault', 'selfSigned', 'venafi'] as const;
 
 type Selector = { dnsNames?: string[]; dnsZones?: string[]; matchLabels?: Record<string, string> };
 type Issuer = Custom<
   { acme?: { server?: string; solvers?: { selector?: Selector; http01?: object; dns01?: object }[] } },
-  unknown
+  { conditions?: Condition[] }
 >;
 
 interface Solver {
@@ -18,8 +29,10 @@ interface Solver {
   labels: [string, string][];
 }
 
-export interface IssuerRecord {
+export interface IssuerRecord extends ObjectRecord {
   key: string;
+  type?: IssuerInfo['type'];
+  ready?: ConditionInfo;
   /** Unset for a CA, self-signed, Vault or other issuer. */
   acme?: { server?: string; solvers: Solver[] };
 }
@@ -37,7 +50,13 @@ export function slimIssuer(issuer: Issuer): IssuerRecord | undefined {
       labels: Object.entries(selector?.matchLabels ?? {}),
     }),
   );
-  return { key: keyOf(record.ref), acme: acme ? { server: textOf(acme.server), solvers } : undefined };
+  return {
+    ...record,
+    key: keyOf(record.ref),
+    type: TYPES.find((type) => Object.hasOwn(issuer.spec ?? {}, type)),
+    ready: conditionOf(issuer.status?.conditions, 'Ready'),
+    acme: acme ? { server: textOf(acme.server), solvers } : undefined,
+  };
 }
 
 /**

@@ -3,6 +3,7 @@ import type { HostInfo, HostSource } from '../../../core/cluster/host-info.ts';
 import { keepIfSame } from '../objects/unchanged.ts';
 import type { AcmeIndex } from './acme.ts';
 import type { CertificateRecord, ChallengeRecord } from './cert-manager.ts';
+import type { CertificateIndex } from './certificates.ts';
 import { type EventFinder, newest } from './events.ts';
 import { keyOf, MAX_HOSTS_PER_OBJECT, type ObjectRecord, oldestFirst } from './objects.ts';
 import type { Serving, SourceRecord } from './source-record.ts';
@@ -16,6 +17,7 @@ export interface HostBackground {
   certificates: CertificateRecord[];
   challenges: ChallengeRecord[];
   acmeIndex: AcmeIndex;
+  certificateOf: CertificateIndex;
   eventsOf: EventFinder;
 }
 
@@ -41,7 +43,7 @@ export function joinHosts(
   dateOf: (object: ObjectRecord) => number,
   previous: HostInfo[],
 ): JoinedHosts {
-  const { acmeIndex, eventsOf } = background;
+  const { acmeIndex, certificateOf, eventsOf } = background;
   const drafts = new Map<string, Draft>();
   let overfull = false;
   let crowded: ObjectRecord | undefined;
@@ -68,8 +70,7 @@ export function joinHosts(
     for (const host of bounded(source, source.hosts)) add(host.name, source, { source, host });
   }
   for (const certificate of background.certificates) {
-    const asked = certificate.names.filter((name) => acmeIndex.plan(name, certificate.choice)?.method === 'HTTP-01');
-    for (const name of bounded(certificate, asked)) add(name, certificate);
+    for (const name of bounded(certificate, certificate.names)) add(name, certificate);
   }
   for (const challenge of oldestFirst(background.challenges)) {
     const { host, method } = challenge;
@@ -85,7 +86,8 @@ export function joinHosts(
     // It stays when a Challenge or a source goes. A Certificate's date gives way to the first source's.
     const floor = old && (old.sources.length > 0 || own.length === 0) ? old.changedAt : 0;
     const changedAt = greatest([floor, draft.changedAt, ...acmeIndex.challengesOf(name).map(dateOf)]);
-    const host = keepIfSame(old, { name, namespace, sources: own, acme, changedAt });
+    const certified = certificateOf(name, draft.servings);
+    const host = keepIfSame(old, { name, namespace, sources: own, acme, ...certified, changedAt });
     madeFrom.set(host, { draft, background });
     return host;
   }
@@ -119,8 +121,21 @@ function isSameDraft(a: Draft, b: Draft): boolean {
 }
 
 function hostSource({ source, host }: Serving, eventsOf: EventFinder): HostSource {
-  const { addresses, targets, tlsSecret, conditions, gateways = [] } = host;
+  const { addresses, targets, tlsSecret, tlsNamespace, tls, conditions, gateways = [] } = host;
   const warnings = newest([...[source, ...gateways].flatMap(eventsOf), ...conditions]).map((it) => it.text);
   const { kind, apiVersion, namespace, name, uid } = source.ref;
-  return { addresses, targets, tlsSecret, warnings, mute: source.mute, kind, apiVersion, namespace, name, uid };
+  return {
+    addresses,
+    targets,
+    tlsSecret,
+    tlsNamespace,
+    tls,
+    warnings,
+    mute: source.mute,
+    kind,
+    apiVersion,
+    namespace,
+    name,
+    uid,
+  };
 }

@@ -3,6 +3,7 @@ import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { distinct, greatest } from '../../../core/basics/collections.ts';
 import { readExpiry } from '../../../core/basics/expiry.ts';
 import { isDnsName, isIpAddress } from '../../../core/basics/names.ts';
+import type { ConditionInfo } from '../../../core/cluster/certificate-info.ts';
 import type { HostSource, ObjectRef } from '../../../core/cluster/host-info.ts';
 import { canonical, describe, nameOf, timeOf, type Wire } from '../objects/wire.ts';
 
@@ -118,6 +119,18 @@ export function falseConditions(conditions: Condition[] | undefined): Remark[] {
       text: describe(textOf(it.reason) ?? `Not ${it.type}`, textOf(it.message)),
       at: timeOf(it.lastTransitionTime),
     }));
+}
+
+/** Undefined where the condition is absent or Unknown. */
+export function conditionOf(conditions: Condition[] | undefined, type: string): ConditionInfo | undefined {
+  const found = conditions?.find((it) => it.type === type && (it.status === 'True' || it.status === 'False'));
+  return (
+    found && {
+      holds: found.status === 'True',
+      text: describe(textOf(found.reason), textOf(found.message)),
+      since: timeOf(found.lastTransitionTime) || undefined,
+    }
+  );
 }
 
 export function trueCondition(conditions: Condition[] | undefined, type: string): Condition | undefined {

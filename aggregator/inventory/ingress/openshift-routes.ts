@@ -48,6 +48,7 @@ export function slimRoute(route: Route): SourceRecord | undefined {
       addresses: addressesOf(serving.filter((it) => it.admitted).map((it) => it.address)),
       targets,
       tlsSecret: textOf(tls?.externalCertificate?.name),
+      tls: tls && (tls.termination === 'passthrough' ? 'passthrough' : 'terminated'),
       tlsMode: tls && [textOf(tls.termination), textOf(tls.insecureEdgeTerminationPolicy)].join(),
       wish: choice && isOwn ? { ...choice, name } : undefined,
       conditions: serving.flatMap((it) => it.conditions),

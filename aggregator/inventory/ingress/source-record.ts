@@ -1,4 +1,5 @@
-import type { IssuerChoice } from './annotations.ts';
+import type { HostSource } from '../../../core/cluster/host-info.ts';
+import type { IssuerChoice, NamedIssuer } from './annotations.ts';
 import type { ObjectRecord, Remark } from './objects.ts';
 
 /** An Ingress, HTTPRoute, Gateway or Route, with the hosts that it serves. */
@@ -11,6 +12,10 @@ export interface ServedHost {
   addresses: string[];
   targets: string[];
   tlsSecret?: string;
+  tlsNamespace?: string;
+  tls?: HostSource['tls'];
+  /** Its annotations ask for a certificate, from an issuer of any kind. */
+  asks?: { issuer?: NamedIssuer; lacksTlsEntry?: boolean };
   /** How a Route ends TLS, which it may do with no Secret. */
   tlsMode?: string;
   /** What annotations ask cert-manager for. The name may be a wildcard over this host. */

@@ -69,6 +69,7 @@ function refusalOf(chain: Chain, ca: PublicCa): Refusal | undefined {
 
 export const acmeNameNotIssuable: Link = {
   code: 'acme-name-not-issuable',
+  needsNoLookup: true,
   inspect(chain) {
     const { publicCa, host } = chain;
     const refusal = publicCa && refusalOf(chain, publicCa);

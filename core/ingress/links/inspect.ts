@@ -1,3 +1,4 @@
+import { isJudgedByObjects } from '../../cluster/host-info.ts';
 import type { HostObservation } from '../../probes/observation.ts';
 import type { HostProbe } from '../../probes/probe.ts';
 import { buildChain, type Chain, fails } from '../chain.ts';
@@ -44,13 +45,16 @@ export interface Inspection {
 // Each observation is looked at on every tick, and thousands are kept.
 const inspections = new WeakMap<HostObservation, Inspection>();
 
+function linksFor(chain: Chain): readonly Link[] {
+  return isJudgedByObjects(chain.host) || leadsToLoopback(chain) ? LINKS.filter((link) => link.needsNoLookup) : LINKS;
+}
+
 export function inspect(probe: HostProbe, seen: HostObservation): Inspection {
   const known = inspections.get(seen);
   if (known?.chain.host === probe.host) return known;
   const chain = buildChain(probe, seen);
   let broken: Inspection['broken'];
-  // That a public CA refuses such a name is known without following it.
-  for (const link of leadsToLoopback(chain) ? [acmeNameNotIssuable] : LINKS) {
+  for (const link of linksFor(chain)) {
     const found = link.inspect(chain);
     if (found && (!broken || !found.info)) broken = { ...found, code: link.code };
     if (broken && !broken.info) break;

@@ -12,7 +12,7 @@ rules:
   - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch] }
   - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, httproutes], verbs: [list, watch] }
   - { apiGroups: [route.openshift.io], resources: [routes], verbs: [list, watch] }
-  - { apiGroups: [cert-manager.io], resources: [certificates, issuers, clusterissuers], verbs: [list, watch] }
+  - { apiGroups: [cert-manager.io], resources: [certificates, certificaterequests, issuers, clusterissuers], verbs: [list, watch] }
   - { apiGroups: [acme.cert-manager.io], resources: [orders, challenges], verbs: [list, watch] }
   # Which ports the API server must reach.
   - apiGroups: [admissionregistration.k8s.io]

@@ -1,0 +1,19 @@
+import type { ServedCertificate } from './certificate.ts';
+import type { Ending } from './fault.ts';
+
+/** A step after the TCP handshake. It has no ending where the agent stalled or failed, which says nothing. */
+interface Step {
+  ending?: Ending;
+  detail?: string;
+}
+
+export interface TlsResult extends Step {
+  certificate?: ServedCertificate;
+  portIsPlain?: boolean;
+}
+
+export interface HttpResult extends Step {
+  status?: number;
+  location?: string;
+  portIsTls?: boolean;
+}
