@@ -27,19 +27,41 @@ function measuredCut(path: Path, backend: ReachBackend): Finding | undefined {
   const { measurement } = path;
   const { open, samePort, hosts, node = '' } = crossingTo(measurement, backend) ?? {};
   const isOwnPolicy = causeAt(measurement, ['probe-blocked'], backend) || permissionOf(path, backend).agent === false;
-  if (open !== false || samePort !== false || !hosts || !isAnswered(backend.control) || isOwnPolicy) return undefined;
+  // Behind a fresh cut, the host agent needs some seconds to find another route to the aggregator, and tries nothing.
+  const failsAtHome = backend.control?.ending !== undefined && !isAnswered(backend.control);
+  if (open !== false || samePort !== false || !hosts || failsAtHome || isOwnPolicy) return undefined;
   const pair = `${measurement.caller.node} and ${node}`;
   const statement = {
     severity: 'critical' as const,
     nodes: [measurement.caller.node, node].sort(),
     summary: `The pod network does not carry traffic between ${pair}, while the two nodes reach each other.`,
     evidence: [
-      `the backend answers ${node} itself, and not ${agentWords(measurement.agent)}`,
+      `the backend does not answer ${agentWords(measurement.agent)}${isAnswered(backend.control) ? `, and answers ${node} itself` : ''}`,
       `whydns's own pod on ${node} does not answer that agent on either of two ports, and its host agents answer each other`,
     ],
     fix: `Run whydns sweep, which can tell the node at fault and a narrower cause. On ${pair}, check the network plugin's pod, the routes to the pods, IP forwarding, and that the overlay's traffic is allowed.`,
   };
   return oneOffFinding('overlay-broken', statement, measurement);
+}
+
+/** As `measuredCut`, for one port. A policy gives the same silence, so the policies must have been read. */
+function measuredFilter(path: Path, backend: ReachBackend): Finding | undefined {
+  const { measurement } = path;
+  const { open, samePort, node = '' } = crossingTo(measurement, backend) ?? {};
+  if (!open || samePort !== false || !isAnswered(backend.control) || !permissionOf(path, backend).agent)
+    return undefined;
+  const way = `from the pods on ${measurement.caller.node} to those on ${node}`;
+  const statement = {
+    severity: 'critical' as const,
+    nodes: [measurement.caller.node, node].sort(),
+    summary: `Connections ${way} are dropped on TCP ${backend.port}, while another port passes.`,
+    evidence: [
+      `the backend answers ${node} itself, and not ${agentWords(measurement.agent)}`,
+      `whydns's own pod on ${node} answers that agent on its own port, and is silent on ${backend.port}, where an open path gives a refusal`,
+    ],
+    fix: `Allow TCP ${backend.port} ${way}: check security groups, network ACLs and host firewalls. Run whydns sweep for the whole range, and for the node at fault.`,
+  };
+  return oneOffFinding('pod-ports-filtered', statement, measurement);
 }
 
 export const networkHop: HopJudge = (path) => {
@@ -59,7 +81,7 @@ export const networkHop: HopJudge = (path) => {
     return blaming(
       [
         ...cut.map((backend) => causeOnTheWay(measurement, backend)),
-        ...cut.map((backend) => measuredCut(path, backend)),
+        ...cut.map((backend) => measuredCut(path, backend) ?? measuredFilter(path, backend)),
       ],
       `whydns's own traffic does not get from ${caller.node} to ${placesOf(cut)}`,
     );

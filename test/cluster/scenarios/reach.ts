@@ -35,6 +35,20 @@ const RARER = [
   to('192.168.77.11:30080', undefined, /shop\/orders/),
   to('192.168.77.2:80'),
   to('192.168.77.2:81', ['backends', 'target-unreachable'], /refuses connections/),
+  to('www.example.com:80'),
+  to('nowhere.example.com:80', ['name', 'target-unreachable']),
+  { ...to('manual'), after: 'add_rarer' },
+  to('forgotten', NO_ENDPOINTS, /no selector/),
+  to('192.168.77.200:80', undefined, /shop\/balanced/),
+  { args: ['orders', '--pod', 'shop/on-host'] },
+  { args: ['loopback', '--pod', 'shop/on-host'], broken: REFUSES },
+];
+
+const ACROSS_OTHER_FAULTS: ReachRow[] = [
+  { ...to('orders', ['network', 'pod-ports-filtered']), after: 'filter_port' },
+  { ...to('www.example.com:80', ['network', 'pod-egress-blocked']), after: 'block_egress' },
+  { ...to('fresh.example.com:80', ['name', 'dns-upstream-timeout']), after: 'silence_upstream' },
+  { ...to('orders', ['network', 'mtu-blackhole']), after: 'limit_size' },
 ];
 
 const acrossFaults = ({ roles }: Trial): ReachRow[] => [
@@ -44,7 +58,11 @@ const acrossFaults = ({ roles }: Trial): ReachRow[] => [
   },
   // The same node's older rules still work.
   to('orders'),
-  { ...to('orders', ['network', 'overlay-broken'], new RegExp(`"nodes":\\["${roles.faulty}"`)), after: 'cut_overlay' },
+  // A cut this fresh may be placed only between the two nodes.
+  {
+    ...to('orders', ['network', 'overlay-broken'], new RegExp(`"nodes":\\[[^\\]]*"${roles.faulty}"`)),
+    after: 'cut_overlay',
+  },
   // This path does not cross the cut.
   to('checkout'),
   { ...to('orders'), after: 'mend_overlay' },
@@ -74,5 +92,12 @@ export const REACH: Scenario[] = [
     faultyNode: 'without-dns',
     expect: [{ code: 'service-proxy-broken' }, { code: 'overlay-broken' }],
     judge: judgeReach(acrossFaults),
+  },
+  {
+    name: 'reach-other-cluster-faults',
+    fault,
+    faultyNode: 'without-dns',
+    expect: ACROSS_OTHER_FAULTS.map(({ broken }) => ({ code: broken?.[1] ?? '' })),
+    judge: judgeReach(() => ACROSS_OTHER_FAULTS),
   },
 ];

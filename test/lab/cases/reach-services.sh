@@ -1,4 +1,7 @@
 # No fault of the cluster: Services that work, and Services that their owner got wrong. The caller is checkout-0 on $peer.
+. "$HERE/egress.sh"
+. "$HERE/cases/mtu-blackhole.sh"
+code='' subject=''
 
 # pod NAME NODE LISTEN-ADDRESS LABELS [MORE-OF-THE-CONTAINER]
 pod() {
@@ -45,4 +48,26 @@ stall_proxy() {
   signal_proxy STOP "$peer"
   service late "selector: {app: orders}, $TO_HTTP" | kubectl -n shop apply -f -
 }
-heal() { signal_proxy CONT "$peer"; }
+filter_port() { drop "$node" forward 'iifname overlay tcp dport 8080'; }
+block_egress() { undrop; unmasquerade "$peer"; }
+silence_upstream() { masquerade "$peer"; drop world input "$(to_port 53)"; }
+limit_size() { undrop; narrow_tunnel; }
+heal() { signal_proxy CONT "$peer"; masquerade "$peer"; widen_tunnel; }
+
+# These add rarer kinds of Service and caller.
+add_rarer() {
+  local address
+  address=$(kubectl -n shop get pod orders-0 -o 'jsonpath={.status.podIP}')
+  {
+    service manual 'ports: [{port: 80}]'
+    service forgotten 'ports: [{port: 80}]'
+    service balanced "type: LoadBalancer, selector: {app: orders}, $TO_HTTP"
+    printf -- '---\n%s\n' "{apiVersion: discovery.k8s.io/v1, kind: EndpointSlice, addressType: IPv4,
+      metadata: {name: manual, labels: {kubernetes.io/service-name: manual}}, ports: [{port: 8080}], endpoints: [{addresses: [$address]}]}"
+    pod on-host "$peer" 18080 'app: on-host' | sed 's/spec: {/&hostNetwork: true, dnsPolicy: ClusterFirstWithHostNet, /; s/8080}/18080}/'
+  } | kubectl -n shop apply -f -
+  kubectl -n shop patch service balanced --subresource status -p '{"status": {"loadBalancer": {"ingress": [{"ip": "192.168.77.200"}]}}}'
+  kubectl -n shop wait pod on-host --for=condition=Ready --timeout=60s
+  within 30 opens manual
+  within 30 opens 192.168.77.200
+}
