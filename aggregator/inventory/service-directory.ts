@@ -6,7 +6,7 @@ import type { ServiceRecord, SliceRecord } from './services.ts';
 
 const MAX_SHARING_AN_ADDRESS = 16;
 
-function factsOf({ spec, routing }: ServiceRecord, slices: SliceRecord[]): ServiceFacts {
+export function factsOf({ spec, routing }: ServiceRecord, slices: SliceRecord[]): ServiceFacts {
   return {
     ...spec,
     type: routing.type,

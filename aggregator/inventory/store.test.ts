@@ -17,7 +17,7 @@ const slice = (name, ...endpoints) =>
 
 function setUp() {
   const names = ['nodes', 'services', 'slices', 'agents', 'warnings', 'dnsCandidates', 'corefiles'];
-  names.push('ingresses', 'gateways', 'httpRoutes', 'routes', 'certificates', 'requests');
+  names.push('ingresses', 'ingressClasses', 'gateways', 'httpRoutes', 'routes', 'certificates', 'requests');
   names.push('orders', 'challenges', 'issuers', 'clusterIssuers', 'hostEvents');
   names.push('policies', 'validating', 'mutating', 'apiServices', 'setupEvents');
   const items = Object.fromEntries(names.map((name) => [name, []]));

@@ -15,8 +15,6 @@ import type { WebhookRecord } from './webhooks.ts';
 
 export interface Sources extends HostCollections {
   nodes: Collection<NodeInfo>;
-  services: Collection<ServiceRecord>;
-  slices: Collection<SliceRecord>;
   agents: Collection<AgentRecord>;
   warnings: Collection<Warning>;
   setupEvents: Collection<SetupEvent>;
@@ -43,6 +41,7 @@ const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
   mutating: { name: 'mutating webhooks', essential: false },
   apiServices: { name: 'aggregated APIs', essential: false },
   ingresses: { name: 'ingresses', essential: false },
+  ingressClasses: { name: 'ingressclasses', essential: false },
   gateways: { name: 'gateways', essential: false },
   httpRoutes: { name: 'httproutes', essential: false },
   routes: { name: 'OpenShift routes', essential: false },

@@ -3,6 +3,7 @@ import { slimCorefile, slimDnsCandidate } from '../inventory/dns-pods.ts';
 import { slimCertificate, slimChallenge, slimOrder, slimRequest } from '../inventory/ingress/cert-manager.ts';
 import { slimHostEvent } from '../inventory/ingress/events.ts';
 import { slimGateway, slimHttpRoute } from '../inventory/ingress/gateways.ts';
+import { slimIngressClass } from '../inventory/ingress/ingress-classes.ts';
 import { slimIngress } from '../inventory/ingress/ingresses.ts';
 import { slimIssuer } from '../inventory/ingress/issuers.ts';
 import { slimRoute } from '../inventory/ingress/openshift-routes.ts';
@@ -68,6 +69,7 @@ export function watchSources(namespace: string, dnsNamespace: string | undefined
     ),
     apiServices: watch({ path: '/apis/apiregistration.k8s.io/v1/apiservices', slim: slimApiService }, context),
     ingresses: watch({ path: '/apis/networking.k8s.io/v1/ingresses', gradual: true, slim: slimIngress }, context),
+    ingressClasses: watch({ path: '/apis/networking.k8s.io/v1/ingressclasses', slim: slimIngressClass }, context),
     gateways: watch({ path: `${GATEWAY_API}/gateways`, slim: slimGateway }, context),
     httpRoutes: watch({ path: `${GATEWAY_API}/httproutes`, slim: slimHttpRoute }, context),
     routes: watch({ path: '/apis/route.openshift.io/v1/routes', slim: slimRoute }, context),

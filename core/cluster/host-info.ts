@@ -1,12 +1,13 @@
 // An ingress host, gathered from every object that names it.
 import { memoized } from '../basics/collections.ts';
 import type { CertificateInfo, UnmetWish } from './certificate-info.ts';
+import type { HostRouting } from './host-routing.ts';
 import type { ObjectRef } from './object-ref.ts';
 
 export type { ObjectRef };
 
 /** An Ingress, HTTPRoute, Gateway or Route that serves the host. */
-export interface HostSource extends ObjectRef {
+export interface HostSource extends ObjectRef, HostRouting {
   /** From its status, or its Gateway's: IP addresses or names. */
   addresses: string[];
   /** external-dns's target annotation, which takes their place in DNS. */

@@ -6,6 +6,8 @@ import { RCODE } from '../probes/answer.ts';
 import type { Fetch, HostLookup, HostObservation } from '../probes/observation.ts';
 import type { HostProbe } from '../probes/probe.ts';
 import { type PublicCa, publicCaOf } from './public-ca.ts';
+import { isRefusal, refusalByAgent, selfCheckStatus } from './refusals.ts';
+import { usesHttp01 } from './targets.ts';
 import { keepsPath, PRIVATE_CA, PUBLIC_CA, SELF_CHECK, type Validation, validate } from './validation.ts';
 
 export interface Attempt {
@@ -51,8 +53,9 @@ export function passes(attempt: Attempt | undefined): boolean {
 }
 
 /** An invented token rightly gets a 404, a login or a redirect. It shows only what holds for every token. */
-function withoutChallenge({ acme }: HostInfo, fetch: Fetch, validation: Validation): Validation {
-  const needsPort80 = acme?.method === 'HTTP-01';
+function withoutChallenge(host: HostInfo, fetch: Fetch, validation: Validation): Validation {
+  const { acme } = host;
+  const needsPort80 = usesHttp01(host);
   switch (validation.result) {
     case 'proxy-protocol':
       return validation;
@@ -77,6 +80,26 @@ function usableFamilies({ families }: HostProbe, { fetches }: HostObservation): 
   return noRoute && families.includes('A') ? ['A'] : families;
 }
 
+/** Each of the two is judged by the request that was made with its user agent, where there is one. */
+function attemptOf(host: HostInfo, fetch: Fetch, live: boolean): Attempt {
+  const asSelfCheck = fetch.asSelfCheck ?? fetch;
+  const selfCheck = validate(asSelfCheck, SELF_CHECK);
+  const ca = validate(fetch.asCa ?? asSelfCheck, publicCaOf(host) ? PUBLIC_CA : PRIVATE_CA);
+  const worse =
+    selfCheck.result === 'passes' || (selfCheck.result === 'unknown' && ca.result !== 'passes') ? ca : selfCheck;
+  const attempt = (verdict: Validation): Attempt => ({ fetch, selfCheck, ca, verdict });
+  const why = refusalByAgent(fetch);
+  if (why) return attempt({ result: 'blocked', why });
+  if (!live) return attempt(withoutChallenge(host, asSelfCheck, worse));
+  const reported = selfCheckStatus(host);
+  if (reported && !isRefusal(reported) && isRefusal(asSelfCheck.hops.at(-1)?.status))
+    return attempt({
+      result: 'unknown',
+      why: `is refused only for whydns's pod, since cert-manager reports ${reported}`,
+    });
+  return attempt(worse);
+}
+
 export function buildChain(probe: HostProbe, seen: HostObservation): Chain {
   const { host } = probe;
   const publicCa = publicCaOf(host);
@@ -90,15 +113,7 @@ export function buildChain(probe: HostProbe, seen: HostObservation): Chain {
   const reachable = seen.fetches.filter(
     ({ address, hops }) => hops[0]?.connected || families.includes(addressType(address)),
   );
-  const all = new Map(
-    reachable.map((fetch): [string, Attempt] => {
-      const selfCheck = validate(fetch, SELF_CHECK);
-      const ca = validate(fetch, publicCa ? PUBLIC_CA : PRIVATE_CA);
-      const worse =
-        selfCheck.result === 'passes' || (selfCheck.result === 'unknown' && ca.result !== 'passes') ? ca : selfCheck;
-      return [fetch.address, { fetch, selfCheck, ca, verdict: live ? worse : withoutChallenge(host, fetch, worse) }];
-    }),
-  );
+  const all = new Map(reachable.map((fetch) => [fetch.address, attemptOf(host, fetch, live)]));
   // That pods cannot connect to the public address is the usual reason for a private view, and no fault.
   const outsideToo = (seenFromOutside ? (outside?.addresses ?? []) : []).filter((address) => {
     const result = all.get(address)?.verdict.result;

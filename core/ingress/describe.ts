@@ -5,7 +5,7 @@ import { list } from '../basics/words.ts';
 import type { HostInfo, ObjectRef } from '../cluster/host-info.ts';
 import { isFromHere } from '../cluster/origin.ts';
 import { RCODE } from '../probes/answer.ts';
-import type { Fetch, HostLookup } from '../probes/observation.ts';
+import type { Fetch, Hop, HostLookup } from '../probes/observation.ts';
 import { type Attempt, type Chain, isDefinite, ownAddressThatPasses } from './chain.ts';
 import { describeSilence, PRIVATE_CA, SELF_CHECK, type Validation } from './validation.ts';
 
@@ -67,13 +67,19 @@ export function lookupLines({ host, probe, seen }: Chain): string[] {
   ]);
 }
 
+function describeHop(hop: Hop): string {
+  return hop.ending === 'answered' ? `${hop.status}${hop.location ? ` to ${hop.location}` : ''}` : describeSilence(hop);
+}
+
+export const hopLine = (hop: Hop): string => `GET ${hop.url} at ${hop.address}: ${describeHop(hop)}`;
+
 export function hopLines({ hops, address }: Fetch): string[] {
-  if (hops.length === 0) return [`${address} was not dialled`];
-  return hops.map((hop) => {
-    const result =
-      hop.ending === 'answered' ? `${hop.status}${hop.location ? ` to ${hop.location}` : ''}` : describeSilence(hop);
-    return `GET ${hop.url} at ${hop.address}: ${result}`;
-  });
+  return hops.length === 0 ? [`${address} was not dialled`] : hops.map(hopLine);
+}
+
+function repeatLine(whose: string, repeat: Fetch | undefined): string | undefined {
+  const last = repeat?.hops.at(-1);
+  return last && `with ${whose} user agent, the request ends in: ${describeHop(last)}`;
 }
 
 function describeValidation(validation: Validation): string {
@@ -87,6 +93,8 @@ export function attemptLines(chain: Chain, { fetch, selfCheck, ca }: Attempt): s
   const differ = chain.live && selfCheck.result !== ca.result;
   return distinct([
     ...hopLines(fetch),
+    repeatLine("cert-manager's", fetch.asSelfCheck),
+    repeatLine("the CA's", fetch.asCa),
     differ ? `${SELF_CHECK.name} ${describeValidation(selfCheck)}` : undefined,
     differ ? `${PRIVATE_CA.name} ${describeValidation(ca)}` : undefined,
     own && `the ingress's own address ${own} ${chain.live ? 'gives the key' : 'answers'}`,

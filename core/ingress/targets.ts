@@ -31,6 +31,14 @@ export function challengePathOf({ acme }: HostInfo): string {
   return CHALLENGE_PREFIX + encodeURIComponent(acme?.challenge?.token || INVENTED_TOKEN);
 }
 
+export const usesHttp01 = ({ acme }: HostInfo): boolean => acme?.method === 'HTTP-01';
+
+/** Of the CAs' user agents, only that of Let's Encrypt is known. */
+export function repeatsOf(host: HostInfo): { repeatsAsSelfCheck: boolean; repeatsAsCa: boolean } {
+  const repeats = usesHttp01(host);
+  return { repeatsAsSelfCheck: repeats, repeatsAsCa: repeats && publicCaOf(host)?.name === "Let's Encrypt" };
+}
+
 /** A host that someone asks about, and that no object names. */
 export function bareHost(name: string): HostInfo {
   return { name, namespace: '', sources: [], changedAt: 0 };

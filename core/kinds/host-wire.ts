@@ -4,7 +4,8 @@ import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { distinct } from '../basics/collections.ts';
 import { isJudgedByObjects } from '../cluster/host-info.ts';
 import { isFromHere } from '../cluster/origin.ts';
-import { caaNamesOf, challengePathOf, startZonesOf } from '../ingress/targets.ts';
+import { MAX_PAGES, pagesToTest } from '../ingress/rules.ts';
+import { caaNamesOf, challengePathOf, repeatsOf, startZonesOf } from '../ingress/targets.ts';
 import type { HostProbe } from '../probes/probe.ts';
 
 const MAX_OWN_ADDRESSES = 16;
@@ -42,5 +43,7 @@ export function encodeHostProbe(probe: HostProbe): pb.HostProbe {
     visitsHttps: probe.fetches && !isFromHere(probe),
     expectedBody: host.acme?.challenge?.key ?? '',
     allowedRanges: probe.allowedRanges,
+    ...repeatsOf(host),
+    pages: pagesToTest(host).slice(0, MAX_PAGES),
   });
 }

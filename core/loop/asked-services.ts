@@ -2,6 +2,9 @@
 import { list } from '../basics/words.ts';
 import type { Statement } from '../cluster/statement.ts';
 import type { OpenFinding } from '../findings/tracker.ts';
+import { backendTroubles } from '../ingress/backend-trouble.ts';
+import { ingressBackendDown } from '../ingress/links/ingress-backend-down.ts';
+import { inspect } from '../ingress/links/inspect.ts';
 import { meaningsOf, type SweepRequest } from '../plan/focus.ts';
 import { blamesClusterDns } from '../services/dns-faults.ts';
 import { examineServices, MAX_TARGET_LOOKUPS, type SuspectService } from '../services/examine.ts';
@@ -39,12 +42,28 @@ export async function examineAsked(world: World, request: SweepRequest): Promise
   return examineServices(services, asker && server ? { ...asker, server, run: world.run } : undefined);
 }
 
+function isBlamedBackend(
+  service: SuspectService['service'],
+  findings: OpenFinding[],
+  { index }: Assessment['snapshot'],
+): boolean {
+  const down = new Set(findings.flatMap(({ code, names = [] }) => (code === ingressBackendDown.code ? names : [])));
+  return index.planned('host').some(({ probe, samples }) => {
+    const seen = samples.at(-1)?.host;
+    if (probe.kind !== 'host' || !seen || !down.has(probe.host.name)) return false;
+    return backendTroubles(inspect(probe, seen).chain).some(
+      ({ backend }) => backend?.namespace === service.namespace && backend.service === service.name,
+    );
+  });
+}
+
 /** Whether a finding about a host, or about cluster DNS, already tells of this fault. */
 function isCovered({ service }: SuspectService, { findings, snapshot, topology }: Assessment): boolean {
   const serious = findings.filter(({ severity }) => severity !== 'info');
   if (topology.dns.service && labelOf(topology.dns.service) === labelOf(service)) return serious.some(blamesClusterDns);
   const blamed = new Set(serious.flatMap(({ names = [] }) => names));
   if (service.externalName !== undefined) return blamed.has(service.externalName);
+  if (isBlamedBackend(service, serious, snapshot)) return true;
   const unreachable = new Set(serious.flatMap(({ code, names = [] }) => (code === 'ingress-unreachable' ? names : [])));
   return snapshot.inventory.hosts.some(
     ({ name, sources }) =>

@@ -56,6 +56,13 @@ export interface Fetch {
   end?: FetchEnd;
   port443?: Ending;
   worksWithProxyLine: boolean;
+  asSelfCheck?: Fetch;
+  asCa?: Fetch;
+}
+
+export interface Page {
+  hops: Hop[];
+  unknownHost?: Hop;
 }
 
 export interface HttpsVisit {
@@ -75,6 +82,8 @@ export interface HostObservation {
   caa: CaaLookup[];
   ownAddresses: string[];
   fetches: Fetch[];
+  /** Unset where none was asked for, no address took a connection, or the agent is too old. */
+  pages?: Page[];
   /** Unset where no address was fetched, or the agent is too old to visit one. */
   https?: HttpsVisit[];
 }

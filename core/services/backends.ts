@@ -7,7 +7,7 @@ export function isHeadless({ clusterIps, externalName }: Pick<ServiceFacts, 'clu
 }
 
 /** A pod that lacks a named target port is listed, but without that port. */
-export function hasPort({ ports }: Endpoint, { name, protocol }: ServicePortFacts): boolean {
+export function hasPort({ ports }: Endpoint, { name, protocol }: Pick<ServicePortFacts, 'name' | 'protocol'>): boolean {
   return ports.some((each) => each.name === name && each.protocol === protocol);
 }
 

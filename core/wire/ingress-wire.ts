@@ -1,6 +1,6 @@
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { isIpAddress } from '../basics/names.ts';
-import type { Fetch, FetchEnd, Hop, HostLookup, HostObservation, HttpsVisit } from '../probes/observation.ts';
+import type { Fetch, FetchEnd, Hop, HostLookup, HostObservation, HttpsVisit, Page } from '../probes/observation.ts';
 import { decodeHttp, decodeTls } from './reach-wire.ts';
 import { clip, ENDINGS, truncate } from './wire-basics.ts';
 
@@ -43,25 +43,40 @@ function decodeLookup(lookup: pb.Lookup): HostLookup {
   };
 }
 
+function decodeHop(hop: pb.Hop): Hop {
+  return {
+    url: truncate(hop.url, MAX_URL_CHARACTERS),
+    address: clip(hop.address),
+    ending: ENDINGS[hop.reason],
+    detail: clip(hop.detail),
+    connected: hop.connected,
+    status: hop.status,
+    location: truncate(hop.location, MAX_URL_CHARACTERS),
+    body: BODIES[hop.body] ?? 'other',
+    bodyBytes: hop.bodyBytes,
+    loginForm: hop.loginForm,
+  };
+}
+
 function decodeFetch(fetch: pb.Fetch): Fetch {
   return {
     address: clip(fetch.address),
     end: ENDS[fetch.end],
     port443: ENDINGS[fetch.port443],
     worksWithProxyLine: fetch.worksWithProxyLine,
-    hops: some(fetch.hops).map((hop) => ({
-      url: truncate(hop.url, MAX_URL_CHARACTERS),
-      address: clip(hop.address),
-      ending: ENDINGS[hop.reason],
-      detail: clip(hop.detail),
-      connected: hop.connected,
-      status: hop.status,
-      location: truncate(hop.location, MAX_URL_CHARACTERS),
-      body: BODIES[hop.body] ?? 'other',
-      bodyBytes: hop.bodyBytes,
-      loginForm: hop.loginForm,
-    })),
+    hops: some(fetch.hops).map(decodeHop),
   };
+}
+
+function decodeWithRepeats(fetch: pb.Fetch): Fetch {
+  const decoded = decodeFetch(fetch);
+  if (fetch.asSelfCheck) decoded.asSelfCheck = decodeFetch(fetch.asSelfCheck);
+  if (fetch.asCa) decoded.asCa = decodeFetch(fetch.asCa);
+  return decoded;
+}
+
+function decodePage({ hops, unknownHost }: pb.Page): Page {
+  return { hops: some(hops).map(decodeHop), unknownHost: unknownHost && decodeHop(unknownHost) };
 }
 
 function decodeVisit({ address, reason, tls, http }: pb.HttpsVisit): HttpsVisit {
@@ -87,7 +102,8 @@ export function decodeHostResult(result: pb.HostResult, at?: number): HostObserv
       records: records.slice(0, 4 * MAX_ITEMS).map(clip),
     })),
     ownAddresses: addressesOf(result.ownAddresses),
-    fetches: some(result.fetches).map(decodeFetch),
+    fetches: some(result.fetches).map(decodeWithRepeats),
+    pages: result.pages.length > 0 ? some(result.pages).map(decodePage) : undefined,
     https: result.https.length > 0 ? some(result.https).map(decodeVisit) : undefined,
   };
 }

@@ -4,6 +4,7 @@ import { BLIND_SPOTS } from './scenarios/blind-spots.ts';
 import { CLUSTER_DNS } from './scenarios/cluster-dns.ts';
 import { CONFIG } from './scenarios/config.ts';
 import { CONTROL_PLANE_FAULTS } from './scenarios/control-plane-faults.ts';
+import { CONTROLLERS } from './scenarios/controllers.ts';
 import { CUTS_IN_DEPTH } from './scenarios/cuts-in-depth.ts';
 import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
 import { DNS_REPORTED } from './scenarios/dns-reported.ts';
@@ -51,6 +52,7 @@ export const SCENARIOS: Scenario[] = [
   ...POLICY,
   ...INSIDE_AND_URLS,
   ...HOSTS,
+  ...CONTROLLERS,
   ...CONFIG,
   DASHBOARDS,
   ...CONTROL_PLANE_FAULTS,

@@ -25,7 +25,7 @@ export async function judgeBySweep({ scenario, outcome, records, act }: Trial): 
     if (step.sweep) await during(checkSweep(`sweep after ${step.run}`, step.sweep, options));
   }
 
-  const discovery = { seconds: discoverySeconds, meanwhile: [] };
+  const discovery = { seconds: discoverySeconds, meanwhile: expected };
   const { report, seconds } = await during(checkSweep('sweep', expected, { ...options, patience: discovery }));
   outcome.sweepSeconds = seconds;
   outcome.found = relevantFindings(report, expected).map(describe);

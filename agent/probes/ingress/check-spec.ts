@@ -13,6 +13,7 @@ const MAX_ENTRIES = [
   ['caaNames', 32],
   ['ownAddresses', 64],
   ['allowedRanges', 256],
+  ['pages', 4],
 ] as const;
 
 /** Why the probe cannot be run, if it cannot. */
@@ -24,7 +25,11 @@ export function checkSpec(spec: HostProbe): Failure | undefined {
   for (const [list, limit] of MAX_ENTRIES) if (spec[list].length > limit) return localError(`over ${limit} ${list}`);
   const resolver = spec.otherResolvers.find(({ address, port }) => !isIP(address) || port < 1 || port > 65_535);
   if (resolver) return localError(`not a resolver: ${JSON.stringify(resolver.address)}, port ${resolver.port}`);
-  if (!path) return undefined;
+  const paths = [...(path ? [path] : []), ...spec.pages.map((page) => page.path)];
+  return paths.map((each) => checkUrl(host, each)).find(Boolean);
+}
+
+function checkUrl(host: string, path: string): Failure | undefined {
   // A name that holds `@`, `/` or `:` would make the URL say something else.
   const url = `http://${host}${path}`;
   const valid =

@@ -8,6 +8,7 @@ import {
   type Lookup,
 } from '../../../proto/gen/whydns/v1/agent_pb.ts';
 import type { Prober } from '../outcome.ts';
+import { fetchAsEach } from './as-validators.ts';
 import { askAuthority, withSoa } from './authority.ts';
 import { lookUpCaa } from './caa.ts';
 import { mayAskCache } from './cache-policy.ts';
@@ -18,7 +19,8 @@ import { canonical } from './guard.ts';
 import { visitHttps } from './https.ts';
 import { isDenial, lookUp, lookUpAsPod } from './lookup.ts';
 import { plainName } from './names.ts';
-import { type FetchPlan, fetchAt } from './redirects.ts';
+import { fetchPages } from './pages.ts';
+import type { FetchPlan } from './redirects.ts';
 import { runSteps } from './run-steps.ts';
 
 const MAX_OWN_ADDRESSES = 64;
@@ -48,7 +50,7 @@ async function fetchEverywhere(context: HostContext, spec: HostProbe, sources: P
       return lookup;
     },
   };
-  return fetchAll(sources, (address) => fetchAt(context, plan, address));
+  return fetchAll(sources, (address) => fetchAsEach(context, spec, plan, address));
 }
 
 /** Each step waits only for what it needs. */
@@ -79,7 +81,8 @@ async function follow(context: HostContext, spec: HostProbe): Promise<HostResult
   ];
   const fetches = fetchEverywhere(context, spec, sources);
   const https = spec.path && spec.visitsHttps ? fetchAll(sources, (address) => visitHttps(context, address)) : [];
-  await Promise.all([authorityLookup, caa, own, fetches, https]);
+  const pages = fetches.then((found) => fetchPages(context, spec, found));
+  await Promise.all([pages, authorityLookup, caa, own, fetches, https]);
   return create(HostResultSchema, {
     pod: await pod,
     authority: await authorityLookup,
@@ -87,6 +90,7 @@ async function follow(context: HostContext, spec: HostProbe): Promise<HostResult
     caa: await caa,
     ownAddresses: await own,
     fetches: await fetches,
+    pages: await pages,
     https: await https,
   });
 }

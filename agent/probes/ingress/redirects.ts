@@ -13,7 +13,7 @@ import type { HostContext } from './context.ts';
 import { canonical, classify, isListed } from './guard.ts';
 import { isDenial } from './lookup.ts';
 import { hostOf, MAX_URL_LENGTH, portOf, request } from './request.ts';
-import { REDIRECT_STATUSES } from './response.ts';
+import { CHALLENGE, REDIRECT_STATUSES } from './response.ts';
 
 const MAX_REDIRECTS = 12;
 const BAD_REQUEST = 400;
@@ -21,6 +21,8 @@ const BAD_REQUEST = 400;
 export interface FetchPlan {
   url: URL;
   expectedBody: string;
+  /** Set for a repeat in another client's name. */
+  userAgent?: string;
   allowedRanges: readonly string[];
   /** The host's and the ingress's own. Awaited only for a redirect to a private address. */
   knownAddresses: Promise<string[]>;
@@ -29,7 +31,7 @@ export interface FetchPlan {
 }
 
 /** Without credentials, which are neither sent nor reported, and without a fragment, which is never sent. */
-function resolveLocation(location: string | undefined, base: URL): URL | undefined {
+export function resolveLocation(location: string | undefined, base: URL): URL | undefined {
   if (!location || !URL.canParse(location, base.href)) return undefined;
   return Object.assign(new URL(location, base), { username: '', password: '', hash: '' });
 }
@@ -68,14 +70,15 @@ export async function fetchAt(context: HostContext, plan: FetchPlan, first: stri
   const fetch = create(FetchSchema, { address: first });
   if (classify(first) === 'forbidden') return { ...fetch, end: FetchEnd.FORBIDDEN_ADDRESS };
   const asked: string[] = [];
-  let spec = { url: plan.url, address: first, expectedBody: plan.expectedBody };
+  const reading = { ...CHALLENGE, userAgent: plan.userAgent };
+  let spec = { url: plan.url, address: first, expectedBody: plan.expectedBody, reading };
   for (;;) {
     const isFirst = asked.length === 0;
     asked.push(spec.url.href);
     const { hop, location, port443 } = await request(context, { ...spec, alsoTry443: isFirst });
     fetch.hops.push(hop);
     if (port443 !== undefined) fetch.port443 = port443;
-    if (isFirst && hop.connected && !wasUnderstood(hop)) {
+    if (isFirst && !plan.userAgent && hop.connected && !wasUnderstood(hop)) {
       fetch.worksWithProxyLine = wasUnderstood((await request(context, { ...spec, withProxyLine: true })).hop);
     }
     if (hop.reason !== Reason.ANSWERED) return { ...fetch, end: FetchEnd.NO_RESPONSE };

@@ -6,7 +6,7 @@ import { clipDetail, type Failure, failureOf, malformed } from '../outcome.ts';
 import { connect, HTTP_PORT, HTTPS_PORT } from './connect.ts';
 import { type HostContext, step } from './context.ts';
 import { plainName } from './names.ts';
-import { type HttpResponse, readResponse } from './response.ts';
+import { type HttpResponse, type Reading, readResponse } from './response.ts';
 
 export const MAX_URL_LENGTH = 2100;
 const RESPONSE_STEPS = 2;
@@ -19,6 +19,7 @@ export interface HttpRequest {
   expectedBody: string;
   alsoTry443?: boolean;
   withProxyLine?: boolean;
+  reading?: Reading;
 }
 
 export interface Exchange {
@@ -43,7 +44,12 @@ function proxyLine({ localAddress = '', localPort = 0 }: Socket, address: string
   return `PROXY TCP${family} ${source} ${address} ${localPort} ${port}\r\n`;
 }
 
-async function respondOverTls(socket: Socket, url: URL, expiry: Promise<Failure>): Promise<HttpResponse | Failure> {
+async function respondOverTls(
+  socket: Socket,
+  url: URL,
+  expiry: Promise<Failure>,
+  reading?: Reading,
+): Promise<HttpResponse | Failure> {
   const servername = isIP(hostOf(url)) ? undefined : hostOf(url);
   // No CA verifies it either: the host may be waiting for its first certificate.
   const secure = tls.connect({ socket, servername, rejectUnauthorized: false, ALPNProtocols: ['http/1.1'] });
@@ -53,7 +59,7 @@ async function respondOverTls(socket: Socket, url: URL, expiry: Promise<Failure>
       secure.on('error', (error) => resolve(malformed(`TLS handshake: ${error.code ?? error.message}`)));
       expiry.then(({ reason, detail }) => resolve({ reason, detail: `TLS handshake: ${detail}` }));
     });
-    return failure ?? (await readResponse(secure, url, expiry));
+    return failure ?? (await readResponse(secure, url, expiry, reading));
   } finally {
     secure.destroy();
   }
@@ -78,7 +84,11 @@ export async function request(context: HostContext, spec: HttpRequest): Promise<
   hop.connected = true;
   if (spec.withProxyLine) socket.write(proxyLine(socket, address, portOf(url)));
   const respond = url.protocol === 'https:' ? respondOverTls : readResponse;
-  const response = await step(context, (expiry) => respond(socket, url, expiry), RESPONSE_STEPS * context.stepTimeoutMs)
+  const response = await step(
+    context,
+    (expiry) => respond(socket, url, expiry, spec.reading),
+    RESPONSE_STEPS * context.stepTimeoutMs,
+  )
     .catch(failureOf)
     .finally(() => socket.destroy());
   if ('reason' in response) return { hop: failed(response) };

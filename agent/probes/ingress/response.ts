@@ -14,10 +14,12 @@ const HTTP2_GREETING = /^\0\0.\cD\0{5}/s;
 export interface Reading {
   /** Tells the server's owner why the request came. */
   purpose: string;
-  readsBody: boolean;
+  readsBody: boolean | ((status: number) => boolean);
+  /** Another client's, which goes before our own. */
+  userAgent?: string;
 }
 
-const CHALLENGE: Reading = { purpose: 'ACME challenge path check', readsBody: true };
+export const CHALLENGE: Reading = { purpose: 'ACME challenge path check', readsBody: true };
 
 export interface HttpResponse {
   status: number;
@@ -52,9 +54,10 @@ export async function readResponse(
   socket: Socket,
   url: URL,
   expiry: Promise<Failure>,
-  { purpose, readsBody }: Reading = CHALLENGE,
+  { purpose, readsBody, userAgent }: Reading = CHALLENGE,
 ): Promise<HttpResponse | Failure> {
-  const sent = { 'user-agent': `whydns/${VERSION} (${purpose})`, accept: '*/*', host: url.host };
+  const own = `whydns/${VERSION} (${purpose})`;
+  const sent = { 'user-agent': userAgent ? `${userAgent} ${own}` : own, accept: '*/*', host: url.host };
   const { Client } = await loadUndici();
   const closed = Object.assign(new Error('closed before a response'), { code: 'UND_ERR_SOCKET' });
   let handedOver = false;
@@ -92,7 +95,8 @@ export async function readResponse(
             return;
           }
           head = { status, location: [headers.location].flat()[0] };
-          if (!readsBody || REDIRECT_STATUSES.includes(status)) finish();
+          const wantsBody = typeof readsBody === 'function' ? readsBody(status) : readsBody;
+          if (!wantsBody || REDIRECT_STATUSES.includes(status)) finish();
           else body = Buffer.allocUnsafe(MAX_BODY_BYTES);
         },
         onResponseData(_controller, chunk) {

@@ -1,5 +1,6 @@
 import { addTo, distinct, greatest } from '../../../core/basics/collections.ts';
-import type { GatewayRecord, HttpRouteRecord, Listener } from './gateways.ts';
+import type { Unadmitted } from '../../../core/cluster/host-routing.ts';
+import type { GatewayRecord, HttpRouteRecord, Listener, RouteParent } from './gateways.ts';
 import { keyOf, MAX_ADDRESSES, MAX_HOSTS_PER_OBJECT, type Remark } from './objects.ts';
 import type { ServedHost, SourceRecord } from './source-record.ts';
 
@@ -8,32 +9,71 @@ interface Attachment {
   gateway: GatewayRecord;
   listener?: Listener;
   conditions: Remark[];
+  parent?: RouteParent;
 }
 
 /** Each HTTPRoute with the hosts that its Gateways let through, and each Gateway with those that only it asks for. */
-export function gatewaySources(gateways: GatewayRecord[], routes: HttpRouteRecord[]): SourceRecord[] {
+export function gatewaySources(
+  gateways: GatewayRecord[],
+  routes: HttpRouteRecord[],
+  gatewaysListed: boolean,
+): SourceRecord[] {
   const byKey = new Map(gateways.map((it) => [keyOf(it.ref), it]));
   const routed = new Map(gateways.map((it) => [it, new Set<string>()]));
   const routeSources = routes.map((route): SourceRecord => {
     const byHost = attach(route, byKey);
     for (const [name, ways] of byHost) for (const { gateway } of ways) routed.get(gateway)?.add(name);
     const parentWrites = route.parents.map((it) => byKey.get(it.gateway)?.writtenAt ?? 0);
+    const attached = [...byHost].map(([name, ways]): ServedHost => {
+      const parents = distinct(ways.map((it) => it.parent));
+      return {
+        ...serve(name, ways),
+        gateways: distinct(ways.map((it) => it.gateway)),
+        rules: route.rules,
+        unadmitted: doubtOf(parents),
+        unresolved: parents.find((it) => it.unresolved)?.unresolved,
+      };
+    });
     return {
       ref: route.ref,
       createdAt: route.createdAt,
       writtenAt: greatest([route.writtenAt, ...parentWrites]),
-      hosts: [...byHost].map(([name, ways]) => ({
-        ...serve(name, ways),
-        gateways: distinct(ways.map((it) => it.gateway)),
-      })),
+      hosts: attached.length === 0 && gatewaysListed ? strayHosts(route, byKey) : attached,
     };
   });
   return [...routeSources, ...gateways.map((it) => ownSource(it, routed.get(it)))];
 }
 
+const gatewayName = ({ gateway }: RouteParent): string => gateway.replace('/', ' ');
+
+function doubtOf(parents: RouteParent[]): Unadmitted | undefined {
+  const parent = parents.find((it) => it.refusal) ?? parents[0];
+  if (!parent || parents.some((it) => it.accepted)) return undefined;
+  const gateway = gatewayName(parent);
+  return parent.refusal ? { why: 'refused', gateway, said: parent.refusal } : { why: 'no-status', gateway };
+}
+
+/** The hosts of a route that fits no listener of any Gateway. */
+function strayHosts(
+  { hostnames, parents, rules }: HttpRouteRecord,
+  gateways: Map<string, GatewayRecord>,
+): ServedHost[] {
+  const present = parents.find((it) => gateways.has(it.gateway));
+  const parent = present ?? parents[0];
+  if (!parent) return [];
+  const reported = present && doubtOf(parents);
+  const unadmitted: Unadmitted =
+    reported?.why === 'refused'
+      ? reported
+      : { why: present ? 'no-listener' : 'no-gateway', gateway: gatewayName(parent) };
+  const addresses = gateways.get(parent.gateway)?.addresses ?? [];
+  return hostnames.map((name) => ({ name, addresses, targets: [], conditions: parent.conditions, rules, unadmitted }));
+}
+
 function attach(route: HttpRouteRecord, gateways: Map<string, GatewayRecord>): Map<string, Attachment[]> {
   const byHost = new Map<string, Attachment[]>();
-  for (const { gateway: key, sectionName, port, conditions } of route.parents) {
+  for (const parent of route.parents) {
+    const { gateway: key, sectionName, port, conditions } = parent;
     const gateway = gateways.get(key);
     if (!gateway) continue;
     for (const listener of gateway.listeners) {
@@ -42,7 +82,7 @@ function attach(route: HttpRouteRecord, gateways: Map<string, GatewayRecord>): M
       const names = route.hostnames.map((name) => intersect(name, listener.hostname));
       for (const name of distinct([...names, route.inherits ? listener.hostname : undefined])) {
         if (byHost.size <= MAX_HOSTS_PER_OBJECT || byHost.has(name))
-          addTo(byHost, name, { gateway, listener, conditions });
+          addTo(byHost, name, { gateway, listener, conditions, parent });
       }
     }
   }

@@ -21,6 +21,7 @@ import {
   textOf,
   trueCondition,
 } from './objects.ts';
+import { backendRef, MAX_RULES, type RuleRecord, ruleOf } from './rules.ts';
 import { belongsToSolver } from './solvers.ts';
 
 const GROUP = 'gateway.networking.k8s.io';
@@ -54,8 +55,18 @@ type ParentRef = {
   port?: number;
 };
 
+type HttpRule = {
+  matches?: {
+    path?: { type?: string; value?: string };
+    method?: string;
+    headers?: unknown[];
+    queryParams?: unknown[];
+  }[];
+  backendRefs?: (Omit<ParentRef, 'sectionName'> & { weight?: number })[];
+};
+
 type HttpRoute = Custom<
-  { hostnames?: string[]; parentRefs?: ParentRef[] },
+  { hostnames?: string[]; parentRefs?: ParentRef[]; rules?: HttpRule[] },
   { parents?: { parentRef?: ParentRef; conditions?: Condition[] }[] }
 >;
 
@@ -85,7 +96,33 @@ export interface HttpRouteRecord extends ObjectRecord {
   hostnames: string[];
   /** It names no host, so it takes its listeners'. */
   inherits: boolean;
-  parents: { gateway: string; sectionName?: string; port?: number; conditions: Remark[] }[];
+  parents: RouteParent[];
+  rules: RuleRecord[];
+}
+
+export interface RouteParent {
+  gateway: string;
+  sectionName?: string;
+  port?: number;
+  conditions: Remark[];
+  accepted: boolean;
+  /** What its status says where Accepted, or ResolvedRefs, is false. */
+  refusal?: string;
+  unresolved?: string;
+}
+
+/** Leaves out the matches that a plain GET cannot meet. */
+function rulesOf(rules: HttpRule[], namespace: string): RuleRecord[] {
+  return rules.slice(0, MAX_RULES).flatMap(({ matches, backendRefs }) => {
+    const backends = (backendRefs ?? [])
+      .filter(({ group, kind = 'Service', weight }) => !group && kind === 'Service' && weight !== 0)
+      .flatMap((it) => backendRef(it.namespace ?? namespace, it.name, it.port));
+    return (matches?.length ? matches : [{}])
+      .filter(
+        ({ method = 'GET', headers, queryParams }) => method === 'GET' && !headers?.length && !queryParams?.length,
+      )
+      .flatMap(({ path }) => ruleOf(path?.value, path?.type === 'Exact', backends));
+  });
 }
 
 export function slimGateway(gateway: Gateway): GatewayRecord | undefined {
@@ -131,12 +168,19 @@ export function slimHttpRoute(route: HttpRoute): HttpRouteRecord | undefined {
     const gateway = gatewayOf(ref);
     if (!gateway) return [];
     const { sectionName, port } = ref;
-    const reported = status?.parents?.find(
+    // A controller may write one entry for each listener, and one that accepts is enough.
+    const entries = (status?.parents ?? []).filter(
       ({ parentRef }) => gatewayOf(parentRef) === gateway && parentRef?.sectionName === sectionName,
     );
-    return [{ gateway, sectionName, port, conditions: falseConditions(reported?.conditions) }];
+    const accepting = entries.find(({ conditions }) => trueCondition(conditions, 'Accepted'));
+    const reported = (accepting ?? entries[0])?.conditions ?? [];
+    const denial = (type: string): string | undefined =>
+      falseConditions(reported.filter((it) => it.type === type))[0]?.text;
+    const admission = { accepted: !!accepting, refusal: denial('Accepted'), unresolved: denial('ResolvedRefs') };
+    return [{ gateway, sectionName, port, conditions: falseConditions(reported), ...admission }];
   });
   if (parents.length === 0) return undefined;
   const hostnames = hostNames([...(spec?.hostnames ?? []), ...externalDnsHosts(metadata)]);
-  return { ...record, hostnames, inherits: !spec?.hostnames?.length, parents };
+  const rules = rulesOf(spec?.rules ?? [], record.ref.namespace).slice(0, MAX_RULES);
+  return { ...record, hostnames, inherits: !spec?.hostnames?.length, parents, rules };
 }

@@ -4,12 +4,14 @@ import { createStore } from '../store.ts';
 import { slimCertificate, slimChallenge, slimOrder, slimRequest } from './cert-manager.ts';
 import { slimHostEvent } from './events.ts';
 import { slimGateway, slimHttpRoute } from './gateways.ts';
+import { slimIngressClass } from './ingress-classes.ts';
 import { slimIngress } from './ingresses.ts';
 import { slimIssuer } from './issuers.ts';
 import { slimRoute } from './openshift-routes.ts';
 
 const NOW = 9_000_000;
 const CUTS = {
+  ingressClasses: slimIngressClass,
   ...{ ingresses: slimIngress, gateways: slimGateway, httpRoutes: slimHttpRoute, routes: slimRoute },
   ...{ certificates: slimCertificate, orders: slimOrder, challenges: slimChallenge, hostEvents: slimHostEvent },
   requests: slimRequest,
@@ -111,6 +113,7 @@ describe('sources', () => {
     expect(byName(hosts, (it) => [...it.sources.map((source) => source.name), it.acme?.method])).toEqual({
       'b.test': ['inherits', 'HTTP-01'],
       'c.test': ['gw', 'HTTP-01'],
+      's.a.test': ['stray', undefined],
       'x.y.a.test': ['named', undefined],
     });
     expect(hosts[0].sources).toMatchObject([{ addresses: ['192.0.2.1'], tlsSecret: 's', warnings: ['Pending'] }]);
@@ -342,4 +345,82 @@ test('dates every page of a first listing by its own timestamps', () => {
   const hosts = set({ ingresses: all });
   expect(hosts.map(({ changedAt }) => changedAt)).toEqual([100_000, 100_000, 100_000]);
   expect(hosts[0]).toBe(first);
+});
+
+describe('routing', () => {
+  const path = (path, name, port = { number: 80 }) => ({ path, backend: { service: { name, port } } });
+  const routed = (name, paths, spec, metadata, ip = '192.0.2.1') =>
+    object(
+      name,
+      { rules: [{ host: 'a.test', http: { paths } }], ...spec },
+      { loadBalancer: { ingress: [{ ip }] } },
+      metadata,
+    );
+  const nginx = { ingressClassName: 'nginx' };
+  const ingressClasses = [object('nginx', { controller: 'k8s.io/ingress-nginx' })];
+  const doubts = (hosts) => hosts.flatMap(({ sources }) => sources.map(({ unadmitted }) => unadmitted?.why));
+
+  test('says what each backend lacks, and keeps the host while only its pods change', () => {
+    const paths = [
+      path('/', 'web'),
+      path('/api(/|$)(.*)', 'gone'),
+      path('/port/.*', 'web', { name: 'grpc' }),
+      path('/idle/*', 'idle'),
+      path('/action', 'redirect', { name: 'use-annotation' }),
+    ];
+    const slice = (address) => ({
+      ...object('s', {}, {}, { labels: { 'kubernetes.io/service-name': 'web' } }),
+      ports: [{ port: 8080 }],
+      endpoints: [{ addresses: [address] }],
+    });
+    const services = ['web', 'idle'].map((name) => object(name, { clusterIP: '10.96.0.5', ports: [{ port: 80 }] }));
+    const { hosts, set } = setUp({ ingresses: [routed('web', paths)], services, slices: [slice('10.0.0.1')] });
+    const states = hosts[0].sources[0].rules.map(({ path, backends: [it] }) => [path, it?.state.lacks ?? it?.state]);
+    expect(Object.fromEntries(states)).toEqual({
+      ...{ '/': 'fine', '/api': 'service', '/port/': 'port', '/idle/': 'endpoint', '/action': undefined },
+    });
+    expect(set({ slices: [slice('10.0.0.2')] })).toBe(hosts);
+  });
+
+  test('doubts a class only where the classes can be read', () => {
+    const ingresses = [{}, { ingressClassName: 'x' }, nginx].map((spec, at) =>
+      routed(`i${at}`, [path('/', 'web')], spec),
+    );
+    const { hosts, set, states } = setUp({ ingresses, ingressClasses });
+    expect(doubts(hosts)).toEqual(['no-class', 'unknown-class', undefined]);
+    states.ingressClasses = { listed: false };
+    expect(doubts(set({}))).toEqual([undefined, undefined, undefined]);
+  });
+
+  test.each([
+    ['the same path', '/', {}, undefined, 'host-taken'],
+    ['another path', '/api', {}, undefined, undefined],
+    ['a canary', '/', { 'nginx.ingress.kubernetes.io/canary': 'true' }, undefined, undefined],
+    ['another load balancer', '/', {}, '192.0.2.2', undefined],
+    ['no address', '/api', {}, '', 'host-shared'],
+  ])('a second team with %s', (_, at, annotations, ip, why) => {
+    const second = routed('b', [path(at, 'web')], nginx, { ...made(200), namespace: 'other', annotations }, ip);
+    const { hosts } = setUp({ ingresses: [routed('a', [path('/', 'web')], nginx), second], ingressClasses });
+    expect(doubts(hosts)).toEqual([undefined, why]);
+  });
+
+  test("reads a route's admission, for which one acceptance is enough", () => {
+    const route = (name, gateway, ...accepted) =>
+      object(
+        name,
+        { hostnames: [name], parentRefs: [{ name: gateway }] },
+        { parents: accepted.map((it) => ({ parentRef: { name: gateway }, conditions: [condition('Accepted', it)] })) },
+      );
+    const { hosts } = setUp({
+      gateways: [object('gw', { listeners: [{ protocol: 'HTTP', hostname: '*.test' }] })],
+      httpRoutes: [
+        route('a.test', 'gw', 'False', 'True'),
+        route('b.test', 'gw', 'False'),
+        route('c.test', 'gw'),
+        route('d.test', 'gone'),
+        route('e.example', 'gw'),
+      ],
+    });
+    expect(doubts(hosts)).toEqual([undefined, 'refused', 'no-status', 'no-gateway', 'no-listener']);
+  });
 });

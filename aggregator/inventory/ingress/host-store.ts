@@ -1,12 +1,15 @@
 import type { Collection } from '../objects/collection.ts';
-import { derive, difference } from '../objects/unchanged.ts';
+import { derive, difference, keepIfSame } from '../objects/unchanged.ts';
+import type { ServiceRecord, SliceRecord } from '../services.ts';
 import { indexAcme } from './acme.ts';
+import { type Backends, backendRefsOf, joinBackends } from './backends.ts';
 import type { CertificateRecord, ChallengeRecord, OrderRecord, RequestRecord } from './cert-manager.ts';
 import { indexCertificates } from './certificates.ts';
 import { createDates, type Dates } from './dates.ts';
 import { type EventFinder, eventFinder, type HostEvent } from './events.ts';
 import { gatewaySources } from './gateway-sources.ts';
 import type { GatewayRecord, HttpRouteRecord } from './gateways.ts';
+import type { IngressClassRecord } from './ingress-classes.ts';
 import type { IssuerRecord } from './issuers.ts';
 import { type HostBackground, type JoinedHosts, joinHosts } from './join.ts';
 import { type ObjectRecord, oldestFirst } from './objects.ts';
@@ -14,7 +17,10 @@ import type { SolverService } from './solvers.ts';
 import type { SourceRecord } from './source-record.ts';
 
 export interface HostCollections {
+  services: Collection<ServiceRecord>;
+  slices: Collection<SliceRecord>;
   ingresses: Collection<SourceRecord>;
+  ingressClasses: Collection<IngressClassRecord>;
   gateways: Collection<GatewayRecord>;
   httpRoutes: Collection<HttpRouteRecord>;
   routes: Collection<SourceRecord>;
@@ -45,7 +51,7 @@ export function createHostStore(from: HostCollections, now: () => number): (solv
     ingresses: track([ingresses], () => ingresses.items(), sourceSignature, now),
     gateways: track(
       [gateways, httpRoutes],
-      () => gatewaySources(gateways.items(), httpRoutes.items()),
+      () => gatewaySources(gateways.items(), httpRoutes.items(), gateways.state().listed),
       sourceSignature,
       now,
     ),
@@ -94,10 +100,25 @@ export function createHostStore(from: HostCollections, now: () => number): (solv
     }),
   );
   let joined: JoinedHosts = { hosts: [] };
-  const join = derive((sources: SourceRecord[], background: HostBackground) => {
+  const refsOf = derive(backendRefsOf);
+  const backendsOf = derive(joinBackends, keepIfSame);
+  const withRouting = derive(
+    (acme: Omit<HostBackground, 'routing'>, classes: IngressClassRecord[] | undefined, backends: Backends) => ({
+      ...acme,
+      routing: { classes, backends },
+    }),
+  );
+  const joinWith = derive((sources: SourceRecord[], background: HostBackground) => {
     joined = joinHosts(sources, background, dateOf, joined.hosts);
     return joined;
   });
+  function join(sources: SourceRecord[], acme: Omit<HostBackground, 'routing'>): JoinedHosts {
+    const { services, slices, ingressClasses } = from;
+    const bothListed = services.state().listed && slices.state().listed;
+    const backends = backendsOf(refsOf(sources), services.items(), slices.items(), bothListed);
+    const classes = ingressClasses.state().listed ? ingressClasses.items() : undefined;
+    return joinWith(sources, withRouting(acme, classes, backends));
+  }
 
   return (solvers) =>
     join(

@@ -1,9 +1,28 @@
-import type { V1Ingress } from '@kubernetes/client-node';
+import type { V1Ingress, V1IngressBackend } from '@kubernetes/client-node';
 import type { Wire } from '../objects/wire.ts';
 import { annotatedIssuer, annotatedRequest, externalDnsHosts, externalDnsTargets } from './annotations.ts';
-import { addressesOf, cutObject, hostNames, lastWrite, textOf, wildcardOver } from './objects.ts';
+import { addressesOf, cutObject, hostName, hostNames, lastWrite, textOf, wildcardOver } from './objects.ts';
+import { backendRef, type RuleRecord, ruleOf, rulesByHost } from './rules.ts';
 import { belongsToSolver } from './solvers.ts';
 import type { ServedHost, SourceRecord } from './source-record.ts';
+
+const CONDITIONAL = /\/(canary$|conditions\.|headers\.|methods$|router\.(priority|entrypoints)$)/;
+/** The AWS controller reads such a backend from an annotation, and no Service has its name. */
+const ACTION_PORT = 'use-annotation';
+
+function rulesOf({ metadata, spec }: Wire<V1Ingress>): Map<string, RuleRecord[]> {
+  function refsOf(backend: Wire<V1IngressBackend> | undefined): RuleRecord['backends'] {
+    const { name, port } = backend?.service ?? {};
+    return port?.name === ACTION_PORT ? [] : backendRef(metadata?.namespace, name, port?.name || port?.number);
+  }
+  const fallback = spec?.defaultBackend ? ruleOf('/', false, refsOf(spec.defaultBackend)) : [];
+  return rulesByHost(
+    (spec?.rules ?? []).map(({ host, http }) => [
+      hostName(host),
+      http?.paths?.flatMap((it) => ruleOf(it.path, it.pathType === 'Exact', refsOf(it.backend))) ?? fallback,
+    ]),
+  );
+}
 
 export function slimIngress(ingress: Wire<V1Ingress>): SourceRecord | undefined {
   const { metadata, spec, status } = ingress;
@@ -27,14 +46,29 @@ export function slimIngress(ingress: Wire<V1Ingress>): SourceRecord | undefined 
     ...secrets.keys(),
     ...externalDnsHosts(metadata),
   ]);
+  const rules = rulesOf(ingress);
+  const className = textOf(spec?.ingressClassName ?? metadata?.annotations?.['kubernetes.io/ingress.class']);
+  const ingressClass = className ? { name: className, byAnnotation: !spec?.ingressClassName } : undefined;
+  const conditional = Object.keys(metadata?.annotations ?? {}).some((key) => CONDITIONAL.test(key));
   const hosts = names.map((name): ServedHost => {
     const tlsName = secrets.has(name) ? name : wildcardOver(name);
     const secret = secrets.get(tlsName);
     // cert-manager makes a certificate only for a TLS entry with both hosts and a Secret.
     const wish = choice && secret ? { ...choice, name: tlsName } : undefined;
+    const routing = { rules: rules.get(name), ingressClass, conditional };
     const tls = passesThrough ? 'passthrough' : coversAll || secrets.has(tlsName) ? 'terminated' : undefined;
     const asks = request && { ...request, lacksTlsEntry: !secret };
-    return { name, addresses, targets, tlsSecret: secret ?? defaultSecret, tls, asks, wish, conditions: [] };
+    return {
+      name,
+      addresses,
+      targets,
+      tlsSecret: secret ?? defaultSecret,
+      tls,
+      asks,
+      wish,
+      conditions: [],
+      ...routing,
+    };
   });
   // Its status holds nothing but addresses.
   return { ...record, writtenAt: Math.max(record.writtenAt, lastWrite(metadata, 'status')), hosts };

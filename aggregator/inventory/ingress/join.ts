@@ -6,6 +6,7 @@ import type { CertificateRecord, ChallengeRecord } from './cert-manager.ts';
 import type { CertificateIndex } from './certificates.ts';
 import { type EventFinder, newest } from './events.ts';
 import { keyOf, MAX_HOSTS_PER_OBJECT, type ObjectRecord, oldestFirst } from './objects.ts';
+import { type RoutingBackground, routingOf } from './routing.ts';
 import type { Serving, SourceRecord } from './source-record.ts';
 
 const MAX_HOSTS = 20_000;
@@ -19,6 +20,7 @@ export interface HostBackground {
   acmeIndex: AcmeIndex;
   certificateOf: CertificateIndex;
   eventsOf: EventFinder;
+  routing: RoutingBackground;
 }
 
 export interface JoinedHosts {
@@ -82,7 +84,13 @@ export function joinHosts(
     const made = old && madeFrom.get(old);
     if (old && made?.background === background && isSameDraft(made.draft, draft)) return old;
     const { acme, namespace = draft.namespace } = acmeIndex.describe(name, draft.servings);
-    const own = draft.servings.map((it) => hostSource(it, eventsOf));
+    const own = draft.servings.map((serving, index) => {
+      const source = hostSource(serving, eventsOf);
+      return Object.assign(
+        source,
+        routingOf(serving, draft.servings.slice(0, index), source.warnings, background.routing),
+      );
+    });
     // It stays when a Challenge or a source goes. A Certificate's date gives way to the first source's.
     const floor = old && (old.sources.length > 0 || own.length === 0) ? old.changedAt : 0;
     const changedAt = greatest([floor, draft.changedAt, ...acmeIndex.challengesOf(name).map(dateOf)]);

@@ -1,13 +1,15 @@
 import type { HostSource } from '../../../core/cluster/host-info.ts';
+import type { HostRouting } from '../../../core/cluster/host-routing.ts';
 import type { IssuerChoice, NamedIssuer } from './annotations.ts';
 import type { ObjectRecord, Remark } from './objects.ts';
+import type { RuleRecord } from './rules.ts';
 
 /** An Ingress, HTTPRoute, Gateway or Route, with the hosts that it serves. */
 export interface SourceRecord extends ObjectRecord {
   hosts: ServedHost[];
 }
 
-export interface ServedHost {
+export interface ServedHost extends Pick<HostRouting, 'unadmitted' | 'unresolved'> {
   name: string;
   addresses: string[];
   targets: string[];
@@ -23,6 +25,10 @@ export interface ServedHost {
   conditions: Remark[];
   /** Whose Events count besides the source's own. */
   gateways?: ObjectRecord[];
+  rules?: RuleRecord[];
+  ingressClass?: { name: string; byAnnotation: boolean };
+  /** Annotations give it only some of the requests for its paths, as a canary's do. */
+  conditional?: boolean;
 }
 
 export interface Serving {

@@ -1,14 +1,25 @@
 import { distinct } from '../../basics/collections.ts';
+import { backendTroubles } from '../backend-trouble.ts';
 import { type Chain, denies, solverIsDown } from '../chain.ts';
 import { lookupLines, nameObject, sourceOf } from '../describe.ts';
 import type { Link } from '../link.ts';
+import { answersOf } from '../pages.ts';
+import { faultOf } from '../rules.ts';
 
 // The SHA-256 of nothing begins so, and GCE names a certificate after the hash of its content.
 const EMPTY_HASH = 'e3b0c44298fc1c14';
 const SECRET_TROUBLE = /secret|certificate|\btls\b|\bssl/i;
 
+/** A backend that is down can give the default backend's answer too, and has a link of its own. */
+function getsOnlyDefault(chain: Chain): boolean {
+  const answers = answersOf(chain);
+  const isExplained = backendTroubles(chain).some(({ backend }) => backend && faultOf(backend));
+  return answers.length > 0 && answers.every(({ fromDefaultBackend }) => fromDefaultBackend) && !isExplained;
+}
+
 /** A 404 for a live token is what a controller that ignores the object gives. */
 function serves(chain: Chain): boolean {
+  if (getsOnlyDefault(chain)) return false;
   const ignored = (result: string): boolean =>
     result === 'unreachable' || (result === 'unrouted' && !solverIsDown(chain));
   const untried = chain.attempts.length === 0 && !denies(chain.seen.pod ?? chain.outside);
@@ -24,7 +35,12 @@ export const ingressNoAddress: Link = {
     const warnings = host.sources.flatMap((source) =>
       source.warnings.map((text) => `the controller on ${nameObject(source)}: ${text}`),
     );
-    const evidence = [`the status of ${sourceOf(chain)} has no address`, ...warnings, ...lookupLines(chain)];
+    const evidence = [
+      `the status of ${sourceOf(chain)} has no address`,
+      ...warnings,
+      ...lookupLines(chain),
+      ...answersOf(chain).flatMap(({ lines }) => lines),
+    ];
     if (serves(chain)) {
       if (chain.attempts.length === 0) return undefined;
       return {

@@ -14,6 +14,7 @@ import {
   OWN,
   PATH,
   PRIVATE_SERVER,
+  page,
   type Staging,
 } from './test-observations.ts';
 
@@ -35,6 +36,8 @@ const dualStack: Staging['probe'] = { families: ['A', 'AAAA'] };
 const noRecord = { pod: denied(), authority: denied() };
 const noAddress = (warnings: string[] = []) => [ingress({ addresses: [], tlsSecret: 'tls', warnings })];
 
+const classless = [ingress({ addresses: [], unadmitted: { why: 'no-class', classes: [] } })];
+
 const at = (...addresses: string[]) => ({ pod: found(...addresses), authority: found(...addresses) });
 const gets = (hops: Partial<Hop>[], more?: Partial<Fetch>) => ({ fetches: [fetched(OWN, hops, more)] });
 const gives = (address: string, hop: Partial<Hop>) => fetched(address, [hop]);
@@ -49,6 +52,9 @@ const privately = { ...at(INSIDE), ownAddresses: [INSIDE], fetches: [gives(INSID
 const aliased = { ...privately, authority: { ...found(INSIDE), alias: 'lb.example.net' } };
 
 const BROKEN: Record<string, [title: string, staging: Staging, says: RegExp][]> = {
+  'ingress-not-admitted': [
+    ['no class, before the missing record', { host: { sources: classless }, ...noRecord, fetches: [] }, /no class/],
+  ],
   'acme-name-not-issuable': [
     [
       'no public suffix, before its missing record',
@@ -127,7 +133,8 @@ const BROKEN: Record<string, [title: string, staging: Staging, says: RegExp][]> 
   'ingress-unreachable': [
     ['a refusal', { host: renewing, fetches: [silent(OWN, 'refused', 'answered')] }, /port is closed/],
     ['silence on port 80 alone', { host: renewing, fetches: [silent(OWN, 'timeout', 'answered')] }, /port is closed/],
-    ['silence', { fetches: [silent(OWN, 'timeout')] }, /either a firewall.*or hairpin/],
+    ['silence', { host: renewing, fetches: [silent(OWN, 'timeout')] }, /either a firewall.*or hairpin/],
+    ['a refusal on both ports, without ACME', { fetches: [silent(OWN, 'refused')] }, /takes no connection/],
     [
       'silence in front of a private address',
       { host: live, ...behindNat(silent(OTHER, 'timeout')) },
@@ -140,7 +147,7 @@ const BROKEN: Record<string, [title: string, staging: Staging, says: RegExp][]> 
     ],
     [
       'no route in an IPv6 cluster',
-      { probe: { families: ['AAAA'] }, ...at(IPV6), fetches: [silent(IPV6, 'unreachable')] },
+      { host: renewing, probe: { families: ['AAAA'] }, ...at(IPV6), fetches: [silent(IPV6, 'unreachable')] },
       /2600::1/,
     ],
     [
@@ -180,6 +187,7 @@ const BROKEN: Record<string, [title: string, staging: Staging, says: RegExp][]> 
     ['a 404', { host: live, ...gets([NOT_FOUND]) }, /gets 404/],
     ['a wrong body', { host: live, ...gets([{}]) }, /not the key/],
   ],
+  'ingress-backend-down': [['a 502', { pages: [page('/', 502)] }, /answers 502/]],
 };
 
 const textOf = (staging: Staging) => {
@@ -248,6 +256,7 @@ test.each<[string, Staging]>([
 test.each<[string, Staging, string]>([
   ['a host that is served with no address in its status', { host: { sources: noAddress() } }, 'ingress-no-address'],
   ['NAT with no hairpin, where nothing needs one', behindNat(silent(OTHER, 'timeout')), 'ingress-unreachable'],
+  ['an allow-list, without ACME', { fetches: [silent(OWN, 'timeout')] }, 'ingress-unreachable'],
   ['a CDN that pods have no route to', behindNat(silent(OTHER, 'unreachable')), 'ingress-unreachable'],
 ])('only a remark: %s', (_, staging, code) => {
   expect(inspectStaged(staging).broken).toMatchObject({ code, info: true });

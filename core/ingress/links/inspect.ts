@@ -13,13 +13,16 @@ import { domainNotRegistered } from './domain-not-registered.ts';
 import { hostRecordMissing } from './host-record-missing.ts';
 import { hostRecordNegativeCached } from './host-record-negative-cached.ts';
 import { hostRecordWrongTarget } from './host-record-wrong-target.ts';
+import { ingressBackendDown } from './ingress-backend-down.ts';
 import { ingressNoAddress } from './ingress-no-address.ts';
+import { ingressNotAdmitted } from './ingress-not-admitted.ts';
 import { ingressUnreachable } from './ingress-unreachable.ts';
 import { proxyProtocolMismatch } from './proxy-protocol-mismatch.ts';
 import { splitHorizon } from './split-horizon.ts';
 
 /** From the name to the solver. */
 export const LINKS: readonly Link[] = [
+  ingressNotAdmitted,
   acmeNameNotIssuable,
   ingressNoAddress,
   domainNotRegistered,
@@ -32,6 +35,7 @@ export const LINKS: readonly Link[] = [
   acmeRedirectBroken,
   acmePathBlocked,
   acmeSolverUnrouted,
+  ingressBackendDown,
 ];
 
 const JUDGED_BY_RESPONSE = [acmeRedirectBroken, acmePathBlocked, acmeSolverUnrouted].map(({ code }) => code);
@@ -66,6 +70,8 @@ export function inspect(probe: HostProbe, seen: HostObservation): Inspection {
 /** Whether the later run gave up waiting for the very response that was wrong before. That is no sign of a repair. */
 export function missesBreak(probe: HostProbe, before: HostObservation, after: HostObservation): boolean {
   const { chain, broken } = inspect(probe, before);
+  if (broken?.code === ingressBackendDown.code)
+    return after.pages?.some(({ hops }) => hops.some(ranOutOfTime)) ?? false;
   if (!JUDGED_BY_RESPONSE.includes(broken?.code ?? '')) return false;
   const wrong = chain.attempts.filter(fails).map(({ fetch }) => fetch.address);
   return after.fetches.some(

@@ -2,6 +2,7 @@ import { isFromHere } from '../../cluster/origin.ts';
 import { failedWith } from '../chain.ts';
 import { attemptLines } from '../describe.ts';
 import type { Link } from '../link.ts';
+import { usesHttp01 } from '../targets.ts';
 
 export const proxyProtocolMismatch: Link = {
   code: 'proxy-protocol-mismatch',
@@ -11,7 +12,7 @@ export const proxyProtocolMismatch: Link = {
       attempt && {
         summary: isFromHere(chain.probe)
           ? `${chain.host.name} answers at ${attempt.fetch.address} only after a PROXY protocol line, which no ordinary client sends.`
-          : `${chain.host.name} answers pods at ${attempt.fetch.address} only after a PROXY protocol line, which neither they nor cert-manager's self check send.`,
+          : `${chain.host.name} answers pods at ${attempt.fetch.address} only after a PROXY protocol line, which ${usesHttp01(chain.host) ? "neither they nor cert-manager's self check" : 'they do not'} send.`,
         evidence: [...attemptLines(chain, attempt), 'the same request after a PROXY line gets a response'],
         fix: isFromHere(chain.probe)
           ? 'Send clients through the load balancer that adds the line, or turn the PROXY protocol on or off on both sides alike.'

@@ -2,7 +2,7 @@
 
 import type { AcmeInfo, ChallengeInfo, HostInfo, HostSource } from '../../cluster/host-info.ts';
 import { RCODE } from '../../probes/answer.ts';
-import type { Fetch, Hop, HostLookup, HostObservation } from '../../probes/observation.ts';
+import type { Fetch, Hop, HostLookup, HostObservation, Page } from '../../probes/observation.ts';
 import type { HostProbe } from '../../probes/probe.ts';
 import { type Inspection, inspect } from './inspect.ts';
 
@@ -53,6 +53,12 @@ export function fetched(address: string, steps: Partial<Hop>[], more: Partial<Fe
   );
   const end = hops.at(-1)?.ending === 'answered' ? 'response' : 'no-response';
   return { address, hops, end, port443: 'answered', worksWithProxyLine: false, ...more };
+}
+
+/** The default backend answers an unknown host with a 404 of `defaultBytes`. */
+export function page(path: string, status: number, bodyBytes = 146, defaultBytes = 146): Page {
+  const { hops } = fetched(OWN, [{ url: `http://${NAME}${path}`, status, bodyBytes }]);
+  return { hops, unknownHost: fetched(OWN, [{ status: 404, bodyBytes: defaultBytes }]).hops[0] };
 }
 
 export interface Staging extends Partial<HostObservation> {

@@ -3,6 +3,9 @@ import { isFromHere } from '../../cluster/origin.ts';
 import { type Chain, isDefinite } from '../../ingress/chain.ts';
 import { inspect } from '../../ingress/links/inspect.ts';
 import { LOOPBACK_REASON, leadsToLoopback } from '../../ingress/loopback.ts';
+import { pageGaps } from '../../ingress/pages.ts';
+import { requestGaps } from '../../ingress/request-gaps.ts';
+import { usesHttp01 } from '../../ingress/targets.ts';
 import { isStandalone } from '../../topology/standalone.ts';
 import { failuresOf } from '../base/failures.ts';
 import { LAST, LEDGER, planned } from '../base/scene.ts';
@@ -36,7 +39,11 @@ function gapsOf(chain: Chain, passed: boolean): string[] {
     skipped
       ? `Some of their addresses were not tried, such as those of a family that ${isFromHere(chain.probe) ? 'this machine lacks' : 'pods lack'}.`
       : undefined,
-    unsure?.result === 'unknown' ? `The request for the challenge path ${unsure.why}.` : undefined,
+    unsure?.result === 'unknown'
+      ? `${usesHttp01(host) ? 'The request for the challenge path' : 'A request for them'} ${unsure.why}.`
+      : undefined,
+    ...requestGaps(chain, passed),
+    ...pageGaps(chain),
     passed && (live || host.acme?.caError)
       ? `Nothing seen from inside stops the challenge. That cannot show that it will pass, as the CA looks from outside.${host.acme?.caError ? ` The CA said: ${host.acme.caError}` : ''}`
       : undefined,

@@ -9,7 +9,7 @@ rules:
   - { apiGroups: [""], resources: [nodes, services], verbs: [list, watch] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
   # Which hosts are served, and how they get certificates.
-  - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch] }
+  - { apiGroups: [networking.k8s.io], resources: [ingresses, ingressclasses], verbs: [list, watch] }
   - { apiGroups: [gateway.networking.k8s.io], resources: [gateways, httproutes], verbs: [list, watch] }
   - { apiGroups: [route.openshift.io], resources: [routes], verbs: [list, watch] }
   - { apiGroups: [cert-manager.io], resources: [certificates, certificaterequests, issuers, clusterissuers], verbs: [list, watch] }

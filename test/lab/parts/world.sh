@@ -16,6 +16,7 @@ node_records() {
 
 reset_world() (
   cd "$LAB/world"
+  stop world traefik
   zone() { printf '$TTL 5\n@ SOA ns.example.com. admin.example.com. 1 60 60 60 600\n@ NS ns.example.com.\n'; }
   for name in root com dev; do zone >"$name.zone"; done
   { zone; echo "ns $(primary A AAAA) $(address_of 1)"; echo "www $(primary A AAAA) $(address_of 2)"; } >example.com.zone
@@ -25,6 +26,14 @@ reset_world() (
   echo "server { listen $(primary 80 '[::]:80'); return 404; }" >sites.conf
   reload_world
 )
+
+# The ingress controller of the cases that ask for one. It is installed on first use, and runs until the next reset.
+start_traefik() {
+  local folder=$TOOLS/traefik
+  flock "$TOOLS/traefik.lock" sh -c '[ -x "$0/bin/traefik" ] || micromamba create -y -q -p "$0" -c conda-forge traefik=3.7' "$folder"
+  stop world traefik
+  daemon world traefik "$folder/bin/traefik" --global.checknewversion=false "$@"
+}
 
 reload_world() (
   cd "$LAB/world"
