@@ -9,7 +9,7 @@ import { udpServer } from './sockets.ts';
 export const HOST = 'www.example.com';
 export const CACHE = '10.96.0.10';
 
-type Reply = Pick<Packet, 'answers' | 'authorities' | 'additionals'> & { rcode?: number; aa?: boolean };
+export type Reply = Pick<Packet, 'answers' | 'authorities' | 'additionals'> & { rcode?: number; aa?: boolean };
 
 export interface Internet {
   /** From `ADDRESS:PORT` to loopback. All else is a black hole. */

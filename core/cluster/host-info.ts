@@ -1,6 +1,8 @@
 // An ingress host, gathered from every object that names it.
+
 import { memoized } from '../basics/collections.ts';
 import type { CertificateInfo, UnmetWish } from './certificate-info.ts';
+import type { Dns01Challenge } from './dns01-info.ts';
 import type { HostRouting } from './host-routing.ts';
 import type { ObjectRef } from './object-ref.ts';
 
@@ -42,6 +44,8 @@ export interface AcmeInfo {
   certificate?: ObjectRef & { secretName: string; ready: boolean };
   /** An HTTP-01 Challenge that is not in a final state. */
   challenge?: ChallengeInfo;
+  /** The DNS-01 Challenge that its certificate waits for, or else the last that failed. */
+  dns01?: Dns01Challenge;
   /** What the CA said of the last Challenge or Order that failed, while no certificate has come since. */
   caError?: string;
   /** When its newest unfinished Challenge was made, by either method. */

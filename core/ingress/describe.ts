@@ -16,7 +16,7 @@ const RCODES: Record<number, string> = {
 };
 
 export function objectsOf({ sources, acme }: HostInfo): ObjectRef[] {
-  return distinct([...sources, acme?.certificate, acme?.challenge]).map(
+  return distinct([...sources, acme?.certificate, acme?.challenge, acme?.dns01]).map(
     ({ kind, apiVersion, namespace, name, uid }) => ({
       kind,
       apiVersion,

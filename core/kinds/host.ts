@@ -10,10 +10,12 @@ import { judgePodLookup } from './faults.ts';
 import { encodeHostProbe } from './host-wire.ts';
 import type { Kind } from './kind.ts';
 
-/** Drops the key of an ACME challenge. Diagnosis needs only whether the fetched body matched it. */
+/** Drops the key of an ACME challenge. Diagnosis needs only whether the body or record matched it. */
 export function withoutKey(host: HostInfo): HostInfo {
   const { acme } = host;
-  return acme?.challenge ? { ...host, acme: { ...acme, challenge: { ...acme.challenge, key: '' } } } : host;
+  if (!acme?.challenge && !acme?.dns01) return host;
+  const challenge = acme.challenge && { ...acme.challenge, key: '' };
+  return { ...host, acme: { ...acme, challenge, dns01: acme.dns01 && { ...acme.dns01, key: '' } } };
 }
 
 export const host: Kind<HostProbe> = {
@@ -35,9 +37,12 @@ export const host: Kind<HostProbe> = {
     return broken && !broken.info ? 'broken-link' : undefined;
   },
   sameTarget(a, b) {
-    const one = a.host.acme?.challenge;
-    const other = b.host.acme?.challenge;
-    const sameChallenge = one?.token === other?.token && one?.presented === other?.presented;
+    const one = a.host.acme?.challenge ?? a.host.acme?.dns01;
+    const other = b.host.acme?.challenge ?? b.host.acme?.dns01;
+    const sameChallenge =
+      a.host.acme?.challenge?.token === b.host.acme?.challenge?.token &&
+      one?.uid === other?.uid &&
+      one?.presented === other?.presented;
     return a.cachePolicy === b.cachePolicy && a.host.changedAt === b.host.changedAt && sameChallenge;
   },
   hasLargeSamples: true,

@@ -72,8 +72,11 @@ export function planHosts(
     const isNew = now < host.changedAt + settings.hostGraceMs;
     const asksReplicas = host.acme?.challenge !== undefined || hosts.length <= FEW_HOSTS;
     function make(): Group {
-      const sparing = isNew || host.namespace === '' ? (sweep ? 'unless-denied' : 'if-known') : 'once';
-      const urgent = isNew || host.acme?.challenge !== undefined;
+      const awaitsRecord = host.acme?.dns01?.failed === false;
+      // A cache that has heard the host denied may deny the challenge's record below it too (RFC 8020).
+      const settled = awaitsRecord ? 'unless-denied' : 'once';
+      const sparing = isNew || host.namespace === '' ? (sweep ? 'unless-denied' : 'if-known') : settled;
+      const urgent = isNew || awaitsRecord || host.acme?.challenge !== undefined;
       const searched = host.name.split('.').length <= resolver.ndots ? askableSuffixes(resolver) : [];
       const probe: HostProbe = {
         kind: 'host',

@@ -1,4 +1,5 @@
 // What an agent saw on its way from a host's authority to its web server. The schema documents each field.
+import type { Dns01Observation } from './dns01-observation.ts';
 import type { Ending } from './fault.ts';
 import type { HttpResult, TlsResult } from './web-steps.ts';
 
@@ -80,6 +81,8 @@ export interface HostObservation {
   authority?: HostLookup;
   others: HostLookup[];
   caa: CaaLookup[];
+  /** Unset where it was not asked for, or the agent is too old for it. */
+  dns01?: Dns01Observation;
   ownAddresses: string[];
   fetches: Fetch[];
   /** Unset where none was asked for, no address took a connection, or the agent is too old. */

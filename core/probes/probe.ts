@@ -162,6 +162,8 @@ export interface HostProbe extends Common {
   fetches: boolean;
   /** For a name that a search list made up, of which only the resolver's answer matters. */
   skipsAuthority?: boolean;
+  /** Looks at the DNS-01 record even with no Challenge, and so with no key. */
+  showsDns01?: boolean;
   /** Of the addresses that the asker has itself. */
   families: ('A' | 'AAAA')[];
   allowedRanges: string[];

@@ -1,6 +1,7 @@
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { isIpAddress } from '../basics/names.ts';
 import type { Fetch, FetchEnd, Hop, HostLookup, HostObservation, HttpsVisit, Page } from '../probes/observation.ts';
+import { decodeDns01 } from './dns01-wire.ts';
 import { decodeHttp, decodeTls } from './reach-wire.ts';
 import { clip, ENDINGS, truncate } from './wire-basics.ts';
 
@@ -93,6 +94,7 @@ export function decodeHostResult(result: pb.HostResult, at?: number): HostObserv
     at,
     pod: result.pod && decodeLookup(result.pod),
     authority: result.authority && decodeLookup(result.authority),
+    dns01: result.dns01 && decodeDns01(result.dns01),
     others: some(result.others).map(decodeLookup),
     caa: some(result.caa).map(({ name, fromAuthority, reason, rcode, records }) => ({
       name: clip(name),

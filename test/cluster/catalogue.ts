@@ -9,6 +9,7 @@ import { CUTS_IN_DEPTH } from './scenarios/cuts-in-depth.ts';
 import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
 import { DNS_REPORTED } from './scenarios/dns-reported.ts';
 import { DNS_SETUP } from './scenarios/dns-setup.ts';
+import { DNS01 } from './scenarios/dns01.ts';
 import { FRESH_INSTALL } from './scenarios/fresh-install.ts';
 import { HOSTS } from './scenarios/hosts.ts';
 import { INSIDE_AND_URLS } from './scenarios/inside.ts';
@@ -53,6 +54,7 @@ export const SCENARIOS: Scenario[] = [
   ...INSIDE_AND_URLS,
   ...HOSTS,
   ...CONTROLLERS,
+  ...DNS01,
   ...CONFIG,
   DASHBOARDS,
   ...CONTROL_PLANE_FAULTS,

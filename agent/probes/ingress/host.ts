@@ -14,6 +14,7 @@ import { lookUpCaa } from './caa.ts';
 import { mayAskCache } from './cache-policy.ts';
 import { checkSpec } from './check-spec.ts';
 import type { HostContext } from './context.ts';
+import { replayDns01 } from './dns01/replay.ts';
 import { fetchAll } from './fetch-all.ts';
 import { canonical } from './guard.ts';
 import { visitHttps } from './https.ts';
@@ -81,13 +82,15 @@ async function follow(context: HostContext, spec: HostProbe): Promise<HostResult
   ];
   const fetches = fetchEverywhere(context, spec, sources);
   const https = spec.path && spec.visitsHttps ? fetchAll(sources, (address) => visitHttps(context, address)) : [];
+  const dns01 = spec.dns01 && replayDns01(context, spec.dns01);
   const pages = fetches.then((found) => fetchPages(context, spec, found));
-  await Promise.all([pages, authorityLookup, caa, own, fetches, https]);
+  await Promise.all([dns01, pages, authorityLookup, caa, own, fetches, https]);
   return create(HostResultSchema, {
     pod: await pod,
     authority: await authorityLookup,
     others: await others,
     caa: await caa,
+    dns01: await dns01,
     ownAddresses: await own,
     fetches: await fetches,
     pages: await pages,

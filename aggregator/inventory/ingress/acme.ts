@@ -1,6 +1,9 @@
 // How each name gets its certificate, from the nearest thing that tells: a Challenge, a Certificate, an annotation.
+
 import { addTo, greatest, groupBy } from '../../../core/basics/collections.ts';
+import type { Dns01Challenge } from '../../../core/cluster/dns01-info.ts';
 import type { AcmeInfo, ChallengeInfo } from '../../../core/cluster/host-info.ts';
+import { recordNameOf } from '../../../core/ingress/dns01/record.ts';
 import type { IssuerChoice } from './annotations.ts';
 import {
   type Attempt,
@@ -9,6 +12,7 @@ import {
   isLiveHttp,
   type OrderRecord,
 } from './cert-manager.ts';
+import { leadingChallenge } from './dns01.ts';
 import type { EventFinder } from './events.ts';
 import { type IssuerRecord, pickMethod } from './issuers.ts';
 import { type ObjectRecord, oldestFirst, wildcardOver } from './objects.ts';
@@ -85,6 +89,28 @@ export function indexAcme(objects: AcmeObjects, eventsOf: EventFinder): AcmeInde
     return { ...ref, token, key, presented, reason: reasonOf(challenge), solver: solverOf(challenge) };
   }
 
+  function dns01Of(name: string): Dns01Challenge | undefined {
+    const ofName = (each: string): ChallengeRecord[] => current(each, challenges).filter((it) => it.dns01);
+    const own = ofName(name);
+    const twin = name.startsWith('*.') ? name.slice(2) : `*.${name}`;
+    const waits = own.some((it) => it.outcome === 'open' && !it.presented);
+    const leader = leadingChallenge(waits ? [...ofName(twin), ...own] : own);
+    if (!leader?.dns01) return undefined;
+    const { ref, key, presented, presentedAt, outcome, dns01: solver } = leader;
+    const failed = outcome === 'failed';
+    const record = recordNameOf(name);
+    return {
+      ...ref,
+      record,
+      key,
+      presented: presented && !failed,
+      presentedAt,
+      failed,
+      reason: reasonOf(leader),
+      solver,
+    };
+  }
+
   const describe: AcmeIndex['describe'] = (name, servings) => {
     const own = current(name, challenges);
     const live = own.filter(isLiveHttp);
@@ -99,13 +125,21 @@ export function indexAcme(objects: AcmeObjects, eventsOf: EventFinder): AcmeInde
         method: challenge.method,
         certificate,
         challenge: isLiveHttp(challenge) ? challengeInfo(challenge) : undefined,
+        dns01: challenge.dns01 && dns01Of(name),
         caError: caError(name),
         challengedAt: own.findLast((it) => it.outcome === 'open')?.createdAt,
       };
       return { acme, namespace: challenge.ref.namespace };
     }
     if (record)
-      return { acme: { ...plan(certifiedName, record.choice), certificate, caError: caError(certifiedName) } };
+      return {
+        acme: {
+          ...plan(certifiedName, record.choice),
+          certificate,
+          dns01: dns01Of(certifiedName),
+          caError: caError(certifiedName),
+        },
+      };
     if (certificates.has(certifiedName)) return {};
     for (const { wish } of servings.map((it) => it.host)) {
       const planned = wish && plan(wish.name, wish);

@@ -1,7 +1,9 @@
 import type { CertificateInfo } from '../../../core/cluster/certificate-info.ts';
+import type { Dns01Solver } from '../../../core/cluster/dns01-info.ts';
 import type { AcmeInfo } from '../../../core/cluster/host-info.ts';
 import { describe, timeOf } from '../objects/wire.ts';
 import { type IssuerChoice, type IssuerRef, issuerChoice, type NamedIssuer, namedIssuer } from './annotations.ts';
+import { type SolverSpec, slimDns01Solver } from './dns01.ts';
 import {
   type Condition,
   type Custom,
@@ -46,8 +48,9 @@ type Challenge = Custom<
     key?: string;
     url?: string;
     issuerRef?: IssuerRef;
+    solver?: SolverSpec;
   },
-  { state?: string; reason?: string; presented?: boolean }
+  { state?: string; reason?: string; presented?: boolean; presentedAt?: string }
 >;
 
 export interface CertificateRecord extends ObjectRecord {
@@ -95,6 +98,9 @@ export interface ChallengeRecord extends Attempt {
   token: string;
   key: string;
   presented: boolean;
+  presentedAt?: number;
+  /** Set for DNS-01. */
+  dns01?: Dns01Solver;
 }
 
 export function slimCertificate(certificate: Certificate): CertificateRecord | undefined {
@@ -176,6 +182,8 @@ export function slimChallenge(challenge: Challenge): ChallengeRecord | undefined
     token: textOf(spec?.token) ?? '',
     key: textOf(spec?.key) ?? '',
     presented: status?.presented === true,
+    presentedAt: timeOf(status?.presentedAt) || undefined,
+    dns01: method === 'DNS-01' ? slimDns01Solver(spec?.solver) : undefined,
   };
 }
 

@@ -75,8 +75,12 @@ export function joinHosts(
     for (const name of bounded(certificate, certificate.names)) add(name, certificate);
   }
   for (const challenge of oldestFirst(background.challenges)) {
-    const { host, method } = challenge;
-    if (method === 'HTTP-01' && !drafts.has(host) && acmeIndex.challengesOf(host).includes(challenge))
+    const { host, method, outcome } = challenge;
+    if (
+      (method === 'HTTP-01' || outcome === 'open') &&
+      !drafts.has(host) &&
+      acmeIndex.challengesOf(host).includes(challenge)
+    )
       add(host, challenge);
   }
 

@@ -5,6 +5,9 @@ import { buildChain, type Chain, fails } from '../chain.ts';
 import type { Break, Link } from '../link.ts';
 import { leadsToLoopback } from '../loopback.ts';
 import { ranOutOfTime } from '../validation.ts';
+import { acmeDns01CheckBlocked } from './acme-dns01-check-blocked.ts';
+import { acmeDns01CnameMismatch } from './acme-dns01-cname-mismatch.ts';
+import { acmeDns01RecordMissing } from './acme-dns01-record-missing.ts';
 import { acmeNameNotIssuable } from './acme-name-not-issuable.ts';
 import { acmePathBlocked } from './acme-path-blocked.ts';
 import { acmeRedirectBroken } from './acme-redirect-broken.ts';
@@ -35,6 +38,9 @@ export const LINKS: readonly Link[] = [
   acmeRedirectBroken,
   acmePathBlocked,
   acmeSolverUnrouted,
+  acmeDns01CnameMismatch,
+  acmeDns01RecordMissing,
+  acmeDns01CheckBlocked,
   ingressBackendDown,
 ];
 

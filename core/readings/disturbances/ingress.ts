@@ -1,6 +1,7 @@
 import { addTo, distinct, memoized } from '../../basics/collections.ts';
 import { isFromHere } from '../../cluster/origin.ts';
 import { type Chain, isDefinite } from '../../ingress/chain.ts';
+import { dns01Gap } from '../../ingress/dns01/gaps.ts';
 import { inspect } from '../../ingress/links/inspect.ts';
 import { LOOPBACK_REASON, leadsToLoopback } from '../../ingress/loopback.ts';
 import { pageGaps } from '../../ingress/pages.ts';
@@ -44,6 +45,7 @@ function gapsOf(chain: Chain, passed: boolean): string[] {
       : undefined,
     ...requestGaps(chain, passed),
     ...pageGaps(chain),
+    passed ? dns01Gap(chain) : undefined,
     passed && (live || host.acme?.caError)
       ? `Nothing seen from inside stops the challenge. That cannot show that it will pass, as the CA looks from outside.${host.acme?.caError ? ` The CA said: ${host.acme.caError}` : ''}`
       : undefined,

@@ -1,0 +1,42 @@
+import type { Expectation, Scenario } from '../scenario.ts';
+
+const SHOP = 'shop.example.com';
+const CNAME = 'acme-dns01-cname-mismatch';
+const MISSING = 'acme-dns01-record-missing';
+const BLOCKED = 'acme-dns01-check-blocked';
+
+const tenant = (code: string, host: string): Expectation => ({ code, names: [host], severity: 'warning', scope: 'tenant' });
+
+const swept = (fault: string, expect: Expectation[], more: Partial<Scenario> = {}): Scenario => ({
+  name: fault,
+  fault,
+  expect,
+  bySweep: {},
+  repairs: true,
+  ...more,
+});
+
+export const DNS01: Scenario[] = [
+  swept('dns01-cname-not-followed', [tenant(CNAME, SHOP)]),
+  swept('dns01-secondary-stale', [tenant(MISSING, SHOP)], { ci: true }),
+  swept('dns01-split-horizon', [tenant(BLOCKED, SHOP)]),
+  swept('dns01-stale-denial', [tenant(BLOCKED, SHOP)]),
+  swept('dns01-servers-unreachable', [tenant(BLOCKED, SHOP)]),
+  swept('dns01-names-in-no-ingress', [
+    tenant(CNAME, '*.apps.example.com'),
+    tenant(CNAME, 'moved.example.com'),
+    tenant(MISSING, 'refused.example.com'),
+    tenant(MISSING, 'old.example.com'),
+  ]),
+  {
+    name: 'healthy-dns01-wildcard',
+    fault: 'healthy-dns01-wildcard',
+    expect: [],
+    bySweep: {
+      steps: [
+        { run: 'publish_txt', holdSeconds: 1, sweep: [] },
+        { run: 'recursive_only', holdSeconds: 1, sweep: [] },
+      ],
+    },
+  },
+];
