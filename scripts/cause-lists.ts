@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 const ROOT = new URL('..', import.meta.url);
 const INDEX = 'core/causes/index.ts';
 const TABLE_PAGE = 'docs/causes/README.md';
-const TABLE_ROWS = /(?:^\| \[`[a-z-]+`\].*\n)+/m;
+const TABLE_ROWS = /(?:^\| \[`[a-z0-9-]+`\].*\n)+/m;
 
 const read = (path: string): string => readFileSync(new URL(path, ROOT), 'utf8');
 const namesIn = (folder: string, pattern: RegExp): string[] =>
@@ -20,8 +20,10 @@ function rowOf(code: string): string {
 
 /** What each generated file should hold, by its address. */
 export function causeLists(): Map<URL, string> {
-  const exports = namesIn('core/causes', /^(?!index\.)([a-z-]+)\.ts$/).map((code) => `export * from './${code}.ts';\n`);
-  const rows = namesIn('docs/causes', /^([a-z-]+)\.md$/).map(rowOf);
+  const exports = namesIn('core/causes', /^(?!index\.)([a-z0-9-]+)\.ts$/).map(
+    (code) => `export * from './${code}.ts';\n`,
+  );
+  const rows = namesIn('docs/causes', /^([a-z0-9-]+)\.md$/).map(rowOf);
   return new Map([
     [new URL(INDEX, ROOT), `// Written by \`npm run generate:causes\`.\n${exports.join('')}`],
     [new URL(TABLE_PAGE, ROOT), read(TABLE_PAGE).replace(TABLE_ROWS, () => rows.join(''))],

@@ -91,7 +91,7 @@ describe.each(ALL_CODES)('%s', (code) => {
 
 describe('the catalogue', () => {
   it('is published whole', () => {
-    expect(captures(read('docs/causes/README.md'), /^\| \[`([a-z-]+)`\]\(\1\.md\)/gm)).toEqual(ALL_CODES.toSorted());
+    expect(captures(read('docs/causes/README.md'), /^\| \[`([a-z0-9-]+)`\]\(\1\.md\)/gm)).toEqual(ALL_CODES.toSorted());
   });
 
   it('has its lists as `npm run generate:causes` writes them', () => {

@@ -5,7 +5,12 @@ const CNAME = 'acme-dns01-cname-mismatch';
 const MISSING = 'acme-dns01-record-missing';
 const BLOCKED = 'acme-dns01-check-blocked';
 
-const tenant = (code: string, host: string): Expectation => ({ code, names: [host], severity: 'warning', scope: 'tenant' });
+const tenant = (code: string, host: string): Expectation => ({
+  code,
+  names: [host],
+  severity: 'warning',
+  scope: 'tenant',
+});
 
 const swept = (fault: string, expect: Expectation[], more: Partial<Scenario> = {}): Scenario => ({
   name: fault,

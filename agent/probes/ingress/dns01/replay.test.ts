@@ -163,7 +163,9 @@ test('the cache is asked once every server has the key, and no value is reported
 });
 
 test('a name server at a forbidden address is not dialled', async () => {
-  const { chain, dialled } = await replay({ records: [record('example.com', 'NS', 'ns3.example.com'), record('ns3.example.com', 'A', '127.0.0.9')] });
+  const { chain, dialled } = await replay({
+    records: [record('example.com', 'NS', 'ns3.example.com'), record('ns3.example.com', 'A', '127.0.0.9')],
+  });
   expect(chain.seen.dns01.delegated.servers[2]).toMatchObject({ detail: 'it has only forbidden addresses' });
   expect(dialled).not.toContain('127.0.0.9:53');
 });

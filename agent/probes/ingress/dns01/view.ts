@@ -1,7 +1,12 @@
 // Follows the record's CNAMEs from zone to zone, and asks every server of the last one. No cache hears these names.
 import { randomBytes } from 'node:crypto';
 import { create } from '@bufbuild/protobuf';
-import { type Dns01Probe, type Dns01View, Dns01ViewSchema, type TxtAnswer } from '../../../../proto/gen/whydns/v1/agent_pb.ts';
+import {
+  type Dns01Probe,
+  type Dns01View,
+  Dns01ViewSchema,
+  type TxtAnswer,
+} from '../../../../proto/gen/whydns/v1/agent_pb.ts';
 import { isSendableName } from '../../dns-query.ts';
 import { clipDetail } from '../../outcome.ts';
 import type { HostContext } from '../context.ts';
@@ -43,7 +48,9 @@ export async function viewOf(context: HostContext, { record, key }: Dns01Probe, 
       view.wildcard = await isWildcard(context, record, home);
     }
     if (!alias) {
-      const answers = home.answers ?? (await Promise.all(servers.map((server) => askForRecord(context, server, { zone, name, key }))));
+      const answers =
+        home.answers ??
+        (await Promise.all(servers.map((server) => askForRecord(context, server, { zone, name, key }))));
       return { ...view, zone, servers: answers };
     }
     view.loops = [record, ...view.aliases].includes(alias.target);
