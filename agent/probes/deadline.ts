@@ -40,7 +40,7 @@ export function startDeadline(timeoutMs: number, signal?: AbortSignal): Deadline
     worstLateMs = Math.max(worstLateMs, performance.now() - endMs);
     expire(
       worstLateMs > STALL_MS
-        ? { reason: Reason.STALLED, detail: `the agent stalled for ${Math.round(worstLateMs)} ms while it waited` }
+        ? { reason: Reason.STALLED, detail: `whydns stalled for ${Math.round(worstLateMs)} ms while it waited` }
         : { reason: Reason.TIMEOUT, detail: `no reply in ${timeoutMs} ms` },
     );
   }

@@ -1,7 +1,7 @@
 import type { ServedCertificate } from './certificate.ts';
 import type { Ending } from './fault.ts';
 
-/** A step after the TCP handshake. It has no ending where the agent stalled or failed, which says nothing. */
+/** A step after the TCP handshake. It has no ending where whydns stalled or failed, which says nothing. */
 interface Step {
   ending?: Ending;
   detail?: string;

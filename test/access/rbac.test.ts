@@ -39,7 +39,7 @@ test("the aggregator's permissions are exactly its calls", async () => {
     saveReport: () => cluster.saveReport({ a: 'created' }).then(() => cluster.saveReport({ a: 'updated' })),
   };
   // So that a new way to call the API cannot pass untried.
-  const passive = ['config', 'credentials', 'inventory', 'savedAtStart'];
+  const passive = ['config', 'credentials', 'inventory', 'savedAtStart', 'services'];
   expect(Object.keys(cluster).sort()).toEqual([...Object.keys(calling), ...passive].sort());
   await Promise.all(Object.values(calling).map((call) => call()));
 

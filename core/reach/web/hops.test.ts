@@ -28,7 +28,7 @@ test.each([
   ['ok ok', { tls: served(), http: status(501) }],
   ['ok http-server-error', { tls: served(), http: status(502) }],
   ['ok http-no-answer', { tls: served(), http: { ending: 'closed' } }],
-  ['ok unknown', { tls: served(), http: { detail: 'the agent stalled' } }],
+  ['ok unknown', { tls: served(), http: { detail: 'whydns stalled' } }],
   ['tls-certificate-invalid ok', { tls: served({ notAfter: NOW - 1 }), http: status(200) }],
   ['tls-certificate-invalid ok', { tls: served({ notBefore: NOW + 1 }), http: status(200) }],
   ['tls-certificate-invalid ok', { tls: served({ coversName: false }), http: status(200) }],
