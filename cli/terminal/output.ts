@@ -33,6 +33,14 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${plainJson(JSON.stringify(value, null, 2))}\n`);
 }
 
+const CLOSING_COMMAND = /^(.*:) ((?:whydns|kubectl|cmctl) (?:(?!\. ).)*[^.])$/;
+
+/** A command that ends the fix gets an unbroken line of its own, so that it runs as pasted. */
+function fixLines(fix: string): string[] {
+  const [, advice, command] = CLOSING_COMMAND.exec(plain(fix, 2000)) ?? [];
+  return advice ? [...hanging('  Fix: ', advice), `         ${command}`] : hanging('  Fix: ', fix);
+}
+
 export function findingLines(finding: Finding, generatedAt: string, paint: Paint = painter()): string[] {
   const { severity, code, nodes, names, namespace, since, muted } = finding;
   const blamed = plain(list([...nodes, ...names]));
@@ -44,7 +52,7 @@ export function findingLines(finding: Finding, generatedAt: string, paint: Paint
     ...hanging('  ', finding.summary),
     ...(muted ? hanging('  ', `Muted${muted.until ? ` until ${muted.until}` : ''}: ${muted.reason}`) : []),
     ...finding.evidence.flatMap((line) => hanging('  - ', line)),
-    ...hanging('  Fix: ', finding.fix).map((line) => paint(line, 'bold')),
+    ...fixLines(finding.fix).map((line) => paint(line, 'bold')),
     ...hanging('  ', [namespace && `namespace ${namespace}`, when, finding.runbook].filter(Boolean).join(', ')).map(
       (line) => paint(line, 'dim'),
     ),

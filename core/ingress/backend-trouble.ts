@@ -1,7 +1,7 @@
 // Which answers of a host show that its backend is down. Controllers differ in what they answer for one.
 import type { Backend } from '../cluster/host-routing.ts';
 import type { Chain } from './chain.ts';
-import { answersOf, type PageAnswer, visitsOf } from './pages.ts';
+import { answersOf, type PageAnswer, TRAEFIK, visitsOf } from './pages.ts';
 import { faultOf, type SourceRule } from './rules.ts';
 
 export interface BackendTrouble {
@@ -19,7 +19,7 @@ const INVALID_BACKEND = 500;
 
 function isPathDropped(answer: PageAnswer, rule: SourceRule): boolean {
   if (!rule.backends.every(faultOf)) return false;
-  const isTraefik = answer.likeTraefik || rule.source.controller === 'traefik.io/ingress-controller';
+  const isTraefik = answer.likeTraefik || rule.source.controller === TRAEFIK;
   // A Service that is missing, or lacks the port, is dropped by other controllers too.
   if (answer.fromDefaultBackend) return isTraefik || rule.backends.every((it) => faultOf(it)?.lacks !== 'endpoint');
   // A middleware may redirect or ask for a login, and need no backend.

@@ -46,6 +46,7 @@ describe('admission', () => {
     ['an unknown class, with a stale address', unknown, page('/', 404), /not-admitted.*class "x"/s],
     ['an unknown class that is served', unknown, page('/', 200), /^no fault/],
     ['an annotation that needs no IngressClass', annotated, page('/', 404), /^no fault/],
+    ['a 404 that Traefik and Go share', { addresses: [], controller: TRAEFIK }, page('/', 404, 19, 19), /^no fault/],
     ['a good class, and the default backend', { addresses: [] }, page('/', 404), /^ingress-no-address/],
     [
       'a refusal, though another serves',
@@ -56,6 +57,15 @@ describe('admission', () => {
     ['a status that is never written', { unadmitted: { why: 'no-status', gateway: 'g' } }, page('/', 200), /^no fault/],
   ])('%s', (_, source, answer, says) => {
     expect(judged(source, answer)).toMatch(says);
+  });
+
+  test('sees through a stale address where the certificate is wrong too', () => {
+    const host = { sources: [ingress({ rules: ROOT, ...classless, addresses: [OWN], tls: 'terminated' })] };
+    const certificate = { subject: 'CN=default', issuer: 'CN=default', names: [], coversName: false };
+    const https = [{ address: OWN, ending: 'answered', tls: { ending: 'answered', certificate } }];
+    expect(verdict({ host, https, pages: [page('/', 404)] })).toMatch(/^ingress-not-admitted/);
+    const { chain } = inspectStaged({ host, pages: [page('/', 404)] });
+    expect(pageGaps(chain, true)).toEqual([expect.stringMatching(/cannot tell whether their Ingress is served/)]);
   });
 });
 
@@ -132,7 +142,7 @@ describe('user agents', () => {
 
 test("lists what an old agent's probe leaves out", () => {
   const { chain } = inspectStaged({ host: { acme: issuing(), sources: [ingress({ rules: ROOT })] } });
-  expect([...pageGaps(chain), ...requestGaps(chain, true)]).toEqual([
+  expect([...pageGaps(chain, true), ...requestGaps(chain, true)]).toEqual([
     expect.stringMatching(/backends.*too old/),
     expect.stringMatching(/user agents.*too old/),
   ]);

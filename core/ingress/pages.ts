@@ -6,6 +6,7 @@ import type { Chain } from './chain.ts';
 import { hopLine } from './describe.ts';
 import { MAX_PAGES, pagesToTest, rulesFor, type SourceRule } from './rules.ts';
 
+export const TRAEFIK = 'traefik.io/ingress-controller';
 const DEFAULT_STATUSES = [404, 503];
 /** "404 page not found" and a line end, which is Traefik's default and also that of any Go program. */
 const GO_NOT_FOUND_BYTES = 19;
@@ -66,12 +67,22 @@ export function answersFor(chain: Chain, source: HostSource): PageAnswer[] {
   );
 }
 
+/** Many applications have a 404 like the default, so it is worth a word only where the object is in doubt too. */
+function isUnexplainedDefault({ fromDefaultBackend, rules: [rule] }: PageAnswer): boolean {
+  const source = rule?.source;
+  return fromDefaultBackend === true && (source?.unadmitted !== undefined || source?.addresses.length === 0);
+}
+
 /** What the requests for the host's own paths could not show. */
-export function pageGaps({ host, seen, attempts }: Chain): string[] {
+export function pageGaps(chain: Chain, passed: boolean): string[] {
+  const { host, seen, attempts } = chain;
   const paths = pagesToTest(host);
   if (paths.length === 0) return [];
   const isOpen = attempts.some(({ fetch }) => fetch.hops[0]?.connected || fetch.port443 === 'answered');
   return distinct([
+    passed && answersOf(chain).some(isUnexplainedDefault)
+      ? "They answer with the same 404 as the controller's default backend, so whydns cannot tell whether their Ingress is served."
+      : undefined,
     isOpen && !seen.pages
       ? 'Their backends were not checked, because the agent that probes them is too old.'
       : undefined,

@@ -12,7 +12,7 @@ at() { date -u -d "$1" +%FT%TZ; }
 
 heal() {
   lab on world ip addr flush dev lan label lan:case
-  lab on world ip addr del "$PUBLIC6/128" dev lo
+  lab on world ip -6 addr flush dev lo scope global
   kubectl delete clusterissuers --all
   kubectl delete namespace other cert-manager --ignore-not-found
 }

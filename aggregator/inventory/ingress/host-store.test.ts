@@ -382,6 +382,12 @@ describe('routing', () => {
     expect(set({ slices: [slice('10.0.0.2')] })).toBe(hosts);
   });
 
+  test('gives the default backend of an Ingress with no rules to its TLS hosts', () => {
+    const spec = { defaultBackend: path('/', 'web').backend, tls: [{ hosts: ['a.test'] }] };
+    const { hosts } = setUp({ ingresses: [object('web', spec)] });
+    expect(hosts[0].sources[0].rules).toMatchObject([{ path: '/', backends: [{ service: 'web', port: 80 }] }]);
+  });
+
   test('doubts a class only where the classes can be read', () => {
     const ingresses = [{}, { ingressClassName: 'x' }, nginx].map((spec, at) =>
       routed(`i${at}`, [path('/', 'web')], spec),

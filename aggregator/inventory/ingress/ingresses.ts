@@ -9,6 +9,7 @@ import type { ServedHost, SourceRecord } from './source-record.ts';
 const CONDITIONAL = /\/(canary$|conditions\.|headers\.|methods$|router\.(priority|entrypoints)$)/;
 /** The AWS controller reads such a backend from an annotation, and no Service has its name. */
 const ACTION_PORT = 'use-annotation';
+const ANY_HOST = '*';
 
 function rulesOf({ metadata, spec }: Wire<V1Ingress>): Map<string, RuleRecord[]> {
   function refsOf(backend: Wire<V1IngressBackend> | undefined): RuleRecord['backends'] {
@@ -17,8 +18,8 @@ function rulesOf({ metadata, spec }: Wire<V1Ingress>): Map<string, RuleRecord[]>
   }
   const fallback = spec?.defaultBackend ? ruleOf('/', false, refsOf(spec.defaultBackend)) : [];
   return rulesByHost(
-    (spec?.rules ?? []).map(({ host, http }) => [
-      hostName(host),
+    (spec?.rules?.length ? spec.rules : [{}]).map(({ host, http }) => [
+      host ? hostName(host) : ANY_HOST,
       http?.paths?.flatMap((it) => ruleOf(it.path, it.pathType === 'Exact', refsOf(it.backend))) ?? fallback,
     ]),
   );
@@ -47,6 +48,8 @@ export function slimIngress(ingress: Wire<V1Ingress>): SourceRecord | undefined 
     ...externalDnsHosts(metadata),
   ]);
   const rules = rulesOf(ingress);
+  // An Ingress whose rules name no host serves those of its TLS entries and annotations.
+  const anyHostRules = rules.size === 1 ? rules.get(ANY_HOST) : undefined;
   const className = textOf(spec?.ingressClassName ?? metadata?.annotations?.['kubernetes.io/ingress.class']);
   const ingressClass = className ? { name: className, byAnnotation: !spec?.ingressClassName } : undefined;
   const conditional = Object.keys(metadata?.annotations ?? {}).some((key) => CONDITIONAL.test(key));
@@ -55,7 +58,7 @@ export function slimIngress(ingress: Wire<V1Ingress>): SourceRecord | undefined 
     const secret = secrets.get(tlsName);
     // cert-manager makes a certificate only for a TLS entry with both hosts and a Secret.
     const wish = choice && secret ? { ...choice, name: tlsName } : undefined;
-    const routing = { rules: rules.get(name), ingressClass, conditional };
+    const routing = { rules: rules.get(name) ?? anyHostRules, ingressClass, conditional };
     const tls = passesThrough ? 'passthrough' : coversAll || secrets.has(tlsName) ? 'terminated' : undefined;
     const asks = request && { ...request, lacksTlsEntry: !secret };
     return {

@@ -3,7 +3,7 @@ import { backendTroubles } from '../backend-trouble.ts';
 import { type Chain, denies, solverIsDown } from '../chain.ts';
 import { lookupLines, nameObject, sourceOf } from '../describe.ts';
 import type { Link } from '../link.ts';
-import { answersOf } from '../pages.ts';
+import { answersOf, TRAEFIK } from '../pages.ts';
 import { faultOf } from '../rules.ts';
 
 // The SHA-256 of nothing begins so, and GCE names a certificate after the hash of its content.
@@ -41,6 +41,15 @@ export const ingressNoAddress: Link = {
       ...lookupLines(chain),
       ...answersOf(chain).flatMap(({ lines }) => lines),
     ];
+    // Traefik often writes no address, and every Go program has the same 404.
+    if (getsOnlyDefault(chain) && host.sources.some(({ controller }) => controller === TRAEFIK)) {
+      return {
+        info: true,
+        summary: `${sourceOf(chain)} has no address, and ${host.name} answers with a 404 that may be Traefik's or the application's.`,
+        evidence,
+        fix: 'Try a path that the application serves. If that gets a 404 too, check that Traefik watches this namespace and class.',
+      };
+    }
     if (serves(chain)) {
       if (chain.attempts.length === 0) return undefined;
       return {

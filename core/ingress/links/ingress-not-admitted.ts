@@ -15,6 +15,11 @@ function leadsNowhere(chain: Chain): boolean {
   return attempts.every(({ fetch }) => !fetch.hops[0]?.connected && fetch.port443 !== 'answered');
 }
 
+function lacksItsCertificate({ seen }: Chain, { tls }: HostSource): boolean {
+  const served = (seen.https ?? []).flatMap((visit) => visit.tls?.certificate ?? []);
+  return tls === 'terminated' && served.length > 0 && !served.some(({ coversName }) => coversName);
+}
+
 /** Whether the requests bear out a doubt that the objects raise. */
 function holds(chain: Chain, source: HostSource, doubt: Unadmitted, answers: PageAnswer[]): boolean {
   const hasAddress = source.addresses.length > 0;
@@ -31,7 +36,8 @@ function holds(chain: Chain, source: HostSource, doubt: Unadmitted, answers: Pag
     case 'host-shared':
       return answers.length > 0 && answers.every(({ status }) => status === 404);
     case 'no-class':
-      return !hasAddress && isUntouched && (getsDefault || isDead);
+      // The address may be from before the class was removed, so then it takes the wrong certificate too.
+      return hasAddress ? getsDefault && lacksItsCertificate(chain, source) : isUntouched && (getsDefault || isDead);
     case 'unknown-class':
       // Some controllers know their annotation without an IngressClass. Traefik leaves a stale address behind.
       if (doubt.byAnnotation) return !hasAddress && isUntouched && getsDefault;

@@ -44,7 +44,7 @@ function gapsOf(chain: Chain, passed: boolean): string[] {
       ? `${usesHttp01(host) ? 'The request for the challenge path' : 'A request for them'} ${unsure.why}.`
       : undefined,
     ...requestGaps(chain, passed),
-    ...pageGaps(chain),
+    ...pageGaps(chain, passed),
     passed ? dns01Gap(chain) : undefined,
     passed && (live || host.acme?.caError)
       ? `Nothing seen from inside stops the challenge. That cannot show that it will pass, as the CA looks from outside.${host.acme?.caError ? ` The CA said: ${host.acme.caError}` : ''}`
