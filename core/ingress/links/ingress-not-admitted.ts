@@ -61,7 +61,7 @@ function classWords(source: HostSource, classes: string[], flaw: string): Words 
     ],
     fix:
       classes.length > 0
-        ? `Give it the class of the controller that should serve it: ${patch}`
+        ? `Give it the class of the controller that should serve it${classes.length > 1 ? ', in place of CLASS' : ''}: ${patch}`
         : 'Install an ingress controller, and name its IngressClass in spec.ingressClassName.',
   };
 }
@@ -89,11 +89,11 @@ function wordsOf(source: HostSource, doubt: Unadmitted): Words {
     }
     case 'host-taken':
       return {
-        summary: `${doubt.holder ?? 'another object'} holds ${doubt.path ? `the path ${doubt.path} of ` : ''}the host`,
+        summary: `${doubt.holder ?? 'another object'} ${doubt.path ? `already claims the path ${doubt.path}, and only one of them can be served` : 'holds the host'}`,
         evidence: [
           doubt.said
             ? `the controller says: ${doubt.said}`
-            : 'both have the same class and path, and only one can be served; most controllers choose the older',
+            : 'both have the same class and address; ingress-nginx serves the older, and other controllers may serve either',
         ],
         fix: 'Give one of the two objects another host or path, or delete the one that is left over.',
       };
@@ -138,9 +138,11 @@ export const ingressNotAdmitted: Link = {
       const answers = doubt ? answersFor(chain, source) : [];
       if (!doubt || !holds(chain, source, doubt, answers)) continue;
       const { summary, evidence, fix } = wordsOf(source, doubt);
+      // Which of the two is served depends on the controller.
+      const isClash = doubt.why === 'host-taken' && doubt.path !== undefined;
       return {
         sharedPart: summary,
-        summary: `No controller takes ${nameObject(source)} for ${chain.host.name}: ${summary}.`,
+        summary: `${isClash ? `${nameObject(source)} clashes at` : `No controller takes ${nameObject(source)} for`} ${chain.host.name}: ${summary}.`,
         evidence: distinct([
           ...evidence,
           source.addresses.length === 0 ? `${nameObject(source)} has no address` : undefined,
