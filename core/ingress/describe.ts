@@ -15,8 +15,8 @@ const RCODES: Record<number, string> = {
   [RCODE.refused]: 'REFUSED',
 };
 
-export function objectsOf({ sources, acme }: HostInfo): ObjectRef[] {
-  return distinct([...sources, acme?.certificate, acme?.challenge, acme?.dns01]).map(
+export function objectsOf({ sources, acme, certificate }: HostInfo): ObjectRef[] {
+  return distinct([...sources, certificate ?? acme?.certificate, acme?.challenge, acme?.dns01]).map(
     ({ kind, apiVersion, namespace, name, uid }) => ({
       kind,
       apiVersion,

@@ -8,6 +8,8 @@ export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 
   sharedPart?: string;
   /** Hosts that break at this link with the same value get one finding, however few they are. */
   sameFault?: string;
+  /** If one of these other hosts is broken at an earlier link, its finding explains this break too. */
+  waitsFor?: string[];
   /** The fix where many hosts share it, if that is another. */
   fixForMany?: string;
   /** Also show how the node resolves the host, or whether it can connect to this address. */

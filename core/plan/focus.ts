@@ -3,7 +3,7 @@
 import { addTo, distinct, groupBy, memoized } from '../basics/collections.ts';
 import { createMemo, type Memo } from '../basics/memo.ts';
 import { isUnder } from '../basics/names.ts';
-import type { HostInfo } from '../cluster/host-info.ts';
+import { type HostInfo, hostsByName } from '../cluster/host-info.ts';
 import type { Inventory, NodeInfo, ServiceInfo } from '../cluster/inventory.ts';
 import { bareHost } from '../ingress/targets.ts';
 import type { Group } from '../probes/groups.ts';
@@ -61,7 +61,19 @@ function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepReques
   const isKnown = (name: string): boolean =>
     listed.some((host) => host.name === name) || Object.values(meaningsOf(name, known)).flat().length > 0;
   const isExtra = (name: string): boolean => known.settings.names.some((each) => each.name === name);
-  return [...names.filter((name) => !isKnown(name) && !isExtra(name)).map(bareHost), ...listed];
+  const byName = hostsByName(hosts);
+  // One name that cannot be proved holds up the certificate of all the others.
+  const awaited = listed
+    .flatMap(({ certificate }) => certificate?.steps ?? [])
+    .map(({ host }) => byName.get(host ?? ''));
+  function unlisted(name: string): HostInfo {
+    const wildcard = byName.get(name.replace(/^[^.]+\./, '*.'));
+    return { ...bareHost(name), certificate: wildcard?.sources.length ? wildcard.certificate : undefined };
+  }
+  return [
+    ...names.filter((name) => !isKnown(name) && !isExtra(name)).map(unlisted),
+    ...distinct([...listed, ...awaited]),
+  ];
 }
 
 /** Node by node, so that an agent gets its share of a sweep in one message. */

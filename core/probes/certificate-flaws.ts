@@ -7,7 +7,7 @@ export type CertificateFlaw = 'expired' | 'not-yet-valid' | 'wrong-name';
 /** OpenSSL's codes for a chain that ends at no CA that it knows. A client with the right CA accepts it. */
 const UNKNOWN_CA = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
 
-const dateOf = (ms: number | undefined): string =>
+export const dateOf = (ms: number | undefined): string =>
   ms === undefined ? 'an unreadable date' : `${new Date(ms).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
 /** Those that make a client refuse it whichever CAs it trusts. Dates are judged here, as OpenSSL names only one flaw. */

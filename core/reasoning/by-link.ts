@@ -1,8 +1,8 @@
 // Makes a cause of a link: one finding for each ingress host whose chain breaks there first, or one for many that share the fault.
-import { distinct } from '../basics/collections.ts';
+import { distinct, groupBy } from '../basics/collections.ts';
 import { hash } from '../basics/hash.ts';
-import { count } from '../basics/words.ts';
-import { annotatedMutes, type HostInfo } from '../cluster/host-info.ts';
+import { count, list } from '../basics/words.ts';
+import { annotatedMutes, type HostInfo, isJudgedByObjects } from '../cluster/host-info.ts';
 import type { Statement } from '../cluster/statement.ts';
 import { contextLines, objectsOf } from '../ingress/describe.ts';
 import type { Break, Link } from '../ingress/link.ts';
@@ -44,10 +44,13 @@ function statementOn(scene: Scene, { failure, broken }: read.BrokenLink, asksNod
   return hostStatement(failure.probe.host, { ...broken, evidence });
 }
 
+const claimsOf = (links: read.BrokenLink[]): read.BrokenLink['heldUp'] =>
+  links.flatMap(({ failure, heldUp }) => [failure, ...heldUp]);
+
 function sharedBreak(scene: Scene, crowd: read.Crowd): Verdict[] {
   const { links, unprobed, sharedPart } = crowd;
-  const failures = links.map(({ failure }) => failure);
-  const hosts = failures.map(({ probe }) => probe.host);
+  const failures = claimsOf(links);
+  const hosts = links.map(({ failure }) => failure.probe.host);
   const names = hosts.map(({ name }) => name).sort();
   if (isGood(crowd)) {
     const reason = 'They shared a fault with hosts that work again, and have not been probed since.';
@@ -79,12 +82,33 @@ function sharedBreak(scene: Scene, crowd: read.Crowd): Verdict[] {
   });
 }
 
+/** One host, or the few that one object breaks. A host that is served speaks for those that are only in a Certificate. */
+function oneFault(scene: Scene, links: read.BrokenLink[], asksNode: boolean): Verdict[] {
+  const hostOf = ({ failure }: read.BrokenLink): HostInfo => failure.probe.host;
+  const rank = (link: read.BrokenLink): string => `${+isJudgedByObjects(hostOf(link))} ${hostOf(link).name}`;
+  const [first, ...rest] = links.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1));
+  const statement = first && statementOn(scene, first, asksNode);
+  if (!statement || !links.some(isBad)) return pending(claimsOf(links));
+  const others = rest.map(hostOf);
+  const waiting = links.flatMap(({ heldUp }) => heldUp.map(({ probe }) => probe.host.name)).sort();
+  const isHeard = others.some((host) => host.sources.length > 0 && annotatedMutes(host).length === 0);
+  return present(claimsOf(links), {
+    ...statement,
+    names: links.map((link) => hostOf(link).name).sort(),
+    tenant: isHeard ? { ...statement.tenant, mute: undefined } : statement.tenant,
+    summary:
+      statement.summary + (others.length > 0 ? ` The same goes for ${list(others.map(({ name }) => name))}.` : ''),
+    evidence: [
+      ...statement.evidence,
+      ...(waiting.length > 0 ? [`it holds up the certificate of ${list(waiting)} too`] : []),
+    ],
+  });
+}
+
 function breaks(scene: Scene, code: string): Verdict[] {
   const { crowds, alone } = read.crowdsAt(scene, code);
-  const own = alone.flatMap((link, index) => {
-    const statement = statementOn(scene, link, index < HOSTS_FOLLOWED_UP);
-    return statement && isBad(link) ? present([link.failure], statement) : pending([link.failure]);
-  });
+  const faults = groupBy(alone, ({ broken, failure }) => broken.sameFault ?? failure.probe.id);
+  const own = [...faults.values()].flatMap((links, index) => oneFault(scene, links, index < HOSTS_FOLLOWED_UP));
   return [...crowds.flatMap((crowd) => sharedBreak(scene, crowd)), ...own];
 }
 

@@ -2,6 +2,7 @@
 
 import { addTo, distinct } from '../basics/collections.ts';
 import { count, list } from '../basics/words.ts';
+import { isJudgedByObjects } from '../cluster/host-info.ts';
 import { canRun } from '../evidence/runnable.ts';
 import type { Series } from '../evidence/series.ts';
 import { LOOPBACK_REASON } from '../ingress/loopback.ts';
@@ -14,6 +15,8 @@ import { wasNotFollowed } from './results.ts';
 const MAX_UNCHECKED = 500;
 const NAME_SHELVES = ['dns service', 'dns cluster', 'dns extra', 'host'] as const;
 const OUT_OF_BUDGET = "The sweep's time and budget ran out before its turn.";
+const CERTIFICATE_ONLY =
+  "cert-manager's objects show no fault. It is a wildcard, or in no Ingress or route, so it was not looked up.";
 const EXCLUDED = 'Take the namespace out of excludedNamespaces in the config to have it checked.';
 
 export interface NameAnswers {
@@ -84,7 +87,9 @@ export function createNameAnswers(answering: Answering): NameAnswers {
     if (failed.some((each) => explaining([each], answering).length === 0))
       return unsure(`It fails, but that may be no fault.${note ? ` ${note}` : ''}`, 'Sweep again in a minute.');
     const isHost = series.some(({ probe }) => probe.kind === 'host');
-    const passed = isHost ? 'It passed its checks as an ingress host.' : 'It resolves as it should.';
+    const isCertificateOnly = series.every(({ probe }) => probe.kind === 'host' && isJudgedByObjects(probe.host));
+    const asHost = isCertificateOnly ? CERTIFICATE_ONLY : 'It passed its checks as an ingress host.';
+    const passed = isHost ? asHost : 'It resolves as it should.';
     const summary = failed.length > 0 ? 'It has no finding above info.' : passed;
     return {
       ...fine(summary + mutedRemark(bearing) + (note ? ` A part was not checked: ${note}` : '')),

@@ -38,6 +38,7 @@ export function slimIngress(ingress: Wire<V1Ingress>): SourceRecord | undefined 
   const targets = externalDnsTargets(metadata);
   const choice = annotatedIssuer(metadata);
   const request = annotatedRequest(metadata);
+  const hasEntry = [...secrets.values()].some(Boolean);
   const coversAll = spec?.tls?.some((it) => !it.hosts?.length);
   const passesThrough = Object.entries(metadata?.annotations ?? {}).some(
     ([key, value]) => key.endsWith('/ssl-passthrough') && value === 'true',
@@ -60,7 +61,8 @@ export function slimIngress(ingress: Wire<V1Ingress>): SourceRecord | undefined 
     const wish = choice && secret ? { ...choice, name: tlsName } : undefined;
     const routing = { rules: rules.get(name) ?? anyHostRules, ingressClass, conditional };
     const tls = passesThrough ? 'passthrough' : coversAll || secrets.has(tlsName) ? 'terminated' : undefined;
-    const asks = request && { ...request, lacksTlsEntry: !secret };
+    // Where other hosts have their entries, this one was left out on purpose.
+    const asks = request && (secret || !hasEntry) ? { ...request, lacksTlsEntry: !secret } : undefined;
     return {
       name,
       addresses,

@@ -12,6 +12,10 @@ import { acmeNameNotIssuable } from './acme-name-not-issuable.ts';
 import { acmePathBlocked } from './acme-path-blocked.ts';
 import { acmeRedirectBroken } from './acme-redirect-broken.ts';
 import { acmeSolverUnrouted } from './acme-solver-unrouted.ts';
+import { certificateExpiring } from './certificate-expiring.ts';
+import { certificateIssuerBroken } from './certificate-issuer-broken.ts';
+import { certificateNotIssued } from './certificate-not-issued.ts';
+import { certificateServedWrong } from './certificate-served-wrong.ts';
 import { domainNotRegistered } from './domain-not-registered.ts';
 import { hostRecordMissing } from './host-record-missing.ts';
 import { hostRecordNegativeCached } from './host-record-negative-cached.ts';
@@ -38,9 +42,13 @@ export const LINKS: readonly Link[] = [
   acmeRedirectBroken,
   acmePathBlocked,
   acmeSolverUnrouted,
+  certificateIssuerBroken,
   acmeDns01CnameMismatch,
   acmeDns01RecordMissing,
   acmeDns01CheckBlocked,
+  certificateNotIssued,
+  certificateServedWrong,
+  certificateExpiring,
   ingressBackendDown,
 ];
 
@@ -56,7 +64,9 @@ export interface Inspection {
 const inspections = new WeakMap<HostObservation, Inspection>();
 
 function linksFor(chain: Chain): readonly Link[] {
-  return isJudgedByObjects(chain.host) || leadsToLoopback(chain) ? LINKS.filter((link) => link.needsNoLookup) : LINKS;
+  if (isJudgedByObjects(chain.host) || leadsToLoopback(chain)) return LINKS.filter((link) => link.needsNoLookup);
+  // With no Ingress, a name gets its record and its route only from a solver, which a broken issuer never starts.
+  return chain.host.sources.length === 0 ? [certificateIssuerBroken, ...LINKS] : LINKS;
 }
 
 export function inspect(probe: HostProbe, seen: HostObservation): Inspection {
@@ -78,6 +88,8 @@ export function missesBreak(probe: HostProbe, before: HostObservation, after: Ho
   const { chain, broken } = inspect(probe, before);
   if (broken?.code === ingressBackendDown.code)
     return after.pages?.some(({ hops }) => hops.some(ranOutOfTime)) ?? false;
+  if (broken?.code === certificateServedWrong.code)
+    return after.https?.some(({ tls }) => tls?.ending === 'timeout') ?? false;
   if (!JUDGED_BY_RESPONSE.includes(broken?.code ?? '')) return false;
   const wrong = chain.attempts.filter(fails).map(({ fetch }) => fetch.address);
   return after.fetches.some(

@@ -1,5 +1,6 @@
 import { addTo, distinct, memoized } from '../../basics/collections.ts';
 import { isFromHere } from '../../cluster/origin.ts';
+import { certificateGapOf } from '../../ingress/certificates/gaps.ts';
 import { type Chain, isDefinite } from '../../ingress/chain.ts';
 import { dns01Gap } from '../../ingress/dns01/gaps.ts';
 import { inspect } from '../../ingress/links/inspect.ts';
@@ -13,7 +14,7 @@ import { LAST, LEDGER, planned } from '../base/scene.ts';
 import { excused, remark } from '../base/verdict.ts';
 import type { Disturbance } from './disturbance.ts';
 
-// The CA's errors are all different, and each is a note.
+// A note may quote what a request met, so there can be many.
 const MAX_NOTES = 50;
 
 /** An address, a record and a certificate each take their time. */
@@ -30,7 +31,7 @@ export const ingressHostIsNew: Disturbance = {
 
 function gapsOf(chain: Chain, passed: boolean): string[] {
   if (leadsToLoopback(chain)) return [LOOPBACK_REASON];
-  const { host, seen, attempts, live } = chain;
+  const { seen, attempts, live } = chain;
   const unsure = attempts.find(({ verdict }) => verdict.result === 'unknown')?.verdict;
   const skipped = seen.pod?.addresses.some((address) => !chain.attemptAt(address)) && chain.probe.fetches;
   return distinct([
@@ -46,9 +47,10 @@ function gapsOf(chain: Chain, passed: boolean): string[] {
     ...requestGaps(chain, passed),
     ...pageGaps(chain, passed),
     passed ? dns01Gap(chain) : undefined,
-    passed && (live || host.acme?.caError)
-      ? `Nothing seen from inside stops the challenge. That cannot show that it will pass, as the CA looks from outside.${host.acme?.caError ? ` The CA said: ${host.acme.caError}` : ''}`
+    passed && live
+      ? 'Nothing seen from inside stops the challenge. That cannot show that it will pass, as the CA looks from outside.'
       : undefined,
+    passed ? certificateGapOf(chain) : undefined,
   ]);
 }
 

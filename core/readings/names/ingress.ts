@@ -4,7 +4,7 @@ import { list } from '../../basics/words.ts';
 import type { HostInfo } from '../../cluster/host-info.ts';
 import { describeRcode } from '../../ingress/describe.ts';
 import type { Break } from '../../ingress/link.ts';
-import { inspect } from '../../ingress/links/inspect.ts';
+import { inspect, LINKS } from '../../ingress/links/inspect.ts';
 import { connectProbe, dnsProbe, type HostProbe, recordsOf } from '../../kinds/index.ts';
 import { refusalOf } from '../../probes/server-guard.ts';
 import { nameserverOf } from '../../topology/cluster-dns.ts';
@@ -14,17 +14,50 @@ import { renewed } from '../base/path.ts';
 import { isBad, isUnknown, type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
 import { type Failure, LEDGER, planned, type Scene, SERIES } from '../base/scene.ts';
 
-export type BrokenLink = Reading & { failure: Failure<HostProbe>; broken: Break };
+export type BrokenLink = Reading & {
+  failure: Failure<HostProbe>;
+  broken: Break;
+  /** The other names of its Certificate, whose only trouble is that this one holds the issuance up. */
+  heldUp: Failure<HostProbe>[];
+};
 
-/** The hosts whose chain breaks first at this link. Each reads bad once two runs in a row have broken there. */
-export function brokenAt(scene: Scene, code: string): BrokenLink[] {
+type Broken = { failure: Failure<HostProbe>; broken: Break & { code: string } };
+
+const placeOf = ({ broken }: Broken): number => LINKS.findIndex(({ code }) => code === broken.code);
+
+function brokenHosts(scene: Scene): Broken[] {
   return failuresOf(scene, 'host').flatMap((failure) => {
     const { probe, host, fault } = failure;
     const broken = host && fault === 'broken-link' ? inspect(probe, host).broken : undefined;
-    if (broken?.code !== code || broken.info) return [];
+    return broken && !broken.info ? [{ failure, broken }] : [];
+  });
+}
+
+/** The hosts whose chain breaks first at this link. Each reads bad once two runs in a row have broken there. */
+export function brokenAt(scene: Scene, code: string): BrokenLink[] {
+  const all = brokenHosts(scene);
+  if (!all.some(({ broken }) => broken.code === code)) return [];
+  const byName = new Map(all.map((each) => [each.failure.probe.host.name, each]));
+  const heldUp = new Map<Broken, Failure<HostProbe>[]>();
+  const own = all.filter((each) => {
+    const blocker = each.broken.waitsFor
+      ?.map((name) => byName.get(name))
+      .find((it) => it && placeOf(it) < placeOf(each));
+    if (blocker) addTo(heldUp, blocker, each.failure);
+    return !blocker && each.broken.code === code;
+  });
+  return own.map((each) => {
+    const { failure, broken } = each;
+    const { probe } = failure;
     const before = failure[SERIES].samples.at(-2)?.host;
     const isSteady = isBad(failure) && before && inspect(probe, before).broken?.code === code;
-    return { state: isSteady ? 'bad' : 'unknown', line: () => broken.summary, failure, broken };
+    return {
+      state: isSteady ? 'bad' : 'unknown',
+      line: () => broken.summary,
+      failure,
+      broken,
+      heldUp: heldUp.get(each) ?? [],
+    };
   });
 }
 
