@@ -1,6 +1,7 @@
 import { DASHBOARDS } from './prometheus-scenario.ts';
 import type { Scenario } from './scenario.ts';
 import { BLIND_SPOTS } from './scenarios/blind-spots.ts';
+import { CERTIFICATES } from './scenarios/certificates.ts';
 import { CLUSTER_DNS } from './scenarios/cluster-dns.ts';
 import { CONFIG } from './scenarios/config.ts';
 import { CONTROL_PLANE_FAULTS } from './scenarios/control-plane-faults.ts';
@@ -53,6 +54,7 @@ export const SCENARIOS: Scenario[] = [
   ...POLICY,
   ...INSIDE_AND_URLS,
   ...HOSTS,
+  ...CERTIFICATES,
   ...CONTROLLERS,
   ...DNS01,
   ...CONFIG,

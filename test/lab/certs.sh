@@ -68,25 +68,7 @@ CONF
 
 ## The cluster
 
-crds() {
-  kubectl get crd orders.acme.cert-manager.io >/dev/null 2>&1 && return
-  local kind group scope
-  for kind in Issuer ClusterIssuer Certificate CertificateRequest Order; do
-    group=cert-manager.io scope=Namespaced
-    [[ $kind != Order ]] || group=acme.$group
-    [[ $kind != Cluster* ]] || scope=Cluster
-    cat <<YAML
----
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: ${kind,,}s.$group}
-spec: {group: $group, scope: $scope, names: {kind: $kind, plural: ${kind,,}s}, versions: [{name: v1, served: true, storage: true,
-  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}
-YAML
-  done | kubectl apply -f -
-  kubectl wait --for=condition=Established crd --all
-  sleep 10 # for watchers to notice the new types
-}
+crds() { kubectl wait --for=condition=Established crd --all; }
 
 # backend [NAMESPACE]: a ready pod for the Service `web`, which `ingress` in hosts.sh leaves without endpoints.
 backend() {
@@ -94,7 +76,7 @@ backend() {
   kubectl -n "${1:-shop}" wait --for=condition=Ready pod/web --timeout=60s
 }
 # site [RECORD...]: the host with its public record, its Ingress and a backend.
-site() { crds; public_dns "$subject. A $PUBLIC" "$@"; ingress "$subject" "$PUBLIC"; backend; }
+site() { public_dns "$subject. A $PUBLIC" "$@"; ingress "$subject" "$PUBLIC"; backend; }
 no_acme() { kubectl -n shop annotate ingress web cert-manager.io/issuer-; }
 
 # put KIND NAME SPEC STATUS: one of cert-manager's objects, owned by OWNER. It leaves a reference to itself in PUT.

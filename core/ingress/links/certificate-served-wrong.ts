@@ -3,7 +3,7 @@ import { isFromHere } from '../../cluster/origin.ts';
 import { certificateLines, dateOf, flawWords } from '../../probes/certificate-flaws.ts';
 import { defaultCertificateOf } from '../../probes/certificate-life.ts';
 import type { HttpsVisit } from '../../probes/observation.ts';
-import { isExcused, visitsThatMatter, type WrongVisit, wrongVisits } from '../certificates/served.ts';
+import { isExcused, isInUse, visitsThatMatter, type WrongVisit, wrongVisits } from '../certificates/served.ts';
 import { whyServed } from '../certificates/why-served.ts';
 import { endWords, issuanceLines } from '../certificates/words.ts';
 import type { Chain } from '../chain.ts';
@@ -43,7 +43,7 @@ export const certificateServedWrong: Link = {
     const part = `${addresses} ${first.wrong} ${first.visit.tls?.certificate?.serial}`;
     const secrets = host.sources.map(({ namespace, tlsSecret }) => `${namespace}/${tlsSecret}`);
     return {
-      sharedPart: part,
+      sharedPart: `${part} ${isInUse(host)}`,
       sameFault: host.sources.length > 0 ? `${part} ${secrets} ${fix}` : undefined,
       summary: `At ${addresses}, ${host.name} serves ${whatIsServed(chain, first)}.${why ? ` ${why}` : ''}`,
       evidence: [

@@ -31,7 +31,7 @@ export const ingressHostIsNew: Disturbance = {
 
 function gapsOf(chain: Chain, passed: boolean): string[] {
   if (leadsToLoopback(chain)) return [LOOPBACK_REASON];
-  const { seen, attempts, live } = chain;
+  const { host, seen, attempts, live } = chain;
   const unsure = attempts.find(({ verdict }) => verdict.result === 'unknown')?.verdict;
   const skipped = seen.pod?.addresses.some((address) => !chain.attemptAt(address)) && chain.probe.fetches;
   return distinct([
