@@ -179,7 +179,7 @@ describe('sources', () => {
 });
 
 describe('acme', () => {
-  test('takes a Challenge with no issuer, and adds a host only for HTTP-01', () => {
+  test('takes a Challenge with no issuer, and adds a host for it', () => {
     const { hosts } = setUp({
       ingresses: [ingress('web', ['*.w.test'], { namespace: 'other' })],
       challenges: [
@@ -196,6 +196,7 @@ describe('acme', () => {
         sources: [],
         acme: { server: 'https://ca/1', challenge: { name: 'shown', token: 't', key: 'k', reason: 'no such host' } },
       },
+      { name: 'd.test', sources: [], acme: { method: 'DNS-01' } },
     ]);
   });
 

@@ -204,8 +204,9 @@ test.each(Object.entries(BROKEN).flatMap(([code, rows]) => rows.map((row) => [co
   },
 );
 
-test('every link has a case', () => {
-  expect(Object.keys(BROKEN)).toEqual(LINKS.map(({ code }) => code));
+test('every link has a case, here or with the tests of certificates and DNS-01', () => {
+  const codes = LINKS.map(({ code }) => code).filter((code) => !/^(certificate|acme-dns01)-/.test(code));
+  expect(Object.keys(BROKEN)).toEqual(codes);
 });
 
 test.each<[string, Staging]>([
