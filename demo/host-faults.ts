@@ -1,5 +1,6 @@
 // Faults of one ingress host. The cluster's own healthy host stays beside it, and must not be blamed.
 import type { HostInfo } from '../core/cluster/host-info.ts';
+import { validity } from './cluster/certificates.ts';
 import { type Conditions, HEALTHY, type WebResponse } from './cluster/conditions.ts';
 import { ingressHost } from './cluster/hosts.ts';
 import { INVENTORY } from './cluster/inventory.ts';
@@ -70,5 +71,15 @@ export const HOST_FAULTS = {
     story: `A load balancer ends TLS for ${NEW_HOST}, and the ingress behind it redirects to HTTPS once more.`,
     change: newHostGives(toHttps),
     expected: blames('acme-redirect-broken'),
+  },
+  'certificate-not-reloaded': {
+    story: `The certificate of ${NEW_HOST} is renewed, and the controller still serves the old one, which has expired.`,
+    change: {
+      ...ISSUING,
+      ...withHost(ingressHost(NEW_HOST)),
+      served: (name, inventory) =>
+        name === NEW_HOST ? { name, ...validity(-92, -2) } : HEALTHY.served(name, inventory),
+    },
+    expected: blames('certificate-served-wrong'),
   },
 } satisfies Record<string, Fault>;

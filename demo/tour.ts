@@ -22,6 +22,7 @@ const SHOWN: (keyof typeof STAGEABLE)[] = [
   'empty-secret-deadlock',
   'redirect-away',
   'redirect-loop',
+  'certificate-not-reloaded',
 ];
 
 const secondsSince = (startMs: number): string => `${((performance.now() - startMs) / 1000).toFixed(1)} s`;

@@ -59,6 +59,7 @@ const HOST_EVIDENCE = {
   'empty-secret-deadlock': /the SHA-256 of nothing/,
   'redirect-away': /GET http:.*301 to https:.*\nGET https:.*: 404/,
   'redirect-loop': /GET http:.*301 to https:.*\nGET https:.*301 to https:/,
+  'certificate-not-reloaded': /issuer CN=Corp CA/,
 };
 
 describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
@@ -123,7 +124,8 @@ describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
     context.expect(found(report)).toEqual(verdictOf(expected));
     const [{ scope, namespace, objects, evidence }] = aboveInfo(report);
     context.expect([report.status, scope, namespace]).toEqual(['healthy', 'tenant', 'default']);
-    context.expect(objects.map(({ kind }) => kind)).toEqual(['Ingress', 'Certificate', 'Challenge']);
+    const challenge = change.inventory.hosts.at(-1).acme.challenge ? ['Challenge'] : [];
+    context.expect(objects.map(({ kind }) => kind)).toEqual(['Ingress', 'Certificate', ...challenge]);
     context.expect(evidence.join('\n')).toMatch(HOST_EVIDENCE[name]);
   });
 

@@ -1,6 +1,7 @@
 import type { Protocol } from '../../agent/basics/dialer.ts';
 import type { Inventory } from '../../core/cluster/inventory.ts';
 import { CHALLENGE_PREFIX } from '../../core/ingress/targets.ts';
+import { DEFAULT_LEAF, type Leaf } from './certificates.ts';
 import { INVENTORY } from './inventory.ts';
 import { HEALTHY_HOST, hostOf, LOAD_BALANCER, NODES, type Place, SEARCH_DOMAIN } from './layout.ts';
 
@@ -37,6 +38,8 @@ export interface Conditions {
   cachedDenials: string[];
   /** What the load balancer answers. */
   web(url: URL, inventory: Inventory): WebResponse;
+  /** The certificate that it presents for a name. */
+  served(name: string, inventory: Inventory): Leaf;
 }
 
 export const HEALTHY: Conditions = {
@@ -49,8 +52,14 @@ export const HEALTHY: Conditions = {
   records: { [HEALTHY_HOST]: LOAD_BALANCER.address },
   cachedDenials: [],
   web({ hostname, pathname }, { hosts }) {
-    const challenge = hosts.find(({ name }) => name === hostname)?.acme?.challenge;
+    const host = hosts.find(({ name }) => name === hostname);
+    if (host && pathname === '/') return { status: 200, body: 'Welcome' };
+    const challenge = host?.acme?.challenge;
     const solved = challenge && pathname === CHALLENGE_PREFIX + challenge.token;
     return solved ? { status: 200, body: challenge.key } : { status: 404 };
+  },
+  served(name, { hosts }) {
+    const { notBefore, notAfter } = hosts.find((host) => host.name === name)?.certificate ?? {};
+    return notBefore && notAfter ? { name, notBefore, notAfter } : DEFAULT_LEAF;
   },
 };

@@ -2,8 +2,9 @@
 import { createServer as createHttpServer, type RequestListener } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import type { Server } from 'node:net';
+import type { SecureContext } from 'node:tls';
 import type { Dialer } from '../../agent/basics/dialer.ts';
-import { createAuthority } from '../../aggregator/trust/certificates.ts';
+import { mint } from './certificates.ts';
 import type { Conditions } from './conditions.ts';
 import { LOAD_BALANCER, PORTS } from './layout.ts';
 import { type Close, serve } from './loopback.ts';
@@ -22,11 +23,18 @@ export async function startLoadBalancer(dialer: Dialer, conditions: () => Condit
       server.emit('connection', socket),
     );
 
-  // Self-signed, as an ingress's is before its first issuance. No CA verifies it.
-  const { certificate: cert, key } = await createAuthority();
+  const minted = new Map<string, Promise<SecureContext>>();
+  function SNICallback(name: string, done: (error: Error | null, context?: SecureContext) => void): void {
+    const { served, inventory } = conditions();
+    const leaf = served(name, inventory);
+    const key = JSON.stringify(leaf);
+    const context = minted.get(key) ?? mint(leaf);
+    minted.set(key, context);
+    context.then((ready) => done(null, ready), done);
+  }
   const closers = await Promise.all([
     listen(PORTS.http, createHttpServer(respond('http'))),
-    listen(PORTS.https, createHttpsServer({ cert, key }, respond('https'))),
+    listen(PORTS.https, createHttpsServer({ SNICallback }, respond('https'))),
   ]);
   return () => {
     for (const close of closers) close();

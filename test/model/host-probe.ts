@@ -1,8 +1,8 @@
-// The lookups of an ingress host's probe, as the agent makes them. The host itself is healthy.
+// The lookups of an ingress host's probe, as the agent makes them. The host itself is healthy, and nothing else answers.
 
 import { fetched, found, observation } from '../../core/ingress/links/test-observations.ts';
 import { RCODE } from '../../core/probes/answer.ts';
-import type { HostLookup } from '../../core/probes/observation.ts';
+import type { HostLookup, HttpsVisit } from '../../core/probes/observation.ts';
 import type { HostProbe } from '../../core/probes/probe.ts';
 import { INGRESS_ADDRESS } from './cluster.ts';
 import { query } from './dns.ts';
@@ -14,6 +14,19 @@ import type { Result } from './result.ts';
 export const ZONE_NAMES = ['com', 'a.gtld-servers.net', 'b.gtld-servers.net', 'c.gtld-servers.net'];
 const ZONE_KEPT_MS = 60_000;
 const AUTHORITY = '11.0.0.53';
+
+const DAY_MS = 86_400_000;
+
+/** An address that answers over HTTPS, with a certificate of 90 days for the name. */
+export function servedAt(address: string, name: string, now: number, daysLeft = 80): HttpsVisit {
+  const notAfter = now + daysLeft * DAY_MS;
+  const certificate = {
+    ...{ subject: `CN=${name}`, issuer: 'CN=Model CA', serial: '01', names: [name], nameCount: 1, coversName: true },
+    ...{ notBefore: notAfter - 90 * DAY_MS, notAfter },
+  };
+  const ending = 'answered';
+  return { address, ending, tls: { ending, certificate }, http: { ending, status: 200 } };
+}
 
 const zoneKnownUntil = new WeakMap<object, number>();
 
@@ -50,13 +63,20 @@ export function runHost(network: Network, from: Place, probe: HostProbe): Result
 
   const authority = probe.skipsAuthority ? undefined : askAuthority();
   const mayAsk = cachePolicy !== 'if-known' || authority?.ending === 'answered';
-  if (mayAsk) for (const name of searchNames) lookUp(name);
+  const searched = mayAsk ? searchNames.map((name) => lookUp(name)) : [];
+  const itself = mayAsk ? lookUp(host.name) : undefined;
+  const misled = searched.find(({ addresses }) => addresses.length > 0);
+  const strays = (misled?.addresses ?? []).map((address) =>
+    fetched(address, [{ ending: 'timeout', connected: false }], { port443: 'timeout' }),
+  );
   const seen = observation({
+    at: network.cluster.clock.now(),
     authority,
-    pod: mayAsk ? lookUp(host.name) : undefined,
+    pod: misled ?? itself,
     others: mayAsk ? others.map(({ address }) => lookUp(host.name, address)) : [],
     ownAddresses: [INGRESS_ADDRESS],
-    fetches: [fetched(INGRESS_ADDRESS, [{ status: 404 }])],
+    fetches: [fetched(INGRESS_ADDRESS, [{ status: 404 }]), ...strays],
+    https: [servedAt(INGRESS_ADDRESS, host.name, network.cluster.clock.now())],
   });
   return { ending: 'answered', host: seen };
 }
