@@ -1,75 +1,25 @@
 import { expect, test } from 'vitest';
 import { createDialer } from '../../agent/basics/dialer.ts';
-import { record, soa, stageInternet } from '../../agent/testing/internet.ts';
 import { tcpServer } from '../../agent/testing/sockets.ts';
-import { EXIT } from '../terminal/exit.ts';
-import { check } from './check.ts';
-import { namesFromArguments } from './names.ts';
+import {
+  type Answer,
+  address,
+  CORP,
+  denial,
+  except,
+  PLAIN,
+  POD,
+  REGISTRY,
+  RESOLVER,
+  recurse,
+  SERVICES,
+  silence,
+  stage,
+  WEB,
+} from '../../test/cli/small-internet.ts';
 import { NAMES_AT_ONCE } from './pace.ts';
-import { leadOf } from './text.ts';
 
-const [RESOLVER, REGISTRY, AUTHORITY, WEB] = ['10.96.0.10', '198.51.100.1', '198.51.100.2', '93.184.216.34'];
-const PLAIN = `nameserver ${RESOLVER}\n`;
-const POD = `${PLAIN}search shop.svc.cluster.local svc.cluster.local cluster.local\noptions ndots:5\n`;
-const CORP = `${PLAIN}search corp.internal\noptions ndots:5\n`;
-const SERVICES = ['web.shop.svc.cluster.local', 'api.com.svc.cluster.local'];
-
-type Answer = Parameters<ReturnType<typeof stageInternet>['dns']>[1];
-type Reply = ReturnType<Answer>;
-
-const address = (name: string, type: string, data = WEB): Reply => ({
-  aa: true,
-  answers: type === 'A' ? [record(name, 'A', data)] : [],
-});
-const denial = (zone: string): Reply => ({ aa: true, rcode: 3, authorities: [soa(zone)] });
-const inShop = (name: string) => /(^|\.)shop\.com$/.test(name);
-
-const shopZone: Answer = (name, type) => {
-  if (type === 'SOA' && name === 'shop.com') return { aa: true, answers: [soa(name)] };
-  return /^(www\d*\.)?shop\.com$/.test(name) ? address(name, type) : denial('shop.com');
-};
-const recurse: Answer = (name, type) => {
-  if (name === 'com')
-    return { answers: [record(name, 'NS', 'ns.com')], additionals: [record('ns.com', 'A', REGISTRY)] };
-  if (SERVICES.includes(name)) return address(name, type, '10.96.0.20');
-  return inShop(name) ? shopZone(name, type) : denial(name.endsWith('.com') ? 'com' : '');
-};
-const except =
-  (pattern: RegExp, answer: Answer): Answer =>
-  (name, type) =>
-    (pattern.test(name) ? answer : recurse)(name, type);
-const silence: Answer = () => undefined;
-
-async function stage(resolver: Answer = recurse) {
-  const internet = stageInternet();
-  const asked = await internet.dns(RESOLVER, resolver);
-  await internet.dns(AUTHORITY, shopZone);
-  await internet.dns(REGISTRY, (name) =>
-    inShop(name)
-      ? { authorities: [record('shop.com', 'NS', 'ns.shop.com')], additionals: [record('ns.shop.com', 'A', AUTHORITY)] }
-      : denial('com'),
-  );
-  const dialer = createDialer({
-    local: (local) => local,
-    remote({ address, port }) {
-      internet.dialled.push(`${address}:${port}`);
-      return internet.routes[`${address}:${port}`];
-    },
-  });
-  async function run(names: string[], resolvConf = PLAIN, more = {}) {
-    const request = { names: namesFromArguments(names), acme: false, resolvConf, dialer, timeoutMs: 100, ...more };
-    const report = await check({ ...request, families: ['A'] });
-    const said = JSON.stringify([report.findings, report.notChecked]);
-    expect(said).not.toMatch(/\bpods\b|kubectl|kubelet|Corefile|replica|agent|Service|cluster\b(?![."])/i);
-    expect(report.findings.flatMap(({ nodes }) => nodes)).toEqual([]);
-    const codes = report.findings.filter(({ severity }) => severity !== 'info').map(({ code }) => code);
-    const { verdict, lines } = leadOf(report, (text) => text);
-    return { ...report, codes, exit: EXIT[verdict], text: lines.join('\n') };
-  }
-  return { ...internet, asked, run };
-}
-
-test('a healthy name shows its address, and nothing but DNS is sent', async () => {
+test('with --no-web, a healthy name shows its address, and nothing but DNS is sent', async () => {
   const { run, dialled } = await stage();
   const report = await run(['www.shop.com']);
   expect(report).toMatchObject({ status: 'healthy', exit: 0, findings: [], notChecked: [], remarks: [] });

@@ -11,24 +11,30 @@ import type { World } from '../../core/loop/world.ts';
 import type { DnsServer, HostProbe } from '../../core/probes/probe.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { parseResolvConf } from '../../core/resolvers/resolv-conf.ts';
+import { withAdditions } from './additions.ts';
+import { judgeChallengeRecord } from './challenge-record.ts';
 import { createLocalAgent } from './local-agent.ts';
 import type { AskedName } from './names.ts';
 import { chooseNameserver } from './nameservers.ts';
 import { createPace, NAMES_AT_ONCE } from './pace.ts';
 import { resolvConfRemarks, withOnlyServer } from './resolv-conf.ts';
-import { type CheckReport, nameResults, withoutResolverEchoes } from './results.ts';
+import { type CheckReport, chainsByName, type NameResult, nameResults, withoutResolverEchoes } from './results.ts';
 import { walkSearchList } from './search-walk.ts';
 import { DNS_PORT } from './server.ts';
 import { MAX_SUFFIXES, standaloneSituation } from './situation.ts';
+import { checkWeb } from './web.ts';
 
 // In timeouts, for each group of names that run at once: three runs of a probe whose every step waits in vain.
 const DEADLINE_PER_GROUP = 21;
 // There is no second round, and the first results of a long list must not go stale before the last are in.
 const ROUND_MS = 3_600_000;
+const NO_CHALLENGE_AT_ALL = ['domain-not-registered', 'dns-upstream-timeout'];
 
 export interface CheckRequest {
   names: AskedName[];
   acme: boolean;
+  /** Also request each name's front page, and judge its certificate. */
+  web?: boolean;
   resolvConf: string;
   /** Takes the place of the file's nameservers. */
   server?: Endpoint;
@@ -88,12 +94,23 @@ async function runCheck(request: CheckRequest, signal: AbortSignal): Promise<Che
       passed,
     );
   }
-  return {
+  let checked: CheckReport = {
     ...report,
     nameserver: formatEndpoint(chosen),
     names: results,
     remarks: [...resolvConfRemarks(request.resolvConf, !server), ...remarks].map((remark) => plain(remark)),
   };
+  if (acme) {
+    const chains = chainsByName(assessment);
+    // A name with no address, or one that fails HTTP-01, may well use DNS-01.
+    const mayUseDns01 = ({ code }: NameResult): boolean => !NO_CHALLENGE_AT_ALL.includes(code ?? '');
+    checked = await withAdditions(checked, mayUseDns01, async ({ name }) => judgeChallengeRecord(chains.get(name)));
+  }
+  if (!request.web) return checked;
+  const visitor = { run: agent.run, families, timeoutMs };
+  const ports = new Map(names.map(({ name, httpsPort }) => [name, httpsPort]));
+  const passes = ({ status }: NameResult): boolean => status === 'healthy';
+  return withAdditions(checked, passes, (result) => checkWeb(result, visitor, ports.get(result.name)));
 }
 
 export function check(request: CheckRequest): Promise<CheckReport> {

@@ -34,6 +34,7 @@ Exit codes: 0 healthy, 1 a name or the resolver has a finding above info, 2 coul
 interface CheckOptions extends OutputOptions {
   file?: string[];
   acme?: boolean;
+  web: boolean;
   resolvConf?: string;
   server?: string;
 }
@@ -73,6 +74,7 @@ async function run(texts: string[], options: CheckOptions): Promise<void> {
     check({
       names,
       acme: options.acme === true,
+      web: options.web,
       resolvConf,
       server,
       dialer: createDialer(),
@@ -90,7 +92,8 @@ export function registerCheck(program: Command): void {
     .description('diagnose names from this machine, with no cluster')
     .argument('[name...]', `names, HOST:PORT or URLs; up to ${MAX_NAMES}`)
     .option('-f, --file <list>', 'read names from a file, one a line; - for standard input', repeatable)
-    .option('--acme', "also request the HTTP-01 challenge path, and apply a public CA's rules")
+    .option('--acme', "also test the HTTP-01 challenge path and _acme-challenge, by a public CA's rules")
+    .option('--no-web', 'do not request the front page or read the certificate')
     .option('--resolv-conf <file>', `read this in place of ${SYSTEM_RESOLV_CONF}`)
     .option('--server <address[:port]>', 'use only this nameserver; [ADDRESS]:PORT for IPv6')
     .addOption(outputOption())

@@ -13,7 +13,7 @@ test.each([
   ['Shop.Example.COM.', 'shop.example.com', true],
   ['http://bücher.example/', 'xn--bcher-kva.example', false],
 ])('%s is %s', (text, name, absolute) => {
-  expect(namesFromArguments([text])).toEqual([{ name, absolute }]);
+  expect(namesFromArguments([text])).toMatchObject([{ name, absolute }]);
 });
 
 const messy = '# hosts\r\n\r\n  A.example  # first\r\n\tb.example\r\na.example\r\n';

@@ -10,6 +10,8 @@ export interface AskedName {
   name: string;
   /** It had a final dot, so no search domain applies. */
   absolute: boolean;
+  /** Where HTTPS is tried, if that is not the usual port. */
+  httpsPort?: number;
 }
 
 const NAME_RULES = 'up to 253 characters, in labels of 1 to 63 letters, digits, hyphens or underscores';
@@ -23,7 +25,9 @@ function readName(text: string): AskedName | string {
   if ((/\s/.test(text.trim()) && !/^[a-z ]+=/i.test(text)) || (isBadTarget(read) && /[,;]/.test(text)))
     return `${subject} holds a space or a separator; give the names one by one`;
   if (isBadTarget(read)) return `${subject} ${read.flaw === NO_NAME ? `is not a DNS name: ${NAME_RULES}` : read.flaw}`;
-  return read.isAddress ? `${subject} is an address, not a name` : { name: read.host, absolute: read.absolute };
+  if (read.isAddress) return `${subject} is an address, not a name`;
+  const { host: name, absolute, port, scheme = 'https' } = read;
+  return { name, absolute, httpsPort: scheme === 'https' && port !== 80 && port !== 443 ? port : undefined };
 }
 
 function readAll(entries: { text: string; where: string }[]): AskedName[] {

@@ -1,3 +1,5 @@
+import type { Chain } from '../../core/ingress/chain.ts';
+import { inspect } from '../../core/ingress/links/inspect.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { type Status, worstOf } from '../../core/report/answer.ts';
 import type { Report } from '../../core/report/report.ts';
@@ -12,13 +14,17 @@ export interface NameResult {
   alias?: string;
   /** Of the finding that explains a failing name. */
   code?: string;
+  /** Unset where it was not tried. */
+  https?: 'served' | 'not-served' | 'unknown';
+  /** The earliest end among the certificates that its addresses serve. */
+  certificateExpiresAt?: string;
 }
 
 export interface CheckReport extends Report {
   /** ADDRESS:PORT of the one that was asked. */
   nameserver: string;
   names: NameResult[];
-  /** What is worth knowing about resolv.conf and its nameservers, and is no finding. */
+  /** What is worth knowing about resolv.conf, its nameservers and the names, and is no finding. */
   remarks: string[];
 }
 
@@ -37,6 +43,15 @@ export function nameResults({ snapshot, diagnosis: { conclusions } }: Assessment
     const foundAs = resolves && asked !== name ? asked : undefined;
     return [{ name, status, addresses, foundAs, alias: alias || undefined, code }];
   });
+}
+
+export function chainsByName({ snapshot }: Assessment): Map<string, Chain> {
+  const chains = new Map<string, Chain>();
+  for (const { probe, samples } of snapshot.series.values()) {
+    const seen = samples.at(-1)?.host;
+    if (probe.kind === 'host' && seen) chains.set(probe.host.name, inspect(probe, seen).chain);
+  }
+  return chains;
 }
 
 /** Authoritative servers are found through the resolver, so where that is at fault, "out of reach" would mislead. */

@@ -43,6 +43,7 @@ function hostProbe({ name, absolute }: AskedName, suffixes: string[], setting: S
     searchNames: absolute || acme ? [] : suffixes.map((suffix) => `${name}.${suffix}`).filter(isDnsName),
     cachePolicy: 'unless-denied',
     fetches: acme,
+    showsDns01: acme,
     families,
     allowedRanges: [],
     stepTimeoutMs: settings.timeoutMs,

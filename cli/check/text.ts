@@ -1,16 +1,24 @@
 import { plain } from '../../core/basics/text.ts';
 import { count, list } from '../../core/basics/words.ts';
+import { endWords } from '../../core/ingress/certificate-dates.ts';
 import type { Status } from '../../core/report/answer.ts';
 import { MARKS } from '../terminal/headline.ts';
 import type { Lead } from '../terminal/output.ts';
 import { hanging, type Paint } from '../terminal/terminal.ts';
 import { type CheckReport, checkVerdict, type NameResult } from './results.ts';
 
-function nameLine({ name, status, addresses, foundAs, alias, code }: NameResult, paint: Paint): string {
+function httpsWords({ https, certificateExpiresAt }: NameResult, now: number): string | undefined {
+  if (!certificateExpiresAt) return https === 'not-served' ? 'serves no HTTPS' : undefined;
+  return `its certificate ${endWords(Date.parse(certificateExpiresAt), now)}`;
+}
+
+function nameLine(result: NameResult, paint: Paint): string {
+  const { name, status, addresses, foundAs, alias, code } = result;
   const way = [foundAs && `as ${foundAs}`, alias && `alias of ${alias}`].filter(Boolean).join(', ');
   const facts = [
     status === 'unknown' ? 'could not tell' : code,
     addresses.length > 0 && `resolves to ${list(addresses)}${way ? ` (${way})` : ''}`,
+    httpsWords(result, Date.now()),
   ];
   return `  ${paint(...MARKS[status === 'failing' ? 'degraded' : status])} ${plain(`${name}: ${facts.filter(Boolean).join('; ')}`)}`;
 }
