@@ -80,6 +80,38 @@ spec:
       labels:
         scope: tenant
         severity: warning
+  - name: whydns-certificates
+    rules:
+    - alert: WhydnsCertificateExpiring
+      annotations:
+        description: To see why it is not renewed, run `whydns sweep --namespace {{
+          $labels.namespace }}`.
+        runbook: docs/monitoring.md#whydnscertificateexpiring
+        summary: The certificate of {{ $labels.name }} expires in {{ $value | humanizeDuration
+          }}
+      expr: |
+        (
+          min by (cluster, namespace, name) (last_over_time(whydns_certificate_expiry_timestamp_seconds[2m])) - time() > 0
+        ) < clamp_max(
+          min by (cluster, namespace, name) (last_over_time(whydns_certificate_lifetime_seconds[2m])) / 6, 21 * 86400
+        )
+        unless on (cluster, namespace, name) last_over_time(whydns_certificate_renewal_timestamp_seconds[2m]) > time() - 600
+      for: 5m
+      labels:
+        scope: tenant
+        severity: warning
+    - alert: WhydnsCertificateExpired
+      annotations:
+        description: To see why it is not renewed, run `whydns sweep --namespace {{
+          $labels.namespace }}`.
+        runbook: docs/monitoring.md#whydnscertificateexpired
+        summary: The certificate of {{ $labels.name }} expired {{ $value | humanizeDuration
+          }} ago
+      expr: time() - min by (cluster, namespace, name) (last_over_time(whydns_certificate_expiry_timestamp_seconds[2m]))
+        >= 0
+      labels:
+        scope: tenant
+        severity: warning
   - name: whydns-self
     rules:
     - alert: WhydnsDown

@@ -1,7 +1,13 @@
 import { expect, test } from 'vitest';
 import { buildReport } from '../../core/report/report.ts';
 import { healthyModel } from '../../test/model/scenario.ts';
-import { exportedMetrics, readFromRoot, scrapeRecording } from '../../test/tools/prometheus-fixtures.ts';
+import {
+  exportedMetrics,
+  readFromRoot,
+  scrapeCertificates,
+  scrapeRecording,
+} from '../../test/tools/prometheus-fixtures.ts';
+import { MAX_CERTIFICATES } from './certificate-ends.ts';
 import { createMetrics, MAX_FINDING_SERIES } from './metrics.ts';
 
 const finding = (code, nodes) => ({
@@ -87,3 +93,20 @@ test("every host of a finding that teams share has a series, with the host's own
   const text = await createMetrics().scrape(assessment, { ...buildReport(assessment), findings });
   expect(text.match(/^whydns_finding\{.*namespace="shop"/gm)).toHaveLength(150);
 });
+
+test('the certificates that are nearest their end get series, and the rest are counted', async () => {
+  const text = await scrapeCertificates([...Array(MAX_CERTIFICATES).fill(60), -400, 2]);
+  const lifetimes = text.match(/^whydns_certificate_lifetime_seconds.*/gm);
+  expect(lifetimes).toHaveLength(MAX_CERTIFICATES);
+  expect(lifetimes[0]).toContain(`{namespace="default",name="h${MAX_CERTIFICATES + 1}.example.com"} ${90 * 86_400}`);
+  expect(text).toContain('\nwhydns_certificate_hosts_omitted 2\n');
+  const first = (metric) => Number(text.match(new RegExp(`^whydns_certificate_${metric}_timestamp.* (.*)`, 'm'))[1]);
+  expect(first('expiry') - first('renewal')).toBeCloseTo(30 * 86_400);
+});
+
+test.each([{ mutes: [{ name: 'h0.example.com', reason: 'abandoned' }] }, { excludedNamespaces: ['default'] }])(
+  'with %j, a certificate has no series to alert on',
+  async (settings) => {
+    expect(await scrapeCertificates([1], settings)).not.toContain('h0.example.com');
+  },
+);

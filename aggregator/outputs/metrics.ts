@@ -7,6 +7,7 @@ import type { Probe } from '../../core/probes/probe.ts';
 import type { Finding, Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
 import { inSlices } from '../scheduling/slices.ts';
+import { certificateEnds, MAX_CERTIFICATES } from './certificate-ends.ts';
 import { tallyHosts } from './host-tally.ts';
 import { renderNodeMetrics } from './node-metrics.ts';
 import { registerRunMetrics } from './run-metrics.ts';
@@ -67,6 +68,11 @@ export function createMetrics(): Metrics {
   const hosts = gauge('hosts', 'Ingress hosts, by the first broken link in their last probe.', 'state');
   const challenges = gauge('acme_challenges', 'Hosts with a live HTTP-01 challenge.', 'state');
   const acmeHosts = gauge('acme_hosts', 'Hosts that ask for an ACME certificate.', 'certificate');
+  const ofHost = ['namespace', 'name'];
+  const expiry = gauge('certificate_expiry_timestamp_seconds', "When a host's certificate ends.", ...ofHost);
+  const lifetime = gauge('certificate_lifetime_seconds', 'From its start to its end.', ...ofHost);
+  const renewal = gauge('certificate_renewal_timestamp_seconds', 'When cert-manager is to renew it.', ...ofHost);
+  const unlisted = gauge('certificate_hosts_omitted', 'Hosts whose certificate was left out by the cap.');
   const covered = gauge('coverage_ratio', 'Share of planned probes that have a result.', 'area');
   const oldest = gauge('coverage_oldest_seconds', 'Age of the oldest of those results.', 'area');
   const stale = gauge('inventory_stale_seconds', 'For how long the Kubernetes API has been out of reach.');
@@ -84,6 +90,17 @@ export function createMetrics(): Metrics {
     for (const [state, count] of tally.chains) hosts.set({ state }, count);
     for (const [state, count] of tally.challenges) challenges.set({ state }, count);
     for (const [certificate, count] of tally.certificates) acmeHosts.set({ certificate }, count);
+  }
+
+  function setCertificates(assessment: Assessment): void {
+    const all = certificateEnds(assessment);
+    for (const { host, notBefore, notAfter, renewalTime } of all.slice(0, MAX_CERTIFICATES)) {
+      const labels = { namespace: host.namespace, name: host.name };
+      expiry.set(labels, notAfter / 1000);
+      lifetime.set(labels, (notAfter - notBefore) / 1000);
+      if (renewalTime !== undefined) renewal.set(labels, renewalTime / 1000);
+    }
+    unlisted.set(Math.max(0, all.length - MAX_CERTIFICATES));
   }
 
   return {
@@ -108,6 +125,7 @@ export function createMetrics(): Metrics {
       reporting.set(report.agents.reporting);
       replicas.set(topology.dns.replicas.length);
       setHosts(assessment);
+      setCertificates(assessment);
       for (const [area, { planned, checked, oldestSeconds }] of Object.entries(report.coverage)) {
         if (planned === 0) continue;
         covered.set({ area }, checked / planned);

@@ -5,11 +5,12 @@ import type { OpenFinding } from '../findings/tracker.ts';
 
 export type Muted = Pick<Snapshot, 'settings' | 'inventory' | 'now'>;
 export type Muting = Pick<Mute, 'reason' | 'until'>;
+type Blame = Pick<OpenFinding, 'code' | 'severity' | 'tenant' | 'nodes' | 'names'>;
 
 const each = (blamed: string[] = []): (string | undefined)[] => (blamed.length > 0 ? blamed : [undefined]);
 
 /** Mutes add up, but every node and name that is blamed must be under one: a fault that spreads is news. */
-export function muteOf(finding: OpenFinding, { settings, inventory, now }: Muted): Muting | undefined {
+export function muteOf(finding: Blame, { settings, inventory, now }: Muted): Muting | undefined {
   if (finding.severity === 'info') return undefined;
   const { tenant } = finding;
   const inForce = ({ until }: Muting): boolean => until === undefined || until > now;

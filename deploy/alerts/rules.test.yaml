@@ -223,3 +223,57 @@ tests:
               summary: 40 tenant findings are open, too many for each to alert
               description: The series of whydns_finding are capped. `whydns status --output json` has every finding.
               runbook: docs/monitoring.md#whydnstenantalertsdropped
+
+  - name: five days are few for a certificate of 90 days, and many for one of six
+    interval: 1m
+    input_series:
+      - { series: 'whydns_certificate_expiry_timestamp_seconds{namespace="shop", name="long"}', values: 432300x20 }
+      - { series: 'whydns_certificate_lifetime_seconds{namespace="shop", name="long"}', values: 7776000x20 }
+      - { series: 'whydns_certificate_renewal_timestamp_seconds{namespace="shop", name="long"}', values: -2160000x20 }
+      - { series: 'whydns_certificate_expiry_timestamp_seconds{namespace="shop", name="short"}', values: 432000x20 }
+      - { series: 'whydns_certificate_lifetime_seconds{namespace="shop", name="short"}', values: 518400x20 }
+      - {
+          series: 'whydns_certificate_expiry_timestamp_seconds{namespace="shop", name="short-and-late"}',
+          values: 43500x20,
+        }
+      - { series: 'whydns_certificate_lifetime_seconds{namespace="shop", name="short-and-late"}', values: 518400x20 }
+      # Ten years, with 100 days left.
+      - { series: 'whydns_certificate_expiry_timestamp_seconds{namespace="shop", name="decade"}', values: 8640000x20 }
+      - { series: 'whydns_certificate_lifetime_seconds{namespace="shop", name="decade"}', values: 315360000x20 }
+      # Its renewal is planned for tomorrow.
+      - { series: 'whydns_certificate_expiry_timestamp_seconds{namespace="shop", name="planned"}', values: 432000x20 }
+      - { series: 'whydns_certificate_lifetime_seconds{namespace="shop", name="planned"}', values: 7776000x20 }
+      - { series: 'whydns_certificate_renewal_timestamp_seconds{namespace="shop", name="planned"}', values: 86400x20 }
+    alert_rule_test:
+      - { alertname: WhydnsCertificateExpiring, eval_time: 4m, exp_alerts: [] }
+      - alertname: WhydnsCertificateExpiring
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { namespace: shop, name: long, severity: warning, scope: tenant }
+            exp_annotations:
+              summary: The certificate of long expires in 5d 0h 0m 0s
+              description: To see why it is not renewed, run `whydns sweep --namespace shop`.
+              runbook: docs/monitoring.md#whydnscertificateexpiring
+          - exp_labels: { namespace: shop, name: short-and-late, severity: warning, scope: tenant }
+            exp_annotations:
+              summary: The certificate of short-and-late expires in 12h 0m 0s
+              description: To see why it is not renewed, run `whydns sweep --namespace shop`.
+              runbook: docs/monitoring.md#whydnscertificateexpiring
+      - { alertname: WhydnsCertificateExpired, eval_time: 5m, exp_alerts: [] }
+
+  - name: at its end, one alert gives way to the other
+    interval: 1m
+    input_series:
+      - { series: 'whydns_certificate_expiry_timestamp_seconds{namespace="shop", name="ending"}', values: 600x20 }
+      - { series: 'whydns_certificate_lifetime_seconds{namespace="shop", name="ending"}', values: 7776000x20 }
+    alert_rule_test:
+      - { alertname: WhydnsCertificateExpired, eval_time: 9m, exp_alerts: [] }
+      - { alertname: WhydnsCertificateExpiring, eval_time: 11m, exp_alerts: [] }
+      - alertname: WhydnsCertificateExpired
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { namespace: shop, name: ending, severity: warning, scope: tenant }
+            exp_annotations:
+              summary: The certificate of ending expired 1m 0s ago
+              description: To see why it is not renewed, run `whydns sweep --namespace shop`.
+              runbook: docs/monitoring.md#whydnscertificateexpired

@@ -41,6 +41,34 @@ groups:
             {{- end }}
           description: For the evidence and the fix, run `whydns sweep{{ with $labels.namespace }} --namespace {{ . }}{{ end }}`.
           runbook: docs/causes/{{ $labels.code }}.md
+  - name: whydns-certificates
+    rules:
+      - alert: WhydnsCertificateExpiring
+        # A sixth of the lifetime is left, and at most 21 days. A renewal that is planned later than that may wait.
+        expr: |
+          (
+            min by (cluster, namespace, name) (last_over_time(whydns_certificate_expiry_timestamp_seconds[2m])) - time() > 0
+          ) < clamp_max(
+            min by (cluster, namespace, name) (last_over_time(whydns_certificate_lifetime_seconds[2m])) / 6, 21 * 86400
+          )
+          unless on (cluster, namespace, name) last_over_time(whydns_certificate_renewal_timestamp_seconds[2m]) > time() - 600
+        for: 5m
+        labels:
+          severity: warning
+          scope: tenant
+        annotations:
+          summary: The certificate of {{ $labels.name }} expires in {{ $value | humanizeDuration }}
+          description: To see why it is not renewed, run `whydns sweep --namespace {{ $labels.namespace }}`.
+          runbook: docs/monitoring.md#whydnscertificateexpiring
+      - alert: WhydnsCertificateExpired
+        expr: time() - min by (cluster, namespace, name) (last_over_time(whydns_certificate_expiry_timestamp_seconds[2m])) >= 0
+        labels:
+          severity: warning
+          scope: tenant
+        annotations:
+          summary: The certificate of {{ $labels.name }} expired {{ $value | humanizeDuration }} ago
+          description: To see why it is not renewed, run `whydns sweep --namespace {{ $labels.namespace }}`.
+          runbook: docs/monitoring.md#whydnscertificateexpired
   - name: whydns-self
     rules:
       - alert: WhydnsDown

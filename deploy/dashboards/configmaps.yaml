@@ -2153,7 +2153,7 @@ data:
               "type": "prometheus",
               "uid": "$datasource"
             },
-            "query": "label_values(whydns_finding{scope=\"tenant\"}, namespace)",
+            "query": "label_values({__name__=~\"whydns_finding|whydns_certificate_lifetime_seconds\"}, namespace)",
             "refresh": 2,
             "sort": 1,
             "allValue": ".*",
@@ -2770,10 +2770,131 @@ data:
           "collapsed": false,
           "id": 10,
           "panels": [],
-          "title": "ACME, in the whole cluster",
+          "title": "Certificates",
           "gridPos": {
             "x": 0,
             "y": 33,
+            "h": 1,
+            "w": 24
+          }
+        },
+        {
+          "type": "timeseries",
+          "transparent": false,
+          "repeatDirection": "h",
+          "options": {
+            "legend": {
+              "displayMode": "list",
+              "placement": "bottom",
+              "showLegend": true,
+              "calcs": []
+            },
+            "tooltip": {
+              "mode": "multi",
+              "sort": "desc"
+            }
+          },
+          "fieldConfig": {
+            "defaults": {
+              "custom": {
+                "fillOpacity": 10
+              },
+              "unit": "short",
+              "min": 0,
+              "decimals": 0
+            },
+            "overrides": []
+          },
+          "title": "Days left",
+          "description": "The ten hosts whose issued or served certificate ends first. An expired one stays at 0.",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "$datasource"
+          },
+          "gridPos": {
+            "h": 8,
+            "w": 12,
+            "x": 0,
+            "y": 34
+          },
+          "targets": [
+            {
+              "expr": "clamp_min(bottomk(10, (min by (namespace, name) (whydns_certificate_expiry_timestamp_seconds{namespace=~\"$namespace\"}) - time())), 0) / 86400",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "$datasource"
+              },
+              "refId": "A",
+              "range": true,
+              "instant": false,
+              "legendFormat": "{{name}}"
+            }
+          ],
+          "id": 11
+        },
+        {
+          "type": "timeseries",
+          "transparent": false,
+          "repeatDirection": "h",
+          "options": {
+            "legend": {
+              "displayMode": "list",
+              "placement": "bottom",
+              "showLegend": true,
+              "calcs": []
+            },
+            "tooltip": {
+              "mode": "multi",
+              "sort": "desc"
+            }
+          },
+          "fieldConfig": {
+            "defaults": {
+              "custom": {
+                "fillOpacity": 10
+              },
+              "unit": "percentunit",
+              "min": 0,
+              "max": 1
+            },
+            "overrides": []
+          },
+          "title": "Share of lifetime left",
+          "description": "The ten hosts with the least. By default, cert-manager renews when a third is left.",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "$datasource"
+          },
+          "gridPos": {
+            "h": 8,
+            "w": 12,
+            "x": 12,
+            "y": 34
+          },
+          "targets": [
+            {
+              "expr": "clamp_min(bottomk(10, (min by (namespace, name) (whydns_certificate_expiry_timestamp_seconds{namespace=~\"$namespace\"}) - time()) / min by (namespace, name) (whydns_certificate_lifetime_seconds{namespace=~\"$namespace\"})), 0)",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "$datasource"
+              },
+              "refId": "A",
+              "range": true,
+              "instant": false,
+              "legendFormat": "{{name}}"
+            }
+          ],
+          "id": 12
+        },
+        {
+          "type": "row",
+          "collapsed": false,
+          "id": 13,
+          "panels": [],
+          "title": "ACME, in the whole cluster",
+          "gridPos": {
+            "x": 0,
+            "y": 42,
             "h": 1,
             "w": 24
           }
@@ -2815,7 +2936,7 @@ data:
             "h": 8,
             "w": 12,
             "x": 0,
-            "y": 34
+            "y": 43
           },
           "targets": [
             {
@@ -2830,7 +2951,7 @@ data:
               "legendFormat": "{{state}}"
             }
           ],
-          "id": 11
+          "id": 14
         },
         {
           "type": "timeseries",
@@ -2869,7 +2990,7 @@ data:
             "h": 8,
             "w": 12,
             "x": 12,
-            "y": 34
+            "y": 43
           },
           "targets": [
             {
@@ -2884,7 +3005,7 @@ data:
               "legendFormat": "{{certificate}}"
             }
           ],
-          "id": 12
+          "id": 15
         }
       ]
     }

@@ -6,10 +6,13 @@ import { bySeverity, failures } from './queries.ts';
 const COLUMNS = ['code', 'severity', 'namespace', 'name'];
 const PICKED = 'scope="tenant", namespace=~"$namespace"';
 
+const ofHost = (metric: string): string => `min by (namespace, name) (${metric}{namespace=~"$namespace"})`;
+const SECONDS_LEFT = `(${ofHost('whydns_certificate_expiry_timestamp_seconds')} - time())`;
+
 export function ingressDashboard(): Dashboard {
   return (
     frame('ingress', 'Ingress and ACME')
-      .withVariable(labelVariable('namespace', 'whydns_finding{scope="tenant"}'))
+      .withVariable(labelVariable('namespace', '{__name__=~"whydns_finding|whydns_certificate_lifetime_seconds"}'))
       // A host that fails through a fault of the cluster has no finding of its own.
       .withPanel(causes('cluster|tenant'))
       .withPanel(
@@ -65,6 +68,29 @@ export function ingressDashboard(): Dashboard {
           'Where this drops, hosts fail through cluster DNS.',
           'whydns_node_success_ratio',
           'dns-outside',
+        ),
+      )
+      .withRow(row('Certificates'))
+      .withPanel(
+        graph(
+          {
+            title: 'Days left',
+            description: 'The ten hosts whose issued or served certificate ends first. An expired one stays at 0.',
+            expr: `clamp_min(bottomk(10, ${SECONDS_LEFT}), 0) / 86400`,
+          },
+          '{{name}}',
+          'short',
+        ),
+      )
+      .withPanel(
+        graph(
+          {
+            title: 'Share of lifetime left',
+            description: 'The ten hosts with the least. By default, cert-manager renews when a third is left.',
+            expr: `clamp_min(bottomk(10, ${SECONDS_LEFT} / ${ofHost('whydns_certificate_lifetime_seconds')}), 0)`,
+          },
+          '{{name}}',
+          'percentunit',
         ),
       )
       .withRow(row('ACME, in the whole cluster'))

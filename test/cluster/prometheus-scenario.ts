@@ -3,7 +3,7 @@ import { promtool } from '../tools/prometheus.ts';
 import { PANEL_QUERIES } from '../tools/prometheus-fixtures.ts';
 import { sleep, stopwatch } from './clock.ts';
 import { messageOf } from './failure.ts';
-import { fault } from './lab.ts';
+import { apply, fault } from './lab.ts';
 import { type Prometheus, startPrometheus } from './prometheus-server.ts';
 import { type Shows, type Stage, stages } from './prometheus-stages.ts';
 import type { Scenario } from './scenario.ts';
@@ -66,6 +66,7 @@ async function judge({ roles, outcome }: Trial): Promise<void> {
       if (!stage.fault) continue;
       try {
         await fault('stage', stage.fault, roles);
+        if (stage.objects) await apply(...stage.objects);
         await eventually(`under ${stage.fault}`, async () => [
           ...(await wrongPanels(prometheus, stage.panels)),
           ...(await wrongPage(prometheus, stage)),

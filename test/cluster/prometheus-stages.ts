@@ -7,6 +7,8 @@ export type Shows = (row: Row) => boolean;
 export interface Stage {
   /** A file in test/lab/cases. Left out, the cluster is healthy. */
   fault?: string;
+  /** Applied after the fault, in a namespace that healing deletes. */
+  objects?: object[];
   /** By DASHBOARD/TITLE. One row at least must fit, and under a fault none may have fitted while healthy. */
   panels: Record<string, Shows>;
   /** The summary of the alert that must page. */
@@ -22,11 +24,30 @@ const is = (wanted: number) => (value: number) => value === wanted;
 const some = (value: number) => value > 0;
 const low = (value: number) => value < 0.8;
 
+const near = (wanted: number) => (value: number) => Math.abs(value / wanted - 1) < 0.01;
+
+/** A healthy certificate with 81 of its 90 days left, for a name that needs no record. */
+function issuedFor(name: string): object[] {
+  const day = (offset: number): string => new Date(Date.now() + offset * 86_400_000).toISOString();
+  const common = { apiVersion: 'cert-manager.io/v1', metadata: { namespace: 'shop', name: 'internal' } };
+  const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime: day(-9) }];
+  return [
+    { ...common, kind: 'Issuer', spec: { selfSigned: {} }, status: { conditions } },
+    {
+      ...common,
+      kind: 'Certificate',
+      spec: { dnsNames: [name], secretName: 'internal-tls', issuerRef: { kind: 'Issuer', name: 'internal' } },
+      status: { conditions, notBefore: day(-9), notAfter: day(81), renewalTime: day(51) },
+    },
+  ];
+}
+
 /** Faults follow with no pause, so each one's panels rest on probes that those before it leave alone. */
 export function stages({ faulty, peer }: Roles): Stage[] {
   const host = { code: 'host-record-missing', namespace: 'shop', name: 'new.example.com' };
   const upstream = { code: 'dns-upstream-timeout', severity: 'critical' };
   const overlay = { code: 'overlay-broken', severity: 'critical' };
+  const certified = { namespace: 'shop', name: 'internal.example.com' };
   const node = faulty;
   return [
     {
@@ -43,6 +64,7 @@ export function stages({ faulty, peer }: Roles): Stage[] {
     },
     {
       fault: 'record-missing',
+      objects: issuedFor(certified.name),
       panels: {
         'ingress/Open causes': shows({ code: host.code, scope: 'tenant' }),
         'ingress/Broken hosts': shows(host),
@@ -52,6 +74,8 @@ export function stages({ faulty, peer }: Roles): Stage[] {
         'ingress/Failed host probes': shows({ result: 'broken-link' }, some),
         'ingress/Live HTTP-01 challenges': shows({ state: 'presented' }, is(1)),
         'ingress/Hosts by certificate': shows({}, is(1)),
+        'ingress/Days left': shows(certified, near(81)),
+        'ingress/Share of lifetime left': shows(certified, near(0.9)),
       },
     },
     {

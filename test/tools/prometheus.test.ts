@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { installPrometheus, promtool } from './prometheus.ts';
-import { fillIn, PANEL_QUERIES, scrapeRecording } from './prometheus-fixtures.ts';
+import { fillIn, PANEL_QUERIES, scrapeCertificates, scrapeRecording } from './prometheus-fixtures.ts';
 
 beforeAll(() => {
   installPrometheus();
@@ -27,4 +27,8 @@ test("every panel's query parses", () => {
 
 test.each(['overlay-cut', 'record-missing'])('the metrics under %s follow the conventions', async (recording) => {
   expect(promtool(['check', 'metrics'], await scrapeRecording(recording))).toBe('');
+});
+
+test('the metrics of certificates follow the conventions', async () => {
+  expect(promtool(['check', 'metrics'], await scrapeCertificates([80]))).toBe('');
 });
