@@ -617,12 +617,14 @@ components:
           type: object
           required: [code, summary, fix]
           properties: { code: { type: string }, summary: { type: string }, fix: { type: string } }
+        note: { type: string, description: Why it fails with no finding or with a muted one }
+        certificateExpiresAt: { $ref: "#/components/schemas/Time" }
         steps:
           type: array
           items:
             type: object
             required: [name, health, lines]
             properties:
-              name: { enum: [object, address, record, connection, challenge] }
+              name: { enum: [object, address, record, connection, challenge, certificate, backend] }
               health: { enum: [failing, suspect, unknown, ok, none] }
               lines: { $ref: "#/components/schemas/Texts" }

@@ -1,29 +1,24 @@
-// One host's chain as five steps, of which at most one is broken.
+// One host's chain as steps, of which at most one is broken.
 import { distinct } from '../../core/basics/collections.ts';
 import { plain } from '../../core/basics/text.ts';
 import { list } from '../../core/basics/words.ts';
-import type { HostInfo } from '../../core/cluster/host-info.ts';
+import { type HostInfo, isJudgedByObjects } from '../../core/cluster/host-info.ts';
 import { type Chain, isDefinite, passes } from '../../core/ingress/chain.ts';
 import { hopLines, lookupLines, nameObject } from '../../core/ingress/describe.ts';
-import type { Inspection } from '../../core/ingress/links/inspect.ts';
-import type { Health } from './health.ts';
+import { dns01Lines } from '../../core/ingress/dns01/describe.ts';
+import { dns01Passes } from '../../core/ingress/dns01/view.ts';
+import type { HostVerdict } from './host-verdict.ts';
+import { backendStep, certificateStep } from './served-steps.ts';
+import { okIf, type Seen, STEPS, type Step, type StepName } from './step.ts';
 
-const STEPS = ['object', 'address', 'record', 'connection', 'challenge'] as const;
 const MAX_LINES = 6;
 const MAX_LINE_CHARACTERS = 300;
 
-type StepName = (typeof STEPS)[number];
-
-export interface Step {
-  name: StepName;
-  /** `none` where there is nothing to check, as with no live Challenge. */
-  health: Health | 'none';
-  lines: string[];
-}
-
-const STEP_OF_CODE: Record<string, StepName> = {
+export const STEP_OF_CODE: Record<string, StepName> = {
+  'ingress-not-admitted': 'object',
   'acme-name-not-issuable': 'object',
   'ingress-no-address': 'address',
+  lookup: 'record',
   'domain-not-registered': 'record',
   'host-record-missing': 'record',
   'host-record-negative-cached': 'record',
@@ -34,11 +29,15 @@ const STEP_OF_CODE: Record<string, StepName> = {
   'acme-redirect-broken': 'challenge',
   'acme-path-blocked': 'challenge',
   'acme-solver-unrouted': 'challenge',
+  'acme-dns01-cname-mismatch': 'challenge',
+  'acme-dns01-record-missing': 'challenge',
+  'acme-dns01-check-blocked': 'challenge',
+  'certificate-issuer-broken': 'certificate',
+  'certificate-not-issued': 'certificate',
+  'certificate-served-wrong': 'certificate',
+  'certificate-expiring': 'certificate',
+  'ingress-backend-down': 'backend',
 };
-
-type Seen = [health: Step['health'], lines: (string | undefined)[]];
-
-const okIf = (holds: boolean): Health => (holds ? 'ok' : 'unknown');
 
 function addressStep({ sources }: HostInfo): Seen {
   const addresses = list(sources.flatMap(({ addresses, targets }) => [...addresses, ...targets]));
@@ -56,28 +55,33 @@ function connectionStep({ attempts }: Chain): Seen {
 }
 
 function challengeStep({ acme }: HostInfo, chain: Chain | undefined): Seen {
-  const { certificate, challenge, caError, method } = acme ?? {};
+  const { challenge, caError, dns01 } = acme ?? {};
   const lines = [
-    certificate && `${nameObject(certificate)} is ${certificate.ready ? 'ready' : 'not ready'}`,
     challenge ? `${nameObject(challenge)} is ${challenge.presented ? 'presented' : 'not presented'}` : undefined,
     challenge?.reason && `cert-manager says: ${challenge.reason}`,
     caError && `the CA said: ${caError}`,
   ];
-  if (!challenge) return ['none', [...lines, method === 'DNS-01' ? 'DNS-01 is not checked' : 'no live Challenge']];
+  if (dns01 && chain) return [okIf(dns01Passes(chain)), [...dns01Lines(chain), ...lines]];
+  if (dns01) return ['unknown', lines];
+  if (!challenge) return ['none', [...lines, 'no live Challenge']];
   return [okIf(chain?.live === true && chain.attempts.length > 0 && chain.attempts.every(passes)), lines];
 }
 
-/** `health` is the host's, which the broken step takes. */
-export function stepsOf(host: HostInfo, inspection: Inspection | undefined, health: Health): Step[] {
-  const { chain, broken } = inspection ?? {};
+/** The step at which its last probe failed takes the host's health. */
+export function stepsOf({ host, inspection, health, failedAt }: HostVerdict, now: number): Step[] {
+  const chain = inspection?.chain;
+  const ifLookedUp = (seen: Seen | undefined): Seen =>
+    isJudgedByObjects(host) ? ['none', []] : (seen ?? ['unknown', []]);
   const seen: Record<StepName, Seen> = {
     object: host.sources.length > 0 ? ['ok', host.sources.map(nameObject)] : ['none', ['in no Ingress or route']],
-    address: addressStep(host),
-    record: chain ? recordStep(chain) : ['unknown', []],
-    connection: chain ? connectionStep(chain) : ['unknown', []],
+    address: ifLookedUp(addressStep(host)),
+    record: ifLookedUp(chain && recordStep(chain)),
+    connection: ifLookedUp(chain && connectionStep(chain)),
     challenge: challengeStep(host, chain),
+    certificate: certificateStep(host, chain, now),
+    backend: ifLookedUp(backendStep(host, chain)),
   };
-  const brokenAt = STEPS.findIndex((name) => broken && !broken.info && STEP_OF_CODE[broken.code] === name);
+  const brokenAt = STEPS.findIndex((name) => STEP_OF_CODE[failedAt ?? ''] === name);
   return STEPS.map((name, index) => {
     const [own, lines] = seen[name];
     const hidden = brokenAt >= 0 && index > brokenAt && own !== 'none';

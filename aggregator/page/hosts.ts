@@ -1,12 +1,12 @@
 // GET /api/v1/hosts: how many hosts fail, and the chains of the worst that match a search.
 
 import { plain } from '../../core/basics/text.ts';
-import type { HostInfo } from '../../core/cluster/host-info.ts';
-import type { Series } from '../../core/evidence/series.ts';
-import { type Inspection, inspect } from '../../core/ingress/links/inspect.ts';
+import { soonestCertificate } from '../../core/ingress/certificate-dates.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
-import { byHealth, byName, type Health, healthOf, type Tally, tallyOf } from './health.ts';
-import { type Step, stepsOf } from './host-steps.ts';
+import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
+import { stepsOf } from './host-steps.ts';
+import { type HostVerdict, judgeHosts } from './host-verdict.ts';
+import type { Step } from './step.ts';
 
 export const MAX_DETAILED_HOSTS = 20;
 
@@ -16,8 +16,12 @@ export interface HostView {
   health: Health;
   /** Absent until it has been probed. */
   checkedAt?: string;
-  /** The cause at its first broken step, or a harmless remark. */
+  /** The finding that explains its failure, or a harmless remark. */
   problem?: { code: string; summary: string; fix: string };
+  /** Why it fails with no finding, or with a muted one. */
+  note?: string;
+  /** The earliest end among its issued and served certificates. */
+  certificateExpiresAt?: string;
   steps: Step[];
 }
 
@@ -29,51 +33,33 @@ export interface HostsView {
   hosts: HostView[];
 }
 
-interface Entry {
-  host: HostInfo;
-  series?: Series;
-  health: Health;
-}
-
-function inspectionOf({ series, health }: Entry): Inspection | undefined {
-  const seen = series?.samples.at(-1)?.host;
-  return seen && health !== 'unknown' && series?.probe.kind === 'host' ? inspect(series.probe, seen) : undefined;
-}
-
-function viewHost(entry: Entry): HostView {
-  const { host, series, health } = entry;
-  const last = series?.samples.at(-1);
-  const inspection = inspectionOf(entry);
-  const broken = inspection?.broken;
+function viewHost(verdict: HostVerdict, now: number): HostView {
+  const { host, health, checkedAt, problem, note, inspection } = verdict;
+  const certificate = soonestCertificate(host, inspection?.chain.seen);
   return {
     name: plain(host.name),
     namespace: plain(host.namespace),
     health,
-    checkedAt: last && new Date(last.at).toISOString(),
-    problem: broken && { code: broken.code, summary: plain(broken.summary), fix: plain(broken.fix) },
-    steps: stepsOf(host, inspection, health),
+    checkedAt: checkedAt === undefined ? undefined : new Date(checkedAt).toISOString(),
+    problem: problem && { code: problem.code, summary: plain(problem.summary), fix: plain(problem.fix) },
+    note: note && plain(note),
+    certificateExpiresAt: certificate && new Date(certificate.notAfter).toISOString(),
+    steps: stepsOf(verdict, now),
   };
 }
 
 export function viewHosts(assessment: Assessment, search = ''): HostsView {
-  const { inventory, settings, index } = assessment.snapshot;
-  const probed = new Map<string, Series>();
-  for (const series of index.planned('host'))
-    if (series.probe.kind === 'host') probed.set(series.probe.host.name, series);
-
+  const { inventory, settings, now } = assessment.snapshot;
   const entries = inventory.hosts
     .filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace))
-    .map((host): Entry => {
-      const series = probed.get(host.name);
-      return { host, series, health: series ? healthOf(series, assessment) : 'unknown' };
-    });
-  const exact = ({ host }: Entry): number => +(host.name === search);
+    .map(judgeHosts(assessment));
+  const exact = ({ host }: HostVerdict): number => +(host.name === search);
   const matching = entries
     .filter(({ host }) => host.name.includes(search) || host.namespace.includes(search))
     .sort((a, b) => exact(b) - exact(a) || byHealth(a, b) || byName(a.host.name, b.host.name));
   return {
     tally: tallyOf(entries),
     matching: matching.length,
-    hosts: matching.slice(0, MAX_DETAILED_HOSTS).map(viewHost),
+    hosts: matching.slice(0, MAX_DETAILED_HOSTS).map((verdict) => viewHost(verdict, now)),
   };
 }

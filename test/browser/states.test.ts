@@ -3,7 +3,8 @@ import type { Assessment } from '../../core/loop/monitor.ts';
 import type { RunningSweep, Sweeps } from '../../core/loop/sweeps.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { around, overlayCut } from '../model/faults.ts';
-import { assessHosts, assessNodes, assessStart } from './assessments.ts';
+import { assessRecording } from '../tools/prometheus-fixtures.ts';
+import { assessHosts, assessNodes, assessSearchWildcard, assessStart } from './assessments.ts';
 import { expectText, photograph, useBrowser } from './browser.ts';
 import { serveStill, TOKEN } from './still-server.ts';
 
@@ -24,11 +25,34 @@ test('the one broken node of 1,000 stands out, and any other is a click away', a
 
 test('a host shows its chain, broken at the record', async () => {
   const page = await open((await serveStill(await assessHosts(3, 'h2.example.com'))).url);
-  await expectText(page, '.host[open] .chain', /Object.*Address.*Record.*Connection.*Challenge/s);
+  await expectText(page, '.host[open] .chain', /Object.*Address.*Record.*Connection.*Challenge.*Certificate.*Backend/s);
   await expectText(page, '.host[open] .chain > .failing', /Record\s+failing/);
   await expectText(page, '.host[open] .body', /host-record-missing.*Fix: \w/s);
   await page.fill('#search-hosts', 'absent');
   await expectText(page, '#hosts', 'No host matches');
+});
+
+test('a host shows its days left, and an expired certificate breaks its chain there', async () => {
+  const page = await open((await serveStill(await assessHosts(3, 'h2.example.com', 'expired'))).url);
+  await expectText(page, '.host[open] .chain > .failing', /Certificate\s+failing.*serves one that expired 3 days ago/s);
+  await expectText(page, '.host[open] .body', /certificate-served-wrong.*Fix: \w/s);
+  expect(await page.locator('.host .expiry').allInnerTexts()).toEqual([
+    'certificate expired 3 days ago',
+    'certificate expires in 80 days',
+    'certificate expires in 80 days',
+  ]);
+  await photograph(page, 'certificate');
+});
+
+test.each([
+  ['dns-upstream-timeout', async () => assessRecording('upstream-silent-with-hosts')],
+  ['search-domain-wildcard', assessSearchWildcard],
+])("under %s, a host's row agrees with the findings", async (code, assess) => {
+  const page = await open((await serveStill(await assess())).url);
+  await expectText(page, '#findings', code);
+  await expectText(page, '.host[open] .chain > .failing', /Record\s+failing/);
+  await expectText(page, '.host[open] .code', code);
+  await photograph(page, code);
 });
 
 test('by keyboard alone: a sweep shows its progress and result, and a finding folds', async () => {

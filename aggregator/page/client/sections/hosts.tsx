@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import type { Step } from '../../host-steps.ts';
+import { endWords } from '../../../../core/ingress/certificate-dates.ts';
 import type { HostsView, HostView } from '../../hosts.ts';
+import type { Step } from '../../step.ts';
 import { Fold } from '../parts/fold.tsx';
 import { between, span, total } from '../parts/format.ts';
 import { Empty, ShownOf } from '../parts/list-notes.tsx';
@@ -27,7 +28,7 @@ function StepBox({ step: { name, health, lines } }: { step: Step }): VNode {
 }
 
 function HostRow({ host, now, openAtFirst }: { host: HostView; now: string; openAtFirst: boolean }): VNode {
-  const { name, namespace, health, checkedAt, problem, steps } = host;
+  const { name, namespace, health, checkedAt, problem, note, certificateExpiresAt, steps } = host;
   return (
     <Fold subject={name} class="row host" openAtFirst={openAtFirst}>
       <summary>
@@ -35,6 +36,9 @@ function HostRow({ host, now, openAtFirst }: { host: HostView; now: string; open
           <Mark look={health} label={HOST_WORDS[health]} />
           <strong>{name}</strong>
           <span class="quiet">{namespace}</span>
+          {certificateExpiresAt && (
+            <span class="quiet expiry">{`certificate ${endWords(Date.parse(certificateExpiresAt), Date.parse(now))}`}</span>
+          )}
           <span class="links">
             {steps.map((step) => (
               <Marked key={step.name} look={step.health} label={HOST_WORDS[step.health]} text={step.name} />
@@ -60,6 +64,7 @@ function HostRow({ host, now, openAtFirst }: { host: HostView; now: string; open
             </p>
           </>
         )}
+        {note && <p class="why">{note}</p>}
         <p class="quiet">{checkedAt ? `Probed ${span(between(checkedAt, now))} ago.` : 'It has not been probed.'}</p>
       </div>
     </Fold>
