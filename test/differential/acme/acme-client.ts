@@ -1,4 +1,4 @@
-// As much of RFC 8555 as it takes to order a certificate and hear how its HTTP-01 challenge ends.
+// As much of RFC 8555 as it takes to order a certificate and hear how its challenge ends.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { calculateJwkThumbprint, exportJWK, FlattenedSign, generateKeyPair } from 'jose';
 import { Agent, fetch, type Response } from 'undici';
@@ -16,6 +16,8 @@ export interface Challenge {
   key: string;
   validate(): Promise<Ruling>;
 }
+
+export type Order = (name: string, method?: 'http-01' | 'dns-01') => Promise<Challenge>;
 
 interface Authorization {
   challenges: (Ruling & { type: string; url: string; token: string })[];
@@ -35,10 +37,7 @@ async function awaitDirectory(url: string, dispatcher: Agent): Promise<Directory
 }
 
 /** Makes an account, and resolves to the function that places an order. */
-export async function createAcmeClient(
-  directoryUrl: string,
-  ca: Buffer,
-): Promise<(name: string) => Promise<Challenge>> {
+export async function createAcmeClient(directoryUrl: string, ca: Buffer): Promise<Order> {
   const dispatcher = new Agent({ connect: { ca } });
   const directory = await awaitDirectory(directoryUrl, dispatcher);
   const { publicKey, privateKey } = await generateKeyPair('ES256');
@@ -61,12 +60,12 @@ export async function createAcmeClient(
 
   kid = (await post(directory.newAccount, { termsOfServiceAgreed: true })).headers.get('location') ?? undefined;
 
-  return async (name) => {
+  return async (name, method = 'http-01') => {
     const identifiers = [{ type: 'dns', value: name }];
     const order = await call<{ authorizations: [string] }>(directory.newOrder, { identifiers });
     const { challenges } = await call<Authorization>(order.authorizations[0]);
-    const challenge = challenges.find(({ type }) => type === 'http-01');
-    if (!challenge) throw new Error(`No HTTP-01 challenge for ${name}.`);
+    const challenge = challenges.find(({ type }) => type === method);
+    if (!challenge) throw new Error(`No ${method} challenge for ${name}.`);
     return {
       token: challenge.token,
       key: `${challenge.token}.${thumbprint}`,

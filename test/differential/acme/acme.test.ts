@@ -5,7 +5,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { caView, isComplete } from '../../../core/ingress/dns01/view.ts';
 import { inspect } from '../../../core/ingress/links/inspect.ts';
+import { DNS01_SET_UPS } from './dns01-set-ups.ts';
+import type { Dns01Trial } from './dns01-trials.ts';
 import type { Observed } from './observe.ts';
 import type { Trial } from './sandbox-main.ts';
 import { SET_UPS } from './set-ups.ts';
@@ -13,6 +16,7 @@ import { SET_UPS } from './set-ups.ts';
 const NAMESPACES = ['--net', '--pid', '--mount-proc', '--fork', '--kill-child'];
 
 let trials: Trial[];
+let dns01Trials: Dns01Trial[];
 
 beforeAll(async () => {
   const directory = mkdtempSync(join(tmpdir(), 'whydns-acme-'));
@@ -24,6 +28,7 @@ beforeAll(async () => {
       killSignal: 'SIGKILL',
     });
     trials = JSON.parse(readFileSync(join(directory, 'trials.json'), 'utf8'));
+    dns01Trials = JSON.parse(readFileSync(join(directory, 'dns01.json'), 'utf8'));
   } finally {
     rmSync(directory, { recursive: true, force: true });
   }
@@ -65,3 +70,14 @@ describe.each(SET_UPS.map((setUp, index) => [setUp.title, setUp, index] as const
     );
   });
 });
+
+test.each(DNS01_SET_UPS.map((setUp, index) => [setUp.title, setUp, index] as const))(
+  'DNS-01 with %s: as Pebble',
+  (_, setUp, index) => {
+    const { pebble, observed } = dns01Trials[index] as Dns01Trial;
+    expect(pebble.error?.detail ?? pebble.status).toMatch(setUp.pebble === 'valid' ? /^valid$/ : setUp.pebble);
+    const { chain, broken } = inspect(observed.probe, observed.seen);
+    const verdict = chain.seen.dns01 && (isComplete(caView(chain, chain.seen.dns01)) ? 'valid' : 'invalid');
+    expect({ verdict, cause: broken?.code }).toEqual({ verdict: pebble.status, cause: setUp.cause });
+  },
+);

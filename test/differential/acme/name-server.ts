@@ -1,29 +1,31 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
-import dnsPacket, { type Answer, type Packet } from 'dns-packet';
+import dnsPacket, { type Answer } from 'dns-packet';
+import type { Reply } from '../../../agent/testing/internet.ts';
 import { NAME_SERVER, ZONE } from './network.ts';
 
 const NXDOMAIN = 3;
 const OWN_NAME = `ns.${ZONE}`;
 const SOA: Answer = { name: ZONE, type: 'SOA', data: { mname: OWN_NAME, rname: `admin.${ZONE}` } };
 
-function respond({ id, questions }: Packet, addresses: Map<string, string>): Packet {
-  const { name = '', type } = questions?.[0] ?? {};
-  const flags = dnsPacket.AUTHORITATIVE_ANSWER | dnsPacket.RECURSION_AVAILABLE;
-  const response: Packet = { type: 'response', id, questions, flags };
+/** Both the cache and the authority of every name, so that Pebble and the agent are told the same. */
+export function answerForSites(addresses: Map<string, string>, name: string, type: string): Reply {
   const data = addresses.get(name);
-  if (type === 'A' && data) return { ...response, answers: [{ name, type, data }] };
+  if (type === 'A' && data) return { aa: true, answers: [{ name, type, data }] };
   if (type === 'NS') {
     const additionals: Answer[] = [{ name: OWN_NAME, type: 'A', data: NAME_SERVER }];
-    return { ...response, answers: [{ name, type, data: OWN_NAME }], additionals };
+    return { aa: true, answers: [{ name, type, data: OWN_NAME }], additionals };
   }
-  return { ...response, flags: flags | (data || name === ZONE ? 0 : NXDOMAIN), authorities: [SOA] };
+  return { aa: true, rcode: data || name === ZONE ? 0 : NXDOMAIN, authorities: [SOA] };
 }
 
-/** Both the cache and the authority of every name, so that Pebble and the agent are told the same. */
-export async function startNameServer(addresses: Map<string, string>): Promise<void> {
+export async function serveReplies(address: string, answer: (name: string, type: string) => Reply): Promise<void> {
   const socket = createSocket('udp4', (message, peer) => {
-    socket.send(dnsPacket.encode(respond(dnsPacket.decode(message), addresses)), peer.port, peer.address);
+    const { id, questions } = dnsPacket.decode(message);
+    const { name = '', type = 'A' } = questions?.[0] ?? {};
+    const { aa, rcode = 0, ...sections } = answer(name, type);
+    const flags = (aa ? dnsPacket.AUTHORITATIVE_ANSWER : 0) | dnsPacket.RECURSION_AVAILABLE | rcode;
+    socket.send(dnsPacket.encode({ type: 'response', id, questions, flags, ...sections }), peer.port, peer.address);
   });
-  await once(socket.bind(53, NAME_SERVER), 'listening');
+  await once(socket.bind(53, address), 'listening');
 }

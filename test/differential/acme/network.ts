@@ -16,3 +16,15 @@ export interface Site {
 export function siteOf(index: number): Site {
   return { name: `site${index}.${ZONE}`, address: `11.0.1.${index + 1}` };
 }
+
+/** Never dialled: it only selects the rules. */
+export const LETS_ENCRYPT = 'https://acme-v02.api.letsencrypt.org/directory';
+
+/** The name servers of the DNS-01 trials, whose domains are all under net. */
+export const DNS01_SERVERS = {
+  top: '11.0.2.1',
+  first: '11.0.2.2',
+  second: '11.0.2.3',
+  internal: '10.0.2.1',
+  pods: '10.0.2.2',
+};

@@ -1,6 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { createDialer } from '../../../agent/basics/dialer.ts';
 import { runProbe } from '../../../agent/runner/run-probe.ts';
+import type { HostInfo } from '../../../core/cluster/host-info.ts';
 import type { HostObservation } from '../../../core/probes/observation.ts';
 import type { HostProbe } from '../../../core/probes/probe.ts';
 import { decodeResult, encodeProbe } from '../../../core/wire/wire.ts';
@@ -18,26 +19,32 @@ export interface Observed {
 }
 
 /** Runs the agent's own probe, as the aggregator would ask for it during this Challenge from this ACME server. */
-export async function observe(
+export function observe(
   { name, address }: Site,
   { token, key }: Challenge,
   server: string,
   allowedRanges: string[] = [],
 ): Promise<Observed> {
   const object = { apiVersion: 'v1', namespace: 'shop', name: 'web', uid: 'uid' };
+  const host: HostInfo = {
+    name,
+    namespace: object.namespace,
+    sources: [{ ...object, kind: 'Ingress', addresses: [address], targets: [], warnings: [] }],
+    acme: { server, method: 'HTTP-01', challenge: { ...object, kind: 'Challenge', token, key, presented: true } },
+    changedAt: 0,
+  };
+  return observeHost(host, NAME_SERVER, allowedRanges);
+}
+
+export async function observeHost(host: HostInfo, resolver: string, allowedRanges: string[] = []): Promise<Observed> {
+  const { name } = host;
   const probe: HostProbe = {
     kind: 'host',
     id: name,
     node: 'node',
     network: 'pod',
-    host: {
-      name,
-      namespace: object.namespace,
-      sources: [{ ...object, kind: 'Ingress', addresses: [address], targets: [], warnings: [] }],
-      acme: { server, method: 'HTTP-01', challenge: { ...object, kind: 'Challenge', token, key, presented: true } },
-      changedAt: 0,
-    },
-    server: { role: 'nameserver', address: NAME_SERVER, port: 53 },
+    host,
+    server: { role: 'nameserver', address: resolver, port: 53 },
     others: [],
     searchNames: [],
     cachePolicy: 'always',

@@ -1,4 +1,4 @@
-// Plays every set-up, and writes what Pebble and the agent saw to trials.json.
+// Plays every set-up, and writes what Pebble and the agent saw to trials.json and dns01.json.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -7,8 +7,18 @@ import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { CHALLENGE_PREFIX } from '../../../core/ingress/targets.ts';
 import { createAcmeClient, type Ruling } from './acme-client.ts';
-import { startNameServer } from './name-server.ts';
-import { ELSEWHERE, NAME_SERVER, PRIVATE_ADDRESS, SOLVER_PORT, siteOf, ZONE } from './network.ts';
+import { playDns01, resolvePublicly } from './dns01-trials.ts';
+import { answerForSites, serveReplies } from './name-server.ts';
+import {
+  DNS01_SERVERS,
+  ELSEWHERE,
+  LETS_ENCRYPT,
+  NAME_SERVER,
+  PRIVATE_ADDRESS,
+  SOLVER_PORT,
+  siteOf,
+  ZONE,
+} from './network.ts';
 import { startNginx } from './nginx.ts';
 import { type Observed, observe } from './observe.ts';
 import { PEBBLE_URL, startPebble } from './pebble.ts';
@@ -20,8 +30,6 @@ export interface Trial {
   publicCa: Observed;
 }
 
-/** Never dialled: it only selects the rules. */
-const LETS_ENCRYPT = 'https://acme-v02.api.letsencrypt.org/directory';
 const SELF_SIGN =
   'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=sandbox -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem';
 
@@ -36,7 +44,9 @@ const records = new Map([
   [ELSEWHERE.privateName, ELSEWHERE.address],
   [`intranet.${ZONE}`, PRIVATE_ADDRESS],
 ]);
-const additions = [...new Set([NAME_SERVER, ...records.values()])].map((address) => `address add ${address} dev lo`);
+const additions = [...new Set([NAME_SERVER, ...Object.values(DNS01_SERVERS), ...records.values()])].map(
+  (address) => `address add ${address} dev lo`,
+);
 execFileSync('ip', ['-batch', '-'], { input: ['link set lo up', ...additions, ''].join('\n') });
 // An empty /run hides any nscd, which would resolve outside the namespace.
 execFileSync('mount', ['-n', '-t', 'tmpfs', 'none', '/run']);
@@ -48,7 +58,9 @@ const solver = createServer(({ url }, response) => {
   response.writeHead(key ? 200 : 404, { 'content-type': 'text/plain' }).end(key);
 });
 await once(solver.listen(SOLVER_PORT, '127.0.0.1'), 'listening');
-await startNameServer(records);
+await serveReplies(NAME_SERVER, (name, type) =>
+  name.endsWith('.net') ? resolvePublicly(name, type) : answerForSites(records, name, type),
+);
 startNginx(directory, SET_UPS);
 startPebble(directory);
 const order = await createAcmeClient(PEBBLE_URL, readFileSync(join(directory, 'cert.pem')));
@@ -65,5 +77,6 @@ for (const [index, { allowedRanges }] of SET_UPS.entries()) {
   });
 }
 writeFileSync(join(directory, 'trials.json'), JSON.stringify(trials));
+writeFileSync(join(directory, 'dns01.json'), JSON.stringify(await playDns01(order)));
 // This is the first process of its PID namespace, so nginx and Pebble end with it.
 process.exit();
