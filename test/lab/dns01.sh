@@ -22,3 +22,9 @@ finish() {
 
 # Only the resolver is left for pods to ask.
 close_port_53() { drop world input "ip saddr != { $RESOLVER, $TLD, $NS1, $NS2 } ip daddr { $TLD, $NS1, $NS2 } $(to_port 53)"; }
+
+# The cluster's resolver gets a zone of its own for example.com, once it is reloaded.
+private_zone() {
+  printf '%s\n' '$TTL 5' '@ SOA ns admin 1 60 60 60 600' '@ NS ns' "ns A $RESOLVER" "www A $LB" "$subject. A $LB" >"$WORLD/private.zone"
+  ln -sf private.zone "$WORLD/resolver.zone"
+}

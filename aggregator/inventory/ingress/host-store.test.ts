@@ -60,6 +60,39 @@ function setUp(objects = {}) {
 
 const byName = (hosts, pick) => Object.fromEntries(hosts.map((it) => [it.name, pick(it)]));
 
+describe('DNS-01', () => {
+  const acme = { name: 'acme' };
+  const dns01 = (name, spec, status) => challenge(name, { type: 'DNS-01', issuerRef: acme, ...spec }, status);
+  const issuers = [issuer('acme', { dns01: {} })];
+
+  test('a name, its wildcard and a host under that all wait for the Challenge that is presented', () => {
+    const { hosts } = setUp({
+      issuers,
+      ingresses: [ingress('web', ['www.a.test'])],
+      certificates: [certificate('c', ['a.test', '*.a.test'], acme)],
+      challenges: [dns01('first', { wildcard: true }, { presented: true }), dns01('second', {}, { state: 'pending' })],
+    });
+    const first = 'first _acme-challenge.a.test';
+    expect(byName(hosts, ({ acme: { dns01 } }) => `${dns01.name} ${dns01.record}`)).toEqual({
+      '*.a.test': first,
+      'a.test': first,
+      'www.a.test': first,
+    });
+  });
+
+  test("keeps the solver's settings and none of its credentials, and drops a Challenge that has passed", () => {
+    const azureDNS = { hostedZoneName: 'A.test.', clientID: 'hush' };
+    const solver = { waitInsteadOfSelfCheck: '1m', dns01: { cnameStrategy: 'Follow', nameservers: ['r:53'], azureDNS } };
+    const { hosts, set } = setUp({ issuers, challenges: [dns01('one', { solver }, { presented: true })] });
+    expect(hosts[0].acme.dns01.solver).toEqual({
+      ...{ provider: 'azureDNS', followsCnames: true, zone: 'a.test' },
+      ...{ skipsSelfCheck: true, resolvers: ['r:53'] },
+    });
+    const certificates = [certificate('c', ['a.test'], acme)];
+    expect(set({ certificates, challenges: [dns01('one', {}, { state: 'valid' })] })[0].acme.dns01).toBeUndefined();
+  });
+});
+
 describe('sources', () => {
   test('merges rules, TLS hosts and annotations by name, and leaves out what serves no host', () => {
     const annotations = {

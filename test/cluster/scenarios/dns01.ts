@@ -1,6 +1,7 @@
 import type { Expectation, Scenario } from '../scenario.ts';
 
 const SHOP = 'shop.example.com';
+const CACHED_SECONDS = 6;
 const CNAME = 'acme-dns01-cname-mismatch';
 const MISSING = 'acme-dns01-record-missing';
 const BLOCKED = 'acme-dns01-check-blocked';
@@ -11,6 +12,8 @@ const tenant = (code: string, host: string): Expectation => ({
   severity: 'warning',
   scope: 'tenant',
 });
+
+const STUCK = tenant('certificate-not-issued', SHOP);
 
 const swept = (fault: string, expect: Expectation[], more: Partial<Scenario> = {}): Scenario => ({
   name: fault,
@@ -33,6 +36,18 @@ export const DNS01: Scenario[] = [
     tenant(MISSING, 'refused.example.com'),
     tenant(MISSING, 'old.example.com'),
   ]),
+  // The repairs above end the Challenge. Here it stays, so only the replay can tell that each fault has gone.
+  swept('dns01-mended', [STUCK], {
+    repairs: false,
+    bySweep: {
+      steps: [
+        { run: 'add_cname', holdSeconds: 0, sweep: [tenant(CNAME, SHOP)] },
+        { run: 'write_to_one_server', holdSeconds: 0, sweep: [tenant(MISSING, SHOP)] },
+        { run: 'hide_zone', holdSeconds: CACHED_SECONDS, sweep: [tenant(BLOCKED, SHOP)] },
+        { run: 'show_zone', holdSeconds: CACHED_SECONDS },
+      ],
+    },
+  }),
   {
     name: 'healthy-dns01-wildcard',
     fault: 'healthy-dns01-wildcard',
