@@ -66,13 +66,19 @@ function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepReques
   const awaited = listed
     .flatMap(({ certificate }) => certificate?.steps ?? [])
     .map(({ host }) => byName.get(host ?? ''));
+  const wildcardOver = (name: string): HostInfo | undefined => byName.get(name.replace(/^[^.]+\./, '*.'));
+  // A wildcard cannot be asked about by its own name, so a name that it covers brings in its DNS-01 Challenge.
+  const challenged = names
+    .filter((name) => !byName.has(name))
+    .map(wildcardOver)
+    .filter((host) => host?.acme?.dns01);
   function unlisted(name: string): HostInfo {
-    const wildcard = byName.get(name.replace(/^[^.]+\./, '*.'));
+    const wildcard = wildcardOver(name);
     return { ...bareHost(name), certificate: wildcard?.sources.length ? wildcard.certificate : undefined };
   }
   return [
     ...names.filter((name) => !isKnown(name) && !isExtra(name)).map(unlisted),
-    ...distinct([...listed, ...awaited]),
+    ...distinct([...listed, ...awaited, ...challenged]),
   ];
 }
 

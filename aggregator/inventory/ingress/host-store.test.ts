@@ -82,7 +82,10 @@ describe('DNS-01', () => {
 
   test("keeps the solver's settings and none of its credentials, and drops a Challenge that has passed", () => {
     const azureDNS = { hostedZoneName: 'A.test.', clientID: 'hush' };
-    const solver = { waitInsteadOfSelfCheck: '1m', dns01: { cnameStrategy: 'Follow', nameservers: ['r:53'], azureDNS } };
+    const solver = {
+      waitInsteadOfSelfCheck: '1m',
+      dns01: { cnameStrategy: 'Follow', nameservers: ['r:53'], azureDNS },
+    };
     const { hosts, set } = setUp({ issuers, challenges: [dns01('one', { solver }, { presented: true })] });
     expect(hosts[0].acme.dns01.solver).toEqual({
       ...{ provider: 'azureDNS', followsCnames: true, zone: 'a.test' },

@@ -13,7 +13,8 @@ export function dns01Gap(chain: Chain): string | undefined {
   if (mayBeOnItsWay(chain) && reportOf(challenge) !== 'nothing') {
     return 'Their DNS-01 challenge is only minutes old, so its TXT record may still be on its way.';
   }
-  const { servers } = caView(chain, seen);
+  const { servers, aliases, failure } = caView(chain, seen);
+  if (failure && aliases.length > 0) return `The CNAME of their DNS-01 record could not be followed: ${failure}.`;
   return servers.length === 0 || !servers.every(speaksForZone)
     ? "Some of their zone's servers are out of reach, so the TXT record of their DNS-01 challenge was not seen there. cert-manager reports no failed query."
     : undefined;

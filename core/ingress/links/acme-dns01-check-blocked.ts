@@ -5,7 +5,7 @@ import type { Chain } from '../chain.ts';
 import { describeAnswer, nameServer } from '../dns01/describe.ts';
 import { type Dns01Break, dns01Link } from '../dns01/link.ts';
 import { providerLacksZone, reportOf } from '../dns01/report.ts';
-import { isComplete, isConclusive, selfCheckView, speaksForZone } from '../dns01/view.ts';
+import { isComplete, isConclusive, selfCheckView, serversWithoutKey, speaksForZone } from '../dns01/view.ts';
 import { mayBeOnItsWay } from '../dns01/young.ts';
 import type { Link } from '../link.ts';
 
@@ -33,7 +33,10 @@ function outOfReach({ record }: Dns01Challenge, seen: Dns01Observation): Dns01Br
 }
 
 function otherZone(challenge: Dns01Challenge, { delegated, local }: Dns01Observation): Dns01Break | undefined {
-  if (!local || isComplete(local) || !(local.aliases.length > 0 || local.servers.some(speaksForZone))) return undefined;
+  if (!local || local.failure || isComplete(local)) return undefined;
+  // A cloud's private zone often lists servers that refuse every query, so reaching the public ones is proof enough.
+  const differs = delegated.servers.some(speaksForZone) || serversWithoutKey(local).length > 0;
+  if (!differs) return undefined;
   const zone = local.zone || local.firstZone;
   const servers = local.servers.length > 0 ? `, served by ${list(local.servers.map(nameServer))}` : '';
   const publicly = delegated.servers.length > 0 ? ` in place of ${list(delegated.servers.map(nameServer))}` : '';
@@ -63,7 +66,8 @@ function judge(chain: Chain, challenge: Dns01Challenge): Dns01Break | undefined 
   // A solver with resolvers of its own asks neither the pods' resolver nor the zone's servers.
   if (!seen || report === 'nothing' || challenge.solver.resolvers.length > 0 || mayBeOnItsWay(chain)) return undefined;
   if (report === 'refused') return providerLacksZone(challenge) ? otherZone(challenge, seen) : undefined;
-  const hidden = otherZone(challenge, seen) ?? (report === 'query-failed' ? outOfReach(challenge, seen) : undefined);
+  const isCut = report === 'query-failed' || (Boolean(seen.local?.failure) && isComplete(seen.delegated));
+  const hidden = otherZone(challenge, seen) ?? (isCut ? outOfReach(challenge, seen) : undefined);
   const { cached } = seen;
   // One lost query of ours is no sign that cert-manager gets a wrong answer.
   const hides = cached && !cached.hasKey && (isConclusive(cached) || report === 'query-failed');

@@ -2,6 +2,7 @@ import { isJudgedByObjects } from '../../cluster/host-info.ts';
 import type { HostObservation } from '../../probes/observation.ts';
 import type { HostProbe } from '../../probes/probe.ts';
 import { buildChain, type Chain, fails } from '../chain.ts';
+import { denialOf } from '../denial.ts';
 import type { Break, Link } from '../link.ts';
 import { leadsToLoopback } from '../loopback.ts';
 import { ranOutOfTime } from '../validation.ts';
@@ -63,8 +64,15 @@ export interface Inspection {
 // Each observation is looked at on every tick, and thousands are kept.
 const inspections = new WeakMap<HostObservation, Inspection>();
 
+/** With DNS-01, a certificate needs no address record, so the lack of one must not hide these. */
+const BEFORE_ADDRESS = [certificateIssuerBroken, acmeDns01CnameMismatch, acmeDns01RecordMissing, acmeDns01CheckBlocked];
+const DNS01_LINKS_WITHOUT_ADDRESS = LINKS.flatMap((link) =>
+  link === hostRecordMissing ? [...BEFORE_ADDRESS, link] : link,
+);
+
 function linksFor(chain: Chain): readonly Link[] {
   if (isJudgedByObjects(chain.host) || leadsToLoopback(chain)) return LINKS.filter((link) => link.needsNoLookup);
+  if (chain.host.acme?.method === 'DNS-01' && denialOf(chain)) return DNS01_LINKS_WITHOUT_ADDRESS;
   // With no Ingress, a name gets its record and its route only from a solver, which a broken issuer never starts.
   return chain.host.sources.length === 0 ? [certificateIssuerBroken, ...LINKS] : LINKS;
 }

@@ -36,6 +36,12 @@ export const DNS01: Scenario[] = [
     tenant(MISSING, 'refused.example.com'),
     tenant(MISSING, 'old.example.com'),
   ]),
+  swept('dns01-wildcard-certificate', [{ ...tenant(CNAME, SHOP), names: ['*.example.com', 'example.com', SHOP] }]),
+  swept('dns01-names-in-no-ingress', [tenant(CNAME, '*.apps.example.com')], {
+    name: 'dns01-name-under-wildcard',
+    bySweep: { names: ['live.apps.example.com'] },
+    repairs: false,
+  }),
   // The repairs above end the Challenge. Here it stays, so only the replay can tell that each fault has gone.
   swept('dns01-mended', [STUCK], {
     repairs: false,

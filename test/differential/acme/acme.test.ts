@@ -72,12 +72,15 @@ describe.each(SET_UPS.map((setUp, index) => [setUp.title, setUp, index] as const
 });
 
 test.each(DNS01_SET_UPS.map((setUp, index) => [setUp.title, setUp, index] as const))(
-  'DNS-01 with %s: as Pebble',
+  'DNS-01 with %s',
   (_, setUp, index) => {
     const { pebble, observed } = dns01Trials[index] as Dns01Trial;
     expect(pebble.error?.detail ?? pebble.status).toMatch(setUp.pebble === 'valid' ? /^valid$/ : setUp.pebble);
     const { chain, broken } = inspect(observed.probe, observed.seen);
     const verdict = chain.seen.dns01 && (isComplete(caView(chain, chain.seen.dns01)) ? 'valid' : 'invalid');
-    expect({ verdict, cause: broken?.code }).toEqual({ verdict: pebble.status, cause: setUp.cause });
+    expect({ verdict, cause: broken?.code }).toEqual({
+      verdict: setUp.pebbleAlone ? opposite(pebble.status) : pebble.status,
+      cause: setUp.cause,
+    });
   },
 );

@@ -23,6 +23,8 @@ export interface Dns01SetUp {
   /** The pods' resolver has a zone of its own, and the records are in the one or the other. */
   recordsIn?: 'public' | 'private';
   pebble: 'valid' | RegExp;
+  /** Why Pebble refuses what whydns accepts. */
+  pebbleAlone?: string;
   cause?: string;
 }
 
@@ -43,7 +45,8 @@ export const DNS01_SET_UPS: Dns01SetUp[] = [
   {
     title: 'a key in two strings',
     records: ({ at, key }) => [txt(at, [key.slice(0, 9), key.slice(9)])],
-    pebble: 'valid',
+    pebble: WRONG,
+    pebbleAlone: 'does not join them, as cert-manager does',
   },
   { title: 'no record', records: () => [], pebble: NONE, cause: MISSING },
   { title: 'only an old value', records: ({ at }) => [txt(at, 'old')], pebble: WRONG, cause: MISSING },

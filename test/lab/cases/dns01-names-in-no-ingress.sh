@@ -3,9 +3,8 @@ subject=shop.example.com
 . "$HERE/dns01.sh"
 NOT_OURS='DNS update failed. Server replied: NOTAUTH'
 stage() {
-  crds
-  public_dns '*.apps CNAME lb.corp.test.' '_acme-challenge.moved CNAME moved.corp.test.' '_acme-challenge.old TXT b2xkLXZhbHVl'
-  kubectl create namespace shop; issuer "$DNS01"
+  public_dns '*.apps CNAME lb.corp.test.' "live.apps A $PUBLIC" '_acme-challenge.moved CNAME moved.corp.test.' '_acme-challenge.old TXT b2xkLXZhbHVl'
+  kubectl create namespace shop; issuer "$DNS01"; subject=live.apps.example.com serve current
   asks apps '*.apps.example.com' "$FOLLOWING" "$(waiting "$NOT_OURS" false)"
   asks moved moved.example.com "$FOLLOWING" "$(waiting "$NOT_OURS" false)"
   asks refused refused.example.com "$DNS01" "$(waiting 'DNS update failed: dns: bad authentication' false)"

@@ -3,7 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { dns01Gap } from '../../../../core/ingress/dns01/gaps.ts';
 import { dns01Passes } from '../../../../core/ingress/dns01/view.ts';
 import { inspectWithoutKey } from '../../../../core/ingress/dns01/without-key.ts';
-import { inspectStaged, LETS_ENCRYPT, PRIVATE_SERVER } from '../../../../core/ingress/links/test-observations.ts';
+import {
+  denied,
+  ingress,
+  inspectStaged,
+  LETS_ENCRYPT,
+  PRIVATE_SERVER,
+} from '../../../../core/ingress/links/test-observations.ts';
 import { encodeHostProbe } from '../../../../core/kinds/host-wire.ts';
 import { decodeHostResult } from '../../../../core/wire/ingress-wire.ts';
 import { CACHE, record, stageInternet } from '../../../testing/internet.ts';
@@ -110,6 +116,18 @@ describe('names', () => {
       BLOCKED,
       /private example\.com/,
     ],
+    [
+      'a private zone whose servers give no answer',
+      { records: [txt()], internal: hidden(), closed: [PRIVATE], challenge: { reason: TIMED_OUT } },
+      BLOCKED,
+      /private example\.com/,
+    ],
+    [
+      'one silent server, where the top-level domain is out of reach too',
+      { records: [txt()], closed: [TLD, NS2], challenge: { reason: TIMED_OUT } },
+      BLOCKED,
+      /no usable answer from ns2[^ ]* \S*$/,
+    ],
     ['a cached denial', { records: [txt()], cached: [] }, BLOCKED, /no TXT record from its cache, for up to/],
     ['a cached wildcard', { records: [txt(), wildcard], cached: [wildcard] }, BLOCKED, /CNAME to lb\.other\.com/],
     [
@@ -168,6 +186,15 @@ test('a name server at a forbidden address is not dialled', async () => {
   });
   expect(chain.seen.dns01.delegated.servers[2]).toMatchObject({ detail: 'it has only forbidden addresses' });
   expect(dialled).not.toContain('127.0.0.9:53');
+});
+
+test('a host with no address record has its DNS-01 fault named first', async () => {
+  const firstBreak = async (records) => {
+    const { host, seen } = (await replay({ records })).chain;
+    const lookups = { pod: denied(), authority: denied() };
+    return inspectStaged({ ...seen, ...lookups, host: { ...host, sources: [ingress()] } }).broken.code;
+  };
+  expect([await firstBreak([]), await firstBreak([txt()])]).toEqual([MISSING, 'host-record-missing']);
 });
 
 test('an old agent is listed as not checked, and a refusal is named without it', async () => {
