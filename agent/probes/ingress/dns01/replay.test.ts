@@ -141,7 +141,7 @@ describe('names', () => {
   });
 });
 
-describe('stays quiet about', () => {
+describe('blames no DNS-01 link for', () => {
   test.each([
     ['an old value beside a key in two strings', { records: [txt(RECORD, 'old'), txt(RECORD, ['k', 'ey'])] }, true],
     ['a delegation', { records: [delegation], foreign: [txt('shop.other.com')], solver: follows }, true],
@@ -155,7 +155,9 @@ describe('stays quiet about', () => {
     ["a solver's own resolvers", { records: [txt()], internal: hidden(), solver: { resolvers: ['r:53'] } }, false],
   ])('%s', async (_, staging, passes) => {
     const { chain, broken } = await replay(staging);
-    expect([broken, dns01Passes(chain)]).toEqual([undefined, passes]);
+    // An issuance that is an hour old is stuck all the same, and a later link says so.
+    const code = 'ageMs' in staging ? undefined : 'certificate-not-issued';
+    expect([broken?.code, dns01Passes(chain)]).toEqual([code, passes]);
   });
 });
 
