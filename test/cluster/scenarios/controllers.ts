@@ -19,10 +19,11 @@ const swept = (fault: string, expect: Expectation[], more: Partial<Scenario> = {
 
 export const CONTROLLERS: Scenario[] = [
   swept('traefik-classes', each(NOT_ADMITTED, 'classless', 'misspelt', 'edited', 'taken')),
-  swept('traefik-backends', each(BACKEND_DOWN, 'missing', 'port', 'empty', 'path', 'refusing'), { ci: true }),
+  swept('traefik-backends', each(BACKEND_DOWN, 'missing', 'port', 'empty', 'path', 'refusing')),
   // Asking for the Service too shows that the hosts' findings take the place of its own.
   swept('traefik-empty-services', each(BACKEND_DOWN, 'empty', 'path'), {
     bySweep: { names: ['empty.example.com', 'path.example.com', 'empty.shop.svc.cluster.local'] },
+    ci: true,
   }),
   swept('traefik-certificates', each('certificate-served-wrong', 'missing', 'elsewhere', 'expired', 'misnamed')),
   swept(
