@@ -4,6 +4,7 @@ import { type AgentRecord, daemonSetProblems, joinAgentPods, type Warning } from
 import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
 import { createHostStore, type HostCollections } from './ingress/host-store.ts';
 import { solverServices } from './ingress/solvers.ts';
+import { createBackendJoin } from './ingress-backends.ts';
 import { type Collection, type CollectionState, NOT_INSTALLED } from './objects/collection.ts';
 import { derive, keepIfSame, keepPods } from './objects/unchanged.ts';
 import { createServiceJoin } from './service-join.ts';
@@ -15,6 +16,8 @@ import type { WebhookRecord } from './webhooks.ts';
 
 export interface Sources extends HostCollections {
   nodes: Collection<NodeInfo>;
+  services: Collection<ServiceRecord>;
+  slices: Collection<SliceRecord>;
   agents: Collection<AgentRecord>;
   warnings: Collection<Warning>;
   setupEvents: Collection<SetupEvent>;
@@ -82,7 +85,7 @@ export function createStore(
     servicePorts: derive(joinServicePorts, keepIfSame),
     registered: derive((...kinds: WebhookRecord[][][]) => kinds.flat(2)),
     webhooks: derive(joinWebhooks, keepIfSame),
-    hosts: createHostStore(sources, now),
+    hosts: createHostStore(sources, now, createBackendJoin(services, slices)),
   };
 
   return () => {

@@ -1,5 +1,4 @@
 // Whether a controller has taken an ingress host's object, and where that object sends requests.
-import type { Statement } from './statement.ts';
 
 /** Why a controller may not have taken the object. Only `refused` and `host-taken` are certain without a request. */
 export type Unadmitted =
@@ -21,8 +20,11 @@ export interface BackendRef {
   port?: number | string;
 }
 
-export interface BackendFault extends Pick<Statement, 'summary' | 'evidence' | 'fix'> {
+export interface BackendFault {
   lacks: 'service' | 'port' | 'endpoint';
+  summary: string;
+  evidence: string[];
+  fix: string;
 }
 
 export interface Backend extends BackendRef {

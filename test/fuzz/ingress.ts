@@ -3,6 +3,7 @@ import { toBinary } from '@bufbuild/protobuf';
 import fc from 'fast-check';
 import { createHostStore } from '../../aggregator/inventory/ingress/host-store.ts';
 import { slimIngress } from '../../aggregator/inventory/ingress/ingresses.ts';
+import { createBackendJoin } from '../../aggregator/inventory/ingress-backends.ts';
 import { plan } from '../../core/plan/plan.ts';
 import { encodeProbe } from '../../core/wire/wire.ts';
 import { ProbeSchema } from '../../proto/gen/whydns/v1/agent_pb.ts';
@@ -44,7 +45,7 @@ function probesOfShop(...objects: object[]) {
     { ingresses: listOf(objects.flatMap(cut)) },
     { get: (it, key) => it[key] ?? listOf([]) },
   );
-  const { hosts } = createHostStore(collections, () => now)([]);
+  const { hosts } = createHostStore(collections, () => now, createBackendJoin(listOf([]), listOf([])))([]);
   const probes = plan({ ...inventory, hosts }, topology, settings, now)
     .groups.flat()
     .flatMap(({ probe }) => (probe.kind === 'host' ? probe : []));

@@ -1,8 +1,6 @@
 import type { Collection } from '../objects/collection.ts';
-import { derive, difference, keepIfSame } from '../objects/unchanged.ts';
-import type { ServiceRecord, SliceRecord } from '../services.ts';
+import { derive, difference } from '../objects/unchanged.ts';
 import { indexAcme } from './acme.ts';
-import { type Backends, backendRefsOf, joinBackends } from './backends.ts';
 import type { CertificateRecord, ChallengeRecord, OrderRecord, RequestRecord } from './cert-manager.ts';
 import { indexCertificates } from './certificates.ts';
 import { createDates, type Dates } from './dates.ts';
@@ -13,12 +11,11 @@ import type { IngressClassRecord } from './ingress-classes.ts';
 import type { IssuerRecord } from './issuers.ts';
 import { type HostBackground, type JoinedHosts, joinHosts } from './join.ts';
 import { type ObjectRecord, oldestFirst } from './objects.ts';
+import type { Backends } from './routing.ts';
 import type { SolverService } from './solvers.ts';
 import type { SourceRecord } from './source-record.ts';
 
 export interface HostCollections {
-  services: Collection<ServiceRecord>;
-  slices: Collection<SliceRecord>;
   ingresses: Collection<SourceRecord>;
   ingressClasses: Collection<IngressClassRecord>;
   gateways: Collection<GatewayRecord>;
@@ -34,7 +31,11 @@ export interface HostCollections {
 }
 
 /** Joins the hosts again only when something that they are made from has changed. */
-export function createHostStore(from: HostCollections, now: () => number): (solvers: SolverService[]) => JoinedHosts {
+export function createHostStore(
+  from: HostCollections,
+  now: () => number,
+  backendsOf: (sources: SourceRecord[]) => Backends,
+): (solvers: SolverService[]) => JoinedHosts {
   const {
     ingresses,
     gateways,
@@ -100,8 +101,6 @@ export function createHostStore(from: HostCollections, now: () => number): (solv
     }),
   );
   let joined: JoinedHosts = { hosts: [] };
-  const refsOf = derive(backendRefsOf);
-  const backendsOf = derive(joinBackends, keepIfSame);
   const withRouting = derive(
     (acme: Omit<HostBackground, 'routing'>, classes: IngressClassRecord[] | undefined, backends: Backends) => ({
       ...acme,
@@ -113,11 +112,9 @@ export function createHostStore(from: HostCollections, now: () => number): (solv
     return joined;
   });
   function join(sources: SourceRecord[], acme: Omit<HostBackground, 'routing'>): JoinedHosts {
-    const { services, slices, ingressClasses } = from;
-    const bothListed = services.state().listed && slices.state().listed;
-    const backends = backendsOf(refsOf(sources), services.items(), slices.items(), bothListed);
+    const { ingressClasses } = from;
     const classes = ingressClasses.state().listed ? ingressClasses.items() : undefined;
-    return joinWith(sources, withRouting(acme, classes, backends));
+    return joinWith(sources, withRouting(acme, classes, backendsOf(sources)));
   }
 
   return (solvers) =>

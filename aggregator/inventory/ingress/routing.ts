@@ -1,13 +1,16 @@
 // What the objects say of whether a controller takes a source, and of where it leads.
-import type { HostRouting, Unadmitted } from '../../../core/cluster/host-routing.ts';
+import type { Backend, BackendRef, HostRouting, Unadmitted } from '../../../core/cluster/host-routing.ts';
 import { nameObject } from '../../../core/ingress/describe.ts';
-import { type Backends, backendKey } from './backends.ts';
 import type { IngressClassRecord } from './ingress-classes.ts';
 import type { Serving } from './source-record.ts';
 
 const MAX_CLASSES_NAMED = 8;
 /** F5's NGINX controller gives a host to one object, and says so in an Event on the others. */
 const ALL_HOSTS_TAKEN = /all hosts are taken by other resources/i;
+
+export type Backends = Record<string, Backend>;
+
+export const backendKey = ({ namespace, service, port }: BackendRef): string => `${namespace}/${service}:${port}`;
 
 export interface RoutingBackground {
   /** Unset where they cannot be read. */

@@ -1,18 +1,17 @@
 // The state of the Services that hosts lead to. It changes only when one of them breaks or is mended.
-import { groupBy } from '../../../core/basics/collections.ts';
-import type { Backend, BackendRef } from '../../../core/cluster/host-routing.ts';
-import { backendFault, portMeant } from '../../../core/services/backend-fault.ts';
-import { hasPort } from '../../../core/services/backends.ts';
-import { labelOf } from '../../../core/services/statement.ts';
-import { factsOf } from '../service-directory.ts';
-import type { ServiceRecord, SliceRecord } from '../services.ts';
-import type { SourceRecord } from './source-record.ts';
+import { groupBy } from '../../core/basics/collections.ts';
+import type { Backend, BackendRef } from '../../core/cluster/host-routing.ts';
+import { backendFault, portMeant } from '../../core/services/backend-fault.ts';
+import { hasPort } from '../../core/services/backends.ts';
+import { labelOf } from '../../core/services/statement.ts';
+import { type Backends, backendKey } from './ingress/routing.ts';
+import type { SourceRecord } from './ingress/source-record.ts';
+import type { Collection } from './objects/collection.ts';
+import { derive, keepIfSame } from './objects/unchanged.ts';
+import { factsOf } from './service-directory.ts';
+import type { ServiceRecord, SliceRecord } from './services.ts';
 
-export type Backends = Record<string, Backend>;
-
-export const backendKey = ({ namespace, service, port }: BackendRef): string => `${namespace}/${service}:${port}`;
-
-export function backendRefsOf(sources: SourceRecord[]): Map<string, BackendRef> {
+function backendRefsOf(sources: SourceRecord[]): Map<string, BackendRef> {
   const refs = sources.flatMap(({ hosts }) => hosts.flatMap(({ rules = [] }) => rules.flatMap((it) => it.backends)));
   return new Map(refs.map((ref) => [backendKey(ref), ref]));
 }
@@ -28,7 +27,7 @@ function backendOf(ref: BackendRef, record: ServiceRecord | undefined, slices: S
   return { ...ref, servicePort, state: (!isReady && backendFault(ref, factsOf(record, slices))) || 'fine' };
 }
 
-export function joinBackends(
+function joinBackends(
   refs: Map<string, BackendRef>,
   services: ServiceRecord[],
   slices: SliceRecord[],
@@ -43,4 +42,15 @@ export function joinBackends(
     backends[key] = backendOf(ref, byLabel.get(label), slicesOf.get(label) ?? []);
   }
   return backends;
+}
+
+/** Gives the same object until a backend of these sources breaks or is mended. */
+export function createBackendJoin(
+  services: Collection<ServiceRecord>,
+  slices: Collection<SliceRecord>,
+): (sources: SourceRecord[]) => Backends {
+  const refsOf = derive(backendRefsOf);
+  const join = derive(joinBackends, keepIfSame);
+  return (sources) =>
+    join(refsOf(sources), services.items(), slices.items(), services.state().listed && slices.state().listed);
 }
