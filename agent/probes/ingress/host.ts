@@ -14,7 +14,7 @@ import { lookUpCaa } from './caa.ts';
 import { mayAskCache } from './cache-policy.ts';
 import { checkSpec } from './check-spec.ts';
 import type { HostContext } from './context.ts';
-import { replayDns01 } from './dns01/replay.ts';
+import { replayDns01 } from './dns01-replay.ts';
 import { fetchAll } from './fetch-all.ts';
 import { canonical } from './guard.ts';
 import { visitHttps } from './https.ts';

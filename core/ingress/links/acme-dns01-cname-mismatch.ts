@@ -42,7 +42,7 @@ function followedAway(
   const isForeign = solver.zone ? !isUnder(target, solver.zone) : leavesZone && isStuck && !mayBeOnItsWay(chain);
   if (!isForeign) return undefined;
   return {
-    summary: `cert-manager follows ${view.wildcard ? 'a wildcard CNAME' : 'the CNAME'} from ${record} to ${target}, and so writes the TXT record in ${view.zone ? `the zone ${view.zone}` : 'a zone'} that is not the solver's.`,
+    summary: `cert-manager follows ${view.wildcard ? 'a wildcard CNAME' : 'the CNAME'} from ${record} to ${target}, and so writes the TXT record in ${view.zone ? `the zone ${view.zone}` : 'another zone'}, which is not the solver's.`,
     fix: view.wildcard
       ? `Remove cnameStrategy: Follow from the issuer's dns01 solver and delete the Order, or give ${record} a CNAME of its own into a zone that the solver can write.`
       : `Point the CNAME at ${record} into a zone that the solver can write, or give the solver that zone and its credentials.`,

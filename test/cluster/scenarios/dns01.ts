@@ -26,20 +26,24 @@ const swept = (fault: string, expect: Expectation[], more: Partial<Scenario> = {
 
 export const DNS01: Scenario[] = [
   swept('dns01-cname-not-followed', [tenant(CNAME, SHOP)]),
-  swept('dns01-secondary-stale', [tenant(MISSING, SHOP)], { ci: true }),
+  swept('dns01-secondary-stale', [tenant(MISSING, SHOP)]),
   swept('dns01-split-horizon', [tenant(BLOCKED, SHOP)]),
   swept('dns01-stale-denial', [tenant(BLOCKED, SHOP)]),
   swept('dns01-servers-unreachable', [tenant(BLOCKED, SHOP)]),
-  swept('dns01-names-in-no-ingress', [
-    tenant(CNAME, '*.apps.example.com'),
-    tenant(CNAME, 'moved.example.com'),
-    tenant(MISSING, 'refused.example.com'),
-    tenant(MISSING, 'old.example.com'),
-  ]),
+  swept(
+    'dns01-names-in-no-ingress',
+    [
+      tenant(CNAME, '*.apps.example.com'),
+      tenant(CNAME, 'moved.example.com'),
+      tenant(MISSING, 'refused.example.com'),
+      tenant(MISSING, 'old.example.com'),
+    ],
+    { ci: true },
+  ),
   swept('dns01-wildcard-certificate', [{ ...tenant(CNAME, SHOP), names: ['*.example.com', 'example.com', SHOP] }]),
   swept('dns01-names-in-no-ingress', [tenant(CNAME, '*.apps.example.com')], {
     name: 'dns01-name-under-wildcard',
-    bySweep: { names: ['live.apps.example.com'] },
+    bySweep: { names: ['live.apps.example.com'], steps: [{ run: 'serve_covered_name', holdSeconds: 0 }] },
     repairs: false,
   }),
   // The repairs above end the Challenge. Here it stays, so only the replay can tell that each fault has gone.

@@ -7,15 +7,15 @@ import {
   type Dns01View,
   Dns01ViewSchema,
   type TxtAnswer,
-} from '../../../../proto/gen/whydns/v1/agent_pb.ts';
-import { clipDetail } from '../../outcome.ts';
-import type { HostContext } from '../context.ts';
-import { ask } from '../lookup.ts';
-import { isWithin, parentOf } from '../names.ts';
-import { type CachedZone, delegatedHome, lastLabels, localHome, serversAtCache, zoneAtCache } from './homes.ts';
-import type { NameServer } from './name-servers.ts';
-import { aliasIn, txtAnswer } from './txt-answer.ts';
-import { type Home, viewOf } from './view.ts';
+} from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { clipDetail } from '../outcome.ts';
+import type { HostContext } from './context.ts';
+import { type CachedZone, delegatedHome, lastLabels, localHome, serversAtCache, zoneAtCache } from './dns01-homes.ts';
+import type { NameServer } from './dns01-name-servers.ts';
+import { aliasIn, txtAnswer } from './dns01-txt-answer.ts';
+import { type Home, viewOf } from './dns01-view.ts';
+import { ask } from './lookup.ts';
+import { isWithin, parentOf } from './names.ts';
 
 /** Whether the cache leads to the same servers. Two views of a zone often share one SOA record, so that is not enough. */
 async function isSameZone(context: HostContext, home: Home, { name, primary }: CachedZone): Promise<boolean> {

@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
-import { type DnsRecord, type TxtAnswer, TxtAnswerSchema } from '../../../../proto/gen/whydns/v1/agent_pb.ts';
-import { clipDetail, type Outcome } from '../../outcome.ts';
-import { soaFields } from '../lookup.ts';
+import { type DnsRecord, type TxtAnswer, TxtAnswerSchema } from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { clipDetail, type Outcome } from '../outcome.ts';
+import { soaFields } from './lookup.ts';
 
 export function soaIn({ dns }: Outcome): DnsRecord | undefined {
   return dns && [...dns.answers, ...dns.authorities].find(({ type }) => type === 'SOA');

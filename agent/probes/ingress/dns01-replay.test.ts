@@ -1,19 +1,19 @@
 // Runs the agent's replay against staged name servers, and judges it as the aggregator would.
 import { describe, expect, test } from 'vitest';
-import { dns01Gap } from '../../../../core/ingress/dns01/gaps.ts';
-import { dns01Passes } from '../../../../core/ingress/dns01/view.ts';
-import { inspectWithoutKey } from '../../../../core/ingress/dns01/without-key.ts';
+import { dns01Gap } from '../../../core/ingress/dns01/gaps.ts';
+import { dns01Passes } from '../../../core/ingress/dns01/view.ts';
+import { inspectWithoutKey } from '../../../core/ingress/dns01/without-key.ts';
 import {
   denied,
   ingress,
   inspectStaged,
   LETS_ENCRYPT,
   PRIVATE_SERVER,
-} from '../../../../core/ingress/links/test-observations.ts';
-import { encodeHostProbe } from '../../../../core/kinds/host-wire.ts';
-import { decodeHostResult } from '../../../../core/wire/ingress-wire.ts';
-import { CACHE, record, stageInternet } from '../../../testing/internet.ts';
-import { answerFrom, type Zone, zoneOf } from '../../../testing/zones.ts';
+} from '../../../core/ingress/links/test-observations.ts';
+import { encodeHostProbe } from '../../../core/kinds/host-wire.ts';
+import { decodeHostResult } from '../../../core/wire/ingress-wire.ts';
+import { CACHE, record, stageInternet } from '../../testing/internet.ts';
+import { answerFrom, type Zone, zoneOf } from '../../testing/zones.ts';
 
 const NAME = 'shop.example.com';
 const RECORD = `_acme-challenge.${NAME}`;

@@ -6,13 +6,13 @@ import {
   type Dns01View,
   Dns01ViewSchema,
   type TxtAnswer,
-} from '../../../../proto/gen/whydns/v1/agent_pb.ts';
-import { isSendableName } from '../../dns-query.ts';
-import { clipDetail } from '../../outcome.ts';
-import type { HostContext } from '../context.ts';
-import { parentOf } from '../names.ts';
-import { askDirectly, askForRecord, type NameServer } from './name-servers.ts';
-import { aliasIn } from './txt-answer.ts';
+} from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { isSendableName } from '../dns-query.ts';
+import { clipDetail } from '../outcome.ts';
+import type { HostContext } from './context.ts';
+import { askDirectly, askForRecord, type NameServer } from './dns01-name-servers.ts';
+import { aliasIn } from './dns01-txt-answer.ts';
+import { parentOf } from './names.ts';
 
 const MAX_ALIASES = 4;
 

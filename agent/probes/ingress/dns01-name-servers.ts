@@ -1,11 +1,11 @@
 // Every name server of a zone, each asked on its own.
-import { Reason, type TxtAnswer } from '../../../../proto/gen/whydns/v1/agent_pb.ts';
-import { localError, malformed, type Outcome } from '../../outcome.ts';
-import { DNS_PORT } from '../ask-zone.ts';
-import type { HostContext } from '../context.ts';
-import { classify } from '../guard.ts';
-import { ask, lookUp } from '../lookup.ts';
-import { soaIn, txtAnswer } from './txt-answer.ts';
+import { Reason, type TxtAnswer } from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { localError, malformed, type Outcome } from '../outcome.ts';
+import { DNS_PORT } from './ask-zone.ts';
+import type { HostContext } from './context.ts';
+import { soaIn, txtAnswer } from './dns01-txt-answer.ts';
+import { classify } from './guard.ts';
+import { ask, lookUp } from './lookup.ts';
 
 const MAX_SERVERS = 8;
 

@@ -1,13 +1,13 @@
 // The two ways to a name's zone: by referrals, as a CA goes, and by asking the cache, as cert-manager does.
-import { Reason } from '../../../../proto/gen/whydns/v1/agent_pb.ts';
-import { askZone } from '../ask-zone.ts';
-import type { HostContext } from '../context.ts';
-import { ask, conclusive } from '../lookup.ts';
-import { isWithin, parentOf } from '../names.ts';
-import { walk } from '../walk.ts';
-import { askDirectly, askForRecord, type NameServer, nameServersIn, type Sought } from './name-servers.ts';
-import { aliasIn, soaIn } from './txt-answer.ts';
-import type { Home } from './view.ts';
+import { Reason } from '../../../proto/gen/whydns/v1/agent_pb.ts';
+import { askZone } from './ask-zone.ts';
+import type { HostContext } from './context.ts';
+import { askDirectly, askForRecord, type NameServer, nameServersIn, type Sought } from './dns01-name-servers.ts';
+import { aliasIn, soaIn } from './dns01-txt-answer.ts';
+import type { Home } from './dns01-view.ts';
+import { ask, conclusive } from './lookup.ts';
+import { isWithin, parentOf } from './names.ts';
+import { walk } from './walk.ts';
 
 export function lastLabels(name: string, count: number): string {
   return name.split('.').slice(-count).join('.');
