@@ -64,7 +64,7 @@ export const DNS01: Scenario[] = [
     expect: [],
     bySweep: {
       steps: [
-        { run: 'publish_txt', holdSeconds: 1, sweep: [] },
+        { run: 'publish_txt', holdSeconds: 0, sweep: [] },
         { run: 'recursive_only', holdSeconds: 1, sweep: [] },
       ],
     },
