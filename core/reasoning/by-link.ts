@@ -91,11 +91,9 @@ function oneFault(scene: Scene, links: read.BrokenLink[], asksNode: boolean): Ve
   if (!statement || !links.some(isBad)) return pending(claimsOf(links));
   const others = rest.map(hostOf);
   const waiting = links.flatMap(({ heldUp }) => heldUp.map(({ probe }) => probe.host.name)).sort();
-  const isHeard = others.some((host) => host.sources.length > 0 && annotatedMutes(host).length === 0);
   return present(claimsOf(links), {
     ...statement,
     names: links.map((link) => hostOf(link).name).sort(),
-    tenant: isHeard ? { ...statement.tenant, mute: undefined } : statement.tenant,
     summary:
       statement.summary + (others.length > 0 ? ` The same goes for ${list(others.map(({ name }) => name))}.` : ''),
     evidence: [

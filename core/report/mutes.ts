@@ -25,7 +25,9 @@ export function muteOf(finding: Blame, { settings, inventory, now }: Muted): Mut
     );
     const found = each(finding.nodes).map((node) => fitting.find((mute) => (mute.node ?? node) === node));
     if (!found.includes(undefined)) return found[0];
-    return (host ? annotatedMutes(host) : tenant?.mute ? [tenant.mute] : []).find(inForce);
+    // A name that is only in a Certificate has no object to annotate, so it goes with the hosts beside it.
+    const isAnnotatable = host && (host.sources.length > 0 || host.namespace !== tenant?.namespace);
+    return (isAnnotatable ? annotatedMutes(host) : tenant?.mute ? [tenant.mute] : []).find(inForce);
   }
   // Among many hosts, one that was deleted does not count.
   const remaining = finding.names?.filter(hostOf) ?? [];

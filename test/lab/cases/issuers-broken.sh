@@ -9,9 +9,9 @@ issuers() {
     "$(condition Ready "$1" ErrRegisterACMEAccount 'contact email has forbidden domain "example.com"')"
 }
 stage() {
-  many_hosts ca vault external
+  many_hosts signed vault external
   issuers False
-  routed ca; certified ca "$(first_issuance '-2 hours')" 'kind: ClusterIssuer, name: own-ca'
+  routed signed; certified signed "$(first_issuance '-2 hours')" 'kind: ClusterIssuer, name: own-ca'
   routed vault; minted vault '-10 days' '+80 days'; certified vault "$(ready_with vault)" 'name: vault'
   routed external; certified external "$(first_issuance '-2 hours')" "$EXTERNAL"
   certified wildcard "$(first_issuance '-2 hours')" 'name: typo' "apps.example.com, '*.apps.example.com'"
@@ -23,12 +23,12 @@ repair() {
   local label
   issuers True
   other_issuer Issuer typo 'selfSigned: {}' "$(condition Ready True IsReady '')"
-  for label in ca vault external; do minted $label '-1 day' '+89 days'; done
-  certified ca "$(ready_with ca)" 'kind: ClusterIssuer, name: own-ca'
+  for label in signed vault external; do minted $label '-1 day' '+89 days'; done
+  certified signed "$(ready_with signed)" 'kind: ClusterIssuer, name: own-ca'
   certified vault "$(ready_with vault)" 'name: vault'
   certified external "$(ready_with external)" "$EXTERNAL"
   certified wildcard "$(ready_with current)" 'name: typo' "apps.example.com, '*.apps.example.com'"
   certified unrouted "$(ready_with current)" 'name: typo'
   start_serving; apply_objects
 }
-symptom() { subject=ca.example.com serves_default; }
+symptom() { subject=signed.example.com serves_default; }
