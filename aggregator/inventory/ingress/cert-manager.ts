@@ -14,7 +14,6 @@ import {
   lastWrite,
   type ObjectRecord,
   textOf,
-  trueCondition,
 } from './objects.ts';
 
 const ACME_VERSION = 'acme.cert-manager.io/v1';
@@ -104,19 +103,19 @@ export interface ChallengeRecord extends Attempt {
 }
 
 export function slimCertificate(certificate: Certificate): CertificateRecord | undefined {
-  const { metadata, spec, status } = certificate;
+  const { metadata, spec } = certificate;
   const record = cutObject(certificate, 'Certificate', 'cert-manager.io/v1');
-  const ready = trueCondition(status?.conditions, 'Ready');
+  const state = statusOf(certificate);
   return (
     record && {
       ...record,
       names: namesOf(spec),
       secretName: textOf(spec?.secretName) ?? '',
       choice: issuerChoice(spec?.issuerRef, metadata),
-      ready: ready !== undefined,
-      issuedAt: Math.max(timeOf(status?.notBefore), timeOf(ready?.lastTransitionTime)),
+      ready: state.ready?.holds === true,
+      issuedAt: state.issuedAt ?? 0,
       issuer: namedIssuer(spec?.issuerRef),
-      status: statusOf(certificate),
+      status: state,
     }
   );
 }
@@ -126,7 +125,8 @@ function statusOf({ metadata, status }: Certificate): CertificateRecord['status'
   const notBefore = timeOf(status?.notBefore) || undefined;
   // A renewal changes no condition that stays, so only the status's last write tells when it came.
   const writtenAt = lastWrite(metadata, 'status');
-  const arrivedAt = notBefore && writtenAt - notBefore < MOST_BACKDATING_MS ? writtenAt : 0;
+  const isSettled = ready?.holds && !conditionOf(status?.conditions, 'Issuing');
+  const arrivedAt = isSettled && notBefore && writtenAt - notBefore < MOST_BACKDATING_MS ? writtenAt : 0;
   const countOf = (value: unknown): number | undefined => (Number.isInteger(value) ? Number(value) : undefined);
   return {
     notBefore,

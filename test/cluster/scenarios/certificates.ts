@@ -27,7 +27,10 @@ export const CERTIFICATES: Scenario[] = [
   swept('default-cert-served', each(SERVED, 'shop'), { ci: true }),
   swept('issuer-wrong-kind', each(ISSUER, 'shop')),
   swept('order-rate-limited', each(NOT_ISSUED, 'shop'), { bySweep: { names: ['shop.example.com'] } }),
-  swept('issuers-broken', [...each(ISSUER, 'signed', 'vault', 'external', 'unrouted'), shared(ISSUER, '*.apps', 'apps')]),
+  swept('issuers-broken', [
+    ...each(ISSUER, 'signed', 'vault', 'external', 'unrouted'),
+    shared(ISSUER, '*.apps', 'apps'),
+  ]),
   swept('issuances-stuck', [
     ...each(NOT_ISSUED, 'denied', 'renewal', 'unasked', 'refused'),
     shared('host-record-missing', 'absent'),

@@ -7,7 +7,7 @@ stage() {
   routed renewing; minted renewing '-61 days' '+29 days'
   certified renewing "$(ready_with renewing "$(condition Issuing True Renewing 'Renewing certificate as renewal was scheduled' '-2 minutes')")"
   # The CA has dated the new one an hour back, and the controller has yet to load it.
-  routed fresh; minted fresh '-60 days' '+30 days'; mint next '-1 hour' '+90 days'; certified fresh "$(ready_with next)"
+  routed fresh; minted fresh '-60 days' '+30 days'; mint next '-1 hour' '+90 days' fresh.example.com; certified fresh "$(ready_with next)"
   routed cdn; minted cdn '-10 days' '+80 days'; certified cdn "$(ready_with cdn)"
   mint edge '-40 days' '+50 days' cdn.example.com; serves cdn edge $SECOND
   routed plain ''
