@@ -134,9 +134,10 @@ describe.concurrent('a staged cluster', { timeout: 90_000 }, () => {
     await cluster.stage(ISSUING);
     const report = await sweepForVerdict(cluster.url);
     context.expect(found(report)).toEqual([]);
-    context
-      .expect(report.notChecked)
-      .toMatchObject([{ names: [NEW_HOST], reason: context.expect.stringContaining('cannot show that it will pass') }]);
+    context.expect(report.notChecked).toMatchObject([
+      { names: [NEW_HOST], reason: context.expect.stringContaining('cannot show that it will pass') },
+      { names: [NEW_HOST], reason: context.expect.stringContaining('are being issued') },
+    ]);
   });
 
   test('a silent upstream gives one finding, and none for the hosts that fail through it', async (context) => {
