@@ -105,7 +105,8 @@ export function createHindsight(): Hindsight {
     const isPartial = loss === 'ended';
     const isSolid = ({ failures }: Spell): boolean => failures >= FAILURES_TO_CONFIRM;
     const confirmedPaths = isPartial ? 1 : latest.filter(isSolid).length;
-    if (confirmedPaths === 0 && !latest.some(({ failures }) => failures > 1)) return undefined;
+    // An episode of a second or two meets one path by chance. The others' success then says nothing of where it was.
+    if (confirmedPaths === 0 && (latest.length < 2 || !latest.some(({ failures }) => failures > 1))) return undefined;
     const apartMs = APART_ROUNDS * settings.roundMs;
     const unowned = joinSpans(
       spells.filter((spell) => !ownerOf(spell)),
