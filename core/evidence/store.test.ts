@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { atOnce } from '../basics/steps.ts';
+import { inspect } from '../ingress/links/inspect.ts';
 import { fetched, inspectStaged, issuing, NAME, OWN, observation } from '../ingress/links/test-observations.ts';
 import { echoProbe } from '../kinds/echo.ts';
 import { createEvidenceStore } from './store.ts';
@@ -71,4 +72,21 @@ test('a response that comes too late does not heal a broken redirect, and a soun
   expect(failuresAfter(1, fetched(OWN, [away, {}]))).toBe(1);
   expect(failuresAfter(2, fetched(OWN, [away, { ending: 'timeout' }]))).toBe(1);
   expect(failuresAfter(3, fetched(OWN, [{ body: 'exact' }]), fetched('11.0.0.2', [{ ending: 'timeout' }]))).toBe(0);
+});
+
+test("a bot filter that we saw go is not taken for one that only the CA meets, in a sweep's store too", () => {
+  const caError = `403 urn:ietf:params:acme:error:unauthorized: Invalid response from http://${NAME}/x: 403`;
+  const { probe } = inspectStaged({ host: { acme: { ...issuing(), challenge: undefined, caError } } }).chain;
+  function codeAfter(store, at, statusAsCa) {
+    const gets = (status) => fetched(OWN, [{ status }]);
+    const host = observation({ fetches: [{ ...gets(404), asSelfCheck: gets(404), asCa: gets(statusAsCa) }] });
+    store.admit(probe);
+    store.record(probe, { at, rttMs: 1, ending: 'answered', host });
+    return inspect(probe, host).broken?.code;
+  }
+  const steady = createEvidenceStore();
+  expect(codeAfter(steady, 1, 404)).toBe('acme-path-blocked');
+  expect(codeAfter(steady, 2, 403)).toBe('acme-path-blocked');
+  expect(codeAfter(createEvidenceStore(undefined, steady.series), 3, 404)).toBe('certificate-not-issued');
+  for (const at of [4, 5, 6, 7]) expect(codeAfter(steady, at, 404)).toBe('certificate-not-issued');
 });

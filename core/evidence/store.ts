@@ -5,7 +5,7 @@ import type { Fault } from '../probes/fault.ts';
 import { followGroups, type Group } from '../probes/groups.ts';
 import type { Outcome } from '../probes/outcome.ts';
 import type { Probe } from '../probes/probe.ts';
-import { isHollow } from './host-history.ts';
+import { isHollow, noteRefusal } from './host-history.ts';
 import type { Precedents } from './precedents.ts';
 import type { Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
@@ -76,8 +76,14 @@ function overwriteOldest(series: Series, outcome: Outcome): Sample | undefined {
   return oldest;
 }
 
-/** `onSample` hears of each run of a planned probe that the metrics count. */
-export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) => void): EvidenceStore {
+/**
+ * `onSample` hears of each run of a planned probe that the metrics count. `steady` is what continuous probing holds,
+ * for the store of a sweep.
+ */
+export function createEvidenceStore(
+  onSample?: (probe: Probe, sample: Sample) => void,
+  steady?: ReadonlyMap<string, Series>,
+): EvidenceStore {
   const all = new Map<string, Series>();
 
   const index = createIndex();
@@ -140,6 +146,7 @@ export function createEvidenceStore(onSample?: (probe: Probe, sample: Sample) =>
     record(probe, outcome) {
       const series = all.get(probe.id);
       if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return;
+      if (probe.kind === 'host') noteRefusal(outcome, [series, steady?.get(probe.id)]);
       const fault = judge(probe, outcome);
       if (!fault && isHollow(series, outcome)) return;
       const isQuiet = !fault && outcome.rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);

@@ -58,7 +58,7 @@ export async function sweep(
   onProgress?: (progress: Progress) => void,
   deadlineInTimeouts: number = DEADLINE,
 ): Promise<Assessment> {
-  const store = createEvidenceStore();
+  const store = createEvidenceStore(undefined, world.steady?.().series);
   const dispatcher = createDispatcher(world, store, budget);
   const { now: startedAt, settings } = world.situation();
   const { timeoutMs } = settings;

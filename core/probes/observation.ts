@@ -89,4 +89,6 @@ export interface HostObservation {
   pages?: Page[];
   /** Unset where no address was fetched, or the agent is too old to visit one. */
   https?: HttpsVisit[];
+  /** The latest run, this one included, in which a filter refused the CA's or cert-manager's user agent. */
+  refusedAt?: number;
 }

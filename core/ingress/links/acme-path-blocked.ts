@@ -15,7 +15,7 @@ function retryOf({ host: { acme } }: Chain): string {
 
 /** cert-manager and the CA come from other addresses than ours, so what they met counts even where we pass. */
 function reported(chain: Chain): Break | undefined {
-  const { host, attempts } = chain;
+  const { host, attempts, seen } = chain;
   const evidence = attempts[0] ? attemptLines(chain, attempts[0]) : [];
   const own = selfCheckStatus(host);
   if (isRefusal(own)) {
@@ -28,6 +28,9 @@ function reported(chain: Chain): Break | undefined {
   const theirs = caRefusalStatus(host);
   if (!theirs) return undefined;
   const refusedHere = attempts.some(({ ca }) => ca.result === 'blocked');
+  // We met the filter ourselves after the CA did, and now it is gone. Only the failed issuance is left to report.
+  const isMended = (seen.refusedAt ?? 0) > (host.certificate?.lastFailureAt ?? 0);
+  if (isMended && !refusedHere) return undefined;
   const now = refusedHere
     ? 'and the path is still refused'
     : 'while requests from the cluster are not refused: either a filter goes by address or country, or it has been mended since';
