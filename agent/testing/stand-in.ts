@@ -3,7 +3,7 @@ import { KeyObject, webcrypto } from 'node:crypto';
 import { promisify } from 'node:util';
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import { type handleUnaryCall, Server, ServerCredentials, type ServerDuplexStream } from '@grpc/grpc-js';
-import { SubjectAlternativeNameExtension, X509CertificateGenerator } from '@peculiar/x509';
+import { type Extension, SubjectAlternativeNameExtension, X509CertificateGenerator } from '@peculiar/x509';
 import { agentService } from '../../proto/binding.ts';
 import {
   type CheckRouteRequest,
@@ -17,14 +17,14 @@ import type { Endpoint } from '../basics/dialer.ts';
 
 export const SERVER_NAME = 'aggregator.test';
 
-export async function selfSigned(): Promise<{ certificate: string; key: string }> {
+export async function selfSigned(...extensions: Extension[]): Promise<{ certificate: string; key: string }> {
   const algorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
   const keys = await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
   const certificate = await X509CertificateGenerator.createSelfSigned({
     name: `CN=${SERVER_NAME}`,
     signingAlgorithm: algorithm,
     keys,
-    extensions: [new SubjectAlternativeNameExtension([{ type: 'dns', value: SERVER_NAME }])],
+    extensions: [new SubjectAlternativeNameExtension([{ type: 'dns', value: SERVER_NAME }]), ...extensions],
   });
   const key = KeyObject.from(keys.privateKey).export({ type: 'pkcs8', format: 'pem' }).toString();
   return { certificate: certificate.toString('pem'), key };

@@ -7,7 +7,7 @@ import type { Chain } from '../../core/ingress/chain.ts';
 import { nameObject } from '../../core/ingress/describe.ts';
 import { answersOf, visitsOf } from '../../core/ingress/pages.ts';
 import type { ServedCertificate } from '../../core/probes/certificate.ts';
-import { flawsOf } from '../../core/probes/certificate-flaws.ts';
+import { flawsOf, trustFlawOf } from '../../core/probes/certificate-flaws.ts';
 import { defaultCertificateOf } from '../../core/probes/certificate-life.ts';
 import { okIf, type Seen } from './step.ts';
 
@@ -25,6 +25,8 @@ function issuedLines(certificate: CertificateInfo, now: number): (string | undef
 function servedWords(certificate: ServedCertificate, now: number): string {
   const { coversName, notAfter } = certificate;
   if (!coversName) return defaultCertificateOf(certificate) ? 'a default certificate' : 'one for other names';
+  const trustFlaw = trustFlawOf(certificate);
+  if (trustFlaw) return trustFlaw === 'staging' ? 'one from a staging CA' : 'one without its intermediate';
   return notAfter === undefined ? 'one whose end cannot be read' : `one that ${endWords(notAfter, now)}`;
 }
 

@@ -2,7 +2,13 @@
 import { list } from '../../core/basics/words.ts';
 import { endWords } from '../../core/ingress/certificate-dates.ts';
 import type { ServedCertificate } from '../../core/probes/certificate.ts';
-import { type CertificateFlaw, certificateLines, flawsOf, flawWords } from '../../core/probes/certificate-flaws.ts';
+import {
+  type CertificateFlaw,
+  certificateLines,
+  flawsOf,
+  flawWords,
+  TRUST_FIXES,
+} from '../../core/probes/certificate-flaws.ts';
 import { defaultCertificateOf, isNearItsEnd } from '../../core/probes/certificate-life.ts';
 import type { NameFault } from './additions.ts';
 import type { Visit } from './visits.ts';
@@ -13,6 +19,7 @@ export interface Served {
 }
 
 const FIXES: Record<CertificateFlaw | 'default', string> = {
+  ...TRUST_FIXES,
   expired: 'Renew the certificate. If a new one was already issued, have the server load it.',
   'not-yet-valid': "Check this machine's clock, and then that of the CA.",
   'wrong-name': 'Add the name to the certificate, or point the record at the server that has its certificate.',

@@ -41,7 +41,14 @@ export interface PathRule<Target = Backend> {
   backends: Target[];
 }
 
+/** The annotations that decide whether Traefik makes a router for an Ingress, and on which ports. */
+export interface TraefikRouter {
+  entryPoints: string[];
+  middlewares: string[];
+}
+
 export interface HostRouting {
+  router?: TraefikRouter;
   unadmitted?: Unadmitted;
   /** The `spec.controller` of its IngressClass. */
   controller?: string;

@@ -69,8 +69,52 @@ describe('admission', () => {
   });
 });
 
+describe("Traefik's annotations", () => {
+  const routed = (middlewares, entryPoints = []) => ({ tls: 'terminated', router: { middlewares, entryPoints } });
+  const plain = page('/', 404, 19, 19);
+  const secure = { ...plain, hops: [{ ...plain.hops[0], url: `https://${NAME}/` }] };
+
+  test.each([
+    ['no namespace', routed(['strip@kubernetescrd']), plain, /not-admitted.*"strip@kubernetescrd".*shop-NAME/s],
+    ['no provider', routed(['a@file', 'shop-strip']), plain, /not-admitted.*"shop-strip"/s],
+    ['a misspelt provider', routed(['shop-strip@kubernetes-crd']), plain, /not-admitted/],
+    ['a slash', routed(['shop/strip-it@kubernetescrd']), plain, /not-admitted/],
+    ['sound names', routed(['shop-a@kubernetescrd', 'shop_a@kubernetescrd', 'a@file']), plain, /^no fault/],
+    ['a controller that ignores them', routed(['strip']), page('/', 404), /^no fault/],
+    ['only the plain entry point', routed([], ['web']), secure, /not-admitted.*entrypoints.*websecure/s],
+    ['both entry points', routed([], ['web', 'websecure']), secure, /^no fault/],
+    ["a Go program's 404 over plain HTTP", routed([], ['web']), plain, /^no fault/],
+  ])('%s', (_, source, answer, says) => {
+    expect(judged(source, answer)).toMatch(says);
+  });
+
+  test('points to them where it cannot tell', () => {
+    const host = { sources: [ingress({ rules: ROOT, ...routed(['shop-a@kubernetescrd']) })] };
+    expect(pageGaps(inspectStaged({ host, pages: [plain] }).chain, true)).toEqual([
+      expect.stringMatching(/middlewares/),
+    ]);
+  });
+});
+
+test('blames a backend that wants HTTPS only for an HTTPS URL that redirects to itself', () => {
+  const loop = (...urls) =>
+    verdict({
+      fetches: [
+        fetched(
+          OWN,
+          urls.map((location) => ({ status: 307, location })),
+          { end: 'loop' },
+        ),
+      ],
+    });
+  const [plain, secure] = ['http', 'https'].map((scheme) => `${scheme}://${NAME}${PATH}`);
+  expect(loop(secure, secure)).toMatch(/redirect-broken.*backend-protocol=HTTPS/s);
+  expect(loop(secure, plain)).toMatch(/redirect-broken.*Redirect in one place only/s);
+});
+
 describe('backends', () => {
   const root = (lacks) => ({ rules: [to('/', 'web', lacks)] });
+  const secure = { rules: [{ path: '/', backends: [{ ...ROOT[0].backends[0], port: 'https' }] }] };
   const api = { rules: [...ROOT, to('/api', 'api', 'service')] };
 
   test.each([
@@ -84,6 +128,11 @@ describe('backends', () => {
     ["a Gateway's 500", root('service'), page('/', 500), /answers 500/],
     ['a missing ReferenceGrant', { unresolved: 'RefNotPermitted' }, page('/', 500), /RefNotPermitted/],
     ["an application's 500", root(), page('/', 500), /^no fault/],
+    ["Traefik's 500 for a TLS port", secure, page('/', 500, 21), /backend-down.*ServersTransport/s],
+    ['the same text from a plain port', root(), page('/', 500, 21), /^no fault/],
+    ["an application's 500 on a TLS port", secure, page('/', 500), /^no fault/],
+    ['plain HTTP to a TLS port', secure, page('/', 400, 48), /backend-down.*backend-protocol/s],
+    ['a demand for a client certificate', secure, page('/', 400, 230), /^no fault/],
     ["Traefik's 404", root('endpoint'), page('/', 404, 19, 19), /404 for \/, from the controller's default/],
     [
       'the same where Traefik writes no address',
@@ -99,6 +148,11 @@ describe('backends', () => {
     ['a path that Traefik drops', { ...api, controller: TRAEFIK }, page('/api', 200), /backend of a shorter path/],
   ])('%s', (_, source, answer, says) => {
     expect(judged(source, answer)).toMatch(says);
+  });
+
+  test('does not pass over a 500 that it cannot explain', () => {
+    const { chain } = inspectStaged({ host: { sources: [ingress(root())] }, pages: [page('/', 500)] });
+    expect(pageGaps(chain, true)).toEqual([expect.stringMatching(/answers 500/)]);
   });
 
   test('counts the answer over HTTPS only for a host that has TLS', () => {

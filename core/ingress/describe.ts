@@ -15,6 +15,9 @@ const RCODES: Record<number, string> = {
   [RCODE.refused]: 'REFUSED',
 };
 
+export const BACKEND_OVER_TLS =
+  'Have the controller speak TLS to the backend: annotate the Ingress with nginx.ingress.kubernetes.io/backend-protocol=HTTPS, or for Traefik the Service with traefik.ingress.kubernetes.io/service.serversscheme=https.';
+
 export function objectsOf({ sources, acme, certificate }: HostInfo): ObjectRef[] {
   return distinct([...sources, certificate ?? acme?.certificate, acme?.challenge, acme?.dns01]).map(
     ({ kind, apiVersion, namespace, name, uid }) => ({

@@ -15,6 +15,9 @@ export interface PageAnswer {
   /** After any redirects within the host. */
   path: string;
   status: number;
+  overTls: boolean;
+  /** Unset, or 0, where the body was not read. */
+  bodyBytes?: number;
   /** The rules that cover the path, the winner first. */
   rules: SourceRule[];
   /** A 404 or 503 just like the one that a host in no object gets. Unset for one that could not be compared. */
@@ -41,6 +44,8 @@ export function answersOf({ host, seen }: Chain): PageAnswer[] {
     return {
       path: pathOf(last),
       status: last.status,
+      overTls: last.url.startsWith('https:'),
+      bodyBytes: last.bodyBytes,
       rules: rulesFor(host, pathOf(last)),
       fromDefaultBackend,
       likeTraefik: fromDefaultBackend === true && last.bodyBytes === GO_NOT_FOUND_BYTES,
@@ -56,7 +61,7 @@ export function visitsOf({ host, seen, attempts }: Chain): PageAnswer[] {
   return (seen.https ?? []).flatMap(({ address, http }) => {
     const status = attempts.some(({ fetch }) => fetch.address === address) ? http?.status : undefined;
     const lines = [`GET https://${host.name}/ at ${address}: ${status}`];
-    return status ? { path: '/', status, rules, likeTraefik: false, lines } : [];
+    return status ? { path: '/', status, overTls: true, rules, likeTraefik: false, lines } : [];
   });
 }
 
@@ -82,6 +87,12 @@ export function pageGaps(chain: Chain, passed: boolean): string[] {
   return distinct([
     passed && answersOf(chain).some(isUnexplainedDefault)
       ? "They answer with the same 404 as the controller's default backend, so whydns cannot tell whether their Ingress is served."
+      : undefined,
+    passed && answersOf(chain).some(({ likeTraefik, rules }) => likeTraefik && rules[0]?.source.router)
+      ? "They answer with the same 404 as Traefik itself. If that is not their application's, check that the middlewares and entry points in their Ingress's annotations exist."
+      : undefined,
+    passed && answersOf(chain).some(({ status }) => status === 500)
+      ? "One of their paths answers 500, and the objects do not show why. Read the application's log, and then the ingress controller's."
       : undefined,
     isOpen && !seen.pages
       ? 'Their backends were not checked, because the agent that probes them is too old.'

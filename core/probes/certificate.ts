@@ -10,4 +10,5 @@ export interface ServedCertificate {
   serial: string;
   coversName: boolean;
   verifyError?: string;
+  fromPublicCa?: boolean;
 }

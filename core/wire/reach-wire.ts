@@ -18,6 +18,7 @@ export function decodeCertificate(certificate: pb.ServedCertificate): ServedCert
     serial: clip(certificate.serial),
     coversName: certificate.coversName,
     verifyError: clip(certificate.verifyError) || undefined,
+    fromPublicCa: certificate.fromPublicCa || undefined,
   };
 }
 

@@ -18,7 +18,9 @@ const MAX_REDIRECTS = 2;
 const DEFAULT_STATUSES = [404, 503];
 /** No object can claim it, so the controller's default backend answers. */
 const UNKNOWN_HOST = 'whydns-probe.invalid';
-const READING: Reading = { purpose: 'backend check', readsBody: (status) => DEFAULT_STATUSES.includes(status) };
+/** The size of these tells a proxy's or a TLS server's fixed text from an application's page. */
+const MEASURED_STATUSES = [...DEFAULT_STATUSES, 400, 500];
+const READING: Reading = { purpose: 'backend check', readsBody: (status) => MEASURED_STATUSES.includes(status) };
 
 async function fetchPage(context: HostContext, address: string, path: string, overTls: boolean): Promise<Page> {
   const get = (url: URL): Promise<Exchange> => request(context, { url, address, expectedBody: '', reading: READING });

@@ -1,5 +1,7 @@
+import 'reflect-metadata';
 import { createServer, TLSSocket } from 'node:tls';
 import { create } from '@bufbuild/protobuf';
+import { AuthorityInfoAccessExtension, CertificatePolicyExtension } from '@peculiar/x509';
 import dnsPacket from 'dns-packet';
 import { expect, test } from 'vitest';
 import { ProbeSchema, Reason, Transport } from '../../../proto/gen/whydns/v1/agent_pb.ts';
@@ -71,6 +73,21 @@ test.each([
   });
   expect(run.tls.certificate.notAfterMs).toBeGreaterThan(Date.now());
   expect(run.http.status).toBe(404);
+});
+
+test.each([
+  ['2.23.140.1.2.1', true],
+  ['2.23.140.1.1', true],
+  ['1.3.6.1.4.1.311.21.8', false],
+])('knows from the policy %s whether a CA is a public one', async (policy, fromPublicCa) => {
+  const { certificate, key } = await selfSigned(
+    new CertificatePolicyExtension([policy]),
+    new AuthorityInfoAccessExtension({ caIssuers: ['http://ca.test/issuer.crt'] }),
+  );
+  const server = await tcpServer((socket) =>
+    answering('HTTP/1.1 404 X\r\n\r\n')(new TLSSocket(socket, { isServer: true, cert: certificate, key })),
+  );
+  expect((await reach(server, { url: 'https://a.test/' })).tls.certificate).toMatchObject({ fromPublicCa });
 });
 
 test('tells TLS to a plain port, and plain HTTP to a TLS port', async () => {

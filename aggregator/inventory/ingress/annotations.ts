@@ -1,8 +1,10 @@
-// What an object asks of external-dns and cert-manager.
+// What an object asks of external-dns, cert-manager and Traefik.
 import type { IssuerInfo } from '../../../core/cluster/certificate-info.ts';
+import type { TraefikRouter } from '../../../core/cluster/host-routing.ts';
 import { addressesOf, hostNames, type Metadata, textOf } from './objects.ts';
 
 const EXTERNAL_DNS_PREFIXES = ['external-dns.kubernetes.io/', 'external-dns.alpha.kubernetes.io/'];
+const MAX_ROUTER_ITEMS = 8;
 
 export interface IssuerRef {
   name?: string;
@@ -60,4 +62,13 @@ export function annotatedRequest(metadata: Metadata | undefined): { issuer?: Nam
 export function annotatedIssuer(metadata: Metadata | undefined): IssuerChoice | undefined {
   const request = annotatedRequest(metadata);
   return request && (request.issuer ? issuerChoice(request.issuer, metadata) : { labels: metadata?.labels ?? {} });
+}
+
+export function traefikRouter(metadata: Metadata | undefined): TraefikRouter | undefined {
+  const read = (name: string): string[] =>
+    (metadata?.annotations?.[`traefik.ingress.kubernetes.io/router.${name}`] ?? '')
+      .split(',', MAX_ROUTER_ITEMS)
+      .flatMap((item) => textOf(item.trim()) ?? []);
+  const router = { entryPoints: read('entrypoints'), middlewares: read('middlewares') };
+  return router.entryPoints.length + router.middlewares.length > 0 ? router : undefined;
 }

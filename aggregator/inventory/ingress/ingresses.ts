@@ -1,6 +1,12 @@
 import type { V1Ingress, V1IngressBackend } from '@kubernetes/client-node';
 import type { Wire } from '../objects/wire.ts';
-import { annotatedIssuer, annotatedRequest, externalDnsHosts, externalDnsTargets } from './annotations.ts';
+import {
+  annotatedIssuer,
+  annotatedRequest,
+  externalDnsHosts,
+  externalDnsTargets,
+  traefikRouter,
+} from './annotations.ts';
 import { addressesOf, cutObject, hostName, hostNames, lastWrite, textOf, wildcardOver } from './objects.ts';
 import { backendRef, type RuleRecord, ruleOf, rulesByHost } from './rules.ts';
 import { belongsToSolver } from './solvers.ts';
@@ -54,12 +60,13 @@ export function slimIngress(ingress: Wire<V1Ingress>): SourceRecord | undefined 
   const className = textOf(spec?.ingressClassName ?? metadata?.annotations?.['kubernetes.io/ingress.class']);
   const ingressClass = className ? { name: className, byAnnotation: !spec?.ingressClassName } : undefined;
   const conditional = Object.keys(metadata?.annotations ?? {}).some((key) => CONDITIONAL.test(key));
+  const router = traefikRouter(metadata);
   const hosts = names.map((name): ServedHost => {
     const tlsName = secrets.has(name) ? name : wildcardOver(name);
     const secret = secrets.get(tlsName);
     // cert-manager makes a certificate only for a TLS entry with both hosts and a Secret.
     const wish = choice && secret ? { ...choice, name: tlsName } : undefined;
-    const routing = { rules: rules.get(name) ?? anyHostRules, ingressClass, conditional };
+    const routing = { rules: rules.get(name) ?? anyHostRules, ingressClass, conditional, router };
     const tls = passesThrough ? 'passthrough' : coversAll || secrets.has(tlsName) ? 'terminated' : undefined;
     // Where other hosts have their entries, this one was left out on purpose.
     const asks = request && (secret || !hasEntry) ? { ...request, lacksTlsEntry: !secret } : undefined;

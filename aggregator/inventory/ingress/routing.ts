@@ -70,7 +70,7 @@ export function routingOf(
   { classes, backends }: RoutingBackground,
 ): HostRouting {
   const { source, host } = serving;
-  const { unresolved, ingressClass } = host;
+  const { unresolved, ingressClass, router } = host;
   const isRoutingIngress = source.ref.kind === 'Ingress' && host.rules !== undefined;
   return {
     unadmitted: isRoutingIngress ? ingressDoubt(serving, older, warnings, classes) : host.unadmitted,
@@ -80,5 +80,6 @@ export function routingOf(
       backends: rule.backends.map((it) => backends[backendKey(it)] ?? it),
     })),
     unresolved,
+    router,
   };
 }

@@ -9,7 +9,7 @@ export interface SourceRecord extends ObjectRecord {
   hosts: ServedHost[];
 }
 
-export interface ServedHost extends Pick<HostRouting, 'unadmitted' | 'unresolved'> {
+export interface ServedHost extends Pick<HostRouting, 'unadmitted' | 'unresolved' | 'router'> {
   name: string;
   addresses: string[];
   targets: string[];

@@ -44,7 +44,7 @@ const REMEDIES: readonly [reason: RegExp, fix: string][] = [
   ],
   [
     /IncorrectIssuer|IncorrectCertificate|DuplicateSecretName/,
-    'Check that no other Certificate writes the same Secret.',
+    'Another Certificate may write the same Secret. If so, give each its own secretName, or list all the names in one and delete the other.',
   ],
 ];
 

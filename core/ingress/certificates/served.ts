@@ -2,6 +2,7 @@
 import type { CertificateInfo } from '../../cluster/certificate-info.ts';
 import type { HostInfo, HostSource } from '../../cluster/host-info.ts';
 import type { ServedCertificate } from '../../probes/certificate.ts';
+import { type CertificateFlaw, trustFlawOf } from '../../probes/certificate-flaws.ts';
 import { defaultCertificateOf, lifetimeOf } from '../../probes/certificate-life.ts';
 import type { HttpsVisit } from '../../probes/observation.ts';
 import type { Chain } from '../chain.ts';
@@ -18,7 +19,7 @@ const EDGE_ISSUERS = /Amazon|Cloudflare|DigiCert|Microsoft|Google Trust|Certainl
 /** What servers send where they have no certificate for the name. */
 const NO_CERTIFICATE_ALERT = /UNRECOGNIZED_NAME|INTERNAL_ERROR/;
 
-export type Wrong = 'default' | 'wrong-name' | 'expired' | 'not-yet-valid' | 'older' | 'none';
+export type Wrong = CertificateFlaw | 'default' | 'older' | 'none';
 
 export interface WrongVisit {
   visit: HttpsVisit;
@@ -48,13 +49,15 @@ export function wantsTls({ host, seen }: Chain): boolean {
   );
 }
 
+const addressesInDns = ({ seen, outside }: Chain): string[] => [
+  ...(seen.pod?.addresses ?? []),
+  ...(outside?.addresses ?? []),
+];
+
 /** Those in DNS. Behind a CDN, the ingress's own count only where it should serve a Certificate. */
-export function visitsThatMatter({ host, seen, outside }: Chain): HttpsVisit[] {
-  const addresses = [
-    ...(seen.pod?.addresses ?? []),
-    ...(outside?.addresses ?? []),
-    ...(isInUse(host) ? seen.ownAddresses : []),
-  ];
+export function visitsThatMatter(chain: Chain): HttpsVisit[] {
+  const { host, seen } = chain;
+  const addresses = [...addressesInDns(chain), ...(isInUse(host) ? seen.ownAddresses : [])];
   return (seen.https ?? []).filter(({ address }) => addresses.includes(address));
 }
 
@@ -103,6 +106,9 @@ function wrongOf(chain: Chain, visit: HttpsVisit): Wrong | undefined {
   }
   if ((served.notAfter ?? at) < at) return 'expired';
   if ((served.notBefore ?? at) > at + CLOCK_SKEW_MS) return 'not-yet-valid';
+  const trustFlaw = trustFlawOf(served);
+  // A CDN may accept from the ingress what no visitor would.
+  if (trustFlaw && wantsTls(chain) && addressesInDns(chain).includes(visit.address)) return trustFlaw;
   const issued = expectedCertificate(host);
   return issued && isPredecessor(chain, served, issued) ? 'older' : undefined;
 }
@@ -121,7 +127,12 @@ export function isExcused(chain: Chain, wrong: Wrong): boolean {
   const sinceIssued = at - (certificate?.issuedAt ?? -Infinity);
   if (wrong === 'older')
     return sinceIssued < Math.min(REPLACING_MS, Math.max(LOADING_MS, (lifetimeOf(certificate ?? {}) ?? 0) / 12));
-  if (sinceIssued < LOADING_MS) return true;
+  // Where the new certificate is itself the untrusted one, waiting mends nothing.
+  const isLoaded = visitsThatMatter(chain).some(
+    ({ tls }) =>
+      tls?.certificate && isTheIssued(tls.certificate, certificate) && trustFlawOf(tls.certificate) === wrong,
+  );
+  if (sinceIssued < LOADING_MS && !isLoaded) return true;
   if (wrong === 'expired' || wrong === 'not-yet-valid' || certificate?.ready?.holds) return false;
   const hasJustAsked = !certificate && (host.acme ?? host.unmetWish) && at - host.changedAt < YOUNG_ISSUANCE_MS;
   return Boolean(hasJustAsked) || isIssuanceYoung(chain);

@@ -1,9 +1,11 @@
 // Why an address serves the wrong certificate, as far as the objects show it.
 import type { CertificateInfo } from '../../cluster/certificate-info.ts';
 import type { HostSource } from '../../cluster/host-info.ts';
+import { TRUST_FIXES, type TrustFlaw } from '../../probes/certificate-flaws.ts';
 import type { Chain } from '../chain.ts';
 import { nameObject } from '../describe.ts';
 import { isInUse, isTheIssued, secretNamespaceOf, type WrongVisit } from './served.ts';
+import { nameIssuer } from './words.ts';
 
 export interface Why {
   /** A whole sentence. */
@@ -14,6 +16,29 @@ export interface Why {
 const RELOAD =
   "Read the controller's log for why it has not loaded the Secret, and restart it if the log shows nothing.";
 
+/** Only a name with four labels or more can lie too deep for its domain's wildcard. */
+function wildcardHint(name: string): string {
+  const labels = name.split('.');
+  const over = (skipped: number): string => `*.${labels.slice(skipped).join('.')}`;
+  return labels.length < 4
+    ? ''
+    : ` A wildcard covers one label only: this host needs ${over(1)}, and ${over(2)} will not do.`;
+}
+
+/** The Secret is loaded, and what it holds is at fault. */
+function untrusted({ host }: Chain, source: HostSource, flaw: TrustFlaw, { visit }: WrongVisit): Why {
+  const { certificate } = host;
+  if (flaw === 'staging' && certificate && isTheIssued(visit.tls?.certificate, certificate))
+    return {
+      why: `${nameObject(certificate)} names ${nameIssuer(certificate.issuer, certificate.namespace)}.`,
+      fix: `${TRUST_FIXES.staging} If the issuer already has that server, run: cmctl renew -n ${certificate.namespace} ${certificate.name}`,
+    };
+  return {
+    why: source.tlsSecret && `${nameObject(source)} names the Secret ${secretNamespaceOf(source)}/${source.tlsSecret}.`,
+    fix: TRUST_FIXES[flaw],
+  };
+}
+
 function withoutCertificate({ host }: Chain, source: HostSource, { wrong }: WrongVisit): Why {
   if (source.tlsSecret) {
     const secret = `${secretNamespaceOf(source)}/${source.tlsSecret}`;
@@ -22,7 +47,7 @@ function withoutCertificate({ host }: Chain, source: HostSource, { wrong }: Wron
       why: `${nameObject(source)} names the Secret ${secret}, and whydns knows of no Certificate that writes it.`,
       fix: isLoaded
         ? `Put a valid certificate in the Secret ${secret}, or have cert-manager keep it.`
-        : `Check that the Secret ${secret} exists, and holds a certificate for ${host.name} with its key. The controller's log says why it was refused.`,
+        : `Check that the Secret ${secret} exists, and holds a certificate for ${host.name} with its key.${wildcardHint(host.name)} The controller's log says why it was refused.`,
     };
   }
   return {
@@ -54,6 +79,8 @@ export function whyServed(chain: Chain, first: WrongVisit): Why {
   const { certificate, sources } = host;
   const source = sources.find(({ tlsSecret }) => tlsSecret) ?? sources[0];
   if (!source) return { fix: `Give the server at that address a valid certificate for ${host.name}.` };
+  if (first.wrong === 'staging' || first.wrong === 'no-intermediate')
+    return untrusted(chain, source, first.wrong, first);
   const right = seen.https?.find(
     ({ tls }) => isTheIssued(tls?.certificate, certificate) && tls?.certificate?.coversName,
   );

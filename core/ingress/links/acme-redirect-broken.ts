@@ -1,10 +1,16 @@
-import { failedWith, solverIsDown } from '../chain.ts';
-import { attemptLines } from '../describe.ts';
+import { type Attempt, failedWith, solverIsDown } from '../chain.ts';
+import { attemptLines, BACKEND_OVER_TLS } from '../describe.ts';
 import type { Link } from '../link.ts';
 import { CHALLENGE_PREFIX, usesHttp01 } from '../targets.ts';
 
-const ONE_PLACE =
-  'Redirect in one place only. A proxy that ends TLS must send X-Forwarded-Proto, and the ingress must trust it.';
+const FORWARDED_PROTO = 'A proxy that ends TLS must send X-Forwarded-Proto, and the ingress must trust it.';
+const BEHIND_TLS = `Most likely TLS ends at the ingress or before it, and what lies behind gets plain HTTP and redirects that to HTTPS. If that is the application, turn its redirect off. ${BACKEND_OVER_TLS.replace('Have', 'Or have')}`;
+
+/** An HTTPS URL that redirects to itself was taken for a plain one. */
+function loopFix({ fetch }: Attempt): string {
+  const isToItself = fetch.hops.some(({ url, location }) => url.startsWith('https:') && location === url);
+  return isToItself ? `${BEHIND_TLS} ${FORWARDED_PROTO}` : `Redirect in one place only. ${FORWARDED_PROTO}`;
+}
 
 export const acmeRedirectBroken: Link = {
   code: 'acme-redirect-broken',
@@ -16,7 +22,7 @@ export const acmeRedirectBroken: Link = {
       return {
         summary: `A request for ${chain.host.name} ${attempt.why}.`,
         evidence: attemptLines(chain, attempt),
-        fix: ONE_PLACE,
+        fix: loopFix(attempt),
       };
     const exempt = `Exempt ${CHALLENGE_PREFIX} from the redirect, and pass it to the ingress over plain HTTP.`;
     return {
@@ -24,7 +30,7 @@ export const acmeRedirectBroken: Link = {
       evidence: attemptLines(chain, attempt),
       fix:
         attempt.verdict.result === 'loop'
-          ? `${ONE_PLACE} ${exempt}`
+          ? `${loopFix(attempt)} ${exempt}`
           : `${exempt} Or keep the path in the redirect, and route it to the solver at the far end.`,
     };
   },

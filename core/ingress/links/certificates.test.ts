@@ -14,6 +14,7 @@ const served = (more) => ({
   ...{ ...valid(-10, 80), verifyError: 'UNABLE_TO_VERIFY_LEAF_SIGNATURE', ...more },
 });
 const DEFAULT = served({ subject: 'CN=TRAEFIK DEFAULT CERT', coversName: false });
+const STAGING = served({ issuer: "O=(STAGING) Let's Encrypt, CN=(STAGING) Pseudo Plum E5" });
 const OLDER = served({ ...valid(-70, 20), serial: '02' });
 const at = (address, certificate) => ({ address, ending: 'answered', tls: { ending: 'answered', certificate } });
 const condition = (holds, minutes, text = 'Reason') => ({ holds, text, since: NOW - minutes * MINUTE });
@@ -90,6 +91,9 @@ describe('what is named', () => {
       judge(ready(), [at(OWN, DEFAULT), at(EDGE, served(valid(-5, 85)))], behindCdn),
     ],
     ['served-wrong', 'port 443 is closed', judge(ready(), [{ address: OWN, ending: 'refused' }])],
+    ['served-wrong', 'staging server.*names Issuer shop/acme', judge(ready(), STAGING)],
+    ['served-wrong', 'staging', judge(ready({ issuedAt: NOW - 5000 }), STAGING)],
+    ['served-wrong', 'without the intermediate.*Secret shop/tls', judge(undefined, served({ fromPublicCa: true }))],
     ['expiring', 'due for renewal 10 days ago', judge(ready(valid(-70, 20)), OLDER)],
     ['expiring', 'in 14 days', judge(undefined, served(valid(-76, 14)))],
   ])('%s: %s', (code, words, { broken }) => {
@@ -98,9 +102,25 @@ describe('what is named', () => {
   });
 });
 
+test('says which wildcard a deep name needs', () => {
+  const fixFor = (name) => judge(undefined, DEFAULT, { host: { name } }).broken.fix;
+  expect(fixFor('a.b.example.com')).toContain('needs *.b.example.com, and *.example.com will not do');
+  expect(fixFor(NAME)).not.toContain('wildcard');
+});
+
 describe('what stays quiet', () => {
   test.each([
     ['a private CA', judge(ready(), served())],
+    [
+      'a whole chain to a root that is new',
+      judge(ready(), served({ fromPublicCa: true, verifyError: 'UNABLE_TO_GET_ISSUER_CERT_LOCALLY' })),
+    ],
+    [
+      'a staging certificate behind a CDN',
+      judge(ready(), [at(OWN, STAGING), at(EDGE, served(valid(-5, 85)))], behindCdn),
+    ],
+    ['a staging certificate that is being replaced', judge(issuing(1), STAGING)],
+    ['one that has just been replaced', judge(ready({ ...valid(0, 90), issuedAt: NOW - 5000 }), STAGING)],
     ['a young issuance', judge(issuing(9), DEFAULT)],
     [
       'an issuer that was just mended',

@@ -1,7 +1,7 @@
 import { distinct } from '../../basics/collections.ts';
 import type { Backend } from '../../cluster/host-routing.ts';
 import { type BackendTrouble, backendTroubles } from '../backend-trouble.ts';
-import { nameObject } from '../describe.ts';
+import { BACKEND_OVER_TLS, nameObject } from '../describe.ts';
 import type { Link } from '../link.ts';
 import { faultOf } from '../rules.ts';
 
@@ -14,7 +14,7 @@ function reachCommand({ namespace, service, port, servicePort }: Backend, path?:
 }
 
 /** `summary` follows the sentence that gives the answer. */
-function explain({ rule, backend }: BackendTrouble): { summary: string; evidence?: string[]; fix: string } {
+function explain({ rule, backend, tls }: BackendTrouble): { summary: string; evidence?: string[]; fix: string } {
   if (!rule || !backend) {
     return {
       summary: 'No object that whydns reads names a Service for that path.',
@@ -23,6 +23,16 @@ function explain({ rule, backend }: BackendTrouble): { summary: string; evidence
   }
   const fault = faultOf(backend);
   if (fault) return { ...fault, fix: `${fault.fix} For more, run: ${reachCommand(backend)}` };
+  if (tls === 'unverified')
+    return {
+      summary: `That looks like Traefik's own error, and the port of the Service ${labelOf(backend)} is one for TLS. Most likely Traefik cannot verify the pods' certificate, which it checks against their IP address.`,
+      fix: "Make a ServersTransport with the pods' CA and serverName, and name it in the Service's annotation traefik.ingress.kubernetes.io/service.serverstransport. Or send the path to a port for plain HTTP. Traefik's debug log has the exact error.",
+    };
+  if (tls === 'unspoken')
+    return {
+      summary: `That looks like a TLS server's answer to plain HTTP, so the controller does not speak TLS to the Service ${labelOf(backend)}.`,
+      fix: `${BACKEND_OVER_TLS} Or send the path to a port for plain HTTP.`,
+    };
   const { unresolved } = rule.source;
   if (unresolved) {
     return {

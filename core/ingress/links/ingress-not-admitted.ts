@@ -6,6 +6,7 @@ import { type Chain, denies } from '../chain.ts';
 import { nameObject } from '../describe.ts';
 import type { Break, Link } from '../link.ts';
 import { answersFor, type PageAnswer } from '../pages.ts';
+import { routerLeftOut } from '../traefik-router.ts';
 
 type Words = Pick<Break, 'summary' | 'evidence' | 'fix'>;
 
@@ -151,6 +152,6 @@ export const ingressNotAdmitted: Link = {
         fix,
       };
     }
-    return undefined;
+    return chain.host.sources.map((source) => routerLeftOut(chain, source)).find(Boolean);
   },
 };

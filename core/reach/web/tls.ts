@@ -1,6 +1,6 @@
 import { distinct } from '../../basics/collections.ts';
 import type { ServedCertificate } from '../../probes/certificate.ts';
-import { certificateLines, flawsOf, flawWords, trustRemark } from '../../probes/certificate-flaws.ts';
+import { certificateLines, flawsOf, flawWords, TRUST_FIXES, trustRemark } from '../../probes/certificate-flaws.ts';
 import type { TlsResult } from '../../probes/outcome.ts';
 import type { HopJudge, HopVerdict, Path } from '../model/result.ts';
 import { TLS_CERTIFICATE_INVALID, TLS_HANDSHAKE_FAILS, URL_SCHEME_WRONG } from './codes.ts';
@@ -11,6 +11,7 @@ import { failed, notConnected, notTried, passed, type SeenVisit, schemeFix, unde
 export const WANTS_CLIENT_CERTIFICATE = /certificate[ _]required|bad[ _]certificate/i;
 
 const FIXES = {
+  ...TRUST_FIXES,
   expired:
     'Renew the certificate, and have the server load the new one. If its Secret is already renewed, restart the server.',
   'not-yet-valid': "Check the clock of the CA that issued it, and the nodes' clocks.",

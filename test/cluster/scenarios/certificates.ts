@@ -39,6 +39,7 @@ export const CERTIFICATES: Scenario[] = [
     ...each(SERVED, 'expired', 'names', 'older', 'stale', 'elsewhere', 'untls', 'through'),
     ...each(EXPIRING, 'overdue', 'manual', 'brief'),
   ]),
+  swept('certificates-reported', [...each(SERVED, 'staging', 'chain', 'a.deep'), ...each(NOT_ISSUED, 'second')]),
   swept('gateway-secret-elsewhere', each(SERVED, 'route'), { bySweep: { discoverySeconds: 90 } }),
   swept('healthy-issued', []),
   swept('healthy-certificates', []),

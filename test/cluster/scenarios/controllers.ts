@@ -26,6 +26,11 @@ export const CONTROLLERS: Scenario[] = [
     ci: true,
   }),
   swept('traefik-certificates', each('certificate-served-wrong', 'missing', 'elsewhere', 'expired', 'misnamed')),
+  swept('traefik-reported', [
+    ...each(NOT_ADMITTED, 'middleware', 'entrypoint'),
+    ...each('acme-redirect-broken', 'loop'),
+    ...each(BACKEND_DOWN, 'dashboard'),
+  ]),
   swept(
     'routes-not-admitted',
     [...each(NOT_ADMITTED, 'refused', 'orphan', 'ignored', 'claimed'), ...each(BACKEND_DOWN, 'unresolved')],
