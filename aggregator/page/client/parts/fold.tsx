@@ -4,6 +4,8 @@ import { useState } from 'preact/hooks';
 interface FoldProps {
   /** What the fold is about, so that it can be found in the document. */
   subject: string;
+  /** Gives it an address. Following that unfolds it. */
+  anchor?: string;
   class: string;
   openAtFirst?: boolean;
   /** A `summary`, and then the body. */
@@ -11,11 +13,11 @@ interface FoldProps {
 }
 
 /** Give it a `key` in a list, or its being open stays with the position when the list changes. */
-export function Fold({ subject, class: classes, openAtFirst = false, children }: FoldProps): VNode {
+export function Fold({ subject, anchor, class: classes, openAtFirst = false, children }: FoldProps): VNode {
   // Preact writes `open` only when the value changes. It never does, so from now on it is the reader's choice.
   const [open] = useState(openAtFirst);
   return (
-    <details class={classes} data-key={subject} open={open}>
+    <details id={anchor} class={classes} data-key={subject} open={open}>
       {children}
     </details>
   );

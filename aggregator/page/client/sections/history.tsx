@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import type { EndedFinding } from '../../../../core/report/stored-state.ts';
+import { anchorOf } from '../parts/address.ts';
 import { Chips } from '../parts/chips.tsx';
+import { FindingLink } from '../parts/finding-link.tsx';
 import { Fold } from '../parts/fold.tsx';
 import { between, span } from '../parts/format.ts';
 import { Empty } from '../parts/list-notes.tsx';
@@ -15,7 +17,7 @@ const keyOf = ({ id, since, until }: EndedFinding): string => `${id} ${since} ${
 function EndedRow({ finding }: { finding: EndedFinding }): VNode {
   const { code, severity, nodes, names, summary, since, until } = finding;
   return (
-    <Fold subject={keyOf(finding)} class="row">
+    <Fold subject={keyOf(finding)} anchor={anchorOf(finding)} class="row">
       <summary>
         <span class="line">
           <Badge severity={severity} />
@@ -31,6 +33,7 @@ function EndedRow({ finding }: { finding: EndedFinding }): VNode {
       </summary>
       <FindingBody finding={finding}>
         <p>{summary}</p>
+        <FindingLink finding={finding} />
       </FindingBody>
     </Fold>
   );
