@@ -46,6 +46,10 @@ const FEW_PATHS = 200;
 const CLAIMS_MARKED = 1000;
 const EXPECTED_ROUNDS = 6;
 const SUSPICION_ROUNDS = 6;
+const REVIEWS_KEPT = 8;
+
+const coversMost = ({ claims }: Conclusion, paths: Set<string>): boolean =>
+  claims.filter(({ probe }) => paths.has(probe.id)).length * 2 > paths.size;
 
 export function createHindsight(): Hindsight {
   const log = createSpellLog();
@@ -54,6 +58,7 @@ export function createHindsight(): Hindsight {
   const owners = new WeakMap<Series, { id: string; at: number }>();
   const expectedAt = new WeakMap<Series, number>();
   let ended: Spell[] = [];
+  let reviews: Review[] = [];
   let dueAt = Infinity;
   let reviewedTo = 0;
   let suspectUntil = 0;
@@ -112,8 +117,14 @@ export function createHindsight(): Hindsight {
       spells.filter((spell) => !ownerOf(spell)),
       apartMs,
     );
+    // These paths may once have failed as part of a wider fault, which was no episode of this one.
+    const wasAnother = ({ from, to }: Span): boolean =>
+      reviews.some(
+        (each) =>
+          each.episode.from < to + apartMs && each.episode.to > from - apartMs && !coversMost(conclusion, each.paths),
+      );
     const earlier = unowned.filter(
-      ({ to, failures }) => failures >= FAILURES_TO_CONFIRM && to <= episode.from - apartMs,
+      (span) => span.failures >= FAILURES_TO_CONFIRM && span.to <= episode.from - apartMs && !wasAnother(span),
     );
     // A lossy path passes now and then within an episode, which so outlasts each of its spells.
     const whole = isPartial ? unowned.find(({ from, to }) => from <= episode.to && to >= episode.from) : undefined;
@@ -150,9 +161,7 @@ export function createHindsight(): Hindsight {
     if (typical.some(({ series }) => open.has(series.probe.id) && log.of(series).filter(isConfirmed).length > 1))
       suspectUntil = now + SUSPICION_ROUNDS * settings.roundMs;
     // What begins and ends together is one fault. Any other verdict stands on the few samples at its edges.
-    const found = conclusions.find(
-      ({ claims }) => claims.filter(({ probe }) => ids.has(probe.id)).length * 2 > ids.size,
-    );
+    const found = conclusions.find((conclusion) => coversMost(conclusion, ids));
     return { episode, paths: ids, found: found && recollect(found, episode, snapshot) };
   }
 
@@ -178,7 +187,9 @@ export function createHindsight(): Hindsight {
       if (now < dueAt) return undefined;
       const spells = ended.filter((spell) => owners.get(spell.series)?.at !== now);
       [ended, dueAt] = [[], Infinity];
-      return spells.length > 0 ? lookBack(snapshot, topology, spells) : undefined;
+      const review = spells.length > 0 ? lookBack(snapshot, topology, spells) : undefined;
+      if (review) reviews = [...reviews.slice(1 - REVIEWS_KEPT), { episode: review.episode, paths: review.paths }];
+      return review;
     },
   };
 }

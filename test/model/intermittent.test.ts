@@ -105,3 +105,17 @@ slowTest.each([
   for (const each of events) model.stage(each);
   await watch(model, []).hold('quiet', 120);
 });
+
+slowTest.each([6, 8])(
+  'two different short faults of %i s on the same paths are not one that comes and goes',
+  async (on) => {
+    const model = await healthyModel({ nodes: 3 });
+    const quiet = watch(model, []);
+    for (const each of [overlayCut(around('n2')), fault.replicaDeaf('n2')]) {
+      const heal = model.stage(each);
+      await quiet.hold('the fault', on);
+      heal();
+      await quiet.hold('after it', 45);
+    }
+  },
+);
