@@ -48,7 +48,7 @@ export default defineConfig(({ mode }) => {
   ];
   const waiting = [
     { ...SHARING, name: 'sockets', include: SOCKETS },
-    { ...SHARING, name: 'alone', include: ALONE, maxConcurrency: 3, sequence: { groupOrder: 1 } },
+    { ...SHARING, name: 'alone', include: ALONE, maxConcurrency: 2, sequence: { groupOrder: 1 } },
   ];
   return {
     test: {

@@ -51,7 +51,7 @@ export async function tour(): Promise<void> {
     `Each verdict is the reply to POST /api/v1/sweeps or /reach. Timers run ${SPEED_UP} times as fast as by default.\n`,
   );
 
-  const cluster = await startStagedCluster();
+  let cluster = await startStagedCluster();
   try {
     printRow('Started', describe(await waitFor(() => readReport(cluster.url), isClean)));
     const total = SHOWN.length + Object.keys(TICKETS).length;
@@ -59,6 +59,11 @@ export async function tour(): Promise<void> {
     for (const [index, name] of SHOWN.entries()) {
       console.log(`\n[${index + 1}/${total}] ${name}`);
       if (await show(cluster, STAGEABLE[name])) rightCount++;
+      if (name in HOST_FAULTS) continue;
+      // Short outages of the same paths, seconds apart, would rightly look like one fault that comes and goes.
+      await cluster.stop();
+      cluster = await startStagedCluster();
+      await waitFor(() => readReport(cluster.url), isClean);
     }
     for (const [index, [name, ticket]] of Object.entries(TICKETS).entries()) {
       console.log(`\n[${SHOWN.length + index + 1}/${total}] ${name}`);

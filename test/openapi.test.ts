@@ -38,7 +38,10 @@ beforeAll(async () => {
   cluster = await startStagedCluster();
   const config = 'mutes: [{code: host-record-missing, reason: moving, until: 2999-01-01}]';
   await cluster.stage({ ...HOST_FAULTS['record-missing'].change, config });
-  await reportWhere(({ status, findings }) => status === 'healthy' && findings.some(({ muted }) => muted));
+  await reportWhere(
+    ({ status, findings, agents }) =>
+      agents.reporting === agents.expected && status === 'healthy' && findings.some(({ muted }) => muted),
+  );
 });
 afterAll(() => cluster.stop());
 

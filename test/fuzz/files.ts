@@ -94,8 +94,8 @@ export const fileTargets: Target[] = [
     property: fc.property(retyped(NAME_LIST), fc.boolean(), fc.constantFrom('utf8', 'utf16le'), (text, loud, code) => {
       const typed = loud ? text.toUpperCase().replace(/TEST|COM/g, '$&.') : text;
       assert.deepEqual(namesFromList(Buffer.from(typed, code), 'list'), [
-        { name: 'a.test', absolute: loud },
-        { name: 'shop.example.com', absolute: loud },
+        { name: 'a.test', absolute: loud, httpsPort: undefined },
+        { name: 'shop.example.com', absolute: loud, httpsPort: undefined },
       ]);
     }),
   },

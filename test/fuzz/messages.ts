@@ -24,22 +24,26 @@ const LIKELY: Record<string, fc.Arbitrary<unknown>> = {
   location: fc.constant('https://a.test/'),
 };
 
-function anyValue(field: DescField): fc.Arbitrary<unknown> {
-  if (field.message) return anyMessage(field.message);
+function anyValue(field: DescField, within: DescMessage[]): fc.Arbitrary<unknown> {
+  if (field.message) return anyMessage(field.message, within);
   if (field.enum) return fc.nat(field.enum.values.length);
   if (field.scalar === ScalarType.STRING) return oddText;
   if (field.scalar === ScalarType.BOOL) return fc.boolean();
   return field.scalar === ScalarType.DOUBLE ? fc.double() : uint32;
 }
 
-function anyField(field: DescField): fc.Arbitrary<unknown> {
+function anyField(field: DescField, within: DescMessage[]): fc.Arbitrary<unknown> {
+  // A message that holds its own kind is nested once.
+  if (within.filter((each) => each === field.message).length > 1) return fc.constant(undefined);
   const likely = LIKELY[field.localName];
-  const one = likely ? fc.oneof({ weight: 3, arbitrary: likely }, anyValue(field)) : anyValue(field);
+  const one = likely ? fc.oneof({ weight: 3, arbitrary: likely }, anyValue(field, within)) : anyValue(field, within);
   if (field.fieldKind === 'list') return fc.array(one, { maxLength: 2 });
   return field.message ? fc.option(one, { nil: undefined }) : one;
 }
 
-export function anyMessage(schema: DescMessage): fc.Arbitrary<object> {
-  const fields = Object.fromEntries(schema.fields.map((field) => [field.localName, anyField(field)]));
+export function anyMessage(schema: DescMessage, within: DescMessage[] = []): fc.Arbitrary<object> {
+  const fields = Object.fromEntries(
+    schema.fields.map((field) => [field.localName, anyField(field, [...within, schema])]),
+  );
   return fc.record(fields, { noNullPrototype: true });
 }
