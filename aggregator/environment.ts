@@ -19,6 +19,8 @@ export interface Environment {
   api: ApiConfig;
   namespace: string;
   dnsNamespace: string;
+  /** Where the network plugin's pods are, if not beside cluster DNS's. */
+  networkNamespace: string;
   restrictions: Restrictions;
   nodeName: string;
   /** The operator's own Secret, if there is one. */
@@ -113,6 +115,7 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
     },
     namespace: read('WHYDNS_NAMESPACE', namespace),
     dnsNamespace: read('WHYDNS_DNS_NAMESPACE', namespace, 'kube-system'),
+    networkNamespace: read('WHYDNS_NETWORK_NAMESPACE', namespace, ''),
     restrictions: {
       ...(read('WHYDNS_HOST_AGENTS', onOrOff, 'on') === 'off' && { noHostAgents: true }),
       ...(read('WHYDNS_SYSTEM_ROLES', onOrOff, 'on') === 'off' && { noSystemRoles: true }),

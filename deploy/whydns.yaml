@@ -132,6 +132,11 @@ rules:
   - { nonResourceURLs: [/openid/v1/jwks], verbs: [get] }
   # Asks about a token that those keys cannot verify. A review stores nothing.
   - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
+  # The network plugins that often live in a namespace of their own.
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    resourceNames: [kube-flannel-ds, calico-node, cilium, ovnkube-node]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -178,7 +183,7 @@ metadata:
 rules:
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get] }
 ---
-# Cluster DNS's pods and Corefile.
+# The pods and settings of cluster DNS, kube-proxy and the network plugin.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -188,6 +193,7 @@ metadata:
     app.kubernetes.io/name: whydns
 rules:
   - { apiGroups: [""], resources: [pods, configmaps], verbs: [list, watch] }
+  - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
 ---
 # What the whydns command needs. It grants nothing until it is bound.
 apiVersion: rbac.authorization.k8s.io/v1

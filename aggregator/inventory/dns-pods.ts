@@ -1,5 +1,6 @@
 import type { V1ConfigMap, V1Pod } from '@kubernetes/client-node';
 import type { DnsPod } from '../../core/cluster/inventory.ts';
+import { type NetworkPodRecord, networkPodOf } from './network/workloads.ts';
 import { nameOf, type Wire, writtenAt } from './objects/wire.ts';
 import { slimPod } from './pods.ts';
 import { type ServiceRecord, servesDns } from './services.ts';
@@ -11,6 +12,8 @@ const MAX_COREFILE_LENGTH = 256 << 10;
 export interface DnsCandidate {
   pod: DnsPod;
   configMaps: string[];
+  /** Set for a pod of the network plugin or of kube-proxy. */
+  network?: NetworkPodRecord;
 }
 
 export interface Corefile {
@@ -23,8 +26,10 @@ export function slimDnsCandidate(pod: Wire<V1Pod>): DnsCandidate | undefined {
   // An evicted pod lingers long after its replacement runs.
   if (pod.status?.phase === 'Failed' || pod.status?.phase === 'Succeeded') return undefined;
   const sources = (pod.spec?.volumes ?? []).flatMap((volume) => [volume, ...(volume.projected?.sources ?? [])]);
+  const info = slimPod(pod);
   return {
-    pod: { ...slimPod(pod), labels: pod.metadata?.labels ?? {} },
+    network: networkPodOf(pod, info),
+    pod: { ...info, labels: pod.metadata?.labels ?? {} },
     configMaps: sources.flatMap((source) => source.configMap?.name ?? []),
   };
 }

@@ -1,5 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import type { NodeInfo } from '../../core/cluster/inventory.ts';
+import { carriageOf } from './network/node-marks.ts';
 import { canonical, ipAddresses, nameOf, timeOf, type Wire } from './objects/wire.ts';
 
 const DEFAULT_KUBELET_PORT = 10250;
@@ -61,6 +62,7 @@ export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
       (condition?.message ?? '').includes('node is shutting down'),
     unsupported: UNSUPPORTED.find(({ label, value }) => labels[label] === value)?.reason,
     tunnel: tunnelOf(metadata?.annotations),
+    carriage: carriageOf(node),
     tunnelMacs: tunnelMacsOf(metadata?.annotations),
   };
 }

@@ -5,6 +5,7 @@ import { type Corefile, type DnsCandidate, joinDnsPods } from './dns-pods.ts';
 import { createHostStore, type HostCollections } from './ingress/host-store.ts';
 import { solverServices } from './ingress/solvers.ts';
 import { createBackendJoin } from './ingress-backends.ts';
+import { createNetworkJoin, type NetworkSources } from './network/join.ts';
 import { type Collection, type CollectionState, NOT_INSTALLED } from './objects/collection.ts';
 import { derive, keepIfSame, keepPods } from './objects/unchanged.ts';
 import { createServiceJoin } from './service-join.ts';
@@ -27,10 +28,13 @@ export interface Sources extends HostCollections {
   validating: Collection<WebhookRecord[]>;
   mutating: Collection<WebhookRecord[]>;
   apiServices: Collection<WebhookRecord[]>;
+  network?: NetworkSources;
 }
 
+type Listed = Exclude<keyof Sources, 'network'>;
+
 /** `name` is what a gap calls it. One that is not essential adds detail, and never makes the inventory stale. */
-const ROLES: Record<keyof Sources, { name: string; essential: boolean }> = {
+const ROLES: Record<Listed, { name: string; essential: boolean }> = {
   nodes: { name: 'nodes', essential: true },
   services: { name: 'services', essential: true },
   slices: { name: 'endpointslices', essential: true },
@@ -81,6 +85,7 @@ export function createStore(
     daemonSetProblems: derive(daemonSetProblems, keepIfSame),
     setupFailures: derive(joinSetupFailures, keepIfSame),
     dnsPods: derive(joinDnsPods, keepPods),
+    network: sources.network && createNetworkJoin(sources.network),
     solvers: derive(solverServices, keepIfSame),
     servicePorts: derive(joinServicePorts, keepIfSame),
     registered: derive((...kinds: WebhookRecord[][][]) => kinds.flat(2)),
@@ -89,7 +94,7 @@ export function createStore(
   };
 
   return () => {
-    const states = (Object.keys(ROLES) as (keyof Sources)[]).map((key) => ({ ...ROLES[key], ...sources[key].state() }));
+    const states = (Object.keys(ROLES) as Listed[]).map((key) => ({ ...ROLES[key], ...sources[key].state() }));
     const essential = states.filter((it) => it.essential);
     loaded ||= essential.every(isSettled);
     // What was denied from the start is missing, not old.
@@ -121,6 +126,7 @@ export function createStore(
       daemonSetProblems: joined.daemonSetProblems(agents.items(), warnings.items()),
       dnsPods: joined.dnsPods(dnsCandidates.items(), corefiles.items(), services.items()),
       hosts,
+      network: joined.network?.(),
       setupFailures: joined.setupFailures(sources.setupEvents.items()),
       servicePorts: joined.servicePorts(slices.items(), nodes.items(), place.namespace),
       webhooks: joined.webhooks(registered, services.items(), slices.items(), nodes.items()),

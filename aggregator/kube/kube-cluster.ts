@@ -33,6 +33,7 @@ export interface KubeClusterOptions {
   api: ApiConfig;
   namespace: string;
   dnsNamespace: string;
+  networkNamespace?: string;
   restrictions?: Restrictions;
   nodeName: string;
   secretName?: string;
@@ -63,11 +64,16 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     signal,
   });
 
-  sources = watchSources(namespace, restrictions.noSystemRoles ? undefined : options.dnsNamespace, {
-    api,
-    log,
-    signal,
-  });
+  sources = watchSources(
+    namespace,
+    restrictions.noSystemRoles ? undefined : options.dnsNamespace,
+    {
+      api,
+      log,
+      signal,
+    },
+    options.networkNamespace,
+  );
   const { services, slices } = sources;
   const inventory = createStore(sources, { ...restrictions, namespace, aggregatorNode: options.nodeName });
   const warn = (message: string, error: unknown): void => {

@@ -14,6 +14,7 @@ import { slimService, slimSlice } from '../inventory/services.ts';
 import { SANDBOX_FAILED, slimSetupEvent } from '../inventory/setup-failures.ts';
 import type { Sources } from '../inventory/store.ts';
 import { slimApiService, slimWebhooks } from '../inventory/webhooks.ts';
+import { watchNetwork } from './network-sources.ts';
 import { type WatchContext, watch } from './watch.ts';
 
 const AGENT_LABELS = 'app.kubernetes.io/name=whydns,app.kubernetes.io/component in (agent-pod,agent-host)';
@@ -27,9 +28,17 @@ const CERT_MANAGER = '/apis/cert-manager.io/v1';
 const ACME = '/apis/acme.cert-manager.io/v1';
 
 /** All that we list and watch. Each needs those two verbs in the manifest's RBAC. With no `dnsNamespace`, cluster DNS's is left alone. */
-export function watchSources(namespace: string, dnsNamespace: string | undefined, context: WatchContext): Sources {
+export function watchSources(
+  namespace: string,
+  dnsNamespace: string | undefined,
+  context: WatchContext,
+  networkNamespace?: string,
+): Sources {
   const own = `/api/v1/namespaces/${namespace}`;
   const dns = `/api/v1/namespaces/${dnsNamespace}`;
+  const dnsCandidates: Sources['dnsCandidates'] = dnsNamespace
+    ? watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context)
+    : unread();
   return {
     nodes: watch({ path: '/api/v1/nodes', slim: slimNode }, context),
     services: watch({ path: '/api/v1/services', gradual: true, slim: slimService }, context),
@@ -43,7 +52,10 @@ export function watchSources(namespace: string, dnsNamespace: string | undefined
       { path: '/api/v1/events', selectors: { fieldSelector: `reason=${SANDBOX_FAILED}` }, slim: slimSetupEvent },
       { ...context, maxObjects: MAX_SETUP_EVENTS },
     ),
-    dnsCandidates: dnsNamespace ? watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context) : unread(),
+    dnsCandidates,
+    network: dnsNamespace
+      ? watchNetwork({ namespace: dnsNamespace, pods: dnsCandidates }, networkNamespace, context)
+      : undefined,
     corefiles: dnsNamespace
       ? watch({ path: `${dns}/configmaps`, pageSize: 25, slim: slimCorefile }, context)
       : unread(),

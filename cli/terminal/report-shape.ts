@@ -37,6 +37,7 @@ const REPORT = z.object({
       summary: z.string(),
       evidence: texts,
       fix: z.string(),
+      commands: texts.optional(),
       since: time,
       confirmedAt: time,
     }),

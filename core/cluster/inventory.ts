@@ -3,6 +3,7 @@
 
 import type { Family } from '../basics/names.ts';
 import type { HostInfo } from './host-info.ts';
+import type { Carriage, NetworkFacts } from './network-facts.ts';
 import type { Policy } from './network-policy.ts';
 import type { ServicePort, Webhook } from './ports.ts';
 
@@ -26,6 +27,8 @@ export interface NodeInfo {
   tunnel?: { address: string; annotation: string };
   /** The MAC addresses that flannel announces for its VXLAN devices, in lower case. */
   tunnelMacs?: Partial<Record<Family, string>>;
+  /** The network plugin that has left its marks on the Node. */
+  carriage?: Carriage;
 }
 
 export interface Endpoint {
@@ -137,4 +140,6 @@ export interface Inventory extends Restrictions {
   policies?: Policy[];
   /** The latest first. */
   setupFailures?: SetupFailure[];
+  /** Unset without the system roles, and in evidence that an earlier release saved. */
+  network?: NetworkFacts;
 }

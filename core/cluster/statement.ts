@@ -25,6 +25,8 @@ export interface Statement {
   summary: string;
   evidence: string[];
   fix: string;
+  /** Each is built with `command`, and runs on the user's own machine. Those that only look come first. */
+  commands?: string[];
 }
 
 export interface NotChecked {

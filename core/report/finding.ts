@@ -20,6 +20,8 @@ export interface Finding {
   summary: string;
   evidence: string[];
   fix: string;
+  /** They run as pasted, and those that only look come first. A finding from an earlier release has none. */
+  commands?: string[];
   runbook: string;
   since: string;
   /** When a probe last showed the fault. A finding stays open until fresh success clears it. */

@@ -1,3 +1,4 @@
+import { shownCommands } from '../basics/shell.ts';
 import { plain } from '../basics/text.ts';
 import type { Statement } from '../cluster/statement.ts';
 import type { Finding } from './finding.ts';
@@ -17,6 +18,7 @@ export function oneOffFinding(code: string, statement: Statement, { generatedAt 
     summary: plain(statement.summary),
     evidence: statement.evidence.map((line) => plain(line)),
     fix: plain(statement.fix, 2000),
+    commands: shownCommands(statement.commands),
     runbook: `docs/causes/${code}.md`,
     since: generatedAt,
     confirmedAt: generatedAt,

@@ -1,4 +1,5 @@
 import { VERSION } from '../../proto/version.ts';
+import { shownCommands } from '../basics/shell.ts';
 import { plain } from '../basics/text.ts';
 import { THIS_MACHINE } from '../cluster/origin.ts';
 import type { NotChecked, Severity } from '../cluster/statement.ts';
@@ -61,6 +62,7 @@ export function presentFinding(finding: OpenFinding, snapshot: Muted): Finding {
     summary: plain(finding.summary),
     evidence: plainAll(finding.evidence.slice(0, MAX_EVIDENCE_LINES)),
     fix: plain(finding.fix),
+    commands: shownCommands(finding.commands),
     runbook: `docs/causes/${finding.code}.md`,
     since: iso(finding.since),
     confirmedAt: iso(finding.failedAt ?? finding.confirmedAt),

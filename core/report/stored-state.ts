@@ -43,6 +43,7 @@ const statement = {
   summary: z.string(),
   evidence: texts,
   fix: z.string(),
+  commands: texts.optional(),
 };
 const stateSchema = z.object({
   open: checkedList(

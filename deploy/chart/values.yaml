@@ -8,6 +8,8 @@ namespace:
 
 # Where cluster DNS's pods and Corefile are. On OpenShift: openshift-dns.
 dnsNamespace: kube-system
+# Where the network plugin's pods are, if that is another namespace, such as kube-flannel or calico-system.
+networkNamespace: ""
 
 # For a cluster that forbids either of these. values-restricted.yaml turns off both.
 hostAgents:

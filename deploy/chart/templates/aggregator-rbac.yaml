@@ -26,6 +26,13 @@ rules:
   - { nonResourceURLs: [/openid/v1/jwks], verbs: [get] }
   # Asks about a token that those keys cannot verify. A review stores nothing.
   - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
+  {{- if .Values.systemRoles.enabled }}
+  # The network plugins that often live in a namespace of their own.
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    resourceNames: [kube-flannel-ds, calico-node, cilium, ovnkube-node]
+    verbs: [list, watch]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -97,26 +104,29 @@ metadata:
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
 subjects:
   - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
+{{- range uniq (compact (list .Values.dnsNamespace .Values.networkNamespace)) }}
 ---
-# Cluster DNS's pods and Corefile.
+# The pods and settings of cluster DNS, kube-proxy and the network plugin.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: whydns-aggregator
-  namespace: {{ .Values.dnsNamespace | quote }}
+  namespace: {{ quote . }}
   labels:
     app.kubernetes.io/name: whydns
 rules:
   - { apiGroups: [""], resources: [pods, configmaps], verbs: [list, watch] }
+  - { apiGroups: [apps], resources: [daemonsets], verbs: [list, watch] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
   name: whydns-aggregator
-  namespace: {{ .Values.dnsNamespace | quote }}
+  namespace: {{ quote . }}
   labels:
     app.kubernetes.io/name: whydns
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: whydns-aggregator }
 subjects:
-  - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ .Values.namespace.name | quote }} }
+  - { kind: ServiceAccount, name: whydns-aggregator, namespace: {{ $.Values.namespace.name | quote }} }
+{{- end }}
 {{- end }}

@@ -34,6 +34,9 @@ spec:
             - name: WHYDNS_HOST_IPS
               valueFrom: { fieldRef: { fieldPath: status.hostIPs } }
             - { name: WHYDNS_DNS_NAMESPACE, value: {{ .Values.dnsNamespace | quote }} }
+            {{- with .Values.networkNamespace }}
+            - { name: WHYDNS_NETWORK_NAMESPACE, value: {{ quote . }} }
+            {{- end }}
             - { name: WHYDNS_HTTP_PORT, value: "{{ include "whydns.httpPort" . }}" }
             - { name: WHYDNS_GRPC_PORT, value: "{{ .Values.ports.grpc }}" }
             - { name: WHYDNS_RELAY_PORT, value: "{{ .Values.ports.relay }}" }
