@@ -23,6 +23,8 @@ export interface Environment {
   networkNamespace: string;
   restrictions: Restrictions;
   nodeName: string;
+  /** The nodes that should have agents, if not all. */
+  onlyNodes?: string[];
   /** The operator's own Secret, if there is one. */
   secretName?: string;
   location: Location;
@@ -49,6 +51,13 @@ const namespace: Format<string> = {
 const nodeName: Format<string> = {
   expected: 'the name of a node',
   parse: (text) => (/^[a-z0-9.-]+$/.test(text) && text.length <= MAX_NAME_LENGTH ? text : undefined),
+};
+const nodeNames: Format<string[] | null> = {
+  expected: 'names of nodes with commas between them',
+  parse(text) {
+    const parts = text.split(',').map((it) => it.trim());
+    return parts.every(nodeName.parse) ? parts : undefined;
+  },
 };
 const secretName: Format<string | null> = {
   expected: `the name of a Secret other than ${KEYS_SECRET}`,
@@ -121,6 +130,7 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
       ...(read('WHYDNS_SYSTEM_ROLES', onOrOff, 'on') === 'off' && { noSystemRoles: true }),
     },
     nodeName: read('WHYDNS_NODE_NAME', nodeName),
+    onlyNodes: read('WHYDNS_ONLY_NODES', nodeNames, null) ?? undefined,
     secretName: read('WHYDNS_SECRET_NAME', secretName, null) ?? undefined,
     location: {
       grpcPort,

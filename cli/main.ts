@@ -13,6 +13,8 @@ process.on('uncaughtException', (error) => {
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') fail(new CliError(`Cannot write the result: ${error.message}`));
 });
+// Nor may a closed stderr end a command that still has something to remove.
+process.stderr.on('error', () => {});
 
 await run(args);
 // A proxy that never answers would keep its connection, and so this process, alive.

@@ -4,6 +4,7 @@ import { registerCheck } from './check/command.ts';
 import { commandFirst, splitShortFlags } from './command-first.ts';
 import { registerBundle, registerDiagnose, registerStatus, registerSweep } from './commands.ts';
 import { registerExplain } from './explain/command.ts';
+import { registerPreflight } from './preflight/command.ts';
 import { registerReach } from './reach/command.ts';
 import { fail } from './terminal/failure.ts';
 
@@ -14,6 +15,7 @@ Examples:
   whydns reach db:5432 -n shop         why a pod there cannot reach it, hop by hop
   whydns explain db --pod shop/web-0   why this lookup is slow or fails in that pod
   whydns check www.example.com --acme  from this machine, with no cluster
+  whydns preflight                     vet a cluster that has no whydns installed
   whydns bundle                        save the evidence before you fix anything
 
 Exit codes: 0 healthy, 1 something is wrong, 2 could not tell.
@@ -34,6 +36,7 @@ export async function run(args: string[]): Promise<void> {
     registerReach,
     registerExplain,
     registerCheck,
+    registerPreflight,
     registerBundle,
     registerDiagnose,
   ]) {

@@ -1,5 +1,5 @@
 // Bundles each program named on the command line, or all that are shipped, into dist/.
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -13,6 +13,17 @@ const precompilePage = {
       // Imported late, since the agent's image is built without this folder.
       const { compileClient } = await import('../aggregator/page/compile.mjs');
       return { contents: `export const compileClient = () => (${JSON.stringify(compileClient())});` };
+    });
+  },
+};
+
+// The command installs from the manifest, and the npm package has no deploy folder.
+const embedManifest = {
+  name: 'embed-manifest',
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]preflight[\\/]manifest-text\.ts$/ }, () => {
+      const text = readFileSync(new URL('../deploy/whydns.yaml', import.meta.url), 'utf8');
+      return { contents: `export const MANIFEST = ${JSON.stringify(text)};` };
     });
   },
 };
@@ -47,7 +58,13 @@ const PROGRAMS = {
   },
   aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist', plugins: [precompilePage] },
   // In pieces, so that a subcommand parses only what it needs. Quiet, since npm runs this on every install.
-  cli: { entryPoints: { whydns: 'cli/main.ts' }, outdir: 'dist/cli', splitting: true, logLevel: 'warning' },
+  cli: {
+    entryPoints: { whydns: 'cli/main.ts' },
+    outdir: 'dist/cli',
+    splitting: true,
+    plugins: [embedManifest],
+    logLevel: 'warning',
+  },
   // What the benchmarks start, built as the aggregator is.
   bench: {
     entryPoints: [

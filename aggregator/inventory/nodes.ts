@@ -66,3 +66,12 @@ export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
     tunnelMacs: tunnelMacsOf(metadata?.annotations),
   };
 }
+
+/** Nodes that are left out stay in the inventory, since their pod ranges and DNS replicas still matter. */
+export function slimNodeAmong(onlyNodes: string[] | undefined): typeof slimNode {
+  if (!onlyNodes) return slimNode;
+  return (node, previous) => {
+    const info = slimNode(node, previous);
+    return onlyNodes.includes(info.name) ? info : { ...info, unsupported: 'a node that the selector leaves out' };
+  };
+}

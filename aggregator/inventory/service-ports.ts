@@ -2,6 +2,7 @@
 import { distinct, memoized } from '../../core/basics/collections.ts';
 import type { NodeInfo } from '../../core/cluster/inventory.ts';
 import type { ServicePort } from '../../core/cluster/ports.ts';
+import { PREFLIGHT_PREFIX } from '../../core/cluster/preflight.ts';
 import type { SliceRecord } from './services.ts';
 
 const SERVICES_NAMED = 4;
@@ -26,14 +27,15 @@ const summaryOf = memoized(({ endpoints }: SliceRecord) => {
   };
 });
 
-/** Sorted by port. Pods on the host network and whydns's own are left out. */
+/** Sorted by port. Pods on the host network and whydns's own, also a preflight's, are left out. */
 export function joinServicePorts(slices: SliceRecord[], nodes: NodeInfo[], ownNamespace: string): ServicePort[] {
   const onHosts = nodeAddresses(nodes);
   const own = `${ownNamespace}/`;
   const uses = new Map<number, { services: Set<string>; nodes: Set<string> }>();
   for (const slice of slices) {
     const summary = summaryOf(slice);
-    if (onHosts.has(summary.address) || slice.service.startsWith(own)) continue;
+    if (onHosts.has(summary.address) || [own, PREFLIGHT_PREFIX].some((start) => slice.service.startsWith(start)))
+      continue;
     for (const port of summary.ports) {
       const use = uses.get(port) ?? { services: new Set(), nodes: new Set() };
       uses.set(port, use);

@@ -36,6 +36,7 @@ export interface KubeClusterOptions {
   networkNamespace?: string;
   restrictions?: Restrictions;
   nodeName: string;
+  onlyNodes?: string[];
   secretName?: string;
   location: Location;
   log: Logger;
@@ -68,6 +69,7 @@ export async function connectCluster(options: KubeClusterOptions): Promise<Clust
     namespace,
     restrictions.noSystemRoles ? undefined : options.dnsNamespace,
     {
+      onlyNodes: options.onlyNodes,
       api,
       log,
       signal,

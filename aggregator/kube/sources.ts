@@ -7,7 +7,7 @@ import { slimIngressClass } from '../inventory/ingress/ingress-classes.ts';
 import { slimIngress } from '../inventory/ingress/ingresses.ts';
 import { slimIssuer } from '../inventory/ingress/issuers.ts';
 import { slimRoute } from '../inventory/ingress/openshift-routes.ts';
-import { slimNode } from '../inventory/nodes.ts';
+import { slimNodeAmong } from '../inventory/nodes.ts';
 import { unread } from '../inventory/objects/collection.ts';
 import { slimPolicy } from '../inventory/policies.ts';
 import { slimService, slimSlice } from '../inventory/services.ts';
@@ -31,7 +31,7 @@ const ACME = '/apis/acme.cert-manager.io/v1';
 export function watchSources(
   namespace: string,
   dnsNamespace: string | undefined,
-  context: WatchContext,
+  { onlyNodes, ...context }: WatchContext & { onlyNodes?: string[] },
   networkNamespace?: string,
 ): Sources {
   const own = `/api/v1/namespaces/${namespace}`;
@@ -40,7 +40,7 @@ export function watchSources(
     ? watch({ path: `${dns}/pods`, slim: slimDnsCandidate }, context)
     : unread();
   return {
-    nodes: watch({ path: '/api/v1/nodes', slim: slimNode }, context),
+    nodes: watch({ path: '/api/v1/nodes', slim: slimNodeAmong(onlyNodes) }, context),
     services: watch({ path: '/api/v1/services', gradual: true, slim: slimService }, context),
     slices: watch(
       { path: '/apis/discovery.k8s.io/v1/endpointslices', pageSize: 100, gradual: true, slim: slimSlice },

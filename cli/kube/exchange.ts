@@ -13,7 +13,7 @@ export interface Call {
   /** Makes it a POST. */
   body?: object;
   /** In place of POST. */
-  method?: 'PATCH';
+  method?: 'PATCH' | 'DELETE';
   headers?: Record<string, string>;
   /** For all of it: connecting, waiting and reading. */
   timeoutMs?: number;
@@ -79,7 +79,10 @@ export async function exchange<T>(
   { body, method, headers, signal }: Call,
 ): Promise<T> {
   const request = url.protocol === 'https:' ? httpsRequest : httpRequest;
-  const all = { accept: 'application/json', ...(body && { 'content-type': 'application/json' }), ...headers };
+  const text = body && JSON.stringify(body);
+  // Without a length, Node sends the body of a DELETE unframed.
+  const framing = text && { 'content-type': 'application/json', 'content-length': Buffer.byteLength(text) };
+  const all = { accept: 'application/json', ...framing, ...headers };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     request(
       url,
@@ -87,7 +90,7 @@ export async function exchange<T>(
       resolve,
     )
       .on('error', reject)
-      .end(body && JSON.stringify(body));
+      .end(text);
   });
   return readAnswer(response);
 }

@@ -20,7 +20,7 @@ export interface ClusterOptions {
 
 const MAX_TIMEOUT_MS = 3_600_000;
 
-function parseTimeout(text: string): number {
+export function parseTimeout(text: string): number {
   const ms = Math.ceil(readDuration(/^[\d.]+$/.test(text) ? `${text}s` : text) ?? Number.NaN);
   if (!(ms <= MAX_TIMEOUT_MS)) throw new InvalidArgumentError('Give a time such as 10s or 1m30s, up to 1h.');
   // As with kubectl, zero asks for patience.
@@ -33,10 +33,10 @@ export function parseNamespace(text: string): string {
 }
 
 /** Adds kubectl's connection flags. Call it after the command's own options, so that help lists those first. */
-export function addClusterOptions(command: Command): Command {
+export function addClusterOptions(command: Command, { installed = true } = {}): Command {
+  command.optionsGroup('Cluster options:');
+  if (installed) command.option('--whydns-namespace <name>', 'where whydns is installed', parseNamespace, 'whydns');
   return command
-    .optionsGroup('Cluster options:')
-    .option('--whydns-namespace <name>', 'where whydns is installed', parseNamespace, 'whydns')
     .option('--kubeconfig <file>', 'instead of $KUBECONFIG or ~/.kube/config')
     .option('--context <name>', 'the kubeconfig context to use')
     .option('--cluster <name>', 'the kubeconfig cluster to use')

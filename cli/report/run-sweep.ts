@@ -15,7 +15,7 @@ import { withProgress } from '../terminal/terminal.ts';
 const POLL_MS = 600;
 const NAMESPACES_AT_ONCE = 16;
 /** A sweep takes up to 14 probe timeouts in a large cluster, and the config may raise those to 5 s. */
-const SWEEP_TIMEOUT_MS = 90_000;
+export const SWEEP_TIMEOUT_MS = 90_000;
 
 export interface FocusOptions {
   node?: string[];

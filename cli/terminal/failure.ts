@@ -19,7 +19,7 @@ function asksForJson(args: string[]): boolean {
   );
 }
 
-function linesOf(error: unknown): string[] {
+export function linesOf(error: unknown): string[] {
   if (error instanceof CliError) return [error.message, ...error.details];
   if (!(error instanceof CommanderError))
     return `This is a bug in whydns ${VERSION}.\n${error instanceof Error ? error.stack : error}`.split('\n');

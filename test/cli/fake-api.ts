@@ -22,6 +22,8 @@ const USUAL = {
   stored: undefined,
   /** A `cert` and its `key`, to serve HTTPS. */
   tls: undefined,
+  /** Answers every request of a known user, in place of the fixed install. */
+  serve: undefined,
 };
 
 export async function startFakeApi(aggregatorUrl, changes = {}) {
@@ -54,6 +56,7 @@ export async function startFakeApi(aggregatorUrl, changes = {}) {
     const answer = (code, body) => response.writeHead(code).end(JSON.stringify(body));
     seen.requests.push({ method, url, headers });
     if (headers.authorization !== `Bearer ${USER_TOKEN}`) return answer(401, { message: 'Unauthorized' });
+    if (state.serve) return state.serve(incoming, answer);
     if (!state.mayReadSecrets && path.includes('/secrets/')) return answer(403, { message: 'secrets is forbidden' });
     if (!state.mayReadNamespaces && /namespaces\/[^/]+$/.test(path)) return answer(403, { message: 'forbidden' });
     if (!path.startsWith(PROXY)) return answer(objects[path] ? 200 : 404, objects[path] ?? { message: 'not found' });

@@ -25,6 +25,7 @@ import { PLATFORMS_RESTRICTED } from './scenarios/platforms-restricted.ts';
 import { POD_NETWORK_SETUP } from './scenarios/pod-network-setup.ts';
 import { POLICY } from './scenarios/policy.ts';
 import { PORTS } from './scenarios/ports.ts';
+import { PREFLIGHT } from './scenarios/preflight.ts';
 import { QUIET } from './scenarios/quiet.ts';
 import { REACH } from './scenarios/reach.ts';
 import { SEARCH_LIST } from './scenarios/search-list.ts';
@@ -53,6 +54,7 @@ export const SCENARIOS: Scenario[] = [
   ...REACH,
   ...POLICY,
   ...INSIDE_AND_URLS,
+  ...PREFLIGHT,
   ...HOSTS,
   ...CERTIFICATES,
   ...CONTROLLERS,

@@ -21,11 +21,12 @@ interface Result {
   stderr: string;
 }
 
-export function whydns(args: string[], input = ''): Promise<Result> {
+/** `wrapper` is a program that runs the command, such as `timeout`. */
+export function whydns(args: string[], input = '', wrapper: string[] = []): Promise<Result> {
   return new Promise((resolve) => {
     const child = execFile(
       join(ROOT, 'test/lab/lab'),
-      ['on', 'cp', process.execPath, COMMAND, ...args, '--output', 'json'],
+      ['on', 'cp', ...wrapper, process.execPath, COMMAND, ...args, '--output', 'json'],
       { maxBuffer: 64 << 20 },
       (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
