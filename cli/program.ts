@@ -6,6 +6,7 @@ import { registerBundle, registerDiagnose, registerStatus, registerSweep } from 
 import { registerExplain } from './explain/command.ts';
 import { registerPreflight } from './preflight/command.ts';
 import { registerReach } from './reach/command.ts';
+import { registerRunbook } from './runbook/command.ts';
 import { fail } from './terminal/failure.ts';
 
 const HELP = `
@@ -16,6 +17,7 @@ Examples:
   whydns explain db --pod shop/web-0   why this lookup is slow or fails in that pod
   whydns check www.example.com --acme  from this machine, with no cluster
   whydns preflight                     vet a cluster that has no whydns installed
+  whydns runbook overlay-broken        how to confirm and fix that cause
   whydns bundle                        save the evidence before you fix anything
 
 Exit codes: 0 healthy, 1 something is wrong, 2 could not tell.
@@ -39,6 +41,7 @@ export async function run(args: string[]): Promise<void> {
     registerPreflight,
     registerBundle,
     registerDiagnose,
+    registerRunbook,
   ]) {
     register(program);
   }

@@ -154,6 +154,32 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Hosts" } } }
         "401": { $ref: "#/components/responses/Unauthorized" }
 
+  /api/v1/runbooks:
+    get:
+      operationId: getRunbooks
+      summary: The runbooks of the causes
+      parameters:
+        - { name: code, in: query, description: Only this runbook and with its text, schema: { type: string } }
+      responses:
+        "200":
+          description: The list is empty for an unknown code
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [runbooks]
+                properties:
+                  runbooks:
+                    type: array
+                    items:
+                      type: object
+                      required: [code, summary]
+                      properties:
+                        code: { type: string }
+                        summary: { type: string }
+                        text: { type: string, description: Markdown }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+
 components:
   securitySchemes:
     bearer: { type: http, scheme: bearer, description: The key api-token of the Secret whydns-keys }
@@ -227,6 +253,15 @@ components:
           type: object
           required: [expected, reporting]
           properties: { expected: { type: integer }, reporting: { type: integer } }
+        network:
+          type: object
+          description: The network plugin and the Service proxy. What is not known is left out
+          properties:
+            plugin: { type: string, examples: [flannel] }
+            tunnel: { type: string, examples: [VXLAN, none] }
+            needs: { type: string, examples: [UDP 8472] }
+            proxy: { type: string, examples: [kube-proxy] }
+            proxyMode: { type: string, examples: [iptables] }
         findings: { type: array, items: { $ref: "#/components/schemas/Finding" } }
         notChecked:
           type: array
@@ -299,6 +334,11 @@ components:
         summary: { type: string }
         evidence: { type: array, maxItems: 32, items: { type: string } }
         fix: { type: string }
+        commands:
+          type: array
+          maxItems: 6
+          description: Shell commands that run as pasted. Those that only look come first
+          items: { type: string }
         runbook: { type: string }
         since: { $ref: "#/components/schemas/Time" }
         confirmedAt: { $ref: "#/components/schemas/Time" }

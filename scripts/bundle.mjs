@@ -28,6 +28,17 @@ const embedManifest = {
   },
 };
 
+// Puts the runbooks' text in the bundle, so that a program finds them wherever it is installed.
+const embedRunbooks = {
+  name: 'embed-runbooks',
+  setup({ onLoad }) {
+    onLoad({ filter: /[\\/]runbook-files\.mjs$/ }, async () => {
+      const { readRunbookFiles } = await import('../runtime/runbook-files.mjs');
+      return { contents: `export const readRunbookFiles = () => (${JSON.stringify(readRunbookFiles())});` };
+    });
+  },
+};
+
 // Node holds all of a bundle's source in memory, run or not, and two agents run on every node.
 const slimAgent = {
   name: 'slim-agent',
@@ -56,13 +67,17 @@ const PROGRAMS = {
     banner: {},
     supported: { 'dynamic-import': false },
   },
-  aggregator: { entryPoints: { aggregator: 'aggregator/main.ts' }, outdir: 'dist', plugins: [precompilePage] },
+  aggregator: {
+    entryPoints: { aggregator: 'aggregator/main.ts' },
+    outdir: 'dist',
+    plugins: [precompilePage, embedRunbooks],
+  },
   // In pieces, so that a subcommand parses only what it needs. Quiet, since npm runs this on every install.
   cli: {
     entryPoints: { whydns: 'cli/main.ts' },
     outdir: 'dist/cli',
     splitting: true,
-    plugins: [embedManifest],
+    plugins: [embedManifest, embedRunbooks],
     logLevel: 'warning',
   },
   // What the benchmarks start, built as the aggregator is.
@@ -77,7 +92,7 @@ const PROGRAMS = {
     ].map((path) => `test/bench/${path}.ts`),
     entryNames: '[name]',
     outdir: 'dist/bench',
-    plugins: [precompilePage],
+    plugins: [precompilePage, embedRunbooks],
     logLevel: 'warning',
   },
 };

@@ -51,6 +51,6 @@ export function joinDnsPods(candidates: DnsCandidate[], corefiles: Corefile[], s
     )
     .map(({ pod, configMaps }) => {
       const mounted = corefiles.find((it) => configMaps.includes(it.configMap));
-      return { ...pod, corefile: mounted?.text, corefileChangedAt: mounted?.changedAt };
+      return { ...pod, corefile: mounted?.text, corefileIn: mounted?.configMap, corefileChangedAt: mounted?.changedAt };
     });
 }

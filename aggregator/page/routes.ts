@@ -1,3 +1,4 @@
+import { loadRunbooks } from '../../runtime/runbooks.ts';
 import { type ApiRoute, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
 import { inSlices } from '../scheduling/slices.ts';
@@ -6,6 +7,14 @@ import { viewNetwork } from './network.ts';
 import { buildShell } from './shell.ts';
 
 const searchOf = (query: URLSearchParams): string => (query.get('q') ?? '').trim().toLowerCase();
+
+function viewRunbooks(wanted: string | null): object {
+  const all = loadRunbooks();
+  return {
+    runbooks:
+      wanted === null ? all.map(({ code, summary }) => ({ code, summary })) : all.filter(({ code }) => code === wanted),
+  };
+}
 
 export function pageRoutes({ assessment }: Sources): ApiRoute[] {
   let built: Reply | undefined;
@@ -23,5 +32,6 @@ export function pageRoutes({ assessment }: Sources): ApiRoute[] {
       handle: async ({ query }) => json(await inSlices(viewNetwork(assessment(), searchOf(query)))),
     },
     { method: 'GET', path: '/api/v1/hosts', handle: ({ query }) => json(viewHosts(assessment(), searchOf(query))) },
+    { method: 'GET', path: '/api/v1/runbooks', handle: ({ query }) => json(viewRunbooks(query.get('code'))) },
   ];
 }

@@ -1,12 +1,17 @@
 // The lines above the findings: first the verdict, then the answers, then what the verdict rests on.
+
 import { groupBy } from '../../core/basics/collections.ts';
 import { plain } from '../../core/basics/text.ts';
 import { count, list } from '../../core/basics/words.ts';
 import { type Answer, askedHeadline, type Status, verdictOf } from '../../core/report/answer.ts';
+import { networkLine } from '../../core/report/network-line.ts';
 import type { Report } from '../../core/report/report.ts';
 import { hanging, type Paint, type Style } from './terminal.ts';
 
-export type Headed = Pick<Report, 'generatedAt' | 'status' | 'agents' | 'findings' | 'asked' | 'checked' | 'doubts'>;
+export type Headed = Pick<
+  Report,
+  'generatedAt' | 'status' | 'agents' | 'findings' | 'asked' | 'checked' | 'doubts' | 'network'
+>;
 
 const MAX_ANSWER_LINES = 20;
 const WORST_FIRST: readonly Status[] = ['degraded', 'unknown', 'healthy'];
@@ -56,6 +61,10 @@ export function headLines(report: Headed, paint: Paint): string[] {
     asked.length > 0
       ? [paint(plain(askedHeadline(status, asked)), 'bold', MARKS[verdict][1]), ...answerLines(asked, paint), '']
       : [];
-  const basis = [...(checked ? [checked] : []), ...doubts].flatMap((line) => hanging('', line));
+  const basis = [
+    ...(checked ? [checked] : []),
+    ...doubts,
+    ...(report.network ? [networkLine(report.network)] : []),
+  ].flatMap((line) => hanging('', line));
   return [...answers, `${cluster}: ${factsOf(report)}`, ...basis];
 }

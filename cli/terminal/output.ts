@@ -1,5 +1,7 @@
 // Reports as people and scripts read them. All text may come from a cluster or a file, so none is trusted.
+
 import { Option } from 'commander';
+import { command, shownCommands } from '../../core/basics/shell.ts';
 import { plain, plainJson } from '../../core/basics/text.ts';
 import { duration, list } from '../../core/basics/words.ts';
 import { type Status, verdictOf } from '../../core/report/answer.ts';
@@ -37,8 +39,14 @@ const CLOSING_COMMAND = /^(.*:) ((?:whydns|kubectl|cmctl) (?:(?!\. ).)*[^.])$/;
 
 /** A command that ends the fix gets an unbroken line of its own, so that it runs as pasted. */
 function fixLines(fix: string): string[] {
-  const [, advice, command] = CLOSING_COMMAND.exec(plain(fix, 2000)) ?? [];
-  return advice ? [...hanging('  Fix: ', advice), `         ${command}`] : hanging('  Fix: ', fix);
+  const [, advice, closing] = CLOSING_COMMAND.exec(plain(fix, 2000)) ?? [];
+  return advice ? [...hanging('  Fix: ', advice), `         ${closing}`] : hanging('  Fix: ', fix);
+}
+
+/** Never wrapped, so that each runs as pasted. One that ends the fix has its line already. */
+function commandLines({ commands, fix }: Finding): string[] {
+  const lines = shownCommands(commands).flatMap((each) => (fix.endsWith(`: ${each}`) ? [] : `    ${each}`));
+  return lines.length > 0 ? ['  Commands:', ...lines] : [];
 }
 
 export function findingLines(finding: Finding, generatedAt: string, paint: Paint = painter()): string[] {
@@ -53,8 +61,10 @@ export function findingLines(finding: Finding, generatedAt: string, paint: Paint
     ...(muted ? hanging('  ', `Muted${muted.until ? ` until ${muted.until}` : ''}: ${muted.reason}`) : []),
     ...finding.evidence.flatMap((line) => hanging('  - ', line)),
     ...fixLines(finding.fix).map((line) => paint(line, 'bold')),
-    ...hanging('  ', [namespace && `namespace ${namespace}`, when, finding.runbook].filter(Boolean).join(', ')).map(
-      (line) => paint(line, 'dim'),
+    ...commandLines(finding),
+    `  Runbook: ${command`whydns runbook ${code}`}`,
+    ...hanging('  ', [namespace && `namespace ${namespace}`, when].filter(Boolean).join(', ')).map((line) =>
+      paint(line, 'dim'),
     ),
   ];
 }

@@ -25,6 +25,10 @@ const REPORT = z.object({
     }),
   ).optional(),
   agents: z.object({ expected: z.number(), reporting: z.number() }),
+  network: z
+    .object({ plugin: z.string(), tunnel: z.string(), needs: z.string(), proxy: z.string(), proxyMode: z.string() })
+    .partial()
+    .optional(),
   findings: checkedList(
     z.object({
       id: z.string(),

@@ -32,3 +32,8 @@ export function command(template: TemplateStringsArray, ...values: (Value | Valu
 export function shownCommands(commands: readonly string[] = []): string[] {
   return [...new Set(commands)].filter((each) => plain(each) === each).slice(0, MAX_COMMANDS);
 }
+
+/** A fix that ends in a command, with no full stop to be pasted along. */
+export function endingIn(advice: string, last: string): { fix: string; commands: string[] } {
+  return { fix: `${advice}: ${last}`, commands: [last] };
+}

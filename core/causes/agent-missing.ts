@@ -1,4 +1,5 @@
 import { distinct, groupBy } from '../basics/collections.ts';
+import { command, endingIn } from '../basics/shell.ts';
 import { count, duration, list } from '../basics/words.ts';
 import { agentId } from '../cluster/origin.ts';
 import { excused, type Failure, pending, present, read, type Scene } from '../readings/index.ts';
@@ -48,7 +49,12 @@ export const agentMissing: Cause = {
         nodes,
         summary: `${count(missing.length, 'whydns agent does', 'whydns agents do')} not report, so ${list(nodes)} ${nodes.length === 1 ? 'is' : 'are'} not fully checked.`,
         evidence: missing.slice(0, QUOTED).map(describe),
-        fix: `See why with: kubectl -n ${scene.inventory.namespace} ${missing[0]?.pod ? `describe pod ${missing[0].pod.name}, and its logs` : 'describe daemonset'}.`,
+        ...endingIn(
+          'See why with',
+          missing[0]?.pod
+            ? command`kubectl -n ${scene.inventory.namespace} describe pod ${missing[0].pod.name}`
+            : command`kubectl -n ${scene.inventory.namespace} describe daemonset`,
+        ),
       }),
     ];
   },

@@ -7,7 +7,7 @@ const NODES_EXAMINED = 12;
 const SYSCTLS = { IPv4: 'net.bridge.bridge-nf-call-iptables', IPv6: 'net.bridge.bridge-nf-call-ip6tables' } as const;
 
 const fixFor = (where: string): string =>
-  `Run on ${where}: modprobe br_netfilter; sysctl -w ${SYSCTLS.IPv4}=1 ${SYSCTLS.IPv6}=1. Make both last, in /etc/modules-load.d and /etc/sysctl.d.`;
+  `Run "modprobe br_netfilter; sysctl -w ${SYSCTLS.IPv4}=1 ${SYSCTLS.IPv6}=1" as root on ${where}. Make both last, in /etc/modules-load.d and /etc/sysctl.d.`;
 
 /** On a node with no replica, DNS works although other Services fail. There only the setting can show the fault. */
 function oddNodes(scene: Scene): (Reading & { node: string })[] {

@@ -1,3 +1,4 @@
+import { command, endingIn } from '../basics/shell.ts';
 import { present } from '../readings/index.ts';
 import type { Cause } from '../reasoning/index.ts';
 
@@ -11,7 +12,10 @@ export const configInvalid: Cause = {
       severity: 'warning',
       summary: `whydns's config was rejected, and the last good one stays in force: ${configProblems[0]}.`,
       evidence: configProblems,
-      fix: `Correct config.yaml with: kubectl -n ${inventory.namespace} edit configmap whydns-config, or where it is generated. Lines count from the start of config.yaml.`,
+      ...endingIn(
+        'Lines count from the start of config.yaml. Correct it where it is generated, or with',
+        command`kubectl -n ${inventory.namespace} edit configmap whydns-config`,
+      ),
     });
   },
 };

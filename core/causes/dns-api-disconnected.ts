@@ -1,5 +1,6 @@
 import { distinct } from '../basics/collections.ts';
 import { isUnder } from '../basics/names.ts';
+import { command } from '../basics/shell.ts';
 import { list } from '../basics/words.ts';
 import { connectProbe, type DnsProbe, type LookupProbe, server } from '../kinds/index.ts';
 import type { Scene } from '../readings/index.ts';
@@ -20,10 +21,10 @@ function passesOn(scene: Scene, { server: replica, name }: DnsProbe): boolean {
 }
 
 function fixFor(scene: Scene, pod: string | undefined): string {
-  const log = `Read the reason with: kubectl -n ${scene.topology.dns.service?.namespace} logs ${pod}.`;
+  const log = `Read the log with: ${command`kubectl -n ${scene.topology.dns.service?.namespace} logs ${pod}`}`;
   if (scene.inventory.staleSince !== undefined)
     return `whydns cannot read the API either, so restore the API server first. ${log}`;
-  return `${log} If it says "forbidden", let the DNS pods' service account list and watch Services, Namespaces and EndpointSlices. Otherwise check its token, any NetworkPolicy on the DNS pods, and the kubernetes plugin's endpoint.`;
+  return `If the DNS pod's log says "forbidden", let the DNS pods' service account list and watch Services, Namespaces and EndpointSlices. Otherwise check its token, any NetworkPolicy on the DNS pods, and the kubernetes plugin's endpoint. ${log}`;
 }
 
 export const dnsApiDisconnected: Cause = {

@@ -1,4 +1,5 @@
 import { isLoopback } from '../basics/names.ts';
+import { command } from '../basics/shell.ts';
 import { list } from '../basics/words.ts';
 import type { DnsPod, ServiceInfo } from '../cluster/inventory.ts';
 import { isBad, pending, present, read, type Scene } from '../readings/index.ts';
@@ -59,11 +60,14 @@ function explain(scene: Scene, service: ServiceInfo, pods: DnsPod[]): Why {
   if (flaw) {
     return {
       reason: `its pods exit as they start, and in their Corefile ${flaw}`,
-      fix: `Correct that line in the DNS pods' ConfigMap. The exact error is in: kubectl -n ${namespace} logs ${pods[0]?.name}.`,
+      fix: `Correct that line in the DNS pods' ConfigMap. The exact error is in: ${command`kubectl -n ${namespace} logs ${pods[0]?.name}`}`,
     };
   }
   const reason = pods.some(({ lastExit }) => lastExit) ? 'its pods keep exiting' : 'none of its pods is ready';
-  return { reason, fix: `Read why with: kubectl -n ${namespace} describe pod ${pods[0]?.name}, and its logs.` };
+  return {
+    reason,
+    fix: `Read why in the pod's log, and with: ${command`kubectl -n ${namespace} describe pod ${pods[0]?.name}`}`,
+  };
 }
 
 const describePod = ({ name, ready, problem, lastExit }: DnsPod): string =>

@@ -1,4 +1,5 @@
 import { distinct, groupBy } from '../basics/collections.ts';
+import { command, endingIn } from '../basics/shell.ts';
 import { list, share } from '../basics/words.ts';
 import { type DnsProbe, server } from '../kinds/index.ts';
 import type { Failure, Holds, Scene } from '../readings/index.ts';
@@ -56,16 +57,21 @@ export const dnsReplicaDown: Cause = {
     const verb = replicas.length === 1 ? 'is Ready but answers' : 'are Ready but answer';
     const pods = replicas.slice(0, PODS_NAMED).map(({ pod }) => pod ?? '');
     // Replicas seldom hang together, and new ones would meet the same rule or Corefile.
-    const fix =
+    const advice =
       replicas.length > 1 && replicas.length === all.length
-        ? `All replicas fail alike, so look first for a NetworkPolicy in ${service?.namespace} or a firewall rule on their DNS port, and for an acl or bind line in the Corefile. Only then replace one pod, to see whether that helps.`
-        : `Replace it: kubectl -n ${service?.namespace} delete pod ${pods.join(' ')}. If the new pod is deaf too, look for a firewall rule or NetworkPolicy on its DNS port.`;
+        ? {
+            fix: `All replicas fail alike, so look first for a NetworkPolicy in ${service?.namespace} or a firewall rule on their DNS port, and for an acl or bind line in the Corefile. Only then replace one pod, to see whether that helps.`,
+          }
+        : endingIn(
+            'Replace it. If the new pod is deaf too, look for a firewall rule or NetworkPolicy on its DNS port. To replace it, run',
+            command`kubectl -n ${service?.namespace} delete pod ${pods}`,
+          );
     const found = present(lostAt(down), {
       severity: 'critical',
       nodes: distinct(replicas.map(({ node }) => node)).sort(),
       summary: `DNS ${list(replicas.map(server))} ${verb} nobody, so ${share(replicas.length / all.length)} cluster DNS lookups fail.`,
       evidence: down.flatMap((each) => each.evidence()),
-      fix,
+      ...advice,
     });
     return [...waiting, ...found];
   },

@@ -1,5 +1,6 @@
 import { distinct, groupBy } from '../basics/collections.ts';
 import { isUnder } from '../basics/names.ts';
+import { command, endingIn } from '../basics/shell.ts';
 import { duration, list } from '../basics/words.ts';
 import { type DnsProbe, type DnsServer, dnsProbe, faultWords, isNoReply, recordsOf, server } from '../kinds/index.ts';
 import { type Failure, isBad, isGood, isUnknown, pending, present, read, type Scene } from '../readings/index.ts';
@@ -89,9 +90,15 @@ export const dnsReplicaStale: Cause = {
         ...stale.slice(0, QUOTED).map((reply) => describe(scene, reply)),
         right[0] && `answered rightly by ${list(right)}`,
       ]),
-      fix: mayReplace
-        ? `Read its log for errors in reaching the API server, then replace it: kubectl -n ${namespace} delete pod ${pods.join(' ')}.`
-        : `Read why with: kubectl -n ${namespace} logs ${pods[0]}. Restore its rights or its way to the API server, or correct the Corefile. Do not replace the pods before that, since new ones may get no names at all.`,
+      ...(mayReplace
+        ? endingIn(
+            'Read its log for errors in reaching the API server, then replace it',
+            command`kubectl -n ${namespace} delete pod ${pods}`,
+          )
+        : endingIn(
+            'Restore its rights or its way to the API server, or correct the Corefile. Do not replace the pods before that, since new ones may get no names at all. Read why with',
+            command`kubectl -n ${namespace} logs ${pods[0]}`,
+          )),
     });
   },
 };

@@ -2,6 +2,7 @@ import { distinct } from '../basics/collections.ts';
 import { type Failure, isBad, isGood, isUnknown, read } from '../readings/index.ts';
 import type { Cause, FilterProof } from '../reasoning/index.ts';
 import { cutEvidence, describeNodes, dnsImpact, forwardFilter, judgeCut } from '../reasoning/index.ts';
+import { pluginName, pluginState } from '../reasoning/network-advice.ts';
 
 const SYSCTLS = { IPv4: 'net.ipv4.ip_forward', IPv6: 'net.ipv6.conf.all.forwarding' } as const;
 const IPTABLES = { IPv4: 'iptables', IPv6: 'ip6tables' } as const;
@@ -63,10 +64,10 @@ export const forwardingOff: Cause = {
           ]),
           fix: distinct([
             off
-              ? `Run on ${off}: sysctl -w ${sysctl}=1. Then find what turned it off, often a hardening profile or a file in /etc/sysctl.d.`
+              ? `Run "sysctl -w ${sysctl}=1" as root on ${off}. Then find what turned it off, often a hardening profile or a file in /etc/sysctl.d.`
               : undefined,
             dropping
-              ? `Run on ${dropping}: ${iptables} -S FORWARD; nft list ruleset. If the forward policy or a rule drops, accept the pods' range there, and find what set it, often Docker, ufw or firewalld. If nothing drops, check the network plugin's pod there.`
+              ? `Run "${iptables} -S FORWARD; nft list ruleset" as root on ${dropping}. If the forward policy or a rule drops, accept the pods' range there, and find what set it, often Docker, ufw or firewalld. If nothing drops, check ${pluginName(scene.inventory)}'s pod there. ${pluginState(scene.inventory, side.nodes.filter(isFiltered))}`
               : undefined,
           ]).join(' '),
         };

@@ -20,7 +20,7 @@ const FIX_BY_ERROR: [RegExp, (where: string) => string][] = [
   [
     /x509|tls: /i,
     (where) =>
-      `Renew the serving certificate of the kubelet on ${where}. If the kubelets request their own, approve the pending requests that kubectl get csr lists.`,
+      `Renew the serving certificate of the kubelet on ${where}. If the kubelets request their own, approve the pending requests that "kubectl get csr" lists.`,
   ],
   [
     /Authorization error|Unauthorized|Forbidden/i,

@@ -1,6 +1,7 @@
 import { distinct, least } from '../basics/collections.ts';
 import { anyHolds, bad, type Failure, isBad, read } from '../readings/index.ts';
 import { type Cause, judgeCut, ownPairs } from '../reasoning/index.ts';
+import { mtuAdvice } from '../reasoning/network-advice.ts';
 
 const PAIRS_SEARCHED = 2;
 
@@ -42,7 +43,7 @@ export const mtuBlackhole: Cause = {
             limits.find(({ bytes }) => bytes === limit)?.line(),
             cut.note,
           ]),
-          fix: `Set the network plugin's MTU to ${limit} or less and restart the pods, or raise the MTU of the path at ${where} by ${mtu - limit} bytes.`,
+          fix: `Raise the MTU of the path at ${where} by ${mtu - limit} bytes, or set the network plugin's MTU to ${limit} or less and restart the pods. ${mtuAdvice(scene.inventory)}`,
         };
       },
     });

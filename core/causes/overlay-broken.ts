@@ -22,18 +22,18 @@ import {
   type Side,
   unlessUnheard,
 } from '../reasoning/index.ts';
+import { pluginState, tunnelAdvice } from '../reasoning/network-advice.ts';
 import { type Member, memberAt, NETWORKS } from '../topology/topology.ts';
 import { tunnelFaults } from '../topology/tunnels.ts';
 
 const TUNNELS_QUOTED = 3;
 const MACS_EXAMINED = 12;
-const USUAL_PORTS = 'often UDP 8472, 4789 or 6081, or IP protocol 4';
 
 const LAYER_UNKNOWN =
   ' With no host agents, whydns cannot tell whether the overlay, a node or the network between the nodes is at fault.';
 
 const fixForAnyLayer = (where: string): string =>
-  `Check that the other nodes reach ${where} at all. If they do, check the network plugin's pod there, the routes to the pods, IP forwarding, the FORWARD chain, and that the overlay's traffic is allowed (${USUAL_PORTS}).`;
+  `Check that the other nodes reach ${where} at all. If they do, check the routes to the pods, IP forwarding and the FORWARD chain.`;
 
 const addressSetting = (annotation: string): string =>
   annotation.startsWith('flannel')
@@ -96,12 +96,16 @@ export const overlayBroken: Cause = {
             ...macs.slice(0, TUNNELS_QUOTED).map((mac) => mac.line()),
             ...sideEffects(scene, side, claims),
           ]),
-          fix:
-            macFix ||
-            (hostsUnseen && fixForAnyLayer(where)) ||
-            (tunnel
-              ? `Make the network plugin on ${where} use an address that is the node's alone and that the other nodes reach (${addressSetting(tunnel.annotation)}), and restart its pod there. If the address is as intended, allow the overlay's traffic to and from it (${USUAL_PORTS}).`
-              : `Allow the overlay's traffic to and from ${where} (${USUAL_PORTS}), and check the network plugin's pod there.`),
+          fix: [
+            macFix || (hostsUnseen && fixForAnyLayer(where)),
+            !macFix &&
+              tunnel &&
+              `Make the network plugin on ${where} use an address that is the node's alone and that the other nodes reach (${addressSetting(tunnel.annotation)}), and restart its pod there. If the address is as intended, look at the tunnel's traffic.`,
+            !macFix && tunnelAdvice(scene.inventory, nodes, where),
+            pluginState(scene.inventory, nodes),
+          ]
+            .filter(Boolean)
+            .join(' '),
         });
       },
     }),

@@ -2,6 +2,7 @@ import { distinct } from '../basics/collections.ts';
 import { list } from '../basics/words.ts';
 import { anyOf, good, isBad, isGood, isUnknown, type Reading, read } from '../readings/index.ts';
 import { type Cause, crossing, cutEvidence, describeNodes, dnsImpact, judgeCut, ownPairs } from '../reasoning/index.ts';
+import { pluginName, pluginState, routeAdvice } from '../reasoning/network-advice.ts';
 
 const REFERENCES = 2;
 const QUOTED = 6;
@@ -47,7 +48,7 @@ export const podRouteMissing: Cause = {
             examined.find(isGood)?.line(),
             ...cutEvidence(scene, side),
           ]),
-          fix: `Read the log of the network plugin's pod on ${where}, then restart it so that it sets its routes again. If it uses BGP, check its sessions.`,
+          fix: `Read the log of ${pluginName(scene.inventory)}'s pod on ${where}, then restart it so that it sets its routes again.${routeAdvice(scene.inventory)} ${pluginState(scene.inventory, nodes)}`,
         };
       },
     });

@@ -3,6 +3,7 @@ import { count } from '../basics/words.ts';
 import { present, read, type Scene, type Verdict } from '../readings/index.ts';
 import { describeNodes } from '../reasoning/cause.ts';
 import { askingReplicas, type Cause, judgeNodes, losesAlone, lossLines } from '../reasoning/index.ts';
+import { proxyName, proxyState } from '../reasoning/network-advice.ts';
 import { stalledProxies } from '../reasoning/stalled-proxy.ts';
 
 // Other agents probe any further replicas, and dns-replica-down names one that is down.
@@ -21,7 +22,7 @@ function withStalledProxies(scene: Scene, byLoss: Verdict[]): Verdict[] {
     nodes,
     summary: `The Service proxy on ${where} has stopped following changes, so new and changed Services fail there.${found ? ` ${found.summary}` : ' Older ones still work.'}`,
     evidence: [...evidence, ...(found?.evidence ?? [])],
-    fix: `Read the log of kube-proxy on ${where}, then restart it there.`,
+    fix: `Read the log of ${proxyName(scene.inventory)} on ${where}, then restart it there. ${proxyState(scene.inventory, nodes)}`,
   });
   return [...merged, ...byLoss.filter((verdict) => verdict !== found), ...others];
 }
@@ -40,7 +41,8 @@ export const serviceProxyBroken: Cause = {
         .filter(({ probe }) => probe.transport === 'udp' && probe.server.address === serviceServer?.address),
       test: ({ probe }) => losesAlone(scene, probe, askingReplicas(scene, probe, REPLICAS_ASKED)),
       claims: (nodes) => [...read.lostOnTheWayToReplicas(scene, nodes), ...read.serviceConnects(scene, nodes)],
-      tell({ where, proofs }) {
+      tell({ where, failures, proofs }) {
+        const nodes = distinct(failures.map(({ probe }) => probe.node)).sort();
         const { howMany, own, controls } = lossLines(proofs);
         const some = replicas.length > REPLICAS_ASKED ? `${REPLICAS_ASKED} of ` : '';
         return {
@@ -50,7 +52,7 @@ export const serviceProxyBroken: Cause = {
             `fresh flows to ${serviceServer?.address}: ${own}`,
             `straight to ${some}its ${count(replicas.length, 'backend')}, from the same pods: ${controls}`,
           ],
-          fix: `Read the log of kube-proxy, or of what replaces it, on ${where}, then restart it. Other Services there are likely to fail too.`,
+          fix: `Read the log of ${proxyName(scene.inventory)} on ${where}, then restart it. Other Services there are likely to fail too. ${proxyState(scene.inventory, nodes)}`,
         };
       },
     });

@@ -1,3 +1,4 @@
+import { command } from '../basics/shell.ts';
 import { list } from '../basics/words.ts';
 import { allHold, bad, good, read } from '../readings/index.ts';
 import { type Cause, clusterNameOnSamePath, judgeNodes } from '../reasoning/index.ts';
@@ -25,7 +26,7 @@ export const udpFlowStale: Cause = {
             `the socket that used to work: ${read.tally(failures)}`,
             `fresh sockets, same pods and address: ${read.tally(proofs.map(({ fresh }) => fresh))}`,
           ],
-          fix: `The kernel still sends that flow to a backend that has gone. Run on ${where}: conntrack -D -p udp --orig-dst ${addresses[0]}. Then read kube-proxy's log for why it did not.`,
+          fix: `The kernel still sends that flow to a backend that has gone. Run "${command`conntrack -D -p udp --orig-dst ${addresses[0]}`}" as root on ${where}. Then read kube-proxy's log for why it did not.`,
         };
       },
     });

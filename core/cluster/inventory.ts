@@ -88,6 +88,8 @@ export interface DnsPod extends PodInfo {
   labels: Record<string, string>;
   /** From the ConfigMap that it mounts. */
   corefile?: string;
+  /** The name of that ConfigMap. */
+  corefileIn?: string;
   /** When that ConfigMap was last written. */
   corefileChangedAt?: number;
 }

@@ -1,5 +1,7 @@
 // The words of service-not-found.
+
 import { distinct } from '../basics/collections.ts';
+import { command } from '../basics/shell.ts';
 import { list } from '../basics/words.ts';
 import type { ServiceInfo } from '../cluster/inventory.ts';
 import type { Statement } from '../cluster/statement.ts';
@@ -73,6 +75,6 @@ export function podNameMissing({ hostname }: ServiceName, service: ServiceFacts,
     );
   return tell(
     ', because it selects no running pod with that hostname.',
-    `Correct the name, or see why there is no such pod: kubectl -n ${namespace} get pods,statefulsets`,
+    `Correct the name, or see why there is no such pod: ${command`kubectl -n ${namespace} get pods,statefulsets`}`,
   );
 }

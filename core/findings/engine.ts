@@ -1,6 +1,7 @@
 import { distinct } from '../basics/collections.ts';
 import { createMemo } from '../basics/memo.ts';
 import type { NotChecked, Statement } from '../cluster/statement.ts';
+import { commandsFor } from '../commands/usual.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Probe } from '../kinds/index.ts';
 import { rehearse, without } from '../readings/base/narrow.ts';
@@ -35,8 +36,9 @@ export interface Diagnosis {
   askedFor: number;
 }
 
-function concluded(cause: OrderedCause, verdict: Present): Conclusion {
-  return { ...verdict, cause, id: verdict.subject ? `${cause.code}/${verdict.subject}` : cause.code };
+function concluded(cause: OrderedCause, verdict: Present, { inventory }: Snapshot, topology: Topology): Conclusion {
+  const commands = commandsFor(cause.code, { inventory, topology, statement: verdict });
+  return { ...verdict, commands, cause, id: verdict.subject ? `${cause.code}/${verdict.subject}` : cause.code };
 }
 
 /** A pure function of its snapshot. `topology` follows from that, and is passed only to save work. */
@@ -61,7 +63,8 @@ export function diagnose(
     if (basis !== 'leftovers') rehearse(scene, (wider) => verdictsOf(cause, wider));
     const verdicts = holdBack(verdictsOf(cause, scene), basis);
     if (verdicts.length > 0) given.push({ cause, verdicts });
-    for (const verdict of verdicts) if (verdict.state === 'present') conclusions.push(concluded(cause, verdict));
+    for (const verdict of verdicts)
+      if (verdict.state === 'present') conclusions.push(concluded(cause, verdict, snapshot, topology));
   }
 
   const all = [...setAside, ...given.flatMap(({ verdicts }) => verdicts)];

@@ -2,7 +2,7 @@ import type { Statement } from '../cluster/statement.ts';
 import type { Chain } from './chain.ts';
 
 /** What is wrong at one link. Above info, it hides the links after it. */
-export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 'cachedForMs'> {
+export interface Break extends Pick<Statement, 'summary' | 'evidence' | 'fix' | 'commands' | 'cachedForMs'> {
   info?: boolean;
   /** Hosts with the same value share what is broken. By default it is the summary without the host's name. */
   sharedPart?: string;

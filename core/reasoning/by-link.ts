@@ -23,7 +23,7 @@ import type { Cause } from './cause.ts';
 const HOSTS_FOLLOWED_UP = 10;
 const HOSTS_WITH_OBJECTS = 10;
 
-export function hostStatement(host: HostInfo, { summary, evidence, fix, cachedForMs }: Break): Statement {
+export function hostStatement(host: HostInfo, { summary, evidence, fix, commands, cachedForMs }: Break): Statement {
   return {
     severity: 'warning',
     subject: host.name,
@@ -32,6 +32,7 @@ export function hostStatement(host: HostInfo, { summary, evidence, fix, cachedFo
     summary,
     evidence: [...evidence, ...contextLines(host)],
     fix,
+    commands,
     cachedForMs,
   };
 }
@@ -78,6 +79,7 @@ function sharedBreak(scene: Scene, crowd: read.Crowd): Verdict[] {
       ...example.evidence,
     ],
     fix: first.broken.fixForMany ?? `They probably share one cause, so start with one of them. ${example.fix}`,
+    commands: example.commands,
     cachedForMs: example.cachedForMs,
   });
 }

@@ -1,5 +1,7 @@
 // For a Corefile that does not load. The running replicas keep the old one, so no lookup shows it.
+
 import { distinct } from '../basics/collections.ts';
+import { command } from '../basics/shell.ts';
 import { list } from '../basics/words.ts';
 import { server } from '../kinds/index.ts';
 import { isBad, pending, present, read, remark, type Scene, type Verdict } from '../readings/index.ts';
@@ -47,6 +49,6 @@ export function judgeLoading(scene: Scene): Verdict[] {
       exiting[0] && `pod ${exiting[0].name} does not start: ${exiting[0].lastExit}`,
       flaw && `in the Corefile, ${flaw}`,
     ]),
-    fix: `Do not restart the DNS pods. Read the error with: kubectl -n ${namespace} logs ${pod}. Then correct the Corefile in its ConfigMap, or undo the last edit.`,
+    fix: `Do not restart the DNS pods. Correct the Corefile in its ConfigMap, or undo the last edit. Read the error with: ${command`kubectl -n ${namespace} logs ${pod}`}`,
   });
 }

@@ -1,5 +1,6 @@
 import { plain } from '../basics/text.ts';
 import { list } from '../basics/words.ts';
+import { networkLine } from './network-line.ts';
 import type { Finding, Report } from './report.ts';
 
 export function findingLines(finding: Finding): string[] {
@@ -12,6 +13,8 @@ export function findingLines(finding: Finding): string[] {
       : []),
     ...finding.evidence.map((line) => `  - ${line}`),
     `  Fix: ${finding.fix}`,
+    ...(finding.commands?.length ? ['  Commands:', ...finding.commands.map((each) => `    ${each}`)] : []),
+    `  Runbook: whydns runbook ${finding.code}`,
   ];
 }
 
@@ -20,6 +23,7 @@ export function reportText(report: Report): string {
   const lines = [
     `whydns report of ${generatedAt}: ${status}, ${agents.reporting} of ${agents.expected} agents reporting`,
     ...(checked ? [checked] : doubts),
+    ...(report.network ? [networkLine(report.network)] : []),
     ...findings.flatMap((finding) => ['', ...findingLines(finding)]),
     ...(notChecked.length > 0 ? ['', 'Not checked:'] : []),
     ...notChecked.map(({ check, reason, nodes, names }) => {

@@ -7,6 +7,7 @@ import type { OpenFinding } from '../findings/tracker.ts';
 import type { Area } from '../kinds/kind.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import { asksAnything, type SweepRequest } from '../plan/focus.ts';
+import { type NetworkProfile, profileOf } from '../topology/network.ts';
 import { type Answer, type Status, verdictOf } from './answer.ts';
 import { answersOf } from './asked.ts';
 import { checkedLine } from './checked.ts';
@@ -31,6 +32,8 @@ export interface Report {
   /** Why the status is unknown. */
   doubts?: string[];
   agents: { expected: number; reporting: number };
+  /** A report from an earlier release lacks it, and so does one that is about no cluster. */
+  network?: NetworkProfile;
   findings: Finding[];
   notChecked: NotChecked[];
   coverage: Record<Area, Coverage>;
@@ -102,6 +105,7 @@ export function buildReport(assessment: Assessment, request?: SweepRequest): Rep
     ...(asked && { verdict: verdictOf({ ...standing, asked }), asked }),
     ...standing,
     agents,
+    network: snapshot.inventory.namespace ? profileOf(snapshot.inventory) : undefined,
     findings,
     notChecked: notCheckedOf(assessment, coverage).map((each) => ({
       ...each,

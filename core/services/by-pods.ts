@@ -1,5 +1,7 @@
 // Why a Service has nothing ready behind it, from the pods of its namespace.
+
 import { distinct, groupBy } from '../basics/collections.ts';
+import { command } from '../basics/shell.ts';
 import { isTypo } from '../basics/typos.ts';
 import { count, list } from '../basics/words.ts';
 import type { ServiceFacts } from './facts.ts';
@@ -49,7 +51,7 @@ function noneMatches(service: Selecting, pods: KubePod[]): Words {
     return {
       summary: lead,
       evidence: [`the namespace ${namespace} has no running pod, and a Service selects only in its own namespace`],
-      fix: `${scaleUp}: kubectl -n ${namespace} get deployments,statefulsets,events`,
+      fix: `${scaleUp}: ${command`kubectl -n ${namespace} get deployments,statefulsets,events`}`,
     };
   const nearest = rated.filter(({ told }) => told === best.told).map(({ pod }) => podName(pod));
   const fact = `${list(nearest)}, ${nearest.length > 1 ? 'have' : 'has'} ${best.told}`;
@@ -59,7 +61,7 @@ function noneMatches(service: Selecting, pods: KubePod[]): Words {
     evidence: [`of the ${count(pods.length, 'pod')} in ${namespace}, the nearest, ${fact}`],
     fix: isNear
       ? `If those pods are meant, change ${list(best.differences.map(({ wanted }) => wanted))} in spec.selector of the Service ${labelOf(service)} to fit them, or change the labels in their pod template. ${scaleUp} instead.`
-      : `${scaleUp}: kubectl -n ${namespace} get deployments,statefulsets. Otherwise correct spec.selector of the Service ${labelOf(service)}.`,
+      : `${scaleUp}. Otherwise correct spec.selector of the Service ${labelOf(service)}. To list the workloads, run: ${command`kubectl -n ${namespace} get deployments,statefulsets`}`,
   };
 }
 
@@ -70,7 +72,7 @@ function noneReady(service: Selecting, matching: KubePod[]): Words {
   return {
     summary: `The Service ${labelOf(service)} has no ready endpoint, because ${which}: ${reason.replace(/\.$/, '')}.`,
     evidence: reasons.slice(0, MAX_REASONS).map(([why, pods]) => `${list(pods.map(podName))}: ${why}`),
-    fix: `Get the pods Ready. Their events say more: kubectl -n ${service.namespace} describe pod ${podName(example)}`,
+    fix: `Get the pods Ready. Their events say more: ${command`kubectl -n ${service.namespace} describe pod ${podName(example)}`}`,
   };
 }
 

@@ -1,5 +1,7 @@
 // Whether a Service has nothing ready behind it, and why.
+
 import { distinct } from '../basics/collections.ts';
+import { command } from '../basics/shell.ts';
 import { count, list } from '../basics/words.ts';
 import type { Endpoint } from '../cluster/inventory.ts';
 import type { Statement } from '../cluster/statement.ts';
@@ -54,12 +56,12 @@ function explainBySlices(service: ServiceFacts, port: ServicePortFacts | undefin
   const ready = usableEndpoints(service);
   if (port && ready.length > 0 && typeof port.targetPort === 'string')
     return portUnknownWords(service, port, `ready, but listed without that port: ${list(namesOf(ready))}`);
-  const listing = `kubectl -n ${namespace} get pods -l ${labelsText(selector)}`;
+  const listing = command`kubectl -n ${namespace} get pods -l ${labelsText(selector)}`;
   if (endpoints.length === 0 || ready.length > 0)
     return {
       summary: `The Service ${labelOf(service)} has no endpoints: no running pod matches its selector ${labelsText(selector)}.`,
       evidence: ['its EndpointSlices list no pod for it, ready or not'],
-      fix: `Run ${listing}. If that lists none, correct spec.selector of the Service, or scale its workload up. If it lists some, see why they have not started.`,
+      fix: `If no pod has those labels, correct spec.selector of the Service, or scale its workload up. If some do, see why they have not started. To list them, run: ${listing}`,
     };
   const leaving = endpoints.filter(({ terminating }) => terminating);
   const unready = endpoints.filter(({ terminating }) => !terminating);
@@ -69,7 +71,7 @@ function explainBySlices(service: ServiceFacts, port: ServicePortFacts | undefin
       unready.length > 0 ? `not Ready: ${list(namesOf(unready))}` : undefined,
       leaving.length > 0 ? `being deleted: ${list(namesOf(leaving))}` : undefined,
     ]),
-    fix: `Get the pods Ready. To see what holds them back, run ${listing}, and describe one.`,
+    fix: `Get the pods Ready. Describe one to see what holds them back. To list them, run: ${listing}`,
   };
 }
 

@@ -1,3 +1,4 @@
+import { command } from '../basics/shell.ts';
 import type { Statement } from '../cluster/statement.ts';
 import type { ServiceFacts } from './facts.ts';
 
@@ -21,6 +22,7 @@ export function aboutService(service: Pick<ServiceFacts, 'namespace' | 'name' | 
     severity: 'warning',
     subject: labelOf(service),
     tenant: { namespace, objects: [{ kind: 'Service', apiVersion: 'v1', namespace, name, uid }] },
+    commands: [command`kubectl -n ${namespace} get services,endpointslices,pods -o wide`],
     ...words,
   };
 }

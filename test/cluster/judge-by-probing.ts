@@ -8,6 +8,7 @@ import { record } from './record.ts';
 import { describe, differences, type Report, relevantFindings } from './report.ts';
 import type { Expectation, Scenario } from './scenario.ts';
 import type { Trial } from './trial.ts';
+import { tryCommands } from './try-commands.ts';
 import { notHealthy, watch } from './watch.ts';
 
 const OPEN_LIMIT_SECONDS = 30;
@@ -28,7 +29,7 @@ async function hold({ holdSeconds = 0, rollouts = [], failsProbes }: Scenario, e
 }
 
 /** Continuous probing must open the findings and clear them in time, and a sweep must agree. */
-export async function judgeByProbing({ scenario, outcome, records, act }: Trial): Promise<void> {
+export async function judgeByProbing({ scenario, outcome, roles, records, triesCommands, act }: Trial): Promise<void> {
   const { expected } = outcome;
   const watching = watch(expected);
   const agents = scenario.allAgentsReport ? AGENTS + 2 * (scenario.addedNodes ?? 0) : undefined;
@@ -59,10 +60,14 @@ export async function judgeByProbing({ scenario, outcome, records, act }: Trial)
   if (expected.length > 0) outcome.verdictSeconds = spentSeconds + verdict.seconds;
 
   await hold(scenario, expected);
-  await watching.until('verdict after the hold', OPEN_LIMIT_SECONDS, exact);
+  const held = await watching.until('verdict after the hold', OPEN_LIMIT_SECONDS, exact);
+  const findings = relevantFindings(held.report, expected);
+  if (scenario.fixSays && !scenario.fixSays.test(findings[0]?.fix ?? ''))
+    throw new Error(`the fix says: ${findings[0]?.fix}`);
   // Before the sweep, so that a recording holds what continuous probing saw.
   if (records) await record(scenario.name, expected, await watching.during(readEvidence()));
   if (!scenario.sweepFirst) await sweep();
+  if (triesCommands) await watching.during(tryCommands(findings, roles.faulty));
   if (scenario.commandRoute) await watching.during(checkCommand(scenario.commandRoute, expected));
 
   if (scenario.installs) {

@@ -4,7 +4,7 @@ import { IMAGES, type Image } from './deploy.ts';
 import type { Scenario } from './scenario.ts';
 
 export const USAGE =
-  'usage: npm run test:cluster -- [SCENARIO...] [--ci] [--shard I/N] [--list] [--record] [--reuse [--rebuild [agent|aggregator]]]';
+  'usage: npm run test:cluster -- [SCENARIO...] [--ci] [--shard I/N] [--list] [--record] [--commands] [--reuse [--rebuild [agent|aggregator]]]';
 
 export interface Options {
   scenarios: Scenario[];
@@ -12,6 +12,7 @@ export interface Options {
   byName: boolean;
   list: boolean;
   record: boolean;
+  commands: boolean;
   reuse: boolean;
   rebuild: Image[];
 }
@@ -34,7 +35,15 @@ export function parseOptions(args: string[]): Options {
   const { values, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { ci: flag, list: flag, record: flag, reuse: flag, rebuild: flag, shard: { type: 'string' } },
+    options: {
+      ci: flag,
+      list: flag,
+      record: flag,
+      commands: flag,
+      reuse: flag,
+      rebuild: flag,
+      shard: { type: 'string' },
+    },
   });
   if (values.rebuild && !values.reuse) throw new Error('--rebuild needs --reuse: a fresh lab always builds');
 
@@ -48,6 +57,7 @@ export function parseOptions(args: string[]): Options {
     byName: names.length > 0,
     list: values.list,
     record: values.record,
+    commands: values.commands,
     reuse: values.reuse,
     rebuild: values.rebuild && images.length === 0 ? [...IMAGES] : images,
   };

@@ -23,7 +23,10 @@ async function checkNoRestarts(before: Map<string, number>): Promise<void> {
 }
 
 /** Runs one scenario and leaves the cluster healed, whatever the outcome. */
-export async function runScenario(scenario: Scenario, options: { record: boolean }): Promise<Outcome> {
+export async function runScenario(
+  scenario: Scenario,
+  options: { record: boolean; commands?: boolean },
+): Promise<Outcome> {
   const outcome: Outcome = { scenario: scenario.name, expected: scenario.expect, found: [] };
   const { fault: caseName, hostGraceSeconds } = scenario;
   const failedToo = (what: string) => (cause: unknown) => {
@@ -47,7 +50,14 @@ export async function runScenario(scenario: Scenario, options: { record: boolean
       await fault(action, caseName, roles);
     };
     const judge = scenario.judge ?? (scenario.bySweep ? judgeBySweep : judgeByProbing);
-    await judge({ scenario, outcome, roles, records: options.record, act });
+    await judge({
+      scenario,
+      outcome,
+      roles,
+      records: options.record,
+      triesCommands: options.commands || scenario.triesCommands,
+      act,
+    });
     await checkNoRestarts(restarts);
   } catch (error) {
     if (error instanceof WrongReport) {

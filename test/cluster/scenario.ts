@@ -80,6 +80,10 @@ export interface Scenario {
   judge?(trial: Trial): Promise<void>;
   /** Why it cannot run here, if so. */
   whySkipped?(): Promise<string | undefined>;
+  /** What the fix of the first finding must say. */
+  fixSays?: RegExp;
+  /** Runs the findings' commands and their runbooks' steps even without `--commands`. */
+  triesCommands?: boolean;
   /** Part of the share that CI runs. */
   ci?: boolean;
   /** Runs only in CI or by name, as the short form of another. */

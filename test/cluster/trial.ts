@@ -7,6 +7,8 @@ export interface Trial {
   outcome: Outcome;
   roles: Roles;
   records: boolean;
+  /** Also run the findings' commands and their runbooks' steps. */
+  triesCommands?: boolean;
   /** Runs `stage`, `heal` or another function of the scenario's case. Does nothing where it has none. */
   act(action: string): Promise<void>;
 }

@@ -1,5 +1,7 @@
 // What to do about the reason that an issuance gives for failing.
+
 import type { CertificateInfo } from '../../cluster/certificate-info.ts';
+import { renewCommand } from '../../commands/builders.ts';
 import { dateOf } from '../../probes/certificate-flaws.ts';
 import { describeIssuerCommand } from './words.ts';
 
@@ -61,7 +63,7 @@ export function rateLimitOf(reasons: string[], now: number): string | undefined 
 function retryOf({ lastFailureAt, failedAttempts, issuing, namespace, name }: CertificateInfo): string {
   if (lastFailureAt === undefined || issuing?.holds) return '';
   const hours = Math.min(2 ** Math.max(0, failedAttempts - 1), MOST_BACKOFF_HOURS);
-  return ` cert-manager tries again at about ${dateOf(lastFailureAt + hours * HOUR_MS)}. To try sooner, run: cmctl renew -n ${namespace} ${name}`;
+  return ` cert-manager tries again at about ${dateOf(lastFailureAt + hours * HOUR_MS)}. To try sooner, run: ${renewCommand({ namespace, name })}`;
 }
 
 export function remedyFor(reasons: string[], certificate: CertificateInfo | undefined): string {

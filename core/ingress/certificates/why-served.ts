@@ -1,6 +1,8 @@
 // Why an address serves the wrong certificate, as far as the objects show it.
+
 import type { CertificateInfo } from '../../cluster/certificate-info.ts';
 import type { HostSource } from '../../cluster/host-info.ts';
+import { renewCommand } from '../../commands/builders.ts';
 import { TRUST_FIXES, type TrustFlaw } from '../../probes/certificate-flaws.ts';
 import type { Chain } from '../chain.ts';
 import { nameObject } from '../describe.ts';
@@ -31,7 +33,7 @@ function untrusted({ host }: Chain, source: HostSource, flaw: TrustFlaw, { visit
   if (flaw === 'staging' && certificate && isTheIssued(visit.tls?.certificate, certificate))
     return {
       why: `${nameObject(certificate)} names ${nameIssuer(certificate.issuer, certificate.namespace)}.`,
-      fix: `${TRUST_FIXES.staging} If the issuer already has that server, run: cmctl renew -n ${certificate.namespace} ${certificate.name}`,
+      fix: `${TRUST_FIXES.staging} If the issuer already has that server, run: ${renewCommand(certificate)}`,
     };
   return {
     why: source.tlsSecret && `${nameObject(source)} names the Secret ${secretNamespaceOf(source)}/${source.tlsSecret}.`,

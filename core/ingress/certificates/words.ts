@@ -1,5 +1,7 @@
 // The words that the findings about certificates share.
+
 import { distinct } from '../../basics/collections.ts';
+import { command } from '../../basics/shell.ts';
 import { count } from '../../basics/words.ts';
 import type { CertificateInfo, IssuerInfo } from '../../cluster/certificate-info.ts';
 import { dateOf } from '../../probes/certificate-flaws.ts';
@@ -37,10 +39,10 @@ export function nameIssuer({ kind, name, group }: IssuerInfo, namespace: string)
 }
 
 export function describeIssuerCommand({ kind, name, group }: IssuerInfo, namespace: string): string {
-  const place = kind === 'ClusterIssuer' ? '' : `-n ${namespace} `;
-  // No schema holds these to the syntax of names.
-  const words = [group ? `${kind}.${group}`.toLowerCase() : kind.toLowerCase(), name];
-  return `kubectl ${place}describe ${words.map((word) => (/^[a-z0-9][\w.-]*$/.test(word) ? word : 'NAME')).join(' ')}`;
+  const type = (group ? `${kind}.${group}` : kind).toLowerCase();
+  return kind === 'ClusterIssuer'
+    ? command`kubectl describe ${type} ${name}`
+    : command`kubectl -n ${namespace} describe ${type} ${name}`;
 }
 
 /** From the Certificate down to its Challenges. */

@@ -1,3 +1,4 @@
+import { renewCommand } from '../../commands/builders.ts';
 import { type Chain, failedWith } from '../chain.ts';
 import { attemptLines } from '../describe.ts';
 import type { Break, Link } from '../link.ts';
@@ -10,7 +11,7 @@ const EXEMPT = `Exempt ${CHALLENGE_PREFIX} from authentication, address allow-li
 /** cert-manager waits for an hour or more after a failure, whatever has been mended meanwhile. */
 function retryOf({ host: { acme } }: Chain): string {
   const certificate = acme?.caError && !acme.challenge ? acme.certificate : undefined;
-  return certificate ? ` Then retry at once with: cmctl renew -n ${certificate.namespace} ${certificate.name}` : '';
+  return certificate ? ` Then retry at once with: ${renewCommand(certificate)}` : '';
 }
 
 /** cert-manager and the CA come from other addresses than ours, so what they met counts even where we pass. */

@@ -1,3 +1,4 @@
+import { command, endingIn } from '../../basics/shell.ts';
 import { failedWith, passes, solverIsDown } from '../chain.ts';
 import { attemptLines, nameObject } from '../describe.ts';
 import type { Link } from '../link.ts';
@@ -13,7 +14,7 @@ export const acmeSolverUnrouted: Link = {
       return {
         summary: `${subject}: cert-manager has not presented it, so there is no solver.`,
         evidence: [`${nameObject(challenge)} is not presented`],
-        fix: `Read why with: kubectl -n ${challenge.namespace} describe challenge ${challenge.name}. Quotas and admission policies often refuse the solver's pod or Ingress.`,
+        fix: `Quotas and admission policies often refuse the solver's pod or Ingress. Read why with: ${command`kubectl -n ${challenge.namespace} describe challenge ${challenge.name}`}`,
       };
     }
     const attempt = failedWith(chain, 'unrouted', 'redirect');
@@ -26,7 +27,10 @@ export const acmeSolverUnrouted: Link = {
           `Service ${challenge.namespace}/${challenge.solver?.service} has no ready endpoint`,
           ...(shown ? attemptLines(chain, shown) : []),
         ],
-        fix: `See why with: kubectl -n ${challenge.namespace} describe pod -l acme.cert-manager.io/http01-solver=true.`,
+        ...endingIn(
+          'See why with',
+          command`kubectl -n ${challenge.namespace} describe pod -l acme.cert-manager.io/http01-solver=true`,
+        ),
       };
     }
     if (!attempt) return undefined;

@@ -1,5 +1,6 @@
 import type { CertificateInfo } from '../../cluster/certificate-info.ts';
 import { isFromHere } from '../../cluster/origin.ts';
+import { renewCommand } from '../../commands/builders.ts';
 import { certificateLines, dateOf } from '../../probes/certificate-flaws.ts';
 import { isNearItsEnd, lifetimeOf } from '../../probes/certificate-life.ts';
 import { expectedCertificate, secretNamespaceOf, visitsThatMatter } from '../certificates/served.ts';
@@ -24,7 +25,7 @@ function overdue(chain: Chain, certificate: CertificateInfo): Break | undefined 
     sharedPart: 'overdue',
     summary: `The certificate for ${host.name} ${endWords(notAfter, at)}. ${nameObject(certificate)} was due for renewal ${span(at - due)} ago, and none has begun.`,
     evidence: [...issuanceLines(certificate), `its renewal time was ${dateOf(due)}`],
-    fix: `Check that cert-manager's controller is running, and read its log. Then run: cmctl renew -n ${namespace} ${name}`,
+    fix: `Check that cert-manager's controller is running, and read its log. Then run: ${renewCommand({ namespace, name })}`,
   };
 }
 

@@ -1,4 +1,5 @@
 import { distinct } from '../../basics/collections.ts';
+import { command } from '../../basics/shell.ts';
 import type { Backend } from '../../cluster/host-routing.ts';
 import { type BackendTrouble, backendTroubles } from '../backend-trouble.ts';
 import { BACKEND_OVER_TLS, nameObject } from '../describe.ts';
@@ -10,7 +11,7 @@ const labelOf = ({ namespace, service }: Backend): string => `${namespace}/${ser
 /** With a path, it also sends a request, which shows a pod that speaks TLS or answers with an error. */
 function reachCommand({ namespace, service, port, servicePort }: Backend, path?: string): string {
   const target = `${service}:${servicePort ?? (typeof port === 'number' ? port : 80)}`;
-  return `whydns reach ${path ? `'http://${target}${path}'` : target} -n ${namespace}`;
+  return command`whydns reach ${path ? `http://${target}${path}` : target} -n ${namespace}`;
 }
 
 /** `summary` follows the sentence that gives the answer. */
@@ -72,6 +73,10 @@ export const ingressBackendDown: Link = {
         ...others.map(otherLine),
       ]),
       fix,
+      commands:
+        rule && backend
+          ? [reachCommand(backend, faultOf(backend) || rule.source.unresolved ? undefined : rule.path)]
+          : [],
     };
   },
 };

@@ -1,4 +1,5 @@
 import { distinct } from '../../basics/collections.ts';
+import { command } from '../../basics/shell.ts';
 import { list } from '../../basics/words.ts';
 import type { HostSource } from '../../cluster/host-info.ts';
 import type { Unadmitted } from '../../cluster/host-routing.ts';
@@ -8,7 +9,7 @@ import type { Break, Link } from '../link.ts';
 import { answersFor, type PageAnswer } from '../pages.ts';
 import { routerLeftOut } from '../traefik-router.ts';
 
-type Words = Pick<Break, 'summary' | 'evidence' | 'fix'>;
+type Words = Pick<Break, 'summary' | 'evidence' | 'fix' | 'commands'>;
 
 function leadsNowhere(chain: Chain): boolean {
   const { attempts, seen, outside } = chain;
@@ -54,9 +55,10 @@ function holds(chain: Chain, source: HostSource, doubt: Unadmitted, answers: Pag
 
 function classWords(source: HostSource, classes: string[], flaw: string): Words {
   const choice = classes.length === 1 ? classes[0] : 'CLASS';
-  const patch = `kubectl -n ${source.namespace} patch ingress ${source.name} -p '{"spec":{"ingressClassName":"${choice}"}}'`;
+  const patch = command`kubectl -n ${source.namespace} patch ingress ${source.name} -p ${JSON.stringify({ spec: { ingressClassName: choice } })}`;
   return {
     summary: flaw,
+    commands: classes.length === 1 ? [patch] : [],
     evidence: [
       classes.length > 0 ? `the cluster's IngressClasses: ${list(classes, 8)}` : 'the cluster has no IngressClass',
     ],
@@ -68,7 +70,7 @@ function classWords(source: HostSource, classes: string[], flaw: string): Words 
 }
 
 function wordsOf(source: HostSource, doubt: Unadmitted): Words {
-  const show = `kubectl -n ${source.namespace} describe ${source.kind.toLowerCase()} ${source.name}`;
+  const show = command`kubectl -n ${source.namespace} describe ${source.kind.toLowerCase()} ${source.name}`;
   const attach =
     "Correct the route's parentRefs and hostnames, or the hostname and allowedRoutes of the Gateway's listener.";
   switch (doubt.why) {
@@ -138,7 +140,7 @@ export const ingressNotAdmitted: Link = {
       const doubt = source.unadmitted;
       const answers = doubt ? answersFor(chain, source) : [];
       if (!doubt || !holds(chain, source, doubt, answers)) continue;
-      const { summary, evidence, fix } = wordsOf(source, doubt);
+      const { summary, evidence, fix, commands } = wordsOf(source, doubt);
       // Which of the two is served depends on the controller.
       const isClash = doubt.why === 'host-taken' && doubt.path !== undefined;
       return {
@@ -150,6 +152,7 @@ export const ingressNotAdmitted: Link = {
           ...answers.flatMap(({ lines }) => lines),
         ]),
         fix,
+        commands,
       };
     }
     return chain.host.sources.map((source) => routerLeftOut(chain, source)).find(Boolean);

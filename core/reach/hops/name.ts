@@ -1,4 +1,5 @@
 // Does the name lead anywhere for this caller?
+import { command } from '../../basics/shell.ts';
 import { list } from '../../basics/words.ts';
 import type { Explanation } from '../../explain/explanation.ts';
 import { NAME_CODES } from '../../explain/name-findings.ts';
@@ -29,7 +30,7 @@ function unresolved(measurement: Measurement, lookup: Explanation, summary: stri
       ...troubled.map((query) => `${query.type} ${query.name} at ${query.server}: ${query.attempts.at(-1)?.outcome}`),
       ...notes,
     ],
-    fix: `Check the spelling, and the name's DNS record. To see each query, run whydns explain ${name} for the same pod.`,
+    fix: `Check the spelling, and the name's DNS record. To see each query, run "${command`whydns explain ${name}`}" for the same pod.`,
   };
   return oneOffFinding('target-unreachable', statement, measurement);
 }

@@ -10,7 +10,23 @@ export const NETWORK: Scenario[] = [
     faultyNode: 'with-dns',
     expect: OVERLAY_CUT,
     allAgentsReport: true,
+    triesCommands: true,
     ci: true,
+  },
+  {
+    name: 'overlay-cut-flannel',
+    fault: 'overlay-cut-flannel',
+    expect: OVERLAY_CUT,
+    fixSays:
+      /^flannel's VXLAN needs UDP 8472 into node(\d) \(192\.168\.77\.1\1\)\. .* on node\1, kube-system\/kube-flannel-ds-\w+, is Ready\.$/,
+    triesCommands: true,
+  },
+  {
+    name: 'overlay-cut-flannel-apart',
+    fault: 'overlay-cut-flannel-apart',
+    expect: OVERLAY_CUT,
+    fixSays: /^flannel's VXLAN needs UDP 8472 into node.* 3 of flannel's 3 pods are Ready\./,
+    triesCommands: true,
   },
   {
     name: 'overlay-cut-at-aggregator',

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Finding } from '../../../../core/report/report.ts';
+import { Runbook } from './runbook.tsx';
 
 /** A finding's evidence and fix, with the children above them. */
 export function FindingBody({ finding, children }: { finding: Finding; children: ComponentChildren }): VNode {
@@ -18,11 +19,12 @@ export function FindingBody({ finding, children }: { finding: Finding; children:
         <div class="fix">
           <h3>Fix</h3>
           <p>{finding.fix}</p>
-          <p class="quiet">
-            Runbook: <code>{finding.runbook}</code>
-          </p>
+          {finding.commands?.map((each) => (
+            <pre>{each}</pre>
+          ))}
         </div>
       </div>
+      <Runbook code={finding.code} />
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { networkLine } from '../../../../core/report/network-line.ts';
 import type { Report } from '../../../../core/report/report.ts';
 import { count, number } from '../parts/format.ts';
 import { Mark } from '../parts/marks.tsx';
@@ -34,6 +35,7 @@ export function Status({ headline, report }: { headline: Headline; report?: Repo
           </p>
         )}
         <p class="quiet">{report && <Facts report={report} />}</p>
+        {report?.network && <p class="quiet">{networkLine(report.network)}</p>}
       </div>
     </div>
   );
