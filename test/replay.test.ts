@@ -25,6 +25,10 @@ test.each(RECORDINGS)('%s gives exactly its findings', (name) => {
     undecided: diagnosis.undecided.some(({ state }) => state === 'bad'),
   });
   expect(differences(report, recording.expect)).toEqual([]);
+  for (const { fix, commands } of report.findings) {
+    expect(fix).not.toMatch(/: (kubectl|cmctl|whydns|sysctl|conntrack|iptables) (?:(?!\. ).)*\.( |$)/);
+    expect(commands.filter((each) => /\bNAME\b|undefined|\.$/.test(each))).toEqual([]);
+  }
 });
 
 test('a forwarding loop is named from the upstream of the pods that exit', () => {

@@ -22,7 +22,7 @@ export const conntrackFull: Cause = {
         nodes,
         summary: `The connection-tracking table is full on ${list(nodes)}, so the kernel drops new connections and DNS queries there.`,
         evidence: full.slice(0, QUOTED).map((table) => table.line()),
-        fix: 'Raise nf_conntrack_max (kube-proxy sets it from conntrack.maxPerCore), and find what opens so many flows with: conntrack -L.',
+        fix: 'Raise nf_conntrack_max (kube-proxy sets it from conntrack.maxPerCore), and find what opens so many flows by running "conntrack -L" as root on the node.',
       }),
     ];
   },

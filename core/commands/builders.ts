@@ -16,11 +16,11 @@ export type Builder = (context: Context) => string[];
 
 const OBJECTS_DESCRIBED = 3;
 
-/** Of the first node that a finding blames. `whydns check` blames this machine, which is no Node. */
+/** Of the first node that a finding blames. */
 function onNode(build: (node: string, context: Context) => string[]): Builder {
   return (context) => {
     const [node] = context.statement.nodes ?? [];
-    return node && context.inventory.nodes.some(({ name }) => name === node) ? build(node, context) : [];
+    return node ? build(node, context) : [];
   };
 }
 

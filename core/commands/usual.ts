@@ -1,4 +1,5 @@
 // The commands that follow from a finding's code and from what it blames. A cause adds those that only it can know.
+import { THIS_MACHINE } from '../cluster/origin.ts';
 import * as build from './builders.ts';
 
 const POD_NETWORK = [build.pluginLog, build.sweepNode];
@@ -63,6 +64,8 @@ const BY_CODE: Record<string, build.Builder[]> = {
 };
 
 export function commandsFor(code: string, context: build.Context): string[] {
+  // `whydns check` has no cluster for kubectl to ask.
+  if (context.inventory.aggregatorNode === THIS_MACHINE.node) return [];
   const builders = [build.describeObjects, ...(BY_CODE[code] ?? []), build.advisedRenewal];
   return [...builders.flatMap((builder) => builder(context)), ...(context.statement.commands ?? [])];
 }

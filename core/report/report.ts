@@ -105,7 +105,7 @@ export function buildReport(assessment: Assessment, request?: SweepRequest): Rep
     ...(asked && { verdict: verdictOf({ ...standing, asked }), asked }),
     ...standing,
     agents,
-    network: snapshot.inventory.namespace ? profileOf(snapshot.inventory) : undefined,
+    network: snapshot.inventory.aggregatorNode === THIS_MACHINE.node ? undefined : profileOf(snapshot.inventory),
     findings,
     notChecked: notCheckedOf(assessment, coverage).map((each) => ({
       ...each,

@@ -16,6 +16,9 @@ test('a fault appears with its evidence and fix, a sweep ends, and once healed i
   await expectText(page, '#findings .finding[open]', /Critical\s+overlay-broken.*node2.*Evidence\s+\w.*Fix\s+\w/s);
   await expectText(page, '#nodes .node', /node2\s+blamed/);
   await photograph(page, 'page', false);
+  await expectText(page, '#findings .finding[open] .fix', /whydns sweep --node node2/);
+  await page.click('#findings .finding[open] .runbook summary');
+  await expectText(page, '#findings .finding[open] .runbook', /Confirm it by hand.*nft list ruleset.*Fix it/s);
   await page.click('#start-sweep button');
   await expectText(page, '#sweep-result', /\d+ probes, at /);
   await page.click('#dismiss-sweep');

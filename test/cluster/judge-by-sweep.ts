@@ -3,6 +3,7 @@ import { AGENTS } from './lab.ts';
 import { record } from './record.ts';
 import { describe, differences, relevantFindings } from './report.ts';
 import type { Trial } from './trial.ts';
+import { tryCommands } from './try-commands.ts';
 import { watch } from './watch.ts';
 
 /** Outlasts what cluster DNS keeps of the world's zones, whose TTL is 5 s. */
@@ -11,7 +12,7 @@ const CACHE_SECONDS = 10;
 const AFTERMATH_SECONDS = 2;
 
 /** Sweeps must name the fault at once, while continuous probing waits out its grace in silence. */
-export async function judgeBySweep({ scenario, outcome, records, act }: Trial): Promise<void> {
+export async function judgeBySweep({ scenario, outcome, roles, records, triesCommands, act }: Trial): Promise<void> {
   const { names, discoverySeconds = 0, steps = [] } = scenario.bySweep ?? {};
   const { expected } = outcome;
   const { during, hold } = watch([]);
@@ -30,6 +31,7 @@ export async function judgeBySweep({ scenario, outcome, records, act }: Trial): 
   outcome.sweepSeconds = seconds;
   outcome.found = relevantFindings(report, expected).map(describe);
   if (records) await record(scenario.name, expected, report.evidence);
+  if (triesCommands) await during(tryCommands(relevantFindings(report, expected), roles.faulty));
   await stayHealthy(AFTERMATH_SECONDS);
 
   if (scenario.repairs) {

@@ -1,6 +1,7 @@
 // What a reader would put in place of a runbook's words in capitals, on the IPv4 lab.
-import type { Finding } from '../../core/report/finding.ts';
+
 import { NODES, pods } from './lab.ts';
+import type { Finding } from './report.ts';
 
 const addressOf = (node: string) => `192.168.77.1${node.at(-1)}`;
 

@@ -8,6 +8,10 @@ export interface Finding {
   nodes: string[];
   names: string[];
   families?: Family[];
+  namespace?: string;
+  objects?: { kind: string; name: string }[];
+  fix?: string;
+  commands?: string[];
 }
 
 export interface Report {

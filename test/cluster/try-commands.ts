@@ -2,9 +2,9 @@
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Finding } from '../../core/report/finding.ts';
 import { ROOT, run } from './lab.ts';
 import { placeholdersFor } from './placeholders.ts';
+import type { Finding } from './report.ts';
 import { fill, stepsOf } from './runbook-steps.ts';
 
 // Many steps wait for a reply that the fault withholds. A mistake in a command shows well before this.
@@ -20,7 +20,7 @@ const WHYDNS = `whydns() { "${process.execPath}" "${join(ROOT, 'dist/cli/whydns.
 let built: Promise<string> | undefined;
 
 function paste(place: string[], script: string, seconds: number): Promise<{ code: unknown; stderr: string }> {
-  const args = [...place, 'timeout', String(seconds), 'bash', '-c', `${WHYDNS}\n${script}`];
+  const args = [...place, 'timeout', String(seconds), 'bash', '--norc', '-c', `${WHYDNS}\n${script}`];
   return new Promise((resolve) => {
     const child = execFile(join(ROOT, 'test/lab/lab'), args, { maxBuffer: 64 << 20 }, (error, _, stderr) =>
       resolve({ code: error?.code ?? 0, stderr: stderr.trim() }),
@@ -42,7 +42,7 @@ async function tryOwn(command: string): Promise<string[]> {
 async function tryFinding(finding: Finding, faulty: string): Promise<string[]> {
   const values = await placeholdersFor(finding, faulty);
   const places = { own: ['on', 'cp'], host: ['on', values.NODE], pod: ['pod', 'whydns', values.AGENT_POD ?? ''] };
-  const steps = stepsOf(readFileSync(join(ROOT, finding.runbook), 'utf8')).map((step) => ({
+  const steps = stepsOf(readFileSync(join(ROOT, `docs/causes/${finding.code}.md`), 'utf8')).map((step) => ({
     ...step,
     ...fill(step.script, values),
   }));
@@ -55,7 +55,7 @@ async function tryFinding(finding: Finding, faulty: string): Promise<string[]> {
       // An object that the fault has removed is what some steps are meant to show.
       const isMistake =
         code === 126 || code === 127 || MISTAKE.test(stderr.replace(/^Error from server \(NotFound\).*/gm, ''));
-      return isMistake ? [`${finding.runbook}: ${script}: ${stderr}`] : [];
+      return isMistake ? [`runbook ${finding.code}: ${script}: ${stderr}`] : [];
     }),
   ]);
   console.log(

@@ -60,6 +60,7 @@ async function expectWorking(bin) {
     expect(JSON.parse(stdout).status).toBe('healthy');
     expect(asked).toContain(NAME);
   }
+  expect((await run(folder, join(bin, 'whydns'), 'runbook', 'overlay-broken')).stdout).toContain('## Fix it');
   // This loads the pieces that `check` does not.
   await expect(run(folder, join(bin, 'whydns'), 'status', '--kubeconfig', 'absent')).rejects.toMatchObject({
     code: 2,

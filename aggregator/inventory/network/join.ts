@@ -1,14 +1,13 @@
 import type { NetworkFacts, NetworkSetting, NetworkWorkload } from '../../../core/cluster/network-facts.ts';
-import type { DnsCandidate } from '../dns-pods.ts';
 import type { Collection } from '../objects/collection.ts';
 import { derive, keepIfSame } from '../objects/unchanged.ts';
-import { joinWorkloads } from './workloads.ts';
+import { joinWorkloads, type NetworkPodRecord } from './workloads.ts';
 
 export interface NetworkSources {
   daemonSets: Collection<NetworkWorkload>[];
   settings: Collection<NetworkSetting>[];
   /** By namespace. */
-  pods: Map<string, Collection<DnsCandidate>>;
+  pods: Map<string, Collection<{ network?: NetworkPodRecord }>>;
 }
 
 /** What cannot be read is left out without a gap, since it only makes a fix less specific. */
