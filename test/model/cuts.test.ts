@@ -20,7 +20,7 @@ slowTest('a node with forwarding off and one with a firewall each get their own 
   const faults = [forwardingOff('n5'), forwardPolicyDrops('n2')];
   const { findings } = await play({ nodes: 8, faults, expect: [{ code: 'forwarding-off', nodes: ['n2', 'n5'] }] });
   expect(findings[0].summary).toContain('IP forwarding is off on n5, and a firewall on n2 drops');
-  expect(findings[0].fix).toMatch(/n5: sysctl.*n2: iptables/);
+  expect(findings[0].fix).toMatch(/"sysctl .*" as root on n5.*"iptables .*" as root on n2/);
 });
 
 slowTest('a cut overlay beside a blocked API is no forward policy', async () => {
