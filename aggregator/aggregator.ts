@@ -13,6 +13,9 @@ import { createFleet } from './fleet/fleet.ts';
 import { startFleetServer } from './fleet/server.ts';
 import { startHttpServer } from './http/server.ts';
 import { createLiveWorld } from './live/live-world.ts';
+import { createAddresses } from './notify/addresses.ts';
+import { createNotifier, type NotifySettings } from './notify/notifier.ts';
+import { createWebhook } from './notify/webhook.ts';
 import { createMetrics } from './outputs/metrics.ts';
 import { createPublisher } from './outputs/publisher.ts';
 import { createReplanner } from './scheduling/replanner.ts';
@@ -29,6 +32,7 @@ export interface AggregatorOptions {
   httpPort: number;
   /** Then anything on the node can reach it over loopback, so that no longer stands for a port-forward. */
   onHostNetwork?: boolean;
+  notify?: NotifySettings;
 }
 
 export interface Aggregator {
@@ -52,6 +56,19 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   const publisher = createPublisher(cluster, log);
   const settings = createLiveSettings(options.settings, cluster.config, publisher.restored.config, log);
   const metrics = createMetrics();
+  const notifier =
+    options.notify &&
+    createNotifier({
+      settings: options.notify,
+      webhook: createWebhook(
+        options.notify.urlFile,
+        createAddresses(() => cluster.inventory().services),
+      ),
+      restored: publisher.restored,
+      counts: metrics.deliveries,
+      log,
+      now,
+    });
   const store = createEvidenceStore(metrics.observe);
   store.precedents = publisher.restored.precedents ?? {};
   const fleet = createFleet({ log, now, onOutcome: store.record });
@@ -117,7 +134,15 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     for (const _ of distribute(plan, assessment.snapshot, cluster.credentials().directory)) await yieldToIo();
     if (stopped) return;
     grpc.refreshCertificate();
-    publisher.publish({ assessment, changes, report, open: monitor.tracked, config: settings.lastGood() });
+    notifier?.update(assessment);
+    publisher.publish({
+      notified: notifier?.notified,
+      assessment,
+      changes,
+      report,
+      open: monitor.tracked,
+      config: settings.lastGood(),
+    });
     timer = setTimeout(
       tick,
       Math.max(Math.min(MAX_TICK_MS, roundMs / TICKS_PER_ROUND), assessment.topology.nodes.size * TICK_MS_PER_NODE),
@@ -133,6 +158,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       clearTimeout(timer);
       grpc.stop();
       http.stop();
+      notifier?.stop();
       await publisher.flush();
     },
   };

@@ -30,6 +30,7 @@ test.each([
   ['WHYDNS_GRPC_PORT', '8080'],
   ['WHYDNS_OUTSIDE_NAME', 'https://example.com'],
   ['WHYDNS_NODE_GRACE_SECONDS', '2m'],
+  ['WHYDNS_WEBHOOK_URL_FILE', 'https://hooks.example.com/a'],
   ['WHYDNS_LOG_LEVEL', 'loud'],
   ['WHYDNS_SECRET_NAME', 'whydns/mine'],
   ['WHYDNS_SECRET_NAME', 'whydns-keys'],

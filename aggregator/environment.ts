@@ -5,6 +5,8 @@ import { DEFAULT_SETTINGS, type Settings } from '../core/cluster/settings.ts';
 import { canonical } from './inventory/objects/wire.ts';
 import type { Location } from './kube/directory.ts';
 import { type ApiConfig, SERVICE_ACCOUNT_DIRECTORY } from './kube/in-cluster.ts';
+import { FORMATS, type Format as WebhookFormat } from './notify/message.ts';
+import type { NotifySettings } from './notify/notifier.ts';
 import { KEYS_SECRET } from './trust/keys.ts';
 
 const LOG_LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'];
@@ -31,6 +33,7 @@ export interface Environment {
   httpPort: number;
   settings: Settings;
   logLevel: string;
+  notify?: NotifySettings;
 }
 
 /** `parse` gives undefined for text that is not what is `expected`. */
@@ -97,6 +100,14 @@ const onOrOff: Format<string> = {
   expected: '"on" or "off"',
   parse: (text) => ['on', 'off'].find((it) => it === text.toLowerCase()),
 };
+const webhookFormat: Format<WebhookFormat> = {
+  expected: FORMATS.join(' or '),
+  parse: (text) => FORMATS.find((it) => it === text.toLowerCase()),
+};
+const clusterName: Format<string | null> = {
+  expected: `up to ${MAX_NAME_LENGTH} characters`,
+  parse: (text) => (text.length <= MAX_NAME_LENGTH ? text : undefined),
+};
 const logLevel: Format<string> = {
   expected: `one of ${LOG_LEVELS.join(', ')}`,
   parse: (text) => LOG_LEVELS.find((it) => it === text.toLowerCase()),
@@ -115,6 +126,10 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
   const httpPort = read('WHYDNS_HTTP_PORT', port, 8080);
   if (grpcPort === httpPort) throw new Error(`WHYDNS_GRPC_PORT and WHYDNS_HTTP_PORT must differ, but are ${grpcPort}.`);
   const graceSeconds = integer(0, MAX_GRACE_SECONDS);
+  const urlFile = env.WHYDNS_WEBHOOK_URL_FILE?.trim();
+  // The value is not quoted, since it may be the secret URL itself.
+  if (urlFile && !urlFile.startsWith('/'))
+    throw new Error('WHYDNS_WEBHOOK_URL_FILE must be the absolute path of a file that holds the URL.');
   return {
     api: {
       host: read('KUBERNETES_SERVICE_HOST', apiHost),
@@ -148,6 +163,13 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
       allowedRedirectRanges: read('WHYDNS_ALLOWED_REDIRECT_RANGES', ranges, []),
     },
     logLevel: read('WHYDNS_LOG_LEVEL', logLevel, 'info'),
+    notify: urlFile
+      ? {
+          urlFile,
+          format: read('WHYDNS_WEBHOOK_FORMAT', webhookFormat, 'slack'),
+          clusterName: read('WHYDNS_CLUSTER_NAME', clusterName, null) ?? undefined,
+        }
+      : undefined,
   };
 }
 

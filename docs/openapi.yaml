@@ -263,6 +263,7 @@ components:
             proxy: { type: string, examples: [kube-proxy] }
             proxyMode: { type: string, examples: [iptables] }
         findings: { type: array, items: { $ref: "#/components/schemas/Finding" } }
+        dnsReplicas: { type: array, maxItems: 50, items: { $ref: "#/components/schemas/ReplicaLoad" } }
         notChecked:
           type: array
           items:
@@ -281,6 +282,17 @@ components:
             required: [planned, checked, oldestSeconds]
             properties: { planned: { type: integer }, checked: { type: integer }, oldestSeconds: { type: integer } }
         evidence: { $ref: "#/components/schemas/Evidence" }
+    ReplicaLoad:
+      type: object
+      required: [name, address]
+      properties:
+        name: { type: string }
+        address: { type: string }
+        node: { type: string }
+        queriesPerSecond: { type: number }
+        errorsPerSecond: { type: number }
+        share: { type: number, description: "Of all replicas' queries, while all of them are known" }
+        notChecked: { type: string, description: Why its load is not known }
     Answer:
       type: object
       required: [kind, name, status, summary, findings]
@@ -615,6 +627,10 @@ components:
               address: { type: string }
               node: { type: string }
               health: { $ref: "#/components/schemas/Health" }
+              queriesPerSecond: { type: number }
+              errorsPerSecond: { type: number }
+              share: { type: number, description: "Of all replicas' queries, while all of them are known" }
+              notChecked: { type: string, description: Why its load is not known }
               askers: { $ref: "#/components/schemas/Tally" }
     Node:
       type: object

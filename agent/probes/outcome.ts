@@ -3,6 +3,7 @@ import {
   type HostResult,
   type HttpResult,
   type Inspection,
+  type Load,
   Reason,
   type Reload,
   type TlsResult,
@@ -33,6 +34,7 @@ export interface Outcome {
   httpStatus?: number;
   connected?: boolean;
   reload?: Reload;
+  load?: Load;
   tls?: TlsResult;
   http?: HttpResult;
 }

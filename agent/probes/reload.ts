@@ -1,5 +1,6 @@
 import { get, type IncomingMessage } from 'node:http';
 import { Reason, type ReloadProbe } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { addToTotals, type Totals } from './load-history.ts';
 import { failureOf, malformed, type Outcome, type Prober } from './outcome.ts';
 import { createReloadHistory, type ReloadCounts } from './reload-history.ts';
 
@@ -11,8 +12,14 @@ const TRIED = /^coredns_reload_version_info\{.{0,64}value="(\w{1,128})"/m;
 // Metrics come sorted by name, so nothing of CoreDNS's own follows those of the Go runtime.
 const PAST_COREDNS = /^go_/m;
 
+interface Counts {
+  reloads?: ReloadCounts;
+  totals?: Totals;
+}
+
 /** Keeps no more than one line between chunks. */
-async function readCounts(response: IncomingMessage): Promise<ReloadCounts | undefined> {
+async function readCounts(response: IncomingMessage): Promise<Counts> {
+  const totals: Totals = {};
   let failed: string | undefined;
   let tried: string | undefined;
   let partial = '';
@@ -20,26 +27,37 @@ async function readCounts(response: IncomingMessage): Promise<ReloadCounts | und
   for await (const chunk of response.setEncoding('latin1')) {
     const text = partial + chunk;
     const end = text.lastIndexOf('\n') + 1;
-    const lines = text.slice(0, end);
+    // Dropping long lines bounds the work of the patterns.
+    const lines = text
+      .slice(0, end)
+      .split('\n')
+      .filter((line) => line.length <= MAX_LINE_LENGTH && !line.includes('_bucket{'))
+      .join('\n');
     partial = text.slice(end, end + MAX_LINE_LENGTH);
     failed ??= FAILED.exec(lines)?.[1];
     tried ??= TRIED.exec(lines)?.[1];
+    addToTotals(totals, lines);
     bytes += chunk.length;
-    if (bytes > MAX_BYTES || (failed && PAST_COREDNS.test(lines))) break;
+    if (bytes > MAX_BYTES || ((failed || totals.queries) && PAST_COREDNS.test(lines))) break;
   }
-  return failed === undefined ? undefined : { failed: Number(failed), tried: tried ?? '' };
+  return {
+    reloads: failed === undefined ? undefined : { failed: Number(failed), tried: tried ?? '' },
+    // The totals of a page that was cut short would be too low.
+    totals: totals.queries === undefined || bytes > MAX_BYTES ? undefined : totals,
+  };
 }
 
-/** The path is fixed and only a verdict is reported, so this cannot be used to read anything else. */
+/** The path is fixed and only a verdict and a few sums are reported, so this cannot be used to read anything else. */
 export const probeReload: Prober<ReloadProbe> = async (_spec, { dialer, target, expiry, self }) => {
   const history = self?.reloads ?? createReloadHistory();
-  const outcomeOf = (counts: ReloadCounts | undefined): Outcome => ({
+  const outcomeOf = ({ reloads, totals }: Counts): Outcome => ({
     reason: Reason.ANSWERED,
-    reload: counts && history(target.address, counts, performance.now()),
+    reload: reloads && history(target.address, reloads, performance.now()),
+    load: totals && self?.loads(target.address, totals, performance.now()),
   });
   try {
     const socket = dialer.connectTcp(target);
-    const counts = await new Promise<ReloadCounts | Outcome | undefined>((resolve) => {
+    const counts = await new Promise<Counts | Outcome>((resolve) => {
       const fail = (error: NodeJS.ErrnoException): void =>
         resolve(error.code?.startsWith('HPE_') ? malformed('not an HTTP response') : failureOf(error));
       socket.on('error', fail);
@@ -50,7 +68,7 @@ export const probeReload: Prober<ReloadProbe> = async (_spec, { dialer, target, 
       );
       expiry.then(resolve);
     }).finally(() => socket.destroy());
-    return counts && 'reason' in counts ? counts : outcomeOf(counts);
+    return 'reason' in counts ? counts : outcomeOf(counts);
   } catch (error) {
     return failureOf(error);
   }

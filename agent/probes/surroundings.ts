@@ -4,6 +4,7 @@ import type { Dialer } from '../basics/dialer.ts';
 import { IDENTITY_BYTES } from '../basics/echo-format.ts';
 import type { ReadKernelFile } from '../kernel/files.ts';
 import { createLastingSockets, type LastingSockets } from './lasting-sockets.ts';
+import { createLoadHistory, type LoadHistory } from './load-history.ts';
 import { createReloadHistory, type ReloadHistory } from './reload-history.ts';
 import { createRouteMtus, type RouteMtus } from './route-mtus.ts';
 
@@ -14,6 +15,7 @@ export interface Surroundings {
   lastingSockets: LastingSockets;
   readKernelFile: ReadKernelFile;
   reloads: ReloadHistory;
+  loads: LoadHistory;
   routeMtus: RouteMtus;
 }
 
@@ -31,6 +33,7 @@ export function createSurroundings(options: {
     lastingSockets: createLastingSockets(dialer),
     readKernelFile,
     reloads: createReloadHistory(),
+    loads: createLoadHistory(),
     routeMtus: createRouteMtus(dialer, readKernelFile),
   };
 }

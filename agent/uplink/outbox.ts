@@ -103,7 +103,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     const probeId = probe.id;
     const rttUs = uint32(run.rttUs);
     // A host's steps may have failed though the run was answered, so it is always sent in full.
-    const mayRepeat = origin === 'plan' && run.reason === Reason.ANSWERED && !run.host && !run.runs;
+    const mayRepeat = origin === 'plan' && run.reason === Reason.ANSWERED && !run.host && !run.runs && !run.load;
     const answer = mayRepeat ? fingerprint(probe, run) : undefined;
     if (answer !== undefined && answer === lastAnswers.get(probeId)) {
       const batch = reserve(ENTRY_BYTES, () => true);

@@ -6,8 +6,10 @@ import type { Assessment } from '../../core/loop/monitor.ts';
 import type { Probe } from '../../core/probes/probe.ts';
 import type { Finding, Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
+import type { DeliveryCounts } from '../notify/outbox.ts';
 import { inSlices } from '../scheduling/slices.ts';
 import { certificateEnds, MAX_CERTIFICATES } from './certificate-ends.ts';
+import { registerDeliveryMetrics } from './delivery-metrics.ts';
 import { tallyHosts } from './host-tally.ts';
 import { renderNodeMetrics } from './node-metrics.ts';
 import { registerRunMetrics } from './run-metrics.ts';
@@ -18,6 +20,7 @@ const MAX_SERIES_PER_FINDING = 100;
 
 export interface Metrics {
   contentType: string;
+  deliveries: DeliveryCounts;
   observe(probe: Probe, sample: Sample): void;
   scrape(assessment: Assessment, report: Report): Promise<string>;
 }
@@ -65,6 +68,10 @@ export function createMetrics(): Metrics {
   const expected = gauge('agents_expected', 'Agents that should report.');
   const reporting = gauge('agents_reporting', 'Agents that report.');
   const replicas = gauge('dns_replicas', 'Ready replicas of cluster DNS.');
+  const ofReplica = ['replica', 'node'];
+  const queries = gauge('dns_replica_queries_per_second', "A DNS replica's load, by its own metrics.", ...ofReplica);
+  const errors = gauge('dns_replica_errors_per_second', 'Its SERVFAIL, REFUSED and rejected queries.', ...ofReplica);
+  const balance = gauge('dns_replica_load_ratio', "Its share of all replicas' queries.", ...ofReplica);
   const hosts = gauge('hosts', 'Ingress hosts, by the first broken link in their last probe.', 'state');
   const challenges = gauge('acme_challenges', 'Hosts with a live HTTP-01 challenge.', 'state');
   const acmeHosts = gauge('acme_hosts', 'Hosts that ask for an ACME certificate.', 'certificate');
@@ -105,6 +112,7 @@ export function createMetrics(): Metrics {
 
   return {
     contentType: registry.contentType,
+    deliveries: registerDeliveryMetrics(registry),
     observe,
     async scrape(assessment, report) {
       // First, so that no other scrape can come between the setting of the gauges and their reading.
@@ -124,6 +132,12 @@ export function createMetrics(): Metrics {
       expected.set(report.agents.expected);
       reporting.set(report.agents.reporting);
       replicas.set(topology.dns.replicas.length);
+      for (const { name, node = '', queriesPerSecond, errorsPerSecond, share } of report.dnsReplicas ?? []) {
+        const labels = { replica: name, node };
+        if (queriesPerSecond !== undefined) queries.set(labels, queriesPerSecond);
+        if (errorsPerSecond !== undefined) errors.set(labels, errorsPerSecond);
+        if (share !== undefined) balance.set(labels, share);
+      }
       setHosts(assessment);
       setCertificates(assessment);
       for (const [area, { planned, checked, oldestSeconds }] of Object.entries(report.coverage)) {

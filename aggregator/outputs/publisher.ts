@@ -22,6 +22,7 @@ export interface Publication {
   report(): Report;
   open(): Tracked[];
   config: string;
+  notified?(): string[];
 }
 
 export interface Publisher {
@@ -58,7 +59,7 @@ export function createPublisher(
   let hasNews = false;
   let saving: Promise<void> | undefined;
 
-  async function save({ report, open, config, assessment }: Publication): Promise<void> {
+  async function save({ report, open, config, assessment, notified }: Publication): Promise<void> {
     const { now, inventory, precedents } = assessment.snapshot;
     const { status, agents, findings } = report();
     const gist = JSON.stringify([
@@ -67,12 +68,15 @@ export function createPublisher(
       config,
       precedents,
       recent[0]?.until,
+      notified?.(),
       findings.map(({ id, nodes, severity }) => [id, nodes, severity]),
     ]);
     // Until the cluster has been read, the copy from before the restart says more.
     if (!inventory.loaded || (gist === saved.gist && now - saved.at < REFRESH_MS)) return;
     const state =
-      decoded === 'newer' ? undefined : { [STATE_KEY]: encodeState({ open: open(), recent, config, precedents }) };
+      decoded === 'newer'
+        ? undefined
+        : { [STATE_KEY]: encodeState({ open: open(), recent, config, precedents, notified: notified?.() }) };
     if (await cluster.saveReport({ ...reportData(report()), ...state })) saved = { gist, at: now };
   }
 

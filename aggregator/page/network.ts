@@ -3,6 +3,7 @@ import { addTo } from '../../core/basics/collections.ts';
 import { type Steps, visit } from '../../core/basics/steps.ts';
 import type { NodeInfo } from '../../core/cluster/inventory.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
+import { type ReplicaLoad, replicaLoads } from '../../core/report/dns-load.ts';
 import { NETWORKS, silentNetworks, type Topology } from '../../core/topology/topology.ts';
 import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
 import { type Path, type PathKind, pathsOf } from './paths.ts';
@@ -24,10 +25,7 @@ export interface NodeView {
   paths: Path[];
 }
 
-export interface ReplicaView {
-  name: string;
-  address: string;
-  node?: string;
+export interface ReplicaView extends ReplicaLoad {
   health: Health;
   /** Of the nodes that ask it. */
   askers: Tally;
@@ -104,9 +102,9 @@ export function* viewNetwork(assessment: Assessment, search = ''): Steps<Network
     .filter(({ name }) => name.includes(search))
     .sort((a, b) => +(b.name === search) - +(a.name === search) || byUrgency(a, b));
 
-  const replicas = topology.dns.replicas.map(({ pod, address, node }) => {
-    const askers = tallyOf(asking.get(pod ?? address) ?? []);
-    return { name: pod ?? address, address, node, health: overall(askers), askers };
+  const replicas = replicaLoads(assessment).map((replica) => {
+    const askers = tallyOf(asking.get(replica.name) ?? []);
+    return { ...replica, health: overall(askers), askers };
   });
   return {
     tally: tallyOf(nodes),

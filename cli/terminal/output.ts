@@ -6,6 +6,7 @@ import { plain, plainJson } from '../../core/basics/text.ts';
 import { duration, list } from '../../core/basics/words.ts';
 import { type Status, verdictOf } from '../../core/report/answer.ts';
 import type { Finding, Report } from '../../core/report/report.ts';
+import { dnsLoadLines } from './dns-load.ts';
 import { EXIT, type ExitCode } from './exit.ts';
 import { type Headed, headLines } from './headline.ts';
 import { hanging, type Paint, painter, type Style } from './terminal.ts';
@@ -14,7 +15,7 @@ export interface OutputOptions {
   output: 'text' | 'json';
 }
 
-export type Printable = Headed & Pick<Report, 'notChecked'>;
+export type Printable = Headed & Pick<Report, 'dnsReplicas' | 'notChecked'>;
 
 const COLOURS: Record<Finding['severity'], Style> = {
   critical: 'red',
@@ -104,6 +105,7 @@ export function printReport(report: Printable, { output }: OutputOptions, lead?:
   const lines = [
     ...(lead?.lines ?? headLines(report, paint)),
     ...findings.flatMap((it) => ['', ...(briefLine(it, paint) ?? findingLines(it, report.generatedAt, paint))]),
+    ...dnsLoadLines(report.asked ? [] : report.dnsReplicas, paint),
     ...notCheckedLines(report.notChecked, paint),
   ];
   process.stdout.write(`${lines.join('\n')}\n`);

@@ -152,7 +152,7 @@ function judgeOutsideNames(scene: Scene): Verdict[] {
 
 export const dnsConfigBroken: Cause = {
   code: 'dns-config-broken',
-  after: ['overlay-broken', 'mtu-blackhole', 'dns-no-endpoints'],
+  after: ['overlay-broken', 'mtu-blackhole', 'dns-no-endpoints', 'dns-overloaded'],
   diagnose(scene) {
     const all = [...judgeClusterNames(scene), ...judgeOutsideNames(scene), ...judgeLoading(scene)];
     const found = all.filter((verdict) => verdict.state === 'present');

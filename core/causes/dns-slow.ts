@@ -80,6 +80,8 @@ export const dnsSlow: Cause = {
   holdRounds: 3,
   diagnose(scene) {
     if (isStandalone(scene.topology)) return [];
+    // An overloaded replica is slow as well, and has a finding of its own.
+    if (read.overloads(scene).some(isBad)) return [];
     const direct = read.paces(scene, 'cluster', (probe) => probe.transport === 'udp' && isDirect(probe));
     if (hasAny(direct.unknown)) return awaited();
     if (hasAny(direct.bad)) return slowReplicas(scene, direct);

@@ -1,4 +1,4 @@
-// Did a DNS replica load the Corefile that it was last given?
+// Did a DNS replica load the Corefile that it was last given, and how busy is it? Its metrics tell both.
 import { agentId, type Origin } from '../cluster/origin.ts';
 import { type DnsServer, idOf, type ReloadProbe } from '../probes/probe.ts';
 import { server } from '../probes/words.ts';
@@ -34,7 +34,7 @@ export const reload: Kind<ReloadProbe> = {
   mayOverlap: () => false,
   bursts: undefined,
 
-  describe: ({ replica }) => `the count of failed reloads at ${server(replica)}`,
+  describe: ({ replica }) => `the metrics of ${server(replica)}`,
   check: () => undefined,
   areas: { reload: undefined },
 };

@@ -4,7 +4,7 @@ import { dnsProbe } from '../kinds/dns.ts';
 import { reloadProbe } from '../kinds/reload.ts';
 import type { Group } from '../probes/groups.ts';
 import type { DnsProbe, DnsServer, Probe, Question, Transport } from '../probes/probe.ts';
-import { blockFor, forwardedZones, forwardFor, named, reloadMetricsPort } from '../topology/corefile-routes.ts';
+import { blockFor, forwardedZones, forwardFor, metricsPort, named } from '../topology/corefile-routes.ts';
 import { syntaxOf } from '../topology/corefile-syntax.ts';
 import { absentQuestion, takesRandomLabel } from '../topology/questions.ts';
 import { memberAt } from '../topology/topology.ts';
@@ -28,7 +28,7 @@ function ask(context: Context, replica: DnsServer, question: Question, transport
 /** The host agent asks, because no NetworkPolicy keeps a node from its own pods. */
 function reloadProbes({ inventory, topology }: Context, replica: DnsServer): Probe[] {
   const syntax = syntaxOf(inventory, replica);
-  const port = syntax && reloadMetricsPort(syntax);
+  const port = syntax && metricsPort(syntax);
   const asker = memberAt(topology, replica.node, 'host');
   return port && asker && (asker.state?.facts.probeLevel ?? 0) >= 2 ? [reloadProbe(asker, replica, port)] : [];
 }

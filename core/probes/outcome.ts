@@ -17,6 +17,18 @@ export interface Inspection {
   arrivedAgoMs?: number;
 }
 
+/** By how much a DNS replica's counters rose within a span. The schema documents each field. */
+export interface Load {
+  spanMs: number;
+  queries: number;
+  servfail: number;
+  refused: number;
+  rejected: number;
+  upstreamReplies: number;
+  upstreamSeconds: number;
+  failedHealthChecks: number;
+}
+
 /** What only some probes report. The schema documents each field. */
 export interface Particulars {
   burst?: { runs: number; lost: number };
@@ -28,6 +40,7 @@ export interface Particulars {
   httpStatus?: number;
   connected?: boolean;
   reload?: 'loaded' | 'failed' | 'unsure';
+  load?: Load;
   tls?: TlsResult;
   http?: HttpResult;
 }

@@ -10,6 +10,7 @@ export * from './names/egress.ts';
 export * from './names/ingress.ts';
 export * from './names/ingress-crowds.ts';
 export * from './names/latency.ts';
+export * from './names/load.ts';
 export * from './names/lookup-cost.ts';
 export * from './names/node-names.ts';
 export * from './names/reloads.ts';

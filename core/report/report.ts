@@ -12,6 +12,7 @@ import { type Answer, type Status, verdictOf } from './answer.ts';
 import { answersOf } from './asked.ts';
 import { checkedLine } from './checked.ts';
 import { type Coverage, coverageOf, notCheckedOf } from './coverage.ts';
+import { MAX_LOAD_ROWS, type ReplicaLoad, replicaLoads } from './dns-load.ts';
 import { doubtsOf } from './doubts.ts';
 import type { Finding } from './finding.ts';
 import { type Muted, muteOf } from './mutes.ts';
@@ -35,6 +36,8 @@ export interface Report {
   /** A report from an earlier release lacks it, and so does one that is about no cluster. */
   network?: NetworkProfile;
   findings: Finding[];
+  /** The busiest first. An older aggregator gives none. */
+  dnsReplicas?: ReplicaLoad[];
   notChecked: NotChecked[];
   coverage: Record<Area, Coverage>;
 }
@@ -107,6 +110,7 @@ export function buildReport(assessment: Assessment, request?: SweepRequest): Rep
     agents,
     network: snapshot.inventory.aggregatorNode === THIS_MACHINE.node ? undefined : profileOf(snapshot.inventory),
     findings,
+    dnsReplicas: replicaLoads(assessment).slice(0, MAX_LOAD_ROWS),
     notChecked: notCheckedOf(assessment, coverage).map((each) => ({
       ...each,
       check: plain(each.check),

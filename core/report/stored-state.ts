@@ -13,6 +13,7 @@ export const MAX_RECENT = 100;
 // With the report and the config beside them, within a ConfigMap's 1 MiB.
 const MAX_OPEN_BYTES = 200_000;
 const MAX_RECENT_BYTES = 150_000;
+const MAX_NOTIFIED_BYTES = 30_000;
 const MAX_LISTED = 100;
 const CLAIMS_SAVED = 5;
 
@@ -26,6 +27,8 @@ export interface State {
   recent: EndedFinding[];
   config: string;
   precedents?: Precedents;
+  /** The ids of the findings whose opening the webhook has been told of, and not yet their clearing. */
+  notified?: string[];
 }
 
 export const EMPTY_STATE: State = { open: [], recent: [], config: '' };
@@ -83,6 +86,7 @@ const stateSchema = z.object({
     z.looseObject({ ...statement, nodes: texts, names: texts, since: z.string(), until: z.string() }),
   ),
   config: z.string(),
+  notified: texts.optional(),
   precedents: z
     .object({ outsideNames: z.enum(['resolved', 'unforwarded']).optional(), nodesAnswer: z.boolean().optional() })
     .optional(),
@@ -103,7 +107,7 @@ export function shortenLists<T extends { nodes?: string[]; names?: string[] }>(i
 }
 
 /** Where not all fit, the cluster's findings are kept before tenants'. */
-export function encodeState({ open, recent, config, precedents }: State): string {
+export function encodeState({ open, recent, config, precedents, notified }: State): string {
   const kept = open
     .filter(({ finding }) => finding.severity !== 'info')
     .sort((a, b) => Number(a.finding.tenant !== undefined) - Number(b.finding.tenant !== undefined))
@@ -113,6 +117,7 @@ export function encodeState({ open, recent, config, precedents }: State): string
     }));
   const json = JSON.stringify({
     formatVersion: STATE_FORMAT_VERSION,
+    notified: notified && withinBytes(notified, MAX_NOTIFIED_BYTES),
     open: withinBytes(kept, MAX_OPEN_BYTES),
     recent: withinBytes(recent.map(shortenLists), MAX_RECENT_BYTES),
     config,

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { clusterNameFlaw, listenFlaw, loadFlaw, outsideNameFlaw } from './corefile-flaws.ts';
 import { outline } from './corefile-outline.ts';
-import { forwardedZones, reloadMetricsPort } from './corefile-routes.ts';
+import { forwardedZones, metricsPort } from './corefile-routes.ts';
 import { parseSyntax } from './corefile-syntax.ts';
 
 const USUAL = `.:53 {
@@ -59,7 +59,7 @@ describe.each([
   test('gives its forwarded zones and its metrics port', () => {
     const text = `${adding('forward Corp.Test. 192.0.2.1')}\nconsul:53 b.test:54 {\n forward . 192.0.2.2\n}`;
     expect([...forwardedZones(parseSyntax(saved(text)), 53).keys()]).toEqual(['corp.test', 'consul']);
-    expect(reloadMetricsPort(parseSyntax(saved(text)))).toBe(9153);
-    expect(reloadMetricsPort(parseSyntax(saved(USUAL.replace(' :9153', ''))))).toBeUndefined();
+    expect(metricsPort(parseSyntax(saved(text)))).toBe(9153);
+    expect(metricsPort(parseSyntax(saved(USUAL.replace(' :9153', ''))))).toBeUndefined();
   });
 });

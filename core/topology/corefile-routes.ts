@@ -58,9 +58,16 @@ export function forwardedZones(syntax: Syntax, port: number): Map<string, Entry>
   return zones;
 }
 
-/** Undefined where CoreDNS does not reload, or offers its metrics only inside its pod. */
-export function reloadMetricsPort({ blocks }: Syntax): number | undefined {
-  if (!blocks.some((block) => named(block, 'reload')[0])) return undefined;
+export const reloads = ({ blocks }: Syntax): boolean => blocks.some((block) => named(block, 'reload')[0]);
+
+/** The first max_concurrent of any forward line, as it is written. */
+export function concurrencyLimit({ blocks }: Syntax): string | undefined {
+  const forwards = blocks.flatMap((block) => named(block, 'forward'));
+  return forwards.flatMap((forward) => named(forward, 'max_concurrent'))[0]?.words[1];
+}
+
+/** Undefined where CoreDNS offers no metrics, or offers them only inside its pod. */
+export function metricsPort({ blocks }: Syntax): number | undefined {
   for (const { words } of blocks.flatMap((block) => named(block, 'prometheus'))) {
     const [, host = '', port] = /^\[?(.*?)\]?:(\d{1,5})$/.exec(words[1] ?? '') ?? [];
     if (Number(port) > 0 && Number(port) <= 0xffff && host !== 'localhost' && !isLoopback(host)) return Number(port);

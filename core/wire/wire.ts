@@ -90,11 +90,27 @@ function decodeInspection({ conntrack, route, ...rest }: pb.Inspection): Inspect
   };
 }
 
+function decodeLoad(load: pb.Load): Particulars['load'] {
+  const count = (value: number): number => Math.min(Math.max(0, value || 0), Number.MAX_SAFE_INTEGER);
+  if (load.spanMs === 0) return undefined;
+  return {
+    spanMs: load.spanMs,
+    queries: count(load.queries),
+    servfail: count(load.servfail),
+    refused: count(load.refused),
+    rejected: count(load.rejected),
+    upstreamReplies: count(load.upstreamReplies),
+    upstreamSeconds: count(load.upstreamSeconds),
+    failedHealthChecks: count(load.failedHealthChecks),
+  };
+}
+
 function decodeParticulars(result: pb.Result): Particulars | undefined {
   const { runs, lost, responder, replySource, largestPacketBytes, inspection, httpStatus, connected } = result;
   const { tls, http } = result;
   if (tls || http) return { tls: tls && decodeTls(tls), http: http && decodeHttp(http) };
-  if (result.reload) return { reload: RELOADS[result.reload] };
+  if (result.reload || result.load)
+    return { reload: RELOADS[result.reload], load: result.load && decodeLoad(result.load) };
   if (!runs && !responder && !replySource && !largestPacketBytes && !inspection && !httpStatus && !connected)
     return undefined;
   return {

@@ -20,7 +20,7 @@ import {
 } from './layout.ts';
 
 const DNS_LABELS = { 'k8s-app': 'kube-dns' };
-const COREFILE = `.:53 {\n  kubernetes ${CLUSTER_DOMAIN}\n  forward . /etc/resolv.conf\n}\n`;
+const COREFILE = `.:53 {\n  kubernetes ${CLUSTER_DOMAIN}\n  forward . /etc/resolv.conf\n  health {\n    lameduck 5s\n  }\n}\n`;
 
 export const uidOf = ({ name }: Pod): string => `uid-${name}`;
 

@@ -30,6 +30,16 @@ image:
 # A Secret of yours with api-token, and optionally ca.crt and ca.key. It is only read.
 existingSecret: ""
 
+# Tells a webhook when a finding opens and clears.
+notifications:
+  # A Secret of yours in whydns's namespace, and its key that holds the URL. Empty sends nothing.
+  secretName: ""
+  secretKey: url
+  # slack or json.
+  format: slack
+  # Named in each message, for a receiver that several clusters share.
+  clusterName: ""
+
 # The content of whydns-config, as keys or as text. While empty, the chart leaves that ConfigMap to you.
 config: {}
 

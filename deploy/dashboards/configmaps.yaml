@@ -1848,10 +1848,183 @@ data:
           "collapsed": false,
           "id": 10,
           "panels": [],
-          "title": "Outside names",
+          "title": "Load, by the replicas' own metrics",
           "gridPos": {
             "x": 0,
             "y": 33,
+            "h": 1,
+            "w": 24
+          }
+        },
+        {
+          "type": "timeseries",
+          "transparent": false,
+          "repeatDirection": "h",
+          "options": {
+            "legend": {
+              "displayMode": "list",
+              "placement": "bottom",
+              "showLegend": true,
+              "calcs": []
+            },
+            "tooltip": {
+              "mode": "multi",
+              "sort": "desc"
+            }
+          },
+          "fieldConfig": {
+            "defaults": {
+              "custom": {
+                "fillOpacity": 10
+              },
+              "unit": "ops",
+              "min": 0
+            },
+            "overrides": []
+          },
+          "title": "Queries a second",
+          "description": "A replica whose metrics cannot be read is missing.",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "$datasource"
+          },
+          "gridPos": {
+            "h": 8,
+            "w": 12,
+            "x": 0,
+            "y": 34
+          },
+          "targets": [
+            {
+              "expr": "max by (replica) (whydns_dns_replica_queries_per_second)",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "$datasource"
+              },
+              "refId": "A",
+              "range": true,
+              "instant": false,
+              "legendFormat": "{{replica}}"
+            }
+          ],
+          "id": 11
+        },
+        {
+          "type": "timeseries",
+          "transparent": false,
+          "repeatDirection": "h",
+          "options": {
+            "legend": {
+              "displayMode": "list",
+              "placement": "bottom",
+              "showLegend": true,
+              "calcs": []
+            },
+            "tooltip": {
+              "mode": "multi",
+              "sort": "desc"
+            }
+          },
+          "fieldConfig": {
+            "defaults": {
+              "custom": {
+                "fillOpacity": 10
+              },
+              "unit": "ops",
+              "min": 0
+            },
+            "overrides": []
+          },
+          "title": "Errors a second",
+          "description": "SERVFAIL, REFUSED, and queries that max_concurrent rejected.",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "$datasource"
+          },
+          "gridPos": {
+            "h": 8,
+            "w": 12,
+            "x": 12,
+            "y": 34
+          },
+          "targets": [
+            {
+              "expr": "max by (replica) (whydns_dns_replica_errors_per_second)",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "$datasource"
+              },
+              "refId": "A",
+              "range": true,
+              "instant": false,
+              "legendFormat": "{{replica}}"
+            }
+          ],
+          "id": 12
+        },
+        {
+          "type": "timeseries",
+          "transparent": false,
+          "repeatDirection": "h",
+          "options": {
+            "legend": {
+              "displayMode": "list",
+              "placement": "bottom",
+              "showLegend": true,
+              "calcs": []
+            },
+            "tooltip": {
+              "mode": "multi",
+              "sort": "desc"
+            }
+          },
+          "fieldConfig": {
+            "defaults": {
+              "custom": {
+                "fillOpacity": 10
+              },
+              "unit": "percentunit",
+              "min": 0,
+              "max": 1
+            },
+            "overrides": []
+          },
+          "title": "Share of the load",
+          "description": "One high replica points to a client that keeps to one socket.",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "$datasource"
+          },
+          "gridPos": {
+            "h": 8,
+            "w": 12,
+            "x": 0,
+            "y": 42
+          },
+          "targets": [
+            {
+              "expr": "max by (replica) (whydns_dns_replica_load_ratio)",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "$datasource"
+              },
+              "refId": "A",
+              "range": true,
+              "instant": false,
+              "legendFormat": "{{replica}}"
+            }
+          ],
+          "id": 13
+        },
+        {
+          "type": "row",
+          "collapsed": false,
+          "id": 14,
+          "panels": [],
+          "title": "Outside names",
+          "gridPos": {
+            "x": 0,
+            "y": 50,
             "h": 1,
             "w": 24
           }
@@ -1893,7 +2066,7 @@ data:
             "h": 8,
             "w": 12,
             "x": 0,
-            "y": 34
+            "y": 51
           },
           "targets": [
             {
@@ -1908,7 +2081,7 @@ data:
               "legendFormat": "{{node}}"
             }
           ],
-          "id": 11
+          "id": 15
         },
         {
           "type": "timeseries",
@@ -1947,7 +2120,7 @@ data:
             "h": 8,
             "w": 12,
             "x": 12,
-            "y": 34
+            "y": 51
           },
           "targets": [
             {
@@ -1962,17 +2135,17 @@ data:
               "legendFormat": "{{node}}"
             }
           ],
-          "id": 12
+          "id": 16
         },
         {
           "type": "row",
           "collapsed": false,
-          "id": 13,
+          "id": 17,
           "panels": [],
           "title": "All lookups, in the whole cluster",
           "gridPos": {
             "x": 0,
-            "y": 42,
+            "y": 59,
             "h": 1,
             "w": 24
           }
@@ -2013,7 +2186,7 @@ data:
             "h": 8,
             "w": 12,
             "x": 0,
-            "y": 43
+            "y": 60
           },
           "targets": [
             {
@@ -2028,7 +2201,7 @@ data:
               "legendFormat": "{{check}} {{result}}"
             }
           ],
-          "id": 14
+          "id": 18
         },
         {
           "type": "timeseries",
@@ -2066,7 +2239,7 @@ data:
             "h": 8,
             "w": 12,
             "x": 12,
-            "y": 43
+            "y": 60
           },
           "targets": [
             {
@@ -2081,7 +2254,7 @@ data:
               "legendFormat": "{{check}}"
             }
           ],
-          "id": 15
+          "id": 19
         }
       ]
     }

@@ -43,6 +43,40 @@ export function dnsDashboard(): Dashboard {
         'short',
       ),
     )
+    .withRow(row("Load, by the replicas' own metrics"))
+    .withPanel(
+      graph(
+        {
+          title: 'Queries a second',
+          description: 'A replica whose metrics cannot be read is missing.',
+          expr: 'max by (replica) (whydns_dns_replica_queries_per_second)',
+        },
+        '{{replica}}',
+        'ops',
+      ),
+    )
+    .withPanel(
+      graph(
+        {
+          title: 'Errors a second',
+          description: 'SERVFAIL, REFUSED, and queries that max_concurrent rejected.',
+          expr: 'max by (replica) (whydns_dns_replica_errors_per_second)',
+        },
+        '{{replica}}',
+        'ops',
+      ),
+    )
+    .withPanel(
+      graph(
+        {
+          title: 'Share of the load',
+          description: 'One high replica points to a client that keeps to one socket.',
+          expr: 'max by (replica) (whydns_dns_replica_load_ratio)',
+        },
+        '{{replica}}',
+        'percentunit',
+      ),
+    )
     .withRow(row('Outside names'))
     .withPanel(
       successByNode(

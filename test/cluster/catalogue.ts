@@ -8,6 +8,7 @@ import { CONTROL_PLANE_FAULTS } from './scenarios/control-plane-faults.ts';
 import { CONTROLLERS } from './scenarios/controllers.ts';
 import { CUTS_IN_DEPTH } from './scenarios/cuts-in-depth.ts';
 import { DNS_IN_DEPTH } from './scenarios/dns-in-depth.ts';
+import { DNS_LOAD } from './scenarios/dns-load.ts';
 import { DNS_REPORTED } from './scenarios/dns-reported.ts';
 import { DNS_SETUP } from './scenarios/dns-setup.ts';
 import { DNS01 } from './scenarios/dns01.ts';
@@ -17,6 +18,7 @@ import { INSIDE_AND_URLS } from './scenarios/inside.ts';
 import { LAYOUTS } from './scenarios/layouts.ts';
 import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
+import { NOTIFICATIONS } from './scenarios/notifications.ts';
 import { OWN_FAULTS } from './scenarios/own-faults.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
 import { PLATFORMS_DNS } from './scenarios/platforms-dns.ts';
@@ -49,6 +51,7 @@ export const SCENARIOS: Scenario[] = [
   ...PLATFORMS_NETWORK,
   ...DNS_IN_DEPTH,
   ...DNS_SETUP,
+  ...DNS_LOAD,
   ...DNS_REPORTED,
   ...PLATFORMS_DNS,
   ...REACH,
@@ -61,6 +64,7 @@ export const SCENARIOS: Scenario[] = [
   ...DNS01,
   ...CONFIG,
   DASHBOARDS,
+  NOTIFICATIONS,
   ...CONTROL_PLANE_FAULTS,
   ...OWN_FAULTS,
   ...PLATFORMS_RESTRICTED,

@@ -166,7 +166,7 @@ export function createCluster(layout: Layout, clock: Clock) {
   });
 
   const dnsConfig = {
-    corefile: `.:${dnsPort} {\n kubernetes ${domain}\n forward . /etc/resolv.conf\n}`,
+    corefile: `.:${dnsPort} {\n kubernetes ${domain}\n forward . /etc/resolv.conf\n health {\n lameduck 5s\n }\n loop\n}`,
     corefileChangedAt: longAgo,
   };
   const servicePorts = (layout.servicePorts ?? []).map((port) => ({

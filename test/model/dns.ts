@@ -44,13 +44,29 @@ export function askUpstream(network: Network, asker: Place, name: string, type =
 }
 
 const RETRY_AFTER_MS = 2000;
+const SPAN_SECONDS = 3;
 
 const isLost = ({ faults }: Network, asker: Place, { transport }: Query): boolean =>
   firstOf(faults, (fault) => fault.losesUpstream?.(asker, transport)) ?? false;
 
 export function askReload({ faults }: Network, node: string): Result {
   const reload = firstOf(faults, (fault) => fault.reload?.(node)) ?? 'loaded';
-  return reload === 'closed' ? { ending: 'refused' } : { ending: 'answered', more: { reload } };
+  const idle = {
+    queries: 5,
+    servfail: 0,
+    refused: 0,
+    rejected: 0,
+    upstreamReplies: 1,
+    upstreamSeconds: 0.01,
+    failedHealthChecks: 0,
+  };
+  const rates = Object.entries({ ...idle, ...firstOf(faults, (fault) => fault.load?.(node)) });
+  const load = {
+    ...idle,
+    ...Object.fromEntries(rates.map(([name, rate]) => [name, rate * SPAN_SECONDS])),
+    spanMs: SPAN_SECONDS * 1000,
+  };
+  return reload === 'closed' ? { ending: 'refused' } : { ending: 'answered', more: { reload, load } };
 }
 
 function resolve(network: Network, at: Place, query: Query): Reply {

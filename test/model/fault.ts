@@ -2,7 +2,7 @@
 
 import type { Family } from '../../core/basics/names.ts';
 import type { Origin } from '../../core/cluster/origin.ts';
-import type { Inspection } from '../../core/probes/outcome.ts';
+import type { Inspection, Load } from '../../core/probes/outcome.ts';
 import type { Purpose, Transport } from '../../core/probes/probe.ts';
 import type { Cluster } from './cluster.ts';
 
@@ -60,6 +60,8 @@ export interface Fault {
   losesUpstream?(asker: Place, transport: Transport): boolean;
   /** What the metrics of the replica on that node show. */
   reload?(node: string): 'failed' | 'unsure' | 'closed' | undefined;
+  /** What the replica on that node does in a second, where it is not idle. */
+  load?(node: string): Partial<Load> | undefined;
   kernel?(node: string): Partial<Inspection> | undefined;
   /** The source address that an echo between pods on those nodes arrives with, where it is not its own. */
   seenAs?(from: string, to: string): string | undefined;

@@ -7,7 +7,7 @@ import { loadEvidence } from '../../core/evidence/snapshot.ts';
 import { diagnose } from '../../core/findings/engine.ts';
 import { toFinding } from '../../core/findings/tracker.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
-import { buildReport } from '../../core/report/report.ts';
+import { buildReport, type Report } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
 import { ingressHost } from '../../demo/cluster/hosts.ts';
 
@@ -71,17 +71,18 @@ export function scrapeCertificates(daysLeft: number[], settings: Partial<Setting
   return scrape({ ...assessment, snapshot: { ...snapshot, inventory: { ...snapshot.inventory, hosts } } });
 }
 
-function scrape(assessment: Assessment): Promise<string> {
+function scrape(assessment: Assessment, more: Partial<Report> = {}): Promise<string> {
   const { snapshot } = assessment;
   const metrics = createMetrics();
   for (const { probe, samples } of snapshot.series.values()) for (const each of samples) metrics.observe(probe, each);
-  return metrics.scrape(assessment, buildReport(assessment));
+  return metrics.scrape(assessment, { ...buildReport(assessment), ...more });
 }
 
 /** The labels of each of whydns's own metrics, from scrapes that between them hold every one. */
 export async function exportedMetrics(): Promise<Record<string, string[]>> {
+  const dnsReplicas = [{ name: 'coredns', address: '10.244.1.2', queriesPerSecond: 9, errorsPerSecond: 0, share: 1 }];
   const text =
-    (await scrapeRecording('overlay-cut')) +
+    (await scrape(assessRecording('overlay-cut'), { dnsReplicas })) +
     (await scrapeRecording('record-missing')) +
     (await scrapeCertificates([80]));
   const declared = [...text.matchAll(/^# TYPE (whydns_(?!process_)\w+) /gm)];

@@ -7,6 +7,7 @@ import { type DnsProbe, dnsProbe, isUnresolved } from '../../kinds/index.ts';
 import { type Loss, percent } from '../base/loss.ts';
 import type { State } from '../base/reading.ts';
 import { ask, LEDGER, peek, planned, roundsSince, type Scene, type SeriesOf } from '../base/scene.ts';
+import { replicasAtTheirLimit } from './load.ts';
 
 // CoreDNS sends a query again after 2 s, so a reply that took about so long was lost once.
 const RETRIED_MS = 1900;
@@ -107,6 +108,7 @@ export function upstreamLosses(scene: Scene): UpstreamLoss[] {
     ({ probe }) => probe.kind === 'dns' && probe.purpose === 'outside-loss',
   );
   const losses: UpstreamLoss[] = [];
+  for (const address of replicasAtTheirLimit(scene)) byReplica.delete(address);
   const candidates = [...byReplica.values()]
     .filter((direct) => direct.some(answers) && !blamed.has(direct[0]?.probe.server.node ?? ''))
     .map((direct) => direct.toSorted((a, b) => isBeside(b) - isBeside(a)))

@@ -49,6 +49,11 @@ spec:
             {{- with .Values.existingSecret }}
             - { name: WHYDNS_SECRET_NAME, value: {{ quote . }} }
             {{- end }}
+            {{- if (.Values.notifications).secretName }}
+            - { name: WHYDNS_WEBHOOK_URL_FILE, value: /etc/whydns/webhook/url }
+            - { name: WHYDNS_WEBHOOK_FORMAT, value: {{ quote .Values.notifications.format }} }
+            - { name: WHYDNS_CLUSTER_NAME, value: {{ quote .Values.notifications.clusterName }} }
+            {{- end }}
             {{- range .Values.aggregator.env }}
             - {{ toJson . }}
             {{- end }}
@@ -66,3 +71,15 @@ spec:
             periodSeconds: 20
             timeoutSeconds: 10
             failureThreshold: 6
+      {{- if (.Values.notifications).secretName }}
+          volumeMounts:
+            - { name: webhook, mountPath: /etc/whydns/webhook, readOnly: true }
+      volumes:
+        # Optional, so that a missing Secret costs only the notifications.
+        - name: webhook
+          secret:
+            secretName: {{ quote .Values.notifications.secretName }}
+            optional: true
+            items:
+              - { key: {{ quote .Values.notifications.secretKey }}, path: url }
+      {{- end }}

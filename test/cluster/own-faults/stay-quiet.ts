@@ -11,14 +11,14 @@ const START_LIMIT_SECONDS = 30;
 const RECOVERY_LIMIT_SECONDS = 45;
 /** Three rounds, in which what a fault left behind would open a finding. */
 const AFTERMATH_SECONDS = 15;
-/** The one finding that is true of the lab at rest. */
-const USUAL_CODE = 'ndots-overhead';
+/** The findings that are true of the lab at rest. Its Corefile has no lameduck. */
+const USUAL_CODES = ['ndots-overhead', 'dns-fragile'];
 
 export const quietly = watch([]);
 
 /** Not even an info finding may blame the cluster for our own trouble. */
 export const blamesNothing: Check = ({ findings }) =>
-  findings.filter(({ code }) => code !== USUAL_CODE).map((finding) => `${describe(finding)} is open`);
+  findings.filter(({ code }) => !USUAL_CODES.includes(code)).map((finding) => `${describe(finding)} is open`);
 
 export const allWell: Check = (report) => [...differences(report, [], AGENTS), ...blamesNothing(report)];
 

@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
+import { loadWords } from '../../../../core/report/dns-load-words.ts';
 import type { ReplicaView } from '../../network.ts';
 import { count, number, total } from '../parts/format.ts';
 import { WORDS } from '../parts/look.ts';
 import { Mark } from '../parts/marks.tsx';
 
-function Replica({ replica: { name, address, node, health, askers } }: { replica: ReplicaView }): VNode {
+function Replica({ replica }: { replica: ReplicaView }): VNode {
+  const { name, address, node, health, askers } = replica;
   const answers = `answers ${number(askers.ok)} of ${count(total(askers), 'node')}`;
   return (
     <li>
@@ -14,6 +16,7 @@ function Replica({ replica: { name, address, node, health, askers } }: { replica
       </span>
       <span class="quiet">{node ? `${address} on ${node}` : address}</span>
       <span>{health === 'unknown' ? WORDS.unknown : answers}</span>
+      <span class="quiet">{loadWords(replica)}</span>
     </li>
   );
 }

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file whydns/v1/agent.proto.
  */
 export const file_whydns_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIp8ECgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEigKBnJlbG9hZBgRIAEoCzIWLndoeWRucy52MS5SZWxvYWRQcm9iZUgAEiYKBXJlYWNoGBIgASgLMhUud2h5ZG5zLnYxLlJlYWNoUHJvYmVIABIMCgRydW5zGA0gASgNEhIKCnJ1bl9nYXBfbXMYDiABKA0SGwoTZmlyc3RfcnVuX3dpdGhpbl9tcxgPIAEoDUIGCgRraW5kIskBCghEbnNQcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EgwKBG5hbWUYAiABKAkSDAoEdHlwZRgDIAEoCRIUCgxyYW5kb21fbGFiZWwYBCABKAgSFgoOZmFsbGJhY2tfbmFtZXMYBSADKAkSFAoMbm9fcmVjdXJzaW9uGAYgASgIEiYKBnNvY2tldBgHIAEoDjIWLndoeWRucy52MS5Tb2NrZXRTdHlsZRIMCgRzbG90GAggASgNIl4KCUVjaG9Qcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EhQKDHBhY2tldF9ieXRlcxgCIAEoDRISCgpmaW5kX2xpbWl0GAMgASgIIh4KDEluc3BlY3RQcm9iZRIOCgZzZW5kZXIYASABKAki2gIKCkluc3BlY3Rpb24SGgoNZm9yd2FyZHNfaXB2NBgBIAEoCEgAiAEBEhoKDWZvcndhcmRzX2lwdjYYAiABKAhIAYgBARIdChBicmlkZ2VfbmV0ZmlsdGVyGAMgASgISAKIAQESJwoJY29ubnRyYWNrGAQgASgLMhQud2h5ZG5zLnYxLkNvbm50cmFjaxIlCgVyb3V0ZRgFIAEoCzIWLndoeWRucy52MS5LZXJuZWxSb3V0ZRIbCg5hcnJpdmVkX2Fnb19tcxgGIAEoDUgDiAEBEiIKFWJyaWRnZV9uZXRmaWx0ZXJfaXB2NhgHIAEoCEgEiAEBQhAKDl9mb3J3YXJkc19pcHY0QhAKDl9mb3J3YXJkc19pcHY2QhMKEV9icmlkZ2VfbmV0ZmlsdGVyQhEKD19hcnJpdmVkX2Fnb19tc0IYChZfYnJpZGdlX25ldGZpbHRlcl9pcHY2Ik0KCUNvbm50cmFjaxINCgVjb3VudBgBIAEoDRILCgNtYXgYAiABKA0SDQoFZHJvcHMYAyABKAESFQoNaW5zZXJ0X2ZhaWxlZBgEIAEoASJaCgtLZXJuZWxSb3V0ZRIOCgZwcmVmaXgYASABKAkSDgoGZGV2aWNlGAIgASgJEhgKEGRldmljZV9pc19icmlkZ2UYAyABKAgSEQoJdnhsYW5fbWFjGAQgASgJIg4KDENvbm5lY3RQcm9iZSINCgtIZWFsdGhQcm9iZSINCgtSZWxvYWRQcm9iZSKfAQoGUmVwb3J0EiIKB3Jlc3VsdHMYASADKAsyES53aHlkbnMudjEuUmVzdWx0EhUKDXVuY2hhbmdlZF9pZHMYAiADKA0SGAoQdW5jaGFuZ2VkX2FnZV9tcxgDIAMoDRIYChB1bmNoYW5nZWRfcnR0X3VzGAQgAygNEhUKDWxvb3BfZGVsYXlfbXMYBSABKA0SDwoHZHJvcHBlZBgGIAEoDSLnAwoGUmVzdWx0EhAKCHByb2JlX2lkGAEgASgNEg4KBmFnZV9tcxgCIAEoDRIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBnJ0dF91cxgEIAEoDRIOCgZkZXRhaWwYBSABKAkSIQoDZG5zGAYgASgLMhQud2h5ZG5zLnYxLkRuc0Fuc3dlchIjCgRob3N0GAcgASgLMhUud2h5ZG5zLnYxLkhvc3RSZXN1bHQSDAoEcnVucxgIIAEoDRIMCgRsb3N0GAkgASgNEhEKCXJlc3BvbmRlchgKIAEoCRIUCgxyZXBseV9zb3VyY2UYCyABKAkSHAoUbGFyZ2VzdF9wYWNrZXRfYnl0ZXMYDCABKA0SKQoKaW5zcGVjdGlvbhgNIAEoCzIVLndoeWRucy52MS5JbnNwZWN0aW9uEhMKC2h0dHBfc3RhdHVzGA4gASgNEhEKCWNvbm5lY3RlZBgPIAEoCBIhCgZyZWxvYWQYECABKA4yES53aHlkbnMudjEuUmVsb2FkEg8KB3NlZW5fYXMYESABKAkSIQoDdGxzGBIgASgLMhQud2h5ZG5zLnYxLlRsc1Jlc3VsdBIjCgRodHRwGBMgASgLMhUud2h5ZG5zLnYxLkh0dHBSZXN1bHQi7AEKCURuc0Fuc3dlchIMCgRuYW1lGAEgASgJEg0KBXJjb2RlGAIgASgNEhUKDWF1dGhvcml0YXRpdmUYAyABKAgSGwoTcmVjdXJzaW9uX2F2YWlsYWJsZRgEIAEoCBIRCgl0cnVuY2F0ZWQYBSABKAgSJQoHYW5zd2VycxgGIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQSKQoLYXV0aG9yaXRpZXMYByADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkEikKC2FkZGl0aW9uYWxzGAggAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZCJCCglEbnNSZWNvcmQSDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEgsKA3R0bBgDIAEoDRIMCgRkYXRhGAQgASgJIrkDCglIb3N0UHJvYmUSDAoEbmFtZRgBIAEoCRIXCg9zdGVwX3RpbWVvdXRfbXMYAiABKA0SFAoMc2VhcmNoX25hbWVzGAMgAygJEhMKC3N0YXJ0X3pvbmVzGAQgAygJEiwKDGNhY2hlX3BvbGljeRgFIAEoDjIWLndoeWRucy52MS5DYWNoZVBvbGljeRIsCg9vdGhlcl9yZXNvbHZlcnMYBiADKAsyEy53aHlkbnMudjEuUmVzb2x2ZXISEQoJY2FhX25hbWVzGAcgAygJEhUKDW93bl9hZGRyZXNzZXMYCCADKAkSDAoEcGF0aBgJIAEoCRIVCg1leHBlY3RlZF9ib2R5GAogASgJEhYKDmFsbG93ZWRfcmFuZ2VzGAsgAygJEh0KFXJlcGVhdHNfYXNfc2VsZl9jaGVjaxgoIAEoCBIVCg1yZXBlYXRzX2FzX2NhGCkgASgIEiUKBXBhZ2VzGCogAygLMhYud2h5ZG5zLnYxLlBhZ2VSZXF1ZXN0EhQKDHZpc2l0c19odHRwcxgUIAEoCBIkCgVkbnMwMRgeIAEoCzIVLndoeWRucy52MS5EbnMwMVByb2JlIi0KC1BhZ2VSZXF1ZXN0EgwKBHBhdGgYASABKAkSEAoIb3Zlcl90bHMYAiABKAgiSgoEUGFnZRIcCgRob3BzGAEgAygLMg4ud2h5ZG5zLnYxLkhvcBIkCgx1bmtub3duX2hvc3QYAiABKAsyDi53aHlkbnMudjEuSG9wIk8KC1RhcmdldFByb2JlEgwKBGhvc3QYASABKAkSDAoEcG9ydBgCIAEoDRILCgN1cmwYAyABKAkSFwoPc3RlcF90aW1lb3V0X21zGAQgASgNIikKCFJlc29sdmVyEg8KB2FkZHJlc3MYASABKAkSDAoEcG9ydBgCIAEoDSK9AQoGTG9va3VwEg4KBnNlcnZlchgBIAEoCRIMCgRuYW1lGAIgASgJEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGZGV0YWlsGAQgASgJEg0KBXJjb2RlGAUgASgNEhEKCWFkZHJlc3NlcxgGIAMoCRINCgVhbGlhcxgHIAEoCRILCgN0dGwYCCABKA0SEAoIc29hX3pvbmUYCSABKAkSEgoKc29hX3NlcnZlchgKIAEoCSJ0CglDYWFMb29rdXASDAoEbmFtZRgBIAEoCRIWCg5mcm9tX2F1dGhvcml0eRgCIAEoCBIhCgZyZWFzb24YAyABKA4yES53aHlkbnMudjEuUmVhc29uEg0KBXJjb2RlGAQgASgNEg8KB3JlY29yZHMYBSADKAki5gEKBUZldGNoEg8KB2FkZHJlc3MYASABKAkSHAoEaG9wcxgCIAMoCzIOLndoeWRucy52MS5Ib3ASIAoDZW5kGAMgASgOMhMud2h5ZG5zLnYxLkZldGNoRW5kEiMKCHBvcnRfNDQzGAQgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIdChV3b3Jrc193aXRoX3Byb3h5X2xpbmUYBSABKAgSJwoNYXNfc2VsZl9jaGVjaxgoIAEoCzIQLndoeWRucy52MS5GZXRjaBIfCgVhc19jYRgpIAEoCzIQLndoeWRucy52MS5GZXRjaCLSAQoDSG9wEgsKA3VybBgBIAEoCRIPCgdhZGRyZXNzGAIgASgJEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGZGV0YWlsGAQgASgJEhEKCWNvbm5lY3RlZBgFIAEoCBIOCgZzdGF0dXMYBiABKA0SEAoIbG9jYXRpb24YByABKAkSHQoEYm9keRgIIAEoDjIPLndoeWRucy52MS5Cb2R5EhIKCmJvZHlfYnl0ZXMYCSABKA0SEgoKbG9naW5fZm9ybRgKIAEoCCKIAQoKSHR0cHNWaXNpdBIPCgdhZGRyZXNzGAEgASgJEiEKBnJlYXNvbhgCIAEoDjIRLndoeWRucy52MS5SZWFzb24SIQoDdGxzGAMgASgLMhQud2h5ZG5zLnYxLlRsc1Jlc3VsdBIjCgRodHRwGAQgASgLMhUud2h5ZG5zLnYxLkh0dHBSZXN1bHQivwIKCkhvc3RSZXN1bHQSHgoDcG9kGAEgASgLMhEud2h5ZG5zLnYxLkxvb2t1cBIkCglhdXRob3JpdHkYAiABKAsyES53aHlkbnMudjEuTG9va3VwEiEKBm90aGVycxgDIAMoCzIRLndoeWRucy52MS5Mb29rdXASIQoDY2FhGAQgAygLMhQud2h5ZG5zLnYxLkNhYUxvb2t1cBIVCg1vd25fYWRkcmVzc2VzGAUgAygJEiEKB2ZldGNoZXMYBiADKAsyEC53aHlkbnMudjEuRmV0Y2gSHgoFcGFnZXMYKCADKAsyDy53aHlkbnMudjEuUGFnZRIkCgVodHRwcxgUIAMoCzIVLndoeWRucy52MS5IdHRwc1Zpc2l0EiUKBWRuczAxGB4gASgLMhYud2h5ZG5zLnYxLkRuczAxUmVzdWx0IosBCgpSZWFjaFByb2JlEicKCXRyYW5zcG9ydBgBIAEoDjIULndoeWRucy52MS5UcmFuc3BvcnQSCwoDdXJsGAIgASgJEhoKEmNvbm5lY3RfdGltZW91dF9tcxgDIAEoDRIQCghkbnNfbmFtZRgEIAEoCRIZChFhbnN3ZXJfdGltZW91dF9tcxgFIAEoDSLXAQoRU2VydmVkQ2VydGlmaWNhdGUSDwoHc3ViamVjdBgBIAEoCRIOCgZpc3N1ZXIYAiABKAkSDQoFbmFtZXMYAyADKAkSEgoKbmFtZV9jb3VudBgEIAEoDRIVCg1ub3RfYmVmb3JlX21zGAUgASgBEhQKDG5vdF9hZnRlcl9tcxgGIAEoARIOCgZzZXJpYWwYByABKAkSEwoLY292ZXJzX25hbWUYCCABKAgSFAoMdmVyaWZ5X2Vycm9yGAkgASgJEhYKDmZyb21fcHVibGljX2NhGAogASgIIogBCglUbHNSZXN1bHQSIQoGcmVhc29uGAEgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYAiABKAkSMQoLY2VydGlmaWNhdGUYAyABKAsyHC53aHlkbnMudjEuU2VydmVkQ2VydGlmaWNhdGUSFQoNcG9ydF9pc19wbGFpbhgEIAEoCCJ2CgpIdHRwUmVzdWx0EiEKBnJlYXNvbhgBIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGZGV0YWlsGAIgASgJEg4KBnN0YXR1cxgDIAEoDRIQCghsb2NhdGlvbhgEIAEoCRITCgtwb3J0X2lzX3RscxgFIAEoCCJOCgpEbnMwMVByb2JlEg4KBnJlY29yZBgBIAEoCRILCgNrZXkYAiABKAkSEwoLc3RhcnRfem9uZXMYAyADKAkSDgoGZG9tYWluGAQgASgJIoEBCgtEbnMwMVJlc3VsdBInCglkZWxlZ2F0ZWQYASABKAsyFC53aHlkbnMudjEuRG5zMDFWaWV3EiMKBWxvY2FsGAIgASgLMhQud2h5ZG5zLnYxLkRuczAxVmlldxIkCgZjYWNoZWQYAyABKAsyFC53aHlkbnMudjEuVHh0QW5zd2VyIpcBCglEbnMwMVZpZXcSDwoHYWxpYXNlcxgBIAMoCRIQCgh3aWxkY2FyZBgCIAEoCBINCgVsb29wcxgDIAEoCBISCgpmaXJzdF96b25lGAQgASgJEgwKBHpvbmUYBSABKAkSJQoHc2VydmVycxgGIAMoCzIULndoeWRucy52MS5UeHRBbnN3ZXISDwoHZmFpbHVyZRgHIAEoCSL4AQoJVHh0QW5zd2VyEg4KBnNlcnZlchgBIAEoCRIPCgdhZGRyZXNzGAIgASgJEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDgoGZGV0YWlsGAQgASgJEg0KBXJjb2RlGAUgASgNEhUKDWF1dGhvcml0YXRpdmUYBiABKAgSDgoGdmFsdWVzGAcgASgNEg8KB2hhc19rZXkYCCABKAgSDQoFYWxpYXMYCSABKAkSCwoDdHRsGAogASgNEhAKCHNvYV96b25lGAsgASgJEhIKCnNvYV9zZXJ2ZXIYDCABKAkSDgoGc2VyaWFsGA0gASgNKm8KBVJvdXRlEhUKEVJPVVRFX1VOU1BFQ0lGSUVEEAASDQoJUk9VVEVfUE9EEAESEQoNUk9VVEVfU0VSVklDRRACEhkKFVJPVVRFX0FHR1JFR0FUT1JfSE9TVBADEhIKDlJPVVRFX09XTl9IT1NUEAQqTAoJVHJhbnNwb3J0EhkKFVRSQU5TUE9SVF9VTlNQRUNJRklFRBAAEhEKDVRSQU5TUE9SVF9VRFAQARIRCg1UUkFOU1BPUlRfVENQEAIqfwoLU29ja2V0U3R5bGUSHAoYU09DS0VUX1NUWUxFX1VOU1BFQ0lGSUVEEAASHAoYU09DS0VUX1NUWUxFX1VOQ09OTkVDVEVEEAESGwoXU09DS0VUX1NUWUxFX0xPTkdfTElWRUQQAhIXChNTT0NLRVRfU1RZTEVfUEFJUkVEEAMqWQoGUmVsb2FkEhYKElJFTE9BRF9VTlNQRUNJRklFRBAAEhEKDVJFTE9BRF9MT0FERUQQARIRCg1SRUxPQURfRkFJTEVEEAISEQoNUkVMT0FEX1VOU1VSRRADKuIBCgZSZWFzb24SFgoSUkVBU09OX1VOU1BFQ0lGSUVEEAASEwoPUkVBU09OX0FOU1dFUkVEEAESEgoOUkVBU09OX1RJTUVPVVQQAhISCg5SRUFTT05fUkVGVVNFRBADEhYKElJFQVNPTl9VTlJFQUNIQUJMRRAEEhEKDVJFQVNPTl9DTE9TRUQQBRIUChBSRUFTT05fTUFMRk9STUVEEAYSEgoOUkVBU09OX1NUQUxMRUQQBxIWChJSRUFTT05fTE9DQUxfRVJST1IQCBIWChJSRUFTT05fVU5TVVBQT1JURUQQCSp/CgtDYWNoZVBvbGljeRIcChhDQUNIRV9QT0xJQ1lfVU5TUEVDSUZJRUQQABIXChNDQUNIRV9QT0xJQ1lfQUxXQVlTEAESHgoaQ0FDSEVfUE9MSUNZX1VOTEVTU19ERU5JRUQQAhIZChVDQUNIRV9QT0xJQ1lfSUZfS05PV04QAyq3AgoIRmV0Y2hFbmQSGQoVRkVUQ0hfRU5EX1VOU1BFQ0lGSUVEEAASFgoSRkVUQ0hfRU5EX1JFU1BPTlNFEAESGQoVRkVUQ0hfRU5EX05PX1JFU1BPTlNFEAISEgoORkVUQ0hfRU5EX0xPT1AQAxIWChJGRVRDSF9FTkRfVE9PX01BTlkQBBIeChpGRVRDSF9FTkRfSU5WQUxJRF9MT0NBVElPThAFEhgKFEZFVENIX0VORF9PVEhFUl9QT1JUEAYSGgoWRkVUQ0hfRU5EX05PX1NVQ0hfSE9TVBAHEhsKF0ZFVENIX0VORF9MT09LVVBfRkFJTEVEEAgSHwobRkVUQ0hfRU5EX0ZPUkJJRERFTl9BRERSRVNTEAkSHQoZRkVUQ0hfRU5EX1BSSVZBVEVfQUREUkVTUxAKKkoKBEJvZHkSFAoQQk9EWV9VTlNQRUNJRklFRBAAEg4KCkJPRFlfRVhBQ1QQARIcChhCT0RZX1RSQUlMSU5HX1dISVRFU1BBQ0UQAjKiAQoMQWdlbnRTZXJ2aWNlEkkKCkNoZWNrUm91dGUSHC53aHlkbnMudjEuQ2hlY2tSb3V0ZVJlcXVlc3QaHS53aHlkbnMudjEuQ2hlY2tSb3V0ZVJlc3BvbnNlEkcKCEV4Y2hhbmdlEhoud2h5ZG5zLnYxLkV4Y2hhbmdlUmVxdWVzdBobLndoeWRucy52MS5FeGNoYW5nZVJlc3BvbnNlKAEwAWIGcHJvdG8z");
+  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIp8ECgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEigKBnJlbG9hZBgRIAEoCzIWLndoeWRucy52MS5SZWxvYWRQcm9iZUgAEiYKBXJlYWNoGBIgASgLMhUud2h5ZG5zLnYxLlJlYWNoUHJvYmVIABIMCgRydW5zGA0gASgNEhIKCnJ1bl9nYXBfbXMYDiABKA0SGwoTZmlyc3RfcnVuX3dpdGhpbl9tcxgPIAEoDUIGCgRraW5kIskBCghEbnNQcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EgwKBG5hbWUYAiABKAkSDAoEdHlwZRgDIAEoCRIUCgxyYW5kb21fbGFiZWwYBCABKAgSFgoOZmFsbGJhY2tfbmFtZXMYBSADKAkSFAoMbm9fcmVjdXJzaW9uGAYgASgIEiYKBnNvY2tldBgHIAEoDjIWLndoeWRucy52MS5Tb2NrZXRTdHlsZRIMCgRzbG90GAggASgNIl4KCUVjaG9Qcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EhQKDHBhY2tldF9ieXRlcxgCIAEoDRISCgpmaW5kX2xpbWl0GAMgASgIIh4KDEluc3BlY3RQcm9iZRIOCgZzZW5kZXIYASABKAki2gIKCkluc3BlY3Rpb24SGgoNZm9yd2FyZHNfaXB2NBgBIAEoCEgAiAEBEhoKDWZvcndhcmRzX2lwdjYYAiABKAhIAYgBARIdChBicmlkZ2VfbmV0ZmlsdGVyGAMgASgISAKIAQESJwoJY29ubnRyYWNrGAQgASgLMhQud2h5ZG5zLnYxLkNvbm50cmFjaxIlCgVyb3V0ZRgFIAEoCzIWLndoeWRucy52MS5LZXJuZWxSb3V0ZRIbCg5hcnJpdmVkX2Fnb19tcxgGIAEoDUgDiAEBEiIKFWJyaWRnZV9uZXRmaWx0ZXJfaXB2NhgHIAEoCEgEiAEBQhAKDl9mb3J3YXJkc19pcHY0QhAKDl9mb3J3YXJkc19pcHY2QhMKEV9icmlkZ2VfbmV0ZmlsdGVyQhEKD19hcnJpdmVkX2Fnb19tc0IYChZfYnJpZGdlX25ldGZpbHRlcl9pcHY2Ik0KCUNvbm50cmFjaxINCgVjb3VudBgBIAEoDRILCgNtYXgYAiABKA0SDQoFZHJvcHMYAyABKAESFQoNaW5zZXJ0X2ZhaWxlZBgEIAEoASJaCgtLZXJuZWxSb3V0ZRIOCgZwcmVmaXgYASABKAkSDgoGZGV2aWNlGAIgASgJEhgKEGRldmljZV9pc19icmlkZ2UYAyABKAgSEQoJdnhsYW5fbWFjGAQgASgJIg4KDENvbm5lY3RQcm9iZSINCgtIZWFsdGhQcm9iZSINCgtSZWxvYWRQcm9iZSKvAQoETG9hZBIPCgdzcGFuX21zGAEgASgNEg8KB3F1ZXJpZXMYAiABKAESEAoIc2VydmZhaWwYAyABKAESDwoHcmVmdXNlZBgEIAEoARIQCghyZWplY3RlZBgFIAEoARIYChB1cHN0cmVhbV9yZXBsaWVzGAYgASgBEhgKEHVwc3RyZWFtX3NlY29uZHMYByABKAESHAoUZmFpbGVkX2hlYWx0aF9jaGVja3MYCCABKAEinwEKBlJlcG9ydBIiCgdyZXN1bHRzGAEgAygLMhEud2h5ZG5zLnYxLlJlc3VsdBIVCg11bmNoYW5nZWRfaWRzGAIgAygNEhgKEHVuY2hhbmdlZF9hZ2VfbXMYAyADKA0SGAoQdW5jaGFuZ2VkX3J0dF91cxgEIAMoDRIVCg1sb29wX2RlbGF5X21zGAUgASgNEg8KB2Ryb3BwZWQYBiABKA0ihgQKBlJlc3VsdBIQCghwcm9iZV9pZBgBIAEoDRIOCgZhZ2VfbXMYAiABKA0SIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZydHRfdXMYBCABKA0SDgoGZGV0YWlsGAUgASgJEiEKA2RucxgGIAEoCzIULndoeWRucy52MS5EbnNBbnN3ZXISIwoEaG9zdBgHIAEoCzIVLndoeWRucy52MS5Ib3N0UmVzdWx0EgwKBHJ1bnMYCCABKA0SDAoEbG9zdBgJIAEoDRIRCglyZXNwb25kZXIYCiABKAkSFAoMcmVwbHlfc291cmNlGAsgASgJEhwKFGxhcmdlc3RfcGFja2V0X2J5dGVzGAwgASgNEikKCmluc3BlY3Rpb24YDSABKAsyFS53aHlkbnMudjEuSW5zcGVjdGlvbhITCgtodHRwX3N0YXR1cxgOIAEoDRIRCgljb25uZWN0ZWQYDyABKAgSIQoGcmVsb2FkGBAgASgOMhEud2h5ZG5zLnYxLlJlbG9hZBIPCgdzZWVuX2FzGBEgASgJEiEKA3RscxgSIAEoCzIULndoeWRucy52MS5UbHNSZXN1bHQSIwoEaHR0cBgTIAEoCzIVLndoeWRucy52MS5IdHRwUmVzdWx0Eh0KBGxvYWQYFCABKAsyDy53aHlkbnMudjEuTG9hZCLsAQoJRG5zQW5zd2VyEgwKBG5hbWUYASABKAkSDQoFcmNvZGUYAiABKA0SFQoNYXV0aG9yaXRhdGl2ZRgDIAEoCBIbChNyZWN1cnNpb25fYXZhaWxhYmxlGAQgASgIEhEKCXRydW5jYXRlZBgFIAEoCBIlCgdhbnN3ZXJzGAYgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthdXRob3JpdGllcxgHIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQSKQoLYWRkaXRpb25hbHMYCCADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkIkIKCURuc1JlY29yZBIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSCwoDdHRsGAMgASgNEgwKBGRhdGEYBCABKAkiuQMKCUhvc3RQcm9iZRIMCgRuYW1lGAEgASgJEhcKD3N0ZXBfdGltZW91dF9tcxgCIAEoDRIUCgxzZWFyY2hfbmFtZXMYAyADKAkSEwoLc3RhcnRfem9uZXMYBCADKAkSLAoMY2FjaGVfcG9saWN5GAUgASgOMhYud2h5ZG5zLnYxLkNhY2hlUG9saWN5EiwKD290aGVyX3Jlc29sdmVycxgGIAMoCzITLndoeWRucy52MS5SZXNvbHZlchIRCgljYWFfbmFtZXMYByADKAkSFQoNb3duX2FkZHJlc3NlcxgIIAMoCRIMCgRwYXRoGAkgASgJEhUKDWV4cGVjdGVkX2JvZHkYCiABKAkSFgoOYWxsb3dlZF9yYW5nZXMYCyADKAkSHQoVcmVwZWF0c19hc19zZWxmX2NoZWNrGCggASgIEhUKDXJlcGVhdHNfYXNfY2EYKSABKAgSJQoFcGFnZXMYKiADKAsyFi53aHlkbnMudjEuUGFnZVJlcXVlc3QSFAoMdmlzaXRzX2h0dHBzGBQgASgIEiQKBWRuczAxGB4gASgLMhUud2h5ZG5zLnYxLkRuczAxUHJvYmUiLQoLUGFnZVJlcXVlc3QSDAoEcGF0aBgBIAEoCRIQCghvdmVyX3RscxgCIAEoCCJKCgRQYWdlEhwKBGhvcHMYASADKAsyDi53aHlkbnMudjEuSG9wEiQKDHVua25vd25faG9zdBgCIAEoCzIOLndoeWRucy52MS5Ib3AiTwoLVGFyZ2V0UHJvYmUSDAoEaG9zdBgBIAEoCRIMCgRwb3J0GAIgASgNEgsKA3VybBgDIAEoCRIXCg9zdGVwX3RpbWVvdXRfbXMYBCABKA0iKQoIUmVzb2x2ZXISDwoHYWRkcmVzcxgBIAEoCRIMCgRwb3J0GAIgASgNIr0BCgZMb29rdXASDgoGc2VydmVyGAEgASgJEgwKBG5hbWUYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSDQoFcmNvZGUYBSABKA0SEQoJYWRkcmVzc2VzGAYgAygJEg0KBWFsaWFzGAcgASgJEgsKA3R0bBgIIAEoDRIQCghzb2Ffem9uZRgJIAEoCRISCgpzb2Ffc2VydmVyGAogASgJInQKCUNhYUxvb2t1cBIMCgRuYW1lGAEgASgJEhYKDmZyb21fYXV0aG9yaXR5GAIgASgIEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDQoFcmNvZGUYBCABKA0SDwoHcmVjb3JkcxgFIAMoCSLmAQoFRmV0Y2gSDwoHYWRkcmVzcxgBIAEoCRIcCgRob3BzGAIgAygLMg4ud2h5ZG5zLnYxLkhvcBIgCgNlbmQYAyABKA4yEy53aHlkbnMudjEuRmV0Y2hFbmQSIwoIcG9ydF80NDMYBCABKA4yES53aHlkbnMudjEuUmVhc29uEh0KFXdvcmtzX3dpdGhfcHJveHlfbGluZRgFIAEoCBInCg1hc19zZWxmX2NoZWNrGCggASgLMhAud2h5ZG5zLnYxLkZldGNoEh8KBWFzX2NhGCkgASgLMhAud2h5ZG5zLnYxLkZldGNoItIBCgNIb3ASCwoDdXJsGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSEQoJY29ubmVjdGVkGAUgASgIEg4KBnN0YXR1cxgGIAEoDRIQCghsb2NhdGlvbhgHIAEoCRIdCgRib2R5GAggASgOMg8ud2h5ZG5zLnYxLkJvZHkSEgoKYm9keV9ieXRlcxgJIAEoDRISCgpsb2dpbl9mb3JtGAogASgIIogBCgpIdHRwc1Zpc2l0Eg8KB2FkZHJlc3MYASABKAkSIQoGcmVhc29uGAIgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIhCgN0bHMYAyABKAsyFC53aHlkbnMudjEuVGxzUmVzdWx0EiMKBGh0dHAYBCABKAsyFS53aHlkbnMudjEuSHR0cFJlc3VsdCK/AgoKSG9zdFJlc3VsdBIeCgNwb2QYASABKAsyES53aHlkbnMudjEuTG9va3VwEiQKCWF1dGhvcml0eRgCIAEoCzIRLndoeWRucy52MS5Mb29rdXASIQoGb3RoZXJzGAMgAygLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgNjYWEYBCADKAsyFC53aHlkbnMudjEuQ2FhTG9va3VwEhUKDW93bl9hZGRyZXNzZXMYBSADKAkSIQoHZmV0Y2hlcxgGIAMoCzIQLndoeWRucy52MS5GZXRjaBIeCgVwYWdlcxgoIAMoCzIPLndoeWRucy52MS5QYWdlEiQKBWh0dHBzGBQgAygLMhUud2h5ZG5zLnYxLkh0dHBzVmlzaXQSJQoFZG5zMDEYHiABKAsyFi53aHlkbnMudjEuRG5zMDFSZXN1bHQiiwEKClJlYWNoUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydBILCgN1cmwYAiABKAkSGgoSY29ubmVjdF90aW1lb3V0X21zGAMgASgNEhAKCGRuc19uYW1lGAQgASgJEhkKEWFuc3dlcl90aW1lb3V0X21zGAUgASgNItcBChFTZXJ2ZWRDZXJ0aWZpY2F0ZRIPCgdzdWJqZWN0GAEgASgJEg4KBmlzc3VlchgCIAEoCRINCgVuYW1lcxgDIAMoCRISCgpuYW1lX2NvdW50GAQgASgNEhUKDW5vdF9iZWZvcmVfbXMYBSABKAESFAoMbm90X2FmdGVyX21zGAYgASgBEg4KBnNlcmlhbBgHIAEoCRITCgtjb3ZlcnNfbmFtZRgIIAEoCBIUCgx2ZXJpZnlfZXJyb3IYCSABKAkSFgoOZnJvbV9wdWJsaWNfY2EYCiABKAgiiAEKCVRsc1Jlc3VsdBIhCgZyZWFzb24YASABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgCIAEoCRIxCgtjZXJ0aWZpY2F0ZRgDIAEoCzIcLndoeWRucy52MS5TZXJ2ZWRDZXJ0aWZpY2F0ZRIVCg1wb3J0X2lzX3BsYWluGAQgASgIInYKCkh0dHBSZXN1bHQSIQoGcmVhc29uGAEgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYAiABKAkSDgoGc3RhdHVzGAMgASgNEhAKCGxvY2F0aW9uGAQgASgJEhMKC3BvcnRfaXNfdGxzGAUgASgIIk4KCkRuczAxUHJvYmUSDgoGcmVjb3JkGAEgASgJEgsKA2tleRgCIAEoCRITCgtzdGFydF96b25lcxgDIAMoCRIOCgZkb21haW4YBCABKAkigQEKC0RuczAxUmVzdWx0EicKCWRlbGVnYXRlZBgBIAEoCzIULndoeWRucy52MS5EbnMwMVZpZXcSIwoFbG9jYWwYAiABKAsyFC53aHlkbnMudjEuRG5zMDFWaWV3EiQKBmNhY2hlZBgDIAEoCzIULndoeWRucy52MS5UeHRBbnN3ZXIilwEKCURuczAxVmlldxIPCgdhbGlhc2VzGAEgAygJEhAKCHdpbGRjYXJkGAIgASgIEg0KBWxvb3BzGAMgASgIEhIKCmZpcnN0X3pvbmUYBCABKAkSDAoEem9uZRgFIAEoCRIlCgdzZXJ2ZXJzGAYgAygLMhQud2h5ZG5zLnYxLlR4dEFuc3dlchIPCgdmYWlsdXJlGAcgASgJIvgBCglUeHRBbnN3ZXISDgoGc2VydmVyGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSDQoFcmNvZGUYBSABKA0SFQoNYXV0aG9yaXRhdGl2ZRgGIAEoCBIOCgZ2YWx1ZXMYByABKA0SDwoHaGFzX2tleRgIIAEoCBINCgVhbGlhcxgJIAEoCRILCgN0dGwYCiABKA0SEAoIc29hX3pvbmUYCyABKAkSEgoKc29hX3NlcnZlchgMIAEoCRIOCgZzZXJpYWwYDSABKA0qbwoFUm91dGUSFQoRUk9VVEVfVU5TUEVDSUZJRUQQABINCglST1VURV9QT0QQARIRCg1ST1VURV9TRVJWSUNFEAISGQoVUk9VVEVfQUdHUkVHQVRPUl9IT1NUEAMSEgoOUk9VVEVfT1dOX0hPU1QQBCpMCglUcmFuc3BvcnQSGQoVVFJBTlNQT1JUX1VOU1BFQ0lGSUVEEAASEQoNVFJBTlNQT1JUX1VEUBABEhEKDVRSQU5TUE9SVF9UQ1AQAip/CgtTb2NrZXRTdHlsZRIcChhTT0NLRVRfU1RZTEVfVU5TUEVDSUZJRUQQABIcChhTT0NLRVRfU1RZTEVfVU5DT05ORUNURUQQARIbChdTT0NLRVRfU1RZTEVfTE9OR19MSVZFRBACEhcKE1NPQ0tFVF9TVFlMRV9QQUlSRUQQAypZCgZSZWxvYWQSFgoSUkVMT0FEX1VOU1BFQ0lGSUVEEAASEQoNUkVMT0FEX0xPQURFRBABEhEKDVJFTE9BRF9GQUlMRUQQAhIRCg1SRUxPQURfVU5TVVJFEAMq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
 
 /**
  * @generated from message whydns.v1.CheckRouteRequest
@@ -781,7 +781,7 @@ export const HealthProbeSchema: GenMessage<HealthProbe> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 18);
 
 /**
- * Sends GET /metrics to CoreDNS, and reads only what it says of reloads. At most 1 MiB is read.
+ * Sends GET /metrics to CoreDNS, and reads only what it says of reloads and of its load. At most 1 MiB is read.
  *
  * @generated from message whydns.v1.ReloadProbe
  */
@@ -794,6 +794,64 @@ export type ReloadProbe = Message<"whydns.v1.ReloadProbe"> & {
  */
 export const ReloadProbeSchema: GenMessage<ReloadProbe> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 19);
+
+/**
+ * By how much CoreDNS's counters rose since an earlier run, at least 3 s ago.
+ *
+ * @generated from message whydns.v1.Load
+ */
+export type Load = Message<"whydns.v1.Load"> & {
+  /**
+   * @generated from field: uint32 span_ms = 1;
+   */
+  spanMs: number;
+
+  /**
+   * @generated from field: double queries = 2;
+   */
+  queries: number;
+
+  /**
+   * @generated from field: double servfail = 3;
+   */
+  servfail: number;
+
+  /**
+   * @generated from field: double refused = 4;
+   */
+  refused: number;
+
+  /**
+   * Turned away by the forward plugin's max_concurrent.
+   *
+   * @generated from field: double rejected = 5;
+   */
+  rejected: number;
+
+  /**
+   * @generated from field: double upstream_replies = 6;
+   */
+  upstreamReplies: number;
+
+  /**
+   * The time that those replies took together.
+   *
+   * @generated from field: double upstream_seconds = 7;
+   */
+  upstreamSeconds: number;
+
+  /**
+   * @generated from field: double failed_health_checks = 8;
+   */
+  failedHealthChecks: number;
+};
+
+/**
+ * Describes the message whydns.v1.Load.
+ * Use `create(LoadSchema)` to create a new message.
+ */
+export const LoadSchema: GenMessage<Load> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 20);
 
 /**
  * @generated from message whydns.v1.Report
@@ -844,7 +902,7 @@ export type Report = Message<"whydns.v1.Report"> & {
  * Use `create(ReportSchema)` to create a new message.
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 20);
+  messageDesc(file_whydns_v1_agent, 21);
 
 /**
  * @generated from message whydns.v1.Result
@@ -967,6 +1025,13 @@ export type Result = Message<"whydns.v1.Result"> & {
    * @generated from field: whydns.v1.HttpResult http = 19;
    */
   http?: HttpResult;
+
+  /**
+   * Of a reload probe. Unset on its first run, after the replica has restarted, and by older agents.
+   *
+   * @generated from field: whydns.v1.Load load = 20;
+   */
+  load?: Load;
 };
 
 /**
@@ -974,7 +1039,7 @@ export type Result = Message<"whydns.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 21);
+  messageDesc(file_whydns_v1_agent, 22);
 
 /**
  * @generated from message whydns.v1.DnsAnswer
@@ -1034,7 +1099,7 @@ export type DnsAnswer = Message<"whydns.v1.DnsAnswer"> & {
  * Use `create(DnsAnswerSchema)` to create a new message.
  */
 export const DnsAnswerSchema: GenMessage<DnsAnswer> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 22);
+  messageDesc(file_whydns_v1_agent, 23);
 
 /**
  * @generated from message whydns.v1.DnsRecord
@@ -1071,7 +1136,7 @@ export type DnsRecord = Message<"whydns.v1.DnsRecord"> & {
  * Use `create(DnsRecordSchema)` to create a new message.
  */
 export const DnsRecordSchema: GenMessage<DnsRecord> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 23);
+  messageDesc(file_whydns_v1_agent, 24);
 
 /**
  * Follows one ingress host from its authority to its web server, and reports every step. Only pod
@@ -1191,7 +1256,7 @@ export type HostProbe = Message<"whydns.v1.HostProbe"> & {
  * Use `create(HostProbeSchema)` to create a new message.
  */
 export const HostProbeSchema: GenMessage<HostProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 24);
+  messageDesc(file_whydns_v1_agent, 25);
 
 /**
  * One GET of a path of the host, at the first address that took a connection. If the one scheme gets no
@@ -1216,7 +1281,7 @@ export type PageRequest = Message<"whydns.v1.PageRequest"> & {
  * Use `create(PageRequestSchema)` to create a new message.
  */
 export const PageRequestSchema: GenMessage<PageRequest> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 25);
+  messageDesc(file_whydns_v1_agent, 26);
 
 /**
  * @generated from message whydns.v1.Page
@@ -1242,7 +1307,7 @@ export type Page = Message<"whydns.v1.Page"> & {
  * Use `create(PageSchema)` to create a new message.
  */
 export const PageSchema: GenMessage<Page> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 26);
+  messageDesc(file_whydns_v1_agent, 27);
 
 /**
  * An operator's own target: resolves the host at the Probe's address, then at up to four of its
@@ -1280,7 +1345,7 @@ export type TargetProbe = Message<"whydns.v1.TargetProbe"> & {
  * Use `create(TargetProbeSchema)` to create a new message.
  */
 export const TargetProbeSchema: GenMessage<TargetProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 27);
+  messageDesc(file_whydns_v1_agent, 28);
 
 /**
  * @generated from message whydns.v1.Resolver
@@ -1302,7 +1367,7 @@ export type Resolver = Message<"whydns.v1.Resolver"> & {
  * Use `create(ResolverSchema)` to create a new message.
  */
 export const ResolverSchema: GenMessage<Resolver> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 28);
+  messageDesc(file_whydns_v1_agent, 29);
 
 /**
  * A and AAAA for one name from one server, as one answer. Addresses of either kind make it a success.
@@ -1379,7 +1444,7 @@ export type Lookup = Message<"whydns.v1.Lookup"> & {
  * Use `create(LookupSchema)` to create a new message.
  */
 export const LookupSchema: GenMessage<Lookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 29);
+  messageDesc(file_whydns_v1_agent, 30);
 
 /**
  * @generated from message whydns.v1.CaaLookup
@@ -1418,7 +1483,7 @@ export type CaaLookup = Message<"whydns.v1.CaaLookup"> & {
  * Use `create(CaaLookupSchema)` to create a new message.
  */
 export const CaaLookupSchema: GenMessage<CaaLookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 30);
+  messageDesc(file_whydns_v1_agent, 31);
 
 /**
  * One request, and the redirects after it. A redirect to the same host goes to the same address.
@@ -1474,7 +1539,7 @@ export type Fetch = Message<"whydns.v1.Fetch"> & {
  * Use `create(FetchSchema)` to create a new message.
  */
 export const FetchSchema: GenMessage<Fetch> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 31);
+  messageDesc(file_whydns_v1_agent, 32);
 
 /**
  * @generated from message whydns.v1.Hop
@@ -1546,7 +1611,7 @@ export type Hop = Message<"whydns.v1.Hop"> & {
  * Use `create(HopSchema)` to create a new message.
  */
 export const HopSchema: GenMessage<Hop> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 32);
+  messageDesc(file_whydns_v1_agent, 33);
 
 /**
  * A TLS handshake on port 443 with the host's name, and then one GET of /.
@@ -1584,7 +1649,7 @@ export type HttpsVisit = Message<"whydns.v1.HttpsVisit"> & {
  * Use `create(HttpsVisitSchema)` to create a new message.
  */
 export const HttpsVisitSchema: GenMessage<HttpsVisit> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 33);
+  messageDesc(file_whydns_v1_agent, 34);
 
 /**
  * @generated from message whydns.v1.HostResult
@@ -1655,7 +1720,7 @@ export type HostResult = Message<"whydns.v1.HostResult"> & {
  * Use `create(HostResultSchema)` to create a new message.
  */
 export const HostResultSchema: GenMessage<HostResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 34);
+  messageDesc(file_whydns_v1_agent, 35);
 
 /**
  * Tries the Probe's address and port once, with a TCP handshake or one UDP datagram. The Result's reason and
@@ -1705,7 +1770,7 @@ export type ReachProbe = Message<"whydns.v1.ReachProbe"> & {
  * Use `create(ReachProbeSchema)` to create a new message.
  */
 export const ReachProbeSchema: GenMessage<ReachProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 35);
+  messageDesc(file_whydns_v1_agent, 36);
 
 /**
  * The certificate that a server presented for itself.
@@ -1781,7 +1846,7 @@ export type ServedCertificate = Message<"whydns.v1.ServedCertificate"> & {
  * Use `create(ServedCertificateSchema)` to create a new message.
  */
 export const ServedCertificateSchema: GenMessage<ServedCertificate> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 36);
+  messageDesc(file_whydns_v1_agent, 37);
 
 /**
  * @generated from message whydns.v1.TlsResult
@@ -1819,7 +1884,7 @@ export type TlsResult = Message<"whydns.v1.TlsResult"> & {
  * Use `create(TlsResultSchema)` to create a new message.
  */
 export const TlsResultSchema: GenMessage<TlsResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 37);
+  messageDesc(file_whydns_v1_agent, 38);
 
 /**
  * @generated from message whydns.v1.HttpResult
@@ -1862,7 +1927,7 @@ export type HttpResult = Message<"whydns.v1.HttpResult"> & {
  * Use `create(HttpResultSchema)` to create a new message.
  */
 export const HttpResultSchema: GenMessage<HttpResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 38);
+  messageDesc(file_whydns_v1_agent, 39);
 
 /**
  * Replays cert-manager's DNS-01 check. No cache hears the record's name until every server of its
@@ -1905,7 +1970,7 @@ export type Dns01Probe = Message<"whydns.v1.Dns01Probe"> & {
  * Use `create(Dns01ProbeSchema)` to create a new message.
  */
 export const Dns01ProbeSchema: GenMessage<Dns01Probe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 39);
+  messageDesc(file_whydns_v1_agent, 40);
 
 /**
  * @generated from message whydns.v1.Dns01Result
@@ -1938,7 +2003,7 @@ export type Dns01Result = Message<"whydns.v1.Dns01Result"> & {
  * Use `create(Dns01ResultSchema)` to create a new message.
  */
 export const Dns01ResultSchema: GenMessage<Dns01Result> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 40);
+  messageDesc(file_whydns_v1_agent, 41);
 
 /**
  * @generated from message whydns.v1.Dns01View
@@ -1995,7 +2060,7 @@ export type Dns01View = Message<"whydns.v1.Dns01View"> & {
  * Use `create(Dns01ViewSchema)` to create a new message.
  */
 export const Dns01ViewSchema: GenMessage<Dns01View> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 41);
+  messageDesc(file_whydns_v1_agent, 42);
 
 /**
  * @generated from message whydns.v1.TxtAnswer
@@ -2084,7 +2149,7 @@ export type TxtAnswer = Message<"whydns.v1.TxtAnswer"> & {
  * Use `create(TxtAnswerSchema)` to create a new message.
  */
 export const TxtAnswerSchema: GenMessage<TxtAnswer> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 42);
+  messageDesc(file_whydns_v1_agent, 43);
 
 /**
  * How the agent reached the aggregator, in order of preference.
