@@ -1,6 +1,7 @@
-import { duration, list } from '../../basics/words.ts';
+import { list } from '../../basics/words.ts';
 import type { Dns01Challenge } from '../../cluster/dns01-info.ts';
 import type { Dns01Observation, TxtAnswer } from '../../probes/dns01-observation.ts';
+import { cacheTime } from '../cache-time.ts';
 import type { Chain } from '../chain.ts';
 import { describeAnswer, nameServer } from '../dns01/describe.ts';
 import { type Dns01Break, dns01Link } from '../dns01/link.ts';
@@ -51,7 +52,7 @@ function staleCache({ record }: Dns01Challenge, cached: TxtAnswer): Dns01Break {
   const summary = `Every server of its zone has the TXT record ${record}, but the pods' resolver gives cert-manager ${describeAnswer(cached, true)}`;
   if (!isConclusive(cached) || cached.ttl === 0) return { summary: `${summary}.`, fix: USE_OTHER_RESOLVERS };
   const cachedForMs = cached.ttl * 1000;
-  const left = duration(cachedForMs);
+  const left = cacheTime(cachedForMs / 1000);
   return {
     cachedForMs,
     summary: `${summary} from its cache, for up to ${left} more.`,

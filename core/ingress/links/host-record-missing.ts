@@ -1,6 +1,7 @@
 import { distinct } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import { isFromHere } from '../../cluster/origin.ts';
+import { cacheTime } from '../cache-time.ts';
 import { denialOf } from '../denial.ts';
 import { lookupLines } from '../describe.ts';
 import type { Link } from '../link.ts';
@@ -44,7 +45,7 @@ export const hostRecordMissing: Link = {
           ? `${here ? '' : "cert-manager's self check can pass, but "}${publicCa?.name} looks from outside`
           : undefined,
       ]),
-      fix: `Add a record for ${host.name}${targets.length > 0 ? ` that leads to ${list(targets)}` : ''}${here ? ', or check the spelling' : '; if external-dns should, read its log and check its domain filter'}.${certain ? '' : ` If the record exists, wait ${denial.ttl} s for the cache.`}`,
+      fix: `Add a record for ${host.name}${targets.length > 0 ? ` that leads to ${list(targets)}` : ''}${here ? ', or check the spelling' : '; if external-dns should, read its log and check its domain filter'}.${certain ? '' : ` If the record exists, wait ${cacheTime(denial.ttl)} for the cache.`}`,
     };
   },
 };

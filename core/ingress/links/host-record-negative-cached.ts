@@ -1,6 +1,7 @@
 import { distinct, greatest } from '../../basics/collections.ts';
-import { duration, list } from '../../basics/words.ts';
+import { list } from '../../basics/words.ts';
 import { isFromHere } from '../../cluster/origin.ts';
+import { cacheTime } from '../cache-time.ts';
 import { isDefinite } from '../chain.ts';
 import { isCachedDenial } from '../denial.ts';
 import { lookupLines } from '../describe.ts';
@@ -14,7 +15,7 @@ export const hostRecordNegativeCached: Link = {
     const stale = distinct([pod, ...others]).filter((lookup) => isCachedDenial(lookup, authority));
     if (stale.length === 0) return undefined;
     const cachedForMs = greatest(stale.map(({ ttl }) => ttl)) * 1000;
-    const left = duration(cachedForMs);
+    const left = cacheTime(cachedForMs / 1000);
     return {
       askNode: 'resolve',
       cachedForMs,

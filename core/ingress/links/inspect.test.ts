@@ -284,3 +284,11 @@ test('two verdicts are given only where they differ', () => {
   );
   expect(textOf({ host: live, ...gets([NOT_FOUND]) })).not.toMatch(/self check/);
 });
+
+test.each<[string, Staging]>([
+  ['host-record-missing', { pod: denied({ ttl: 0 }), authority: OUT_OF_REACH }],
+  ['host-record-negative-cached', { pod: denied({ ttl: 0 }) }],
+])('the fix for %s asks for no wait of zero', (code, staging) => {
+  const fix = expect.stringMatching(/wait a few seconds/i);
+  expect(inspectStaged(staging).broken).toMatchObject({ code, fix });
+});

@@ -1,5 +1,6 @@
 import { list } from '../../basics/words.ts';
 import { isFromHere } from '../../cluster/origin.ts';
+import { cacheTime } from '../cache-time.ts';
 import { denies, fails, isDefinite, passes } from '../chain.ts';
 import { attemptLines, lookupLines } from '../describe.ts';
 import type { Link } from '../link.ts';
@@ -30,7 +31,7 @@ export const splitHorizon: Link = {
         askNode: 'resolve',
         summary: `${host.name} exists in public, but ${resolver} either has a denial cached or sees another zone; its authority is out of reach, so whydns cannot tell which.`,
         evidence: lookupLines(chain),
-        fix: `Wait ${seen.pod.ttl} s for the cache. If the denial stays, ${correct}.`,
+        fix: `Wait ${cacheTime(seen.pod.ttl)} for the cache. If the denial stays, ${correct}.`,
       };
     }
 
@@ -41,7 +42,7 @@ export const splitHorizon: Link = {
         ? `${here ? 'On this machine' : 'Inside the cluster'} ${host.name} resolves to ${inside.fetch.address}, which does not serve it; in public it is ${list(outside.addresses)}.`
         : `${host.name} exists in public, but ${resolver} sees another zone, which lacks it.`,
       evidence: [...lookupLines(chain), ...(inside ? attemptLines(chain, inside) : [])],
-      fix: `Correct the inside answer: ${correct}.${inside ? ` If the record has just changed, the old one leaves the cache within ${seen.pod.ttl} s.` : ''}`,
+      fix: `Correct the inside answer: ${correct}.${inside ? ` If the record has just changed, the old one leaves the cache within ${cacheTime(seen.pod.ttl)}.` : ''}`,
     };
   },
 };
