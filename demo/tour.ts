@@ -3,14 +3,14 @@ import type { Report } from '../core/report/report.ts';
 import { readReport, sweep, sweepForVerdict, waitFor } from './api.ts';
 import { SPEED_UP } from './cluster/pace.ts';
 import { type StagedCluster, startStagedCluster } from './cluster/staged-cluster.ts';
-import { FAULTS, type Fault } from './faults.ts';
+import type { Fault } from './faults.ts';
 import { HOST_FAULTS } from './host-faults.ts';
 import { showTicket, TICKETS } from './paths.ts';
 import { printFinding, printRow } from './print.ts';
+import { STAGEABLE } from './stageable.ts';
 import { aboveInfo, findsExactly, isClean, verdictOf } from './verdict.ts';
 
-const STAGEABLE = { ...FAULTS, ...HOST_FAULTS };
-const SHOWN: (keyof typeof STAGEABLE)[] = [
+const SHOWN = [
   'overlay-cut',
   'upstream-silent',
   'search-domain-wildcard',
@@ -23,6 +23,7 @@ const SHOWN: (keyof typeof STAGEABLE)[] = [
   'redirect-away',
   'redirect-loop',
   'certificate-not-reloaded',
+  ...Object.keys(TICKETS),
 ];
 
 const secondsSince = (startMs: number): string => `${((performance.now() - startMs) / 1000).toFixed(1)} s`;
@@ -44,7 +45,7 @@ async function show(cluster: StagedCluster, { story, change, expected }: Fault):
   return right;
 }
 
-export async function tour(): Promise<void> {
+export async function tour(names: string[] = SHOWN): Promise<void> {
   const startedAtMs = performance.now();
   console.log('whydns demo: the real aggregator and six real agents, around a staged three-node cluster on 127.0.0.1.');
   console.log(
@@ -54,20 +55,17 @@ export async function tour(): Promise<void> {
   let cluster = await startStagedCluster();
   try {
     printRow('Started', describe(await waitFor(() => readReport(cluster.url), isClean)));
-    const total = SHOWN.length + Object.keys(TICKETS).length;
+    const total = names.length;
     let rightCount = 0;
-    for (const [index, name] of SHOWN.entries()) {
+    for (const [index, name] of names.entries()) {
       console.log(`\n[${index + 1}/${total}] ${name}`);
-      if (await show(cluster, STAGEABLE[name])) rightCount++;
-      if (name in HOST_FAULTS) continue;
+      const [fault, ticket] = [STAGEABLE.get(name), TICKETS[name]];
+      if (fault ? await show(cluster, fault) : ticket && (await showTicket(cluster, ticket))) rightCount++;
+      if (ticket || name in HOST_FAULTS || index === total - 1) continue;
       // Short outages of the same paths, seconds apart, would rightly look like one fault that comes and goes.
       await cluster.stop();
       cluster = await startStagedCluster();
       await waitFor(() => readReport(cluster.url), isClean);
-    }
-    for (const [index, [name, ticket]] of Object.entries(TICKETS).entries()) {
-      console.log(`\n[${SHOWN.length + index + 1}/${total}] ${name}`);
-      if (await showTicket(cluster, ticket)) rightCount++;
     }
     console.log(`\n${rightCount} of ${total} faults named correctly, in ${secondsSince(startedAtMs)}.`);
     if (rightCount < total) process.exitCode = 1;
