@@ -103,7 +103,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       report,
       assessment: () => assessment,
       recent: publisher.recent,
-      sweeps: createSweeps(world, monitor.recurring),
+      sweeps: createSweeps(world, monitor),
     }),
     apiToken: () => cluster.credentials().apiToken,
     trustsLoopback: !options.onHostNetwork,

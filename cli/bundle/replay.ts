@@ -7,6 +7,7 @@ import { type OpenFinding, onsetOf, toFinding } from '../../core/findings/tracke
 import { concernsTenant } from '../../core/kinds/traits.ts';
 import { withServiceFindings } from '../../core/loop/asked-services.ts';
 import type { Answer } from '../../core/report/answer.ts';
+import { REST_OF_SWEEP } from '../../core/report/out-of-time.ts';
 import { buildReport, type Finding, type Report } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
 import { normalized, withAnswers } from '../report/answers.ts';
@@ -34,6 +35,8 @@ export function replay({ evidence, report, request }: Bundle): Report {
   const diagnosis = diagnose(snapshot, topology);
   const saved = new Map(report.findings.map((finding) => [finding.id, reopen(finding)]));
   let undecided = diagnosis.undecided.some(({ state, probe }) => (state === 'bad' || sweep) && !concernsTenant(probe));
+  // A sweep leaves failures undecided where continuous probing, which the bundle lacks, knew their cause.
+  undecided ||= sweep && report.notChecked.some(({ check }) => check === 'failing probes');
   const mayOpen = (conclusion: Conclusion): boolean =>
     sweep
       ? !(undecided && conclusion.cause.basis === 'leftovers')
@@ -59,7 +62,9 @@ export function replay({ evidence, report, request }: Bundle): Report {
     notChecked.push({ check: finding.code, reason, nodes: finding.nodes ?? [], names: finding.names ?? [] });
   }
   // The sweep itself adds these, from what it was asked.
-  notChecked.push(...report.notChecked.filter(({ check }) => sweep && check.startsWith('namespace ')));
+  notChecked.push(
+    ...report.notChecked.filter(({ check }) => sweep && (check.startsWith('namespace ') || check === REST_OF_SWEEP)),
+  );
   const replayed = buildReport(judged, asked);
   // Only the command that saved the bundle could ask whether an empty namespace exists.
   const asSaved = (answer: Answer): Answer =>

@@ -3,8 +3,8 @@
 import { groupBy } from '../../core/basics/collections.ts';
 import { plain } from '../../core/basics/text.ts';
 import { count, list } from '../../core/basics/words.ts';
-import { type Answer, askedHeadline, type Status, verdictOf } from '../../core/report/answer.ts';
 import { networkLine } from '../../core/report/network-line.ts';
+import { type Answer, askedHeadline, resolvedLine, type Status, verdictOf } from '../../core/report/answer.ts';
 import type { Report } from '../../core/report/report.ts';
 import { hanging, type Paint, type Style } from './terminal.ts';
 
@@ -27,7 +27,9 @@ export function answerLines(asked: Answer[], paint: Paint): string[] {
   const sorted = asked.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
   const groups = [...groupBy(sorted, ({ kind, status, summary }) => `${kind} ${status} ${summary}`).values()];
   const lines = groups.slice(0, MAX_ANSWER_LINES).flatMap((group) => {
-    const { kind, status, summary, advice } = group[0] as Answer;
+    const answer = group[0] as Answer;
+    const { kind, status, advice } = answer;
+    const summary = [answer.summary, group.length === 1 && resolvedLine(answer)].filter(Boolean).join(' ');
     const label = group.length > 1 ? `each of the ${kind}s ` : kind === 'name' ? '' : `${kind} `;
     const indent = ' '.repeat(7);
     const [first = '', ...rest] = hanging(indent, `${label}${list(group.map(({ name }) => name))}: ${summary}`);

@@ -21,6 +21,7 @@ const REPORT = z.object({
       status,
       summary: z.string(),
       advice: z.string().optional(),
+      resolvedTo: texts.optional(),
       findings: texts,
     }),
   ).optional(),

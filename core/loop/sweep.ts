@@ -51,13 +51,19 @@ export interface Progress {
   undecided: number;
 }
 
+export interface Swept extends Assessment {
+  startedAt: number;
+  /** It ended because nothing was left to do, and not at its deadline. */
+  isFinished: boolean;
+}
+
 export async function sweep(
   world: World,
   request: SweepRequest,
   budget: Budget,
   onProgress?: (progress: Progress) => void,
   deadlineInTimeouts: number = DEADLINE,
-): Promise<Assessment> {
+): Promise<Swept> {
   const store = createEvidenceStore(undefined, world.steady?.().series);
   const dispatcher = createDispatcher(world, store, budget);
   const { now: startedAt, settings } = world.situation();
@@ -106,6 +112,8 @@ export async function sweep(
         diagnosis,
         findings,
         undecided,
+        startedAt,
+        isFinished: settled,
       };
     }
 

@@ -1,9 +1,10 @@
 import type { SweepRequest } from '../plan/focus.ts';
 import { examineAsked, withServiceFindings } from './asked-services.ts';
 import { createBudget } from './budget.ts';
-import type { Assessment, Recurring } from './monitor.ts';
+import type { Assessment, Monitor } from './monitor.ts';
 import { withRecurring } from './recurring.ts';
 import { type Progress, SWEEP_BURST_SECONDS, sweep } from './sweep.ts';
+import { withOpenFindings } from './unfinished.ts';
 import type { World } from './world.ts';
 
 export const MAX_CONCURRENT_SWEEPS = 4;
@@ -24,7 +25,7 @@ export interface Sweeps {
 }
 
 /** All sweeps draw on one budget, so that a crowd of worried people cannot deepen an outage. */
-export function createSweeps(world: World, recurring?: () => Recurring): Sweeps {
+export function createSweeps(world: World, monitor?: Pick<Monitor, 'recurring' | 'tracked'>): Sweeps {
   const budget = createBudget(SWEEP_BURST_SECONDS);
   const running = new Set<RunningSweep>();
   return {
@@ -40,7 +41,8 @@ export function createSweeps(world: World, recurring?: () => Recurring): Sweeps 
         Object.assign(entry, progress);
       };
       return sweep(world, request, budget, onProgress, deadline)
-        .then((swept) => (recurring ? withRecurring(swept, recurring()) : swept))
+        .then((swept) => (monitor ? withRecurring(swept, monitor.recurring()) : swept))
+        .then((swept) => withOpenFindings(swept, monitor?.tracked() ?? [], world.steady?.().series))
         .then(async (swept) => {
           const snapshot = { ...swept.snapshot, suspectServices: await examined };
           return withServiceFindings({ ...swept, snapshot }, request);

@@ -1,11 +1,13 @@
 // What a sweep can say of a Service's name, a configured name, an ingress host, or all those of a namespace.
 
 import { addTo, distinct } from '../basics/collections.ts';
+import { plain } from '../basics/text.ts';
 import { count, list } from '../basics/words.ts';
 import { isJudgedByObjects } from '../cluster/host-info.ts';
 import { canRun } from '../evidence/runnable.ts';
 import type { Series } from '../evidence/series.ts';
 import { LOOPBACK_REASON } from '../ingress/loopback.ts';
+import { recordsOf } from '../probes/answer.ts';
 import { serviceName, serviceQuestions } from '../topology/questions.ts';
 import { fine, type Outcome, unsure, worstOf } from './answer.ts';
 import { AGAIN, type Answering, codesOf, explaining, failing, idsOf, isSerious, mutedRemark } from './answering.ts';
@@ -13,6 +15,7 @@ import type { Finding } from './finding.ts';
 import { wasNotFollowed } from './results.ts';
 
 const MAX_UNCHECKED = 500;
+const MAX_RESOLVED = 32;
 const NAME_SHELVES = ['dns service', 'dns cluster', 'dns extra', 'host'] as const;
 const OUT_OF_BUDGET = "The sweep's time and budget ran out before its turn.";
 const CERTIFICATE_ONLY =
@@ -23,6 +26,18 @@ export interface NameAnswers {
   /** The name is a full one. */
   name(name: string): Outcome;
   namespace(namespace: string): Outcome;
+}
+
+function resolvedTo(series: Series[]): string[] | undefined {
+  const records = series.flatMap(({ probe, samples }) => {
+    const last = samples.at(-1);
+    return probe.kind === 'dns' ? recordsOf(last?.answer, probe.type) : (last?.host?.pod?.addresses ?? []);
+  });
+  return records.length > 0
+    ? distinct(records)
+        .slice(0, MAX_RESOLVED)
+        .map((record) => plain(record))
+    : undefined;
 }
 
 export function createNameAnswers(answering: Answering): NameAnswers {
@@ -142,5 +157,8 @@ export function createNameAnswers(answering: Answering): NameAnswers {
     };
   }
 
-  return { name: answerName, namespace: answerNamespace };
+  return {
+    name: (name) => ({ ...answerName(name), resolvedTo: resolvedTo(byName.get(name) ?? []) }),
+    namespace: answerNamespace,
+  };
 }

@@ -10,6 +10,8 @@ export interface Answer {
   summary: string;
   /** What to do next, where no finding says so. */
   advice?: string;
+  /** Of a name, what a pod's lookup gave: its addresses, or the target of an ExternalName. */
+  resolvedTo?: string[];
   /** The ids of the findings that bear on it. */
   findings: string[];
   /** Of a namespace, its first names that have no usable result. */
@@ -26,6 +28,9 @@ export const fine = (summary: string): Outcome => ({ status: 'healthy', summary,
 export function unsure(summary: string, advice?: string): Outcome {
   return { status: 'unknown', summary, advice, findings: [] };
 }
+
+export const resolvedLine = ({ resolvedTo = [] }: Answer): string | undefined =>
+  resolvedTo.length > 0 ? `It resolved to ${list(resolvedTo)}.` : undefined;
 
 export function worstOf(statuses: Status[]): Status {
   return statuses.includes('degraded') ? 'degraded' : statuses.includes('unknown') ? 'unknown' : 'healthy';

@@ -16,6 +16,7 @@ import { MAX_LOAD_ROWS, type ReplicaLoad, replicaLoads } from './dns-load.ts';
 import { doubtsOf } from './doubts.ts';
 import type { Finding } from './finding.ts';
 import { type Muted, muteOf } from './mutes.ts';
+import { outOfTimeNote } from './out-of-time.ts';
 
 export type { Finding, Status };
 
@@ -87,7 +88,9 @@ function statusOf(
 ): Pick<Report, 'status' | 'checked' | 'doubts'> {
   if (findings.some(({ scope, severity }) => scope === 'cluster' && severity !== 'info')) return { status: 'degraded' };
   const doubts = doubtsOf(assessment, coverage);
-  return doubts.length > 0 ? { status: 'unknown', doubts } : { status: 'healthy', checked: checkedLine(assessment) };
+  if (doubts.length === 0) return { status: 'healthy', checked: checkedLine(assessment) };
+  const unfinished = outOfTimeNote(assessment.diagnosis.notChecked);
+  return { status: 'unknown', doubts: unfinished ? [plain(unfinished.reason), ...doubts] : doubts };
 }
 
 /** `request` is what the sweep was asked, if the assessment is a sweep's. */

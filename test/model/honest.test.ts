@@ -108,6 +108,7 @@ describe('what was asked about', () => {
     const report = await ask(model, { nodes: ['n2'], names, namespaces: ['shop'] });
     expect(gist(report)).toEqual(['healthy', ...['n2', ...names, 'shop'].map((name) => `${name} healthy`)]);
     expect(report.asked.at(-1).summary).toBe('Of its 3 Service names and 2 ingress hosts, 5 passed.');
+    expect(report.asked[2].resolvedTo).toEqual(['10.96.0.1']);
     expect(await ask(model, {})).not.toHaveProperty('asked');
   });
 

@@ -55,7 +55,7 @@ test.each(
 
 slowTest('every sweep gives the finding, wherever it falls', async () => {
   const { model } = await opened(comesAndGoes(overlayCut(around('n3')), 8, 16), CUT);
-  const sweeps = createSweeps({ ...model.world, sleep: model.tick }, model.recurring);
+  const sweeps = createSweeps({ ...model.world, sleep: model.tick }, model);
   for (let pause = 1; pause < 8; pause++) {
     const swept = await sweeps.start({ nodes: [], names: [], namespaces: [] }, '');
     expect(differences(buildReport(swept), [CUT])).toEqual([]);

@@ -4,6 +4,7 @@ import { atOnce } from '../../core/basics/steps.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../core/cluster/settings.ts';
 import { createEvidenceStore } from '../../core/evidence/store.ts';
+import type { Tracked } from '../../core/findings/tracker.ts';
 import { isLocal, timeoutOf } from '../../core/kinds/traits.ts';
 import { type Assessment, createMonitor, type Recurring, TICKS_PER_ROUND } from '../../core/loop/monitor.ts';
 import type { Situation, World } from '../../core/loop/world.ts';
@@ -40,6 +41,7 @@ export interface Model {
   tick(): Promise<Assessment>;
   /** What continuous probing tells a sweep. */
   recurring(): Recurring;
+  tracked(): Tracked[];
   /** As a new config does. The round and the timeout stay. */
   configure(change: Partial<Settings>): void;
   /** Replaces the aggregator with one that knows only the stored state. */
@@ -109,6 +111,7 @@ export function createModel(options: ModelOptions): Model {
     world,
     advance,
     recurring: () => monitor.recurring(),
+    tracked: () => monitor.tracked(),
     configure(change) {
       settings = { ...settings, ...change };
     },
