@@ -302,6 +302,7 @@ components:
         status: { $ref: "#/components/schemas/Status" }
         summary: { type: string }
         advice: { type: string }
+        resolvedTo: { type: array, maxItems: 32, items: { type: string }, description: What a pod's lookup gave }
         findings: { type: array, maxItems: 100, items: { type: string }, description: The ids of those that bear on it }
         unchecked:
           type: array
@@ -639,6 +640,8 @@ components:
         name: { type: string }
         health: { $ref: "#/components/schemas/Health" }
         blamed: { type: boolean }
+        blamedFor: { type: array, items: { type: string }, description: The codes of the findings that name it }
+        onlyReplica: { type: boolean, description: They name it only as the place of a DNS replica }
         gap: { type: string, description: Why it cannot be fully checked }
         tallies: { $ref: "#/components/schemas/PathTallies" }
         paths:

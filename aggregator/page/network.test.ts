@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { atOnce } from '../../core/basics/steps.ts';
 import { assessNodes, assessStart } from '../../test/browser/assessments.ts';
-import { around, overlayCut } from '../../test/model/faults.ts';
+import { around, nodeRecord, overlayCut, replicaDeaf } from '../../test/model/faults.ts';
 import { MAX_DETAILED_NODES, viewNetwork as viewInSteps } from './network.ts';
 
 const viewNetwork = (...parameters) => atOnce(viewInSteps(...parameters));
@@ -21,6 +21,19 @@ test('nothing is healthy before it has been probed', async () => {
   const view = viewNetwork(await assessStart());
   expect(view.tally).toMatchObject({ unknown: 3, ok: 0 });
   expect(view.replicas.map(({ health }) => health)).toEqual(['unknown', 'unknown']);
+});
+
+test('a blamed node is failing though its paths pass', async () => {
+  const [worst] = viewNetwork(await assessNodes(3, nodeRecord('nxdomain', 'n3'))).nodes;
+  expect(worst).toMatchObject({ name: 'n3', health: 'failing', blamedFor: ['node-name-unresolvable'] });
+  expect(worst.paths.filter(({ health }) => health === 'failing')).toEqual([]);
+});
+
+test('where only a replica is at fault, that is failing and its node is not', async () => {
+  const { nodes, replicas, tally } = viewNetwork(await assessNodes(3, replicaDeaf('n2')));
+  expect(nodes[0]).toMatchObject({ name: 'n2', health: 'suspect', blamed: true, onlyReplica: true });
+  expect(tally.failing).toBe(0);
+  expect(replicas[0]).toMatchObject({ node: 'n2', health: 'failing' });
 });
 
 test('among 1,000 nodes only the one at fault is failing, and the answer stays small', async () => {

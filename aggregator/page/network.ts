@@ -1,9 +1,11 @@
 // GET /api/v1/network: every node in brief, and the worst ones with their paths.
-import { addTo } from '../../core/basics/collections.ts';
+import { addTo, distinct } from '../../core/basics/collections.ts';
 import { type Steps, visit } from '../../core/basics/steps.ts';
 import type { NodeInfo } from '../../core/cluster/inventory.ts';
+import type { OpenFinding } from '../../core/findings/tracker.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { type ReplicaLoad, replicaLoads } from '../../core/report/dns-load.ts';
+import { muteOf } from '../../core/report/mutes.ts';
 import { NETWORKS, silentNetworks, type Topology } from '../../core/topology/topology.ts';
 import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
 import { type Path, type PathKind, pathsOf } from './paths.ts';
@@ -12,12 +14,24 @@ const MAX_MAPPED_NODES = 5000;
 export const MAX_DETAILED_NODES = 20;
 const MAX_PATHS_A_NODE = 48;
 const MAX_REPLICAS = 50;
+/** These causes name the nodes of the replicas at fault, and say nothing against the nodes themselves. */
+const OF_REPLICAS = [
+  'dns-api-disconnected',
+  'dns-overloaded',
+  'dns-replica-down',
+  'dns-replica-stale',
+  'dns-zone-forward-broken',
+];
 
 export interface NodeView {
   name: string;
   health: Health;
   /** An open finding above info names it. */
   blamed: boolean;
+  /** The codes of those findings. */
+  blamedFor: string[];
+  /** They name it only as the place where a DNS replica runs. */
+  onlyReplica: boolean;
   /** Why it cannot be fully checked. */
   gap?: string;
   tallies: Record<PathKind, Tally>;
@@ -66,15 +80,26 @@ function gapOf({ name, ready, leaving, unsupported }: NodeInfo, topology: Topolo
 }
 
 /** A node that only has some paths to a broken peer is suspect, so that the one at fault stands out. */
-function viewNode(node: NodeInfo, paths: Path[], blamed: boolean, topology: Topology): NodeView {
+function viewNode(node: NodeInfo, paths: Path[], blaming: OpenFinding[], topology: Topology): NodeView {
   const tallies = talliesOf(paths);
   const gap = gapOf(node, topology);
   const all = tallyOf(paths);
   const cutOff = NETWORKS.some((network) => overall(tallies[network]) === 'failing');
   const passing = all.ok > 0 && !gap ? 'ok' : 'unknown';
-  const otherwise = all.failing + all.suspect > 0 ? 'suspect' : passing;
-  const health = cutOff || (blamed && all.failing > 0) ? 'failing' : otherwise;
-  return { name: node.name, health, blamed, gap, tallies, paths: paths.toSorted(byHealth).slice(0, MAX_PATHS_A_NODE) };
+  const blamed = blaming.length > 0;
+  const own = blaming.filter(({ code }) => !OF_REPLICAS.includes(code));
+  const otherwise = blamed || all.failing + all.suspect > 0 ? 'suspect' : passing;
+  const isAtFault = own.some(({ severity }) => severity === 'critical' || all.failing > 0);
+  return {
+    name: node.name,
+    health: cutOff || isAtFault ? 'failing' : otherwise,
+    blamed,
+    blamedFor: distinct(blaming.map(({ code }) => code)),
+    onlyReplica: blamed && own.length === 0,
+    gap,
+    tallies,
+    paths: paths.toSorted(byHealth).slice(0, MAX_PATHS_A_NODE),
+  };
 }
 
 function byUrgency(a: NodeView, b: NodeView): number {
@@ -91,10 +116,12 @@ export function* viewNetwork(assessment: Assessment, search = ''): Steps<Network
     addTo(touching, path.from, path);
     addTo(path.kind === 'dns' ? asking : touching, path.to, path);
   });
-  const blamed = new Set(findings.flatMap(({ severity, nodes = [] }) => (severity === 'info' ? [] : nodes)));
+  const blaming = new Map<string, OpenFinding[]>();
+  for (const finding of findings.filter((each) => each.severity !== 'info' && !muteOf(each, snapshot)))
+    for (const node of finding.nodes ?? []) addTo(blaming, node, finding);
   const nodes: NodeView[] = [];
   yield* visit(snapshot.inventory.nodes, (node) => {
-    nodes.push(viewNode(node, touching.get(node.name) ?? [], blamed.has(node.name), topology));
+    nodes.push(viewNode(node, touching.get(node.name) ?? [], blaming.get(node.name) ?? [], topology));
   });
   nodes.sort((a, b) => byName(a.name, b.name));
   yield;

@@ -3,8 +3,8 @@
 import { groupBy } from '../../core/basics/collections.ts';
 import { plain } from '../../core/basics/text.ts';
 import { count, list } from '../../core/basics/words.ts';
-import { networkLine } from '../../core/report/network-line.ts';
 import { type Answer, askedHeadline, resolvedLine, type Status, verdictOf } from '../../core/report/answer.ts';
+import { networkLine } from '../../core/report/network-line.ts';
 import type { Report } from '../../core/report/report.ts';
 import { hanging, type Paint, type Style } from './terminal.ts';
 

@@ -4,8 +4,8 @@ import type { NotChecked } from '../cluster/statement.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Conclusion } from '../findings/engine.ts';
 import type { OpenFinding, Tracked } from '../findings/tracker.ts';
-import { REST_OF_SWEEP } from '../report/out-of-time.ts';
 import type { Assessment } from './monitor.ts';
+import { REST_OF_SWEEP } from './out-of-time.ts';
 import type { Swept } from './sweep.ts';
 
 /** An open finding, and what its probes have shown since the sweep began. */

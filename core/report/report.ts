@@ -6,6 +6,7 @@ import type { NotChecked, Severity } from '../cluster/statement.ts';
 import type { OpenFinding } from '../findings/tracker.ts';
 import type { Area } from '../kinds/kind.ts';
 import type { Assessment } from '../loop/monitor.ts';
+import { outOfTimeNote } from '../loop/out-of-time.ts';
 import { asksAnything, type SweepRequest } from '../plan/focus.ts';
 import { type NetworkProfile, profileOf } from '../topology/network.ts';
 import { type Answer, type Status, verdictOf } from './answer.ts';
@@ -16,7 +17,6 @@ import { MAX_LOAD_ROWS, type ReplicaLoad, replicaLoads } from './dns-load.ts';
 import { doubtsOf } from './doubts.ts';
 import type { Finding } from './finding.ts';
 import { type Muted, muteOf } from './mutes.ts';
-import { outOfTimeNote } from './out-of-time.ts';
 
 export type { Finding, Status };
 

@@ -1,29 +1,10 @@
 // One Chromium for a test file, and pages that fail their test on any error or outside request.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { FLAGS, findChromium } from './chromium.ts';
 
 const PATIENCE_MS = 60_000;
-const FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  // So that Chromium asks no resolver anything, whatever it is up to.
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-];
-
-function findChromium(): string {
-  const found = (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
-    .find(existsSync);
-  if (!found) throw new Error('There is no chromium on the PATH. test/browser/install.sh installs it.');
-  return found;
-}
 
 export function useBrowser(): (url: string, options?: BrowserContextOptions) => Promise<Page> {
   let browser: Browser;
@@ -37,7 +18,10 @@ export function useBrowser(): (url: string, options?: BrowserContextOptions) => 
     const problems: string[] = [];
     page.setDefaultTimeout(PATIENCE_MS);
     page.on('pageerror', ({ message }) => problems.push(message));
-    page.on('request', (request) => request.url().startsWith(`${url}/`) || problems.push(request.url()));
+    page.on(
+      'request',
+      (request) => request.url().startsWith(`${new URL(url).origin}/`) || problems.push(request.url()),
+    );
     page.on('console', (message) => {
       // What the policy blocks is logged here. So are the refusals that tests bring about.
       if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))

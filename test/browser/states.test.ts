@@ -20,7 +20,7 @@ test('the one broken node of 1,000 stands out, and any other is a click away', a
   expect((await page.locator('#map').boundingBox())?.height).toBeLessThan(400);
   await photograph(page, 'thousand');
   await page.click('[data-node=n777]');
-  await expectText(page, '.node', 'n777');
+  await expectText(page, '.node[open]:focus-within', /n777.*Pair/s);
 });
 
 test('a host shows its chain, broken at the record', async () => {

@@ -20,6 +20,7 @@ import { NETWORK } from './scenarios/network.ts';
 import { NODE_NAMES } from './scenarios/node-names.ts';
 import { NOTIFICATIONS } from './scenarios/notifications.ts';
 import { OWN_FAULTS } from './scenarios/own-faults.ts';
+import { PAGE } from './scenarios/page.ts';
 import { PATHS_IN_DEPTH } from './scenarios/paths-in-depth.ts';
 import { PLATFORMS_DNS } from './scenarios/platforms-dns.ts';
 import { PLATFORMS_NETWORK } from './scenarios/platforms-network.ts';
@@ -65,6 +66,7 @@ export const SCENARIOS: Scenario[] = [
   ...CONFIG,
   DASHBOARDS,
   NOTIFICATIONS,
+  PAGE,
   ...CONTROL_PLANE_FAULTS,
   ...OWN_FAULTS,
   ...PLATFORMS_RESTRICTED,

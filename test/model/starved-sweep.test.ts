@@ -1,7 +1,7 @@
 // Sweeps whose probes get little time, beside continuous probing that has had plenty.
 import { expect, test } from 'vitest';
+import { outOfTimeNote } from '../../core/loop/out-of-time.ts';
 import { createSweeps } from '../../core/loop/sweeps.ts';
-import { outOfTimeNote } from '../../core/report/out-of-time.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { upstreamAnswers } from './faults.ts';
 import { createModel } from './model.ts';
@@ -30,20 +30,17 @@ async function sweep(model, starves, { monitor = model, sleep = model.tick, dead
 
 const asksOutside = ({ purpose }) => purpose === 'outside';
 
-slowTest(
-  'a starved sweep says that it ran out of time, and gives the open finding whose probes still fail',
-  async () => {
-    const { model } = await withUpstreamSilent();
-    const alone = await sweep(model, asksOutside, { monitor: null });
-    expect([alone.status, codesOf(alone)]).toEqual(['unknown', []]);
-    expect(alone.doubts[0]).toMatch(/^The sweep ran out of time after 14 s\.$/);
+test('a starved sweep says that it ran out of time, and gives the open finding whose probes still fail', async () => {
+  const { model } = await withUpstreamSilent();
+  const alone = await sweep(model, asksOutside, { monitor: null });
+  expect([alone.status, codesOf(alone)]).toEqual(['unknown', []]);
+  expect(alone.doubts[0]).toMatch(/^The sweep ran out of time after 14 s\.$/);
 
-    const report = await sweep(model, asksOutside);
-    expect([report.status, codesOf(report)]).toEqual(['degraded', [CODE]]);
-    expect(report.findings[0].evidence[0]).toContain('comes from continuous probing');
-    expect(outOfTimeNote(report.notChecked).reason).toMatch(/ran out of time.*dns-upstream-timeout.*still fail/);
-  },
-);
+  const report = await sweep(model, asksOutside);
+  expect([report.status, codesOf(report)]).toEqual(['degraded', [CODE]]);
+  expect(report.findings[0].evidence[0]).toContain('comes from continuous probing');
+  expect(outOfTimeNote(report.notChecked).reason).toMatch(/ran out of time.*dns-upstream-timeout.*still fail/);
+});
 
 slowTest('failures that an open finding explains are not called unexplained, or blamed on a lesser cause', async () => {
   const { model } = await withUpstreamSilent();

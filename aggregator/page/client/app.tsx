@@ -14,6 +14,7 @@ import { SweepForm } from './sections/sweep-form.tsx';
 import { TokenForm } from './sections/token-form.tsx';
 import { headlineOf } from './state/headline.ts';
 import { isPaused } from './state/live.ts';
+import { useAddress } from './state/use-address.ts';
 import { useLive } from './state/use-live.ts';
 import { useSweep } from './state/use-sweep.ts';
 
@@ -25,6 +26,7 @@ export function App(): VNode {
 
   const { link } = live;
   const data = link.kind === 'locked' ? undefined : live.data;
+  const addressed = useAddress(data ? [...data.report.findings, ...data.history] : []);
   const headline = headlineOf(live);
   const canProbe = data !== undefined && link.kind === 'live' && !isPaused(data.report);
   const canSweep = canProbe && sweep.kind !== 'running';
@@ -32,6 +34,9 @@ export function App(): VNode {
   useLayoutEffect(() => {
     document.title = `${headline.title} · whydns`;
   }, [headline.title]);
+
+  // A search could hide the finding that a link leads to.
+  useLayoutEffect(() => setFindingSearch(''), [addressed.anchor]);
 
   function dismissSweep(): void {
     // The button that has the focus is about to go, along with its section.
@@ -50,8 +55,13 @@ export function App(): VNode {
         {link.kind === 'locked' && <TokenForm refused={link.tokenRefused} onToken={signIn} />}
         {data && (
           <>
-            <SweepSection sweep={sweep} onDismiss={dismissSweep} />
-            <FindingsSection report={data.report} search={findingSearch} onSearch={setFindingSearch} />
+            <SweepSection sweep={sweep} live={data.report} ended={data.history} onDismiss={dismissSweep} />
+            <FindingsSection
+              report={data.report}
+              addressed={addressed}
+              search={findingSearch}
+              onSearch={setFindingSearch}
+            />
             <NotCheckedSection gaps={data.report.notChecked} />
             <ReachSection available={canProbe} />
             <NetworkSection network={data.network} search={search.nodes} onSearch={(nodes) => searchFor({ nodes })} />

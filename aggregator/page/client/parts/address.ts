@@ -6,7 +6,7 @@ export interface Occurrence {
   since: string;
 }
 
-const ANCHOR = /^finding\/(?<id>.+)\/(?<since>\d{4}-[^/]+Z)$/s;
+const ANCHOR = /^finding\/(?<id>.+?)(?:\/(?<since>\d{4}-[^/]+Z))?$/s;
 
 /** The `id` of the element that shows it. */
 export const anchorOf = ({ id, since }: Occurrence): string => `finding/${id}/${since}`;
@@ -23,7 +23,8 @@ export function anchorIn(hash: string): string {
   }
 }
 
-export function occurrenceAt(anchor: string): Occurrence | undefined {
+/** An address without a start stands for the latest finding with that id. */
+export function occurrenceAt(anchor: string): { id: string; since?: string } | undefined {
   const { id, since } = ANCHOR.exec(anchor)?.groups ?? {};
-  return id && since ? { id, since } : undefined;
+  return id ? { id, since } : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Ref, VNode } from 'preact';
+import type { VNode } from 'preact';
 
 /** What a section with a search box takes. */
 export interface Searchable {
@@ -9,13 +9,11 @@ export interface Searchable {
 interface SearchBoxProps extends Searchable {
   name: string;
   label: string;
-  inputRef?: Ref<HTMLInputElement>;
 }
 
-export function SearchBox({ name, label, search, onSearch, inputRef }: SearchBoxProps): VNode {
+export function SearchBox({ name, label, search, onSearch }: SearchBoxProps): VNode {
   return (
     <input
-      ref={inputRef}
       id={`search-${name}`}
       type="search"
       name={name}

@@ -1,28 +1,47 @@
 import type { VNode } from 'preact';
 import type { Finding } from '../../../../core/report/report.ts';
+import { anchorOf } from '../parts/address.ts';
 import { Chips } from '../parts/chips.tsx';
+import { FindingLink } from '../parts/finding-link.tsx';
 import { Fold } from '../parts/fold.tsx';
 import { between, span } from '../parts/format.ts';
 import { LOOK_OF } from '../parts/look.ts';
 import { Badge } from '../parts/marks.tsx';
 import { Time } from '../parts/time.tsx';
+import { TENANT_MEANING } from '../state/headline.ts';
 import { FindingBody } from './finding-body.tsx';
 
 export const MAX_CARDS = 30;
 const UNCONFIRMED_AFTER_MS = 30_000;
 
-function FindingCard({ finding, now, openAtFirst }: { finding: Finding; now: string; openAtFirst: boolean }): VNode {
+interface FindingCardProps {
+  finding: Finding;
+  now: string;
+  openAtFirst: boolean;
+  hasAddress: boolean;
+}
+
+function FindingCard({ finding, now, openAtFirst, hasAddress }: FindingCardProps): VNode {
   const { id, code, severity, muted, scope, namespace, nodes, names, summary, since, confirmedAt } = finding;
   const unconfirmedMs = between(confirmedAt, now);
   const unconfirmed = unconfirmedMs > UNCONFIRMED_AFTER_MS;
   const blamed = [...nodes, ...names];
   return (
-    <Fold subject={id} class={`card finding ${LOOK_OF[severity]}`} openAtFirst={openAtFirst}>
+    <Fold
+      subject={id}
+      anchor={hasAddress ? anchorOf(finding) : undefined}
+      class={`card finding ${LOOK_OF[severity]}`}
+      openAtFirst={openAtFirst}
+    >
       <summary>
         <span class="line">
           <Badge severity={severity} />
           <code class="code">{code}</code>
-          {scope === 'tenant' && <span class="tag">{namespace ? `namespace ${namespace}` : 'tenant'}</span>}
+          {scope === 'tenant' && (
+            <span class="tag" title={TENANT_MEANING}>
+              {namespace ? `tenant: namespace ${namespace}` : 'tenant'}
+            </span>
+          )}
           {muted && <span class="tag">{`muted, else ${muted.severity}`}</span>}
           {unconfirmed && <span class="tag">unconfirmed</span>}
           <span class="when">
@@ -53,6 +72,7 @@ function FindingCard({ finding, now, openAtFirst }: { finding: Finding; now: str
         {unconfirmed && (
           <p class="note">{`Last confirmed ${span(unconfirmedMs)} ago. It stays open until a probe succeeds again.`}</p>
         )}
+        {hasAddress && <FindingLink finding={finding} />}
       </FindingBody>
     </Fold>
   );
@@ -63,16 +83,20 @@ interface FindingCardsProps {
   now: string;
   /** How many of the first cards start open, if they are above info. */
   openAtFirst: number;
+  /** Gives the cards addresses, and keeps a card for the finding at this anchor. A sweep's findings are not stored, so they have none. */
+  addressed?: string;
 }
 
-export function FindingCards({ findings, now, openAtFirst }: FindingCardsProps): VNode {
+export function FindingCards({ findings, now, openAtFirst, addressed }: FindingCardsProps): VNode {
+  const shown = findings.filter((finding, index) => index < MAX_CARDS || anchorOf(finding) === addressed);
   return (
     <>
-      {findings.slice(0, MAX_CARDS).map((finding, index) => (
+      {shown.map((finding, index) => (
         <FindingCard
           key={finding.id}
           finding={finding}
           now={now}
+          hasAddress={addressed !== undefined}
           openAtFirst={index < openAtFirst && finding.severity !== 'info'}
         />
       ))}

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
 import type { NetworkView } from '../../network.ts';
 import { count, total } from '../parts/format.ts';
 import { Empty } from '../parts/list-notes.tsx';
@@ -7,8 +6,9 @@ import { WORDS } from '../parts/look.ts';
 import { Legend } from '../parts/marks.tsx';
 import { type Searchable, SearchBox } from '../parts/search-box.tsx';
 import { Section } from '../parts/section.tsx';
+import { useReveal } from '../parts/use-reveal.ts';
 import { NodeMap } from './node-map.tsx';
-import { MAX_ROWS, NodeRows } from './node-rows.tsx';
+import { MAX_ROWS, NodeRows, nodeAnchor } from './node-rows.tsx';
 import { PATH_KINDS } from './path-kinds.ts';
 import { Replicas } from './replicas.tsx';
 
@@ -28,7 +28,7 @@ function PathTotals({ paths }: { paths: NetworkView['paths'] }): VNode {
 }
 
 export function NetworkSection({ network, search, onSearch }: { network: NetworkView } & Searchable): VNode {
-  const searchBox = useRef<HTMLInputElement>(null);
+  const reveal = useReveal();
   const nodeCount = total(network.tally);
   if (nodeCount === 0)
     return (
@@ -38,17 +38,15 @@ export function NetworkSection({ network, search, onSearch }: { network: Network
     );
 
   function pick(node: string): void {
-    searchBox.current?.focus();
     onSearch(node);
+    reveal(nodeAnchor(node));
   }
 
   const large = nodeCount > MAX_ROWS;
   const aside = (
     <>
       <Legend tally={network.tally} />
-      {(large || search !== '') && (
-        <SearchBox name="nodes" label="Search nodes" search={search} onSearch={onSearch} inputRef={searchBox} />
-      )}
+      {(large || search !== '') && <SearchBox name="nodes" label="Search nodes" search={search} onSearch={onSearch} />}
     </>
   );
   return (

@@ -12,6 +12,8 @@ import { PathTables } from './path-tables.tsx';
 // Up to this many, healthy nodes get rows too. Beyond it the rows are the worst, and the map has the rest.
 export const MAX_ROWS = 8;
 
+export const nodeAnchor = (name: string): string => `node/${name}`;
+
 function verdict(tally: Tally): string {
   const all = number(total(tally));
   if (tally.failing > 0) return `${number(tally.failing)} of ${all} fail`;
@@ -20,14 +22,15 @@ function verdict(tally: Tally): string {
 }
 
 function NodeRow({ node, openAtFirst }: { node: NodeView; openAtFirst: boolean }): VNode {
-  const { name, health, blamed, gap, tallies, paths } = node;
+  const { name, health, blamed, blamedFor, onlyReplica, gap, tallies, paths } = node;
   return (
-    <Fold subject={name} class="row node" openAtFirst={openAtFirst}>
+    <Fold subject={name} anchor={nodeAnchor(name)} class="row node" openAtFirst={openAtFirst}>
       <summary class="grid">
         <span class="line">
           <Mark look={health} label={WORDS[health]} />
           <strong>{name}</strong>
-          {blamed && <span class="tag">blamed</span>}
+          {blamed && <span class="tag">{onlyReplica ? 'its DNS replica is blamed' : 'blamed'}</span>}
+          {blamed && <span class="quiet">{blamedFor.join(', ')}</span>}
           {gap && <span class="quiet">{gap}</span>}
         </span>
         {PATH_KINDS.map(({ kind, title }) => (

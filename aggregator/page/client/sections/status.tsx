@@ -29,6 +29,7 @@ export function Status({ headline, report }: { headline: Headline; report?: Repo
       <div>
         <h1 aria-live="polite">{headline.title}</h1>
         <p>{headline.detail}</p>
+        {headline.tenants && <p class="quiet">{headline.tenants}</p>}
         {headline.basis && (
           <p id="basis" class="quiet">
             {headline.basis}

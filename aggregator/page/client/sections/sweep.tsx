@@ -1,14 +1,16 @@
 import type { VNode } from 'preact';
+import { REST_OF_SWEEP } from '../../../../core/loop/out-of-time.ts';
 import type { RunningSweep } from '../../../../core/loop/sweeps.ts';
 import type { Report } from '../../../../core/report/report.ts';
+import type { EndedFinding } from '../../../../core/report/stored-state.ts';
 import { count, number } from '../parts/format.ts';
 import { Marked } from '../parts/marks.tsx';
 import { Section } from '../parts/section.tsx';
-import { Time } from '../parts/time.tsx';
-import { headlineOfSweep } from '../state/headline.ts';
+import { whyOvertaken } from '../state/overtaken.ts';
 import type { Sweep } from '../state/use-sweep.ts';
 import { FindingCards } from './finding-cards.tsx';
 import { GapList } from './not-checked.tsx';
+import { SweepResult } from './sweep-result.tsx';
 
 function Progress({ progress }: { progress?: RunningSweep }): VNode {
   const { done = 0, planned = 0, undecided = 0 } = progress ?? {};
@@ -21,27 +23,30 @@ function Progress({ progress }: { progress?: RunningSweep }): VNode {
   );
 }
 
-function Result({ report }: { report: Report }): VNode {
-  // As the aggregator read it, since what was typed may hold a password.
-  const name = report.asked?.[0]?.name ?? '';
-  const { look, title, detail, basis } = headlineOfSweep(report);
-  const probes = Object.values(report.coverage).reduce((sum, { checked }) => sum + checked, 0);
+/** The findings that bear on what was asked come first. */
+function Details({ report: { findings, asked, notChecked, generatedAt } }: { report: Report }): VNode {
+  const bearing = new Set(asked?.flatMap((answer) => answer.findings));
+  const sorted = findings.toSorted((a, b) => +bearing.has(b.id) - +bearing.has(a.id));
+  const gaps = notChecked.filter(({ check }) => check !== REST_OF_SWEEP);
   return (
     <>
-      <p class="line">
-        <Marked look={look} text={`${title}. ${detail}.`} />
-        <span class="when">
-          {`${count(probes, 'probe')}${name && `, with ${name}`}, at `}
-          <Time iso={report.generatedAt} />
-        </span>
-      </p>
-      {basis && <p class="quiet">{basis}</p>}
+      <FindingCards findings={sorted} now={generatedAt} openAtFirst={asked ? 1 : 0} />
+      {gaps.length > 0 && <GapList gaps={gaps} />}
     </>
   );
 }
 
-export function SweepSection({ sweep, onDismiss }: { sweep: Sweep; onDismiss(): void }): VNode | null {
+interface SweepSectionProps {
+  sweep: Sweep;
+  /** The report of continuous probing. */
+  live: Report;
+  ended: EndedFinding[];
+  onDismiss(): void;
+}
+
+export function SweepSection({ sweep, live, ended, onDismiss }: SweepSectionProps): VNode | null {
   if (sweep.kind === 'idle') return null;
+  const overtaken = sweep.kind === 'done' ? whyOvertaken(sweep.report, live, ended) : undefined;
   const dismiss = sweep.kind !== 'running' && (
     <button id="dismiss-sweep" class="plain" type="button" onClick={onDismiss}>
       Dismiss
@@ -52,7 +57,7 @@ export function SweepSection({ sweep, onDismiss }: { sweep: Sweep; onDismiss(): 
       <div class="card padded">
         {sweep.kind === 'running' && <Progress progress={sweep.progress} />}
         <div id="sweep-result" role="status">
-          {sweep.kind === 'done' && <Result report={sweep.report} />}
+          {sweep.kind === 'done' && <SweepResult report={sweep.report} open={live.findings} overtaken={overtaken} />}
           {sweep.kind === 'failed' && (
             <p>
               <Marked look="unknown" text={`No result: ${sweep.reason}`} />
@@ -60,16 +65,7 @@ export function SweepSection({ sweep, onDismiss }: { sweep: Sweep; onDismiss(): 
           )}
         </div>
       </div>
-      {sweep.kind === 'done' && (
-        <div key={sweep.id}>
-          <FindingCards
-            findings={sweep.report.findings}
-            now={sweep.report.generatedAt}
-            openAtFirst={sweep.name ? 1 : 0}
-          />
-          {sweep.report.notChecked.length > 0 && <GapList gaps={sweep.report.notChecked} />}
-        </div>
-      )}
+      {sweep.kind === 'done' && !overtaken && <Details key={sweep.id} report={sweep.report} />}
     </Section>
   );
 }

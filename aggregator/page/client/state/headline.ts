@@ -1,4 +1,6 @@
 // The headline, which never shows an old or paused report as the present.
+
+import { outOfTimeNote } from '../../../../core/loop/out-of-time.ts';
 import { askedHeadline, verdictOf } from '../../../../core/report/answer.ts';
 import type { Report } from '../../../../core/report/report.ts';
 import { count, span } from '../parts/format.ts';
@@ -11,9 +13,20 @@ export interface Headline {
   detail?: string;
   /** What was checked, or why the status is unknown. */
   basis?: string;
+  /** What a tenant finding is, where there is one. */
+  tenants?: string;
   /** What is below is not the present. */
   outdated?: boolean;
 }
+
+export const TENANT_MEANING =
+  "A tenant finding is about one team's ingress host, Service or pod. It is for that team to fix, and does not count against the cluster's health.";
+
+const CLUSTER_BESIDE_ANSWER: Record<Report['status'], string> = {
+  healthy: 'No cluster-wide fault was found.',
+  degraded: 'The cluster is degraded.',
+  unknown: 'The state of the cluster is not known.',
+};
 
 export function headlineOfReport({ status, findings, checked, doubts }: Report): Headline {
   const serious = findings.filter(({ severity }) => severity !== 'info');
@@ -25,22 +38,28 @@ export function headlineOfReport({ status, findings, checked, doubts }: Report):
     muted > 0 && count(muted, 'muted finding'),
   ];
   const detail = counts.filter(Boolean).join(', ') || 'No finding above info';
-  if (status === 'healthy') return { look: 'ok', title: 'The cluster is healthy', detail, basis: checked };
-  if (status === 'unknown') return { look: 'unknown', title: 'Cannot tell yet', detail, basis: doubts?.join(' ') };
+  const tenants = serious.length > cluster.length ? TENANT_MEANING : undefined;
+  if (status === 'healthy') return { look: 'ok', title: 'The cluster is healthy', detail, tenants, basis: checked };
+  if (status === 'unknown')
+    return { look: 'unknown', title: 'Cannot tell yet', detail, tenants, basis: doubts?.join(' ') };
   const look = cluster.some(({ severity }) => severity === 'critical') ? 'failing' : 'suspect';
-  return { look, title: 'The cluster is degraded', detail };
+  return { look, title: 'The cluster is degraded', detail, tenants };
 }
 
-/** A sweep for a name answers for that name first. */
+/** A sweep for a name answers for that name first, and only then tells of the cluster. */
 export function headlineOfSweep(report: Report): Headline {
-  const { status, asked } = report;
-  const cluster = headlineOfReport(report);
-  if (!asked) return cluster;
+  const { status, asked, doubts, notChecked } = report;
+  const unfinished = outOfTimeNote(notChecked);
+  const cluster = headlineOfReport({ ...report, doubts: doubts?.filter((doubt) => doubt !== unfinished?.reason) });
+  const detail = `${cluster.detail}.`;
+  if (unfinished && status === 'unknown' && !asked)
+    return { ...cluster, title: 'The sweep ran out of time', detail: undefined };
+  if (!asked) return { ...cluster, detail };
   return {
+    ...cluster,
     look: ({ healthy: 'ok', degraded: 'failing', unknown: 'unknown' } as const)[verdictOf(report)],
     title: askedHeadline(status, asked),
-    detail: cluster.detail,
-    basis: [...asked.flatMap(({ summary, advice }) => [summary, advice]), cluster.basis].filter(Boolean).join(' '),
+    detail: CLUSTER_BESIDE_ANSWER[status],
   };
 }
 

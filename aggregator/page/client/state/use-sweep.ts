@@ -9,7 +9,7 @@ const PROGRESS_EVERY_MS = 300;
 export type Sweep =
   | { kind: 'idle' }
   | { kind: 'running'; progress?: RunningSweep }
-  | { kind: 'done'; id: string; report: Report; name: string }
+  | { kind: 'done'; id: string; report: Report }
   | { kind: 'failed'; reason: string };
 
 export interface SweepControls {
@@ -37,7 +37,7 @@ async function runSweep(name: string, show: (sweep: Sweep) => void): Promise<voi
   show({ kind: 'running' });
   void followProgress();
   try {
-    show({ kind: 'done', id, name, report: await post<Report>(`sweeps?id=${id}`, name ? { names: [name] } : {}) });
+    show({ kind: 'done', id, report: await post<Report>(`sweeps?id=${id}`, name ? { names: [name] } : {}) });
   } catch (error) {
     const reason =
       error instanceof Refusal ? error.message.replace(/^names\[0\]: /, '') : 'The aggregator did not answer.';
