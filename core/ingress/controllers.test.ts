@@ -124,7 +124,7 @@ describe('backends', () => {
       page('/', 503),
       /backend-down.*lacks its endpoint.*whydns reach web:80 -n shop$/s,
     ],
-    ['a Service that looks fine', root(), page('/', 502), /has a ready endpoint.*reach 'http:\/\/web:80\/' -n shop$/s],
+    ['a Service that looks fine', root(), page('/', 502), /has a ready endpoint.*reach http:\/\/web:80\/ -n shop$/s],
     ["a Gateway's 500", root('service'), page('/', 500), /answers 500/],
     ['a missing ReferenceGrant', { unresolved: 'RefNotPermitted' }, page('/', 500), /RefNotPermitted/],
     ["an application's 500", root(), page('/', 500), /^no fault/],
