@@ -144,7 +144,15 @@ test('a healthy report stops passing for one when it is stale, and when the aggr
 test('markup in a finding stays text', async () => {
   const text = '<img src="/picture"><script>document.title="ran"</script>';
   const report = buildReport(broken);
-  const fields = { summary: text, evidence: [text], fix: text, nodes: [text], names: [text], namespace: text };
+  const fields = {
+    summary: text,
+    evidence: [text],
+    fix: text,
+    commands: [text],
+    nodes: [text],
+    names: [text],
+    namespace: text,
+  };
   const findings = report.findings.map((finding) => ({ ...finding, ...fields }));
   const recent = () => findings.map((finding) => ({ ...finding, until: report.generatedAt }));
   const page = await open((await serveStill(broken, { report: () => ({ ...report, findings }), recent })).url);

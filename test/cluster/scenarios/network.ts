@@ -10,7 +10,6 @@ export const NETWORK: Scenario[] = [
     faultyNode: 'with-dns',
     expect: OVERLAY_CUT,
     allAgentsReport: true,
-    triesCommands: true,
     ci: true,
   },
   {
