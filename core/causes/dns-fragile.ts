@@ -1,5 +1,4 @@
 import { distinct } from '../basics/collections.ts';
-import { command } from '../basics/shell.ts';
 import { present, type Scene } from '../readings/index.ts';
 import type { Cause } from '../reasoning/index.ts';
 import { named } from '../topology/corefile-routes.ts';
@@ -57,17 +56,12 @@ export const dnsFragile: Cause = {
   holdRounds: 3,
   diagnose(scene) {
     const weaknesses = distinct([placement(scene), shutdown(scene)]);
-    const { service } = scene.topology.dns;
-    if (!service || weaknesses.length === 0) return [];
-    const selector = Object.entries(service.selector).map(([key, value]) => `${key}=${value}`);
+    if (weaknesses.length === 0) return [];
     return present([], {
       severity: 'info',
       summary: `Cluster DNS can fail during a restart or a drain, because ${weaknesses.map(({ what }) => what).join(' and ')}.`,
       evidence: weaknesses.map(({ evidence }) => evidence),
       fix: weaknesses.map(({ fix }) => fix).join(' '),
-      commands: selector[0]
-        ? [command`kubectl -n ${service.namespace} get pods -l ${selector.join()} -o wide`]
-        : undefined,
     });
   },
 };

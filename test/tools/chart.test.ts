@@ -181,3 +181,12 @@ test.each([
   expect(podsOf(objects)).toHaveLength(pods);
   expect(objects.filter((it) => it.kind === 'Role' && it.metadata.namespace !== 'whydns')).toHaveLength(systemRoles);
 });
+
+test("the webhook's Secret is mounted where the aggregator looks, and is given to nothing else", () => {
+  const objects = objectsOf({ notifications: { secretName: 'hook', secretKey: 'slack', format: 'json' } });
+  const pod = aggregatorOf(objects);
+  const urlFile = `${pod.containers[0].volumeMounts[0].mountPath}/url`;
+  expect(readEnvironment(envOf(pod)).notify).toEqual({ urlFile, format: 'json' });
+  expect(pod.volumes[0].secret).toEqual({ secretName: 'hook', optional: true, items: [{ key: 'slack', path: 'url' }] });
+  expect(JSON.stringify(objects).match(/"hook"/g)).toHaveLength(1);
+});
