@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { HEALTHY, startFakeCluster } from '../../test/cli/fake-cluster.ts';
 import { temporaryFolder, whydns } from '../../test/cli/whydns.ts';
+// The command loads this late. Loaded here, it takes none of the first test's time.
+import '../kube/kubeconfig.ts';
 import { hostPortsOf } from './adapt.ts';
 import { reportXml } from './junit.ts';
 import { pathOf, readManifest } from './objects.ts';
@@ -144,6 +146,16 @@ test('a silent agent or a selected node that is not Ready is never healthy', () 
   expect(completed(HEALTHY, choice, []).status).toBe('healthy');
   expect(completed({ ...HEALTHY, agents: { expected: 4, reporting: 3 } }, choice, []).status).toBe('unknown');
   expect(completed(HEALTHY, { ...choice, unready: ['node2'] }, []).status).toBe('unknown');
+});
+
+test('a finding that blames a node outside the pool asks for peers first', () => {
+  const findings = ['node1', 'node2'].map((node) => ({ scope: 'cluster', nodes: [node], fix: 'Replace it.' }));
+  const report = completed(
+    { ...HEALTHY, status: 'degraded', findings },
+    { names: ['node1'], peers: [], unready: [] },
+    [],
+  );
+  expect(report.findings.map(({ fix }) => fix)).toEqual(['Replace it.', expect.stringMatching(/^Before.*--peers 2/)]);
 });
 
 test("JUnit skips what was not checked, and keeps the cluster's text as text", () => {

@@ -1,6 +1,6 @@
 // What the command knows of a run, and its aggregator does not.
 import { count, list } from '../../core/basics/words.ts';
-import type { Report } from '../../core/report/report.ts';
+import type { Finding, Report } from '../../core/report/report.ts';
 import type { Choice } from './nodes.ts';
 import { type Trouble, troubleLines } from './troubles.ts';
 
@@ -18,16 +18,29 @@ function selectionGaps({ names, peers }: Choice, { status }: Report): Report['no
   return [{ check: 'paths to other nodes', reason, nodes: names, names: [] }];
 }
 
+/** With no agent outside the pool, a cut around it looks the same as a fault of whatever lies beyond. */
+function withCaution(finding: Finding, { names, peers }: Choice): Finding {
+  if (!names || peers.length > 0 || finding.scope !== 'cluster' || finding.severity === 'info') return finding;
+  const outside = finding.nodes.filter((node) => !names.includes(node));
+  if (outside.length === 0) return finding;
+  return {
+    ...finding,
+    summary: `${finding.summary} No agent ran on ${list(outside)}, so the fault may instead be on the way there.`,
+    fix: `Before you change anything, run the preflight again with --peers 2. If this finding stays: ${finding.fix}`,
+  };
+}
+
 /** An installed whydns gives a late agent time. A preflight has no later, so it vouches for no node that it missed. */
 export function completed(report: Report, choice: Choice, troubles: Trouble[]): Report {
   const { expected, reporting } = report.agents;
   const notChecked = [...report.notChecked, ...selectionGaps(choice, report)];
+  const findings = report.findings.map((finding) => withCaution(finding, choice));
   const doubts = [
     ...(reporting < expected ? [`Only ${reporting} of ${count(expected, 'agent')} reported.`] : []),
     ...troubleLines(troubles),
     ...(choice.unready.length > 0 ? [`Selected, but not Ready and so not tested: ${list(choice.unready)}.`] : []),
   ];
-  if (report.status === 'degraded' || doubts.length === 0) return { ...report, notChecked };
+  if (report.status === 'degraded' || doubts.length === 0) return { ...report, findings, notChecked };
   return {
     ...report,
     notChecked,
