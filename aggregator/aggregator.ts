@@ -72,8 +72,9 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
   const store = createEvidenceStore(metrics.observe);
   store.precedents = publisher.restored.precedents ?? {};
   const fleet = createFleet({ log, now, onOutcome: store.record });
-  const world = createLiveWorld({ cluster, fleet, settings: settings.current, now, steady: () => store });
-  const monitor = createMonitor(world, store, publisher.restored.open);
+  const live = createLiveWorld({ cluster, fleet, settings: settings.current, now, steady: () => store });
+  const world: typeof live = { ...live, situation: () => ({ ...live.situation(), changes: publisher.changes() }) };
+  const monitor = createMonitor(world, store, publisher.restored.open, publisher.restored.blips);
   const replanner = createReplanner({
     async replan() {
       await inSlices(world.refresh());
@@ -104,6 +105,12 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       assessment: () => assessment,
       recent: publisher.recent,
       sweeps: createSweeps(world, monitor),
+      incidents: publisher.incidents,
+      timeline: () => ({
+        blips: monitor.blips(),
+        changes: publisher.changes(),
+        replayable: publisher.incidents.replayable(),
+      }),
     }),
     apiToken: () => cluster.credentials().apiToken,
     trustsLoopback: !options.onHostNetwork,
@@ -141,6 +148,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       changes,
       report,
       open: monitor.tracked,
+      blips: monitor.blips(),
       config: settings.lastGood(),
     });
     timer = setTimeout(

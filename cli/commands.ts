@@ -59,8 +59,9 @@ about fails; 2 could not tell about one of them, or the report is stale.`,
 export function registerBundle(program: Command): void {
   const command = program
     .command('bundle')
-    .description('save the inventory, the evidence and the report to one file')
+    .description('save the inventory, the evidence, the report and the history to one file')
     .argument('[file]', 'compressed if it ends in .gz; - for stdout (default: whydns-TIME.json.gz)')
+    .option('--finding <id>', 'save the evidence from when this finding opened; see "whydns history"')
     .option('--sweep', 'sweep now and save that evidence; the next three imply it');
   addClusterOptions(addFocusOptions(command).option('--force', 'replace an existing file').addOption(outputOption()))
     .addHelpText(
@@ -72,6 +73,7 @@ Services and hosts.
 Examples:
   whydns bundle
   whydns bundle incident.json.gz --sweep --namespace shop
+  whydns bundle --finding overlay-broken   an incident that is over
 
 Exit codes: 0 saved, whatever the findings; 2 not saved.`,
     )

@@ -4,6 +4,7 @@ import { registerCheck } from './check/command.ts';
 import { commandFirst, splitShortFlags } from './command-first.ts';
 import { registerBundle, registerDiagnose, registerStatus, registerSweep } from './commands.ts';
 import { registerExplain } from './explain/command.ts';
+import { registerHistory } from './history/command.ts';
 import { registerPreflight } from './preflight/command.ts';
 import { registerReach } from './reach/command.ts';
 import { registerRunbook } from './runbook/command.ts';
@@ -16,6 +17,7 @@ Examples:
   whydns reach db:5432 -n shop         why a pod there cannot reach it, hop by hop
   whydns explain db --pod shop/web-0   why this lookup is slow or fails in that pod
   whydns check www.example.com --acme  from this machine, with no cluster
+  whydns history --since 2h            past findings, blips and changes
   whydns preflight                     vet a cluster that has no whydns installed
   whydns runbook overlay-broken        how to confirm and fix that cause
   whydns bundle                        save the evidence before you fix anything
@@ -38,6 +40,7 @@ export async function run(args: string[]): Promise<void> {
     registerReach,
     registerExplain,
     registerCheck,
+    registerHistory,
     registerPreflight,
     registerBundle,
     registerDiagnose,

@@ -52,21 +52,37 @@ paths:
   /api/v1/history:
     get:
       operationId: getHistory
-      summary: Findings that have cleared, newest first
+      summary: Findings that have cleared, blips and changes, each with the newest first
+      parameters:
+        - {
+            name: since,
+            in: query,
+            description: "A length such as 2h, or a time in ISO 8601",
+            schema: { type: string },
+          }
       responses:
         "200":
           description: They are kept across a restart
           content: { application/json: { schema: { $ref: "#/components/schemas/History" } } }
+        "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
   /api/v1/evidence:
     get:
       operationId: getEvidence
       summary: Everything that the diagnosis rests on
+      parameters:
+        - name: finding
+          in: query
+          description: A finding's id, or ID@SINCE. It gives the evidence and the report from when that opened
+          schema: { type: string }
       responses:
         "200":
           description: The evidence, with no credentials in it
           content: { application/json: { schema: { $ref: "#/components/schemas/Evidence" } } }
         "401": { $ref: "#/components/responses/Unauthorized" }
+        "404":
+          description: No evidence is kept for that finding
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
         "429": { $ref: "#/components/responses/Busy" }
   /api/v1/sweeps:
     get:
@@ -361,6 +377,47 @@ components:
       required: [findings]
       properties:
         findings: { type: array, maxItems: 100, items: { $ref: "#/components/schemas/Finding", required: [until] } }
+        blips: { type: array, maxItems: 100, items: { $ref: "#/components/schemas/Blip" } }
+        changes: { type: array, maxItems: 200, items: { $ref: "#/components/schemas/Change" } }
+        replayable:
+          type: array
+          description: The findings whose evidence is kept
+          items:
+            type: object
+            required: [id, since]
+            properties: { id: { type: string }, since: { type: string, format: date-time } }
+    Blip:
+      type: object
+      description: A failure that was too short to become a finding
+      required: [since, until, summary, share, nodes, paths, examples]
+      properties:
+        since: { type: string, format: date-time }
+        until: { type: string, format: date-time }
+        summary: { type: string }
+        share: { type: number, description: "Of the paths that were tried, the share that failed" }
+        nodes: { type: array, items: { type: string } }
+        paths:
+          type: array
+          items:
+            type: object
+            properties: { check: { type: string }, failed: { type: integer }, tried: { type: integer } }
+        examples: { type: array, items: { type: string } }
+        cause:
+          type: object
+          description: The likely cause, where one fits
+          properties: { code: { type: string }, summary: { type: string } }
+    Change:
+      type: object
+      required: [at, kind, part, name, summary]
+      properties:
+        at: { type: string, format: date-time }
+        kind: { enum: [corefile, rollout, scale, node-joined, node-left, node-rebooted] }
+        part: { enum: [dns, proxy, plugin, node] }
+        name: { type: string }
+        summary: { type: string }
+        nodes: { type: array, items: { type: string } }
+        diff: { type: string, description: Of a Corefile. Words that may be credentials are left out }
+        notBefore: { type: string, format: date-time, description: Set where it happened unseen between this and `at` }
     Evidence:
       type: object
       description: For whydns to read back. What the parts hold is not a public interface
@@ -375,6 +432,8 @@ components:
         agents: { type: array, items: { type: object } }
         series: { type: array, items: { type: object } }
         precedents: { type: object }
+        changes: { type: array, items: { $ref: "#/components/schemas/Change" } }
+        report: { $ref: "#/components/schemas/Report", description: Only with the parameter finding }
         suspectServices: { type: array, items: { type: object } }
 
     SweepRequest:

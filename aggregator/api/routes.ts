@@ -1,21 +1,22 @@
 import { HttpError } from '../../core/api/http-error.ts';
 import { parseSweepRequest } from '../../core/api/sweep-request.ts';
+import { jsonPieces } from '../../core/basics/json-pieces.ts';
 import { plain } from '../../core/basics/text.ts';
 import { saveEvidence } from '../../core/evidence/snapshot.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { MAX_CONCURRENT_SWEEPS } from '../../core/loop/sweeps.ts';
 import { buildReport, type Report } from '../../core/report/report.ts';
-import { jsonPieces } from '../http/json-stream.ts';
 import { type ApiRoute, JSON_TYPE, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
 import { pageRoutes } from '../page/routes.ts';
 import { explainRoutes } from './explain-routes.ts';
+import { historyRoutes, keptEvidence } from './history-routes.ts';
 import { reachRoutes } from './reach-routes.ts';
 
 const ok = (): Reply => ({ type: 'text/plain; charset=utf-8', body: 'ok\n' });
 
 export function createRoutes(sources: Sources): ApiRoute[] {
-  const { world, catchUp, metrics, sweeps, assessment, report, recent } = sources;
+  const { world, catchUp, metrics, sweeps, assessment, report } = sources;
   let isSendingEvidence = false;
 
   /** One at a time, since each holds on to a copy of the store until its reader has finished. */
@@ -78,11 +79,14 @@ export function createRoutes(sources: Sources): ApiRoute[] {
     {
       method: 'GET',
       path: '/api/v1/evidence',
-      handle: () => withEvidence(() => saveEvidence({ ...assessment().snapshot, now: world.situation().now })),
+      handle: ({ query }) =>
+        query.has('finding')
+          ? keptEvidence(sources, query.get('finding') ?? '')
+          : withEvidence(() => saveEvidence({ ...assessment().snapshot, now: world.situation().now })),
     },
     { method: 'POST', path: '/api/v1/sweeps', handle: sweep },
     { method: 'GET', path: '/api/v1/sweeps', handle: () => json({ running: sweeps.running() }) },
-    { method: 'GET', path: '/api/v1/history', handle: () => json({ findings: recent() }) },
+    ...historyRoutes(sources),
     ...explainRoutes(sources),
     ...reachRoutes(sources),
     ...pageRoutes(sources),

@@ -1,7 +1,8 @@
 import { Writable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { jsonPieces, sendPieces } from './json-stream.ts';
+import { jsonPieces } from '../../core/basics/json-pieces.ts';
+import { sendPieces } from './json-stream.ts';
 
 test('the pieces join to what JSON.stringify gives', () => {
   const property = fc.property(fc.jsonValue(), (json) => {

@@ -8,7 +8,7 @@ import { sendPieces } from './json-stream.ts';
 
 export interface Reply {
   type: string;
-  body: string | Iterable<string>;
+  body: string | Iterable<string> | AsyncIterable<Buffer>;
   headers?: Record<string, string>;
   /** Called once it is sent, or its reader is gone. */
   done?(): void;

@@ -60,6 +60,7 @@ export function slimNode(node: Wire<V1Node>, previous?: NodeInfo): NodeInfo {
       Boolean(metadata?.deletionTimestamp) ||
       (spec?.taints ?? []).some((taint) => LEAVING_TAINTS.has(taint.key)) ||
       (condition?.message ?? '').includes('node is shutting down'),
+    bootId: status?.nodeInfo?.bootID || undefined,
     unsupported: UNSUPPORTED.find(({ label, value }) => labels[label] === value)?.reason,
     tunnel: tunnelOf(metadata?.annotations),
     carriage: carriageOf(node),

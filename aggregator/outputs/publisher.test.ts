@@ -15,13 +15,18 @@ function setUp() {
   );
   async function saves(report, seconds) {
     saveReport.mockClear();
-    const snapshot = { now: 1_000_000 + seconds * 1000, agents: [], inventory: { loaded: true, services: [] } };
+    const snapshot = {
+      now: 1_000_000 + seconds * 1000,
+      agents: [],
+      inventory: { loaded: true, services: [], nodes: [], dnsPods: [], gaps: [] },
+    };
     const assessment = { snapshot, topology: { dns: {} }, findings: [] };
     publisher.publish({
       assessment,
       changes: { opened: [], cleared: [] },
       report: () => report,
       open: () => [],
+      blips: [],
       config: '',
     });
     await new Promise(setImmediate);

@@ -2,10 +2,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { redactUrls } from '../../runtime/redact.ts';
 import { temporaryFolder, whydns } from '../../test/cli/whydns.ts';
 import { readBundleFile, writeBundleFile } from './file.ts';
 import { decodeBundle, encodeBundle } from './format.ts';
-import { redactUrls } from './redact.ts';
 import { replay } from './replay.ts';
 
 function recorded(name) {

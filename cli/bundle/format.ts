@@ -6,10 +6,11 @@ import { EVIDENCE_FORMAT_VERSION, type SavedEvidence } from '../../core/evidence
 import type { SweepRequest } from '../../core/plan/focus.ts';
 import type { Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
+import { redactUrls } from '../../runtime/redact.ts';
 import { CliError, UTF16_HINT } from '../terminal/exit.ts';
+import { asHistory, type WholeHistory } from '../terminal/history-shape.ts';
 import { asReport, checkShape } from '../terminal/report-shape.ts';
 import { findHollowEntry } from './hollow-entry.ts';
-import { redactUrls } from './redact.ts';
 
 const FORMAT = 'whydns-bundle';
 const FORMAT_VERSION = 1;
@@ -22,6 +23,8 @@ export interface Bundle {
   evidence: SavedEvidence;
   /** What the sweep was asked, if the evidence is a sweep's. */
   request?: SweepRequest;
+  /** As it was when the bundle was saved. The first release saved none. */
+  history?: WholeHistory;
 }
 
 const texts = checkedList(z.string());
@@ -77,5 +80,7 @@ export function decodeBundle(text: string, file: string): Bundle {
   const hollow = findHollowEntry(value);
   if (hollow) throw new CliError(`${file} is damaged: ${hollow.join('.')} is empty.`);
   checkShape(CONTENT, value, file);
-  return { report: asReport(value.report, `The report in ${file}`), evidence: value.evidence, request: value.request };
+  const { evidence, request } = value;
+  const history = value.history && asHistory(value.history, `The history in ${file}`);
+  return { report: asReport(value.report, `The report in ${file}`), evidence, request, history };
 }

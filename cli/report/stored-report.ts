@@ -15,9 +15,11 @@ import { painter, warn } from '../terminal/terminal.ts';
 
 const CONFIG_MAP = 'whydns-report';
 
+export const storedReportPath = ({ namespace }: Kube): string =>
+  `/api/v1/namespaces/${namespace}/configmaps/${CONFIG_MAP}`;
+
 async function readStored(kube: Kube): Promise<Report> {
-  const path = `/api/v1/namespaces/${kube.namespace}/configmaps/${CONFIG_MAP}`;
-  const { data } = await kube.json<V1ConfigMap>({ path });
+  const { data } = await kube.json<V1ConfigMap>({ path: storedReportPath(kube) });
   if (!data?.['report.json']) throw new Error('it holds no report yet');
   if (Number(data['format-version']) > STORED_REPORT_FORMAT_VERSION) {
     throw new Error('it is from a later whydns; read its key report.txt with kubectl');

@@ -9,6 +9,22 @@ const time = z.iso.datetime();
 const status = z.enum(['healthy', 'degraded', 'unknown']);
 const severity = z.enum(['critical', 'warning', 'info']);
 
+export const FINDING = z.object({
+  id: z.string(),
+  code: z.string(),
+  severity,
+  muted: z.object({ reason: z.string(), until: time.optional(), severity }).optional(),
+  scope: z.enum(['cluster', 'tenant']),
+  nodes: texts,
+  names: texts,
+  summary: z.string(),
+  evidence: texts,
+  fix: z.string(),
+  commands: texts.optional(),
+  since: time,
+  confirmedAt: time,
+});
+
 const REPORT = z.object({
   generatedAt: time,
   status,
@@ -30,23 +46,7 @@ const REPORT = z.object({
     .object({ plugin: z.string(), tunnel: z.string(), needs: z.string(), proxy: z.string(), proxyMode: z.string() })
     .partial()
     .optional(),
-  findings: checkedList(
-    z.object({
-      id: z.string(),
-      code: z.string(),
-      severity,
-      muted: z.object({ reason: z.string(), until: time.optional(), severity }).optional(),
-      scope: z.enum(['cluster', 'tenant']),
-      nodes: texts,
-      names: texts,
-      summary: z.string(),
-      evidence: texts,
-      fix: z.string(),
-      commands: texts.optional(),
-      since: time,
-      confirmedAt: time,
-    }),
-  ),
+  findings: checkedList(FINDING),
   notChecked: checkedList(z.object({ check: z.string(), reason: z.string(), nodes: texts, names: texts })),
 });
 

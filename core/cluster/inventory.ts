@@ -21,6 +21,8 @@ export interface NodeInfo {
   readySince: number;
   /** Being deleted, shut down or removed by an autoscaler. A cordon alone is not that. */
   leaving: boolean;
+  /** It changes with each boot. */
+  bootId?: string;
   /** Why no agent can run there, such as "a Windows node". */
   unsupported?: string;
   /** The address that its tunnel uses, where the network plugin writes that on the Node, with the annotation's key. */

@@ -23,7 +23,7 @@ export interface WritableIndex extends SeriesIndex {
 
 export const QUICK_MS = 50;
 
-const shelfOf = (probe: Probe): Shelf => (probe.kind === 'dns' ? `dns ${probe.purpose}` : probe.kind);
+export const shelfOf = (probe: Probe): Shelf => (probe.kind === 'dns' ? `dns ${probe.purpose}` : probe.kind);
 
 export function createIndex(all: Iterable<Series> = []): WritableIndex {
   const shelves = new Map<Shelf, Set<Series>>();

@@ -1,4 +1,5 @@
 import type { AgentState } from '../cluster/agent-state.ts';
+import type { Change } from '../cluster/happenings.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../cluster/settings.ts';
 import { withoutKey } from '../kinds/host.ts';
@@ -23,6 +24,8 @@ export interface Snapshot {
   index: SeriesIndex;
   /** Evidence that an earlier release saved has none. */
   precedents?: Precedents;
+  /** The recent changes, newest first. Findings name them as leads. */
+  changes?: Change[];
   /** Of a sweep, among the Services that it was asked about. */
   suspectServices?: SuspectService[];
 }
@@ -34,6 +37,11 @@ export interface SavedEvidence extends Omit<Snapshot, 'series' | 'index'> {
   series: Series[];
 }
 
+export function saveSeries(series: Series): Series {
+  const { probe, samples } = series;
+  return { ...series, probe: kindOf(probe).withoutSecrets(probe), samples: samples.map((sample) => ({ ...sample })) };
+}
+
 /** Fit to be passed around: it holds no credentials. It stays as it is while the store moves on. */
 export function saveEvidence({ inventory, agents, series, index, ...rest }: Snapshot): SavedEvidence {
   const dnsPods = inventory.dnsPods.map((pod) => ({ ...pod, corefile: pod.corefile && outline(pod.corefile) }));
@@ -42,11 +50,7 @@ export function saveEvidence({ inventory, agents, series, index, ...rest }: Snap
     ...rest,
     agents: agents.map((state) => ({ ...state })),
     inventory: { ...inventory, dnsPods, hosts: inventory.hosts.map(withoutKey) },
-    series: Array.from(series.values(), (each) => ({
-      ...each,
-      probe: kindOf(each.probe).withoutSecrets(each.probe),
-      samples: each.samples.map((sample) => ({ ...sample })),
-    })),
+    series: Array.from(series.values(), saveSeries),
   };
 }
 

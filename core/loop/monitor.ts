@@ -1,6 +1,7 @@
 // Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
 
 import { atOnce, type Steps } from '../basics/steps.ts';
+import type { Blip } from '../cluster/happenings.ts';
 import { canRun } from '../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
@@ -8,6 +9,7 @@ import type { EvidenceStore } from '../evidence/store.ts';
 import { type Conclusion, type Diagnosis, diagnose } from '../findings/engine.ts';
 import { createHindsight } from '../findings/hindsight.ts';
 import { type Changes, createTracker, type OpenFinding, type Tracked } from '../findings/tracker.ts';
+import { createBlipLog } from '../history/blips.ts';
 import { SHELVES } from '../kinds/table.ts';
 import { callsApi, concernsTenant } from '../kinds/traits.ts';
 import { LARGE_CLUSTER_NODES } from '../plan/context.ts';
@@ -44,6 +46,7 @@ export interface Monitor {
   tick(): { assessment: Assessment; plan: Plan; changes: Changes };
   tracked(): Tracked[];
   recurring(): Recurring;
+  blips(): Blip[];
 }
 
 export const TICKS_PER_ROUND = 10;
@@ -94,7 +97,8 @@ function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): n
   return probe.kind === 'host' && series.failures <= FAILURES_TO_CONFIRM ? series.failures : 0;
 }
 
-export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = []): Monitor {
+export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = [], blips?: Blip[]): Monitor {
+  const blipLog = createBlipLog(blips);
   const tracker = createTracker(restored);
   const hindsight = createHindsight();
   const learn = createLearner();
@@ -157,6 +161,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
   return {
     adopt,
     tracked: tracker.tracked,
+    blips: blipLog.blips,
     recurring: () => ({
       tracked: tracker.tracked().filter(({ finding }) => finding.rhythm?.isFirm),
       isSuspected: hindsight.suspectsMore(),
@@ -171,11 +176,9 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const diagnosis = diagnose(snapshot, topology);
       const openIds = new Set(tracker.tracked().map(({ finding }) => finding.id));
       const standing = diagnosis.conclusions.filter(({ id }) => openIds.has(id));
-      const changes = tracker.update(
-        diagnosis,
-        snapshot,
-        hindsight.review(snapshot, topology, standing, diagnosis.expected),
-      );
+      const review = hindsight.review(snapshot, topology, standing, diagnosis.expected);
+      const changes = tracker.update(diagnosis, snapshot, review);
+      blipLog.update({ snapshot, diagnosis, review, open: tracker.tracked(), opened: changes.opened });
 
       const rates = followUpRates(topology.nodes.size, roundMs);
       const proofs = tracker.awaited().filter((probe) => canRun(probe, topology) && !concernsTenant(probe));

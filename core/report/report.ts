@@ -3,7 +3,9 @@ import { shownCommands } from '../basics/shell.ts';
 import { plain } from '../basics/text.ts';
 import { THIS_MACHINE } from '../cluster/origin.ts';
 import type { NotChecked, Severity } from '../cluster/statement.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
 import type { OpenFinding } from '../findings/tracker.ts';
+import { isLead, leadsOf } from '../history/leads.ts';
 import type { Area } from '../kinds/kind.ts';
 import type { Assessment } from '../loop/monitor.ts';
 import { outOfTimeNote } from '../loop/out-of-time.ts';
@@ -49,7 +51,13 @@ const MAX_EVIDENCE_LINES = 32;
 const iso = (ms: number): string => new Date(ms).toISOString();
 const plainAll = (texts: string[] = []): string[] => texts.map((text) => plain(text));
 
-export function presentFinding(finding: OpenFinding, snapshot: Muted): Finding {
+/** A finding that is reopened from a bundle has its leads already. */
+function evidenceOf(finding: OpenFinding, { changes = [] }: Pick<Snapshot, 'changes'>): string[] {
+  const leads = finding.evidence.some(isLead) ? [] : leadsOf(finding, changes);
+  return [...finding.evidence.slice(0, MAX_EVIDENCE_LINES - leads.length), ...leads];
+}
+
+export function presentFinding(finding: OpenFinding, snapshot: Muted & Pick<Snapshot, 'changes'>): Finding {
   const mute = muteOf(finding, snapshot);
   return {
     id: plain(finding.id),
@@ -67,7 +75,7 @@ export function presentFinding(finding: OpenFinding, snapshot: Muted): Finding {
     nodes: plainAll(finding.nodes?.filter((node) => node !== THIS_MACHINE.node)),
     names: plainAll(finding.names),
     summary: plain(finding.summary),
-    evidence: plainAll(finding.evidence.slice(0, MAX_EVIDENCE_LINES)),
+    evidence: plainAll(evidenceOf(finding, snapshot)),
     fix: plain(finding.fix),
     commands: shownCommands(finding.commands),
     runbook: `docs/causes/${finding.code}.md`,

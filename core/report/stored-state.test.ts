@@ -8,19 +8,25 @@ const WORDS = { code: 'overlay-broken', severity: 'critical', summary: 'S.', evi
 const tracked = (id, more = {}) => ({ finding: { id, ...WORDS, since: 1000, confirmedAt: 2000, ...more }, claims: [] });
 
 /** Starts on what is stored, publishes one tick, stops, and gives what is stored then. */
-async function runOn(stored, { open = [], cleared = [] } = {}) {
+async function runOn(stored, { open = [], cleared = [], findings = [] } = {}) {
   let data = stored;
   async function saveReport(changes) {
     data = { ...data, ...changes };
     return true;
   }
   const publisher = createPublisher({ savedAtStart: stored, saveReport }, pino({ level: 'silent' }));
-  const snapshot = { now: 9000, agents: [], settings: DEFAULT_SETTINGS, inventory: { loaded: true } };
+  const snapshot = {
+    now: 9000,
+    agents: [],
+    settings: DEFAULT_SETTINGS,
+    inventory: { loaded: true, nodes: [], gaps: [] },
+  };
   publisher.publish({
-    assessment: { snapshot, findings: [] },
+    assessment: { snapshot, topology: { dns: {} }, findings },
     changes: { opened: [], cleared },
     report: () => ({ status: 'healthy', agents: {}, findings: [], notChecked: [] }),
     open: () => open,
+    blips: [],
     config: 'airGap: true',
   });
   await publisher.flush();
@@ -45,7 +51,7 @@ test("a later release's state is left alone, and the report is still written", a
 
 test.each(['{"formatVersion":1,"op', 'null', '{"formatVersion":1,"open":[{}]}'])('%s is replaced', async (text) => {
   const { data } = await runOn({ [STATE_KEY]: text });
-  expect(decodeState(data[STATE_KEY])).toEqual({ ...EMPTY_STATE, config: 'airGap: true' });
+  expect(decodeState(data[STATE_KEY])).toMatchObject({ ...EMPTY_STATE, config: 'airGap: true' });
 });
 
 test("thousands of tenants' findings do not crowd out the cluster's", () => {
@@ -53,4 +59,12 @@ test("thousands of tenants' findings do not crowd out the cluster's", () => {
   const text = encodeState({ ...EMPTY_STATE, open: [...tenants, tracked('cluster')] });
   expect(text.length).toBeLessThan(210_000);
   expect(decodeState(text).open[0].finding.id).toBe('cluster');
+});
+
+test('a finding ends with its widest blame, though it shrank and the aggregator restarted', async () => {
+  const [wide, narrow] = [tracked('cut', { nodes: ['a', 'b'] }), tracked('cut', { nodes: ['b'] })];
+  const first = await runOn({}, { open: [wide], findings: [wide.finding] });
+  const second = await runOn(first.data, { open: [narrow], findings: [narrow.finding] });
+  const { publisher } = await runOn(second.data, { cleared: [narrow.finding] });
+  expect(publisher.recent()).toMatchObject([{ nodes: ['a', 'b'] }]);
 });

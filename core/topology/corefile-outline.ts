@@ -10,7 +10,7 @@ const PLUGIN_NAME = /^[a-z][a-z0-9_]{0,23}$/i;
 const MAX_QUOTED = 100;
 
 /** Keeps the blocks, the plugins' names and the harmless lines, each on its own line and with its indent. */
-export function outline(corefile: string): string {
+export function outline(corefile: string, alsoHarmless?: RegExp): string {
   const lines: string[][] = [];
   let depth = 0;
   let keepsWords = false;
@@ -19,7 +19,7 @@ export function outline(corefile: string): string {
     const isBrace = word === '{' || word === '}';
     const isFirst = startsEntry || lines.length < line;
     while (lines.length < line) lines.push([]);
-    if (isFirst) keepsWords = depth === 0 || HARMLESS.has(word);
+    if (isFirst) keepsWords = depth === 0 || HARMLESS.has(word) || Boolean(alsoHarmless?.test(word));
     const isName = isFirst && depth === 1 && PLUGIN_NAME.test(word);
     if (isBrace || keepsWords || isName) lines[line - 1]?.push(word.replaceAll('\n', ' '));
     if (isBrace) depth += word === '{' ? 1 : -1;

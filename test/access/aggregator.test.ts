@@ -17,7 +17,7 @@ import { type Rig, startRig } from './rig.ts';
 
 const OPEN = ['/healthz', '/readyz', '/metrics'];
 // From the real table, so that a new route is tried without being listed here.
-const ROUTES = createRoutes({ recent: () => [] });
+const ROUTES = createRoutes({ recent: () => [], timeline: () => ({}) });
 const GUARDED = ROUTES.filter(({ path }) => !OPEN.includes(path));
 const [POD_AGENT] = AGENTS;
 

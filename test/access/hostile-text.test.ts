@@ -59,6 +59,7 @@ async function outputsOf(assessment) {
     changes: { opened: assessment.findings, cleared: assessment.findings },
     report: () => report,
     open: () => assessment.findings.map((finding) => ({ finding, claims: [] })),
+    blips: [],
     config: '',
   });
   await publisher.flush();

@@ -2,6 +2,7 @@
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { createRoutes } from '../../aggregator/api/routes.ts';
+import { createIncidents } from '../../aggregator/history/incidents.ts';
 import { startHttpServer } from '../../aggregator/http/server.ts';
 import type { Sources } from '../../aggregator/http/sources.ts';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
@@ -27,6 +28,8 @@ export async function serveStill(
       assessment: () => assessment,
       report: () => report,
       recent: () => [],
+      timeline: () => ({ blips: [], changes: [], replayable: [] }),
+      incidents: createIncidents([], pino({ level: 'silent' })),
       ...overrides,
     }),
     apiToken: () => TOKEN,

@@ -14,7 +14,7 @@ const CLEAR_LIMIT_SECONDS = 60;
 const PROMPT_LIMIT_SECONDS = 10;
 const INVALID: Expectation = { code: 'config-invalid' };
 
-async function restartAggregator(): Promise<void> {
+export async function restartAggregator(): Promise<void> {
   await restart('aggregator');
   await rolledOut('whydns', 'deployment/whydns-aggregator');
   await eventually('report', OPEN_LIMIT_SECONDS, () => readReport().then(Boolean, () => false));

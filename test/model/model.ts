@@ -1,6 +1,7 @@
 // A cluster in virtual time around the real planner, evidence store, monitor and report.
 
 import { atOnce } from '../../core/basics/steps.ts';
+import type { Blip } from '../../core/cluster/happenings.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../core/cluster/settings.ts';
 import { createEvidenceStore } from '../../core/evidence/store.ts';
@@ -42,6 +43,7 @@ export interface Model {
   /** What continuous probing tells a sweep. */
   recurring(): Recurring;
   tracked(): Tracked[];
+  blips(): Blip[];
   /** As a new config does. The round and the timeout stay. */
   configure(change: Partial<Settings>): void;
   /** Replaces the aggregator with one that knows only the stored state. */
@@ -112,6 +114,7 @@ export function createModel(options: ModelOptions): Model {
     advance,
     recurring: () => monitor.recurring(),
     tracked: () => monitor.tracked(),
+    blips: () => monitor.blips(),
     configure(change) {
       settings = { ...settings, ...change };
     },

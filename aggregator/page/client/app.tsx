@@ -71,7 +71,7 @@ export function App(): VNode {
               search={search.hosts}
               onSearch={(hosts) => searchFor({ hosts })}
             />
-            <HistorySection history={data.history} />
+            <HistorySection history={data.history} open={data.report.findings} timeline={data.timeline} />
             <footer class="quiet">{`whydns ${data.report.version}`}</footer>
           </>
         )}

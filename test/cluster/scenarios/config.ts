@@ -1,3 +1,4 @@
+import { judgeHistory } from '../judge-history.ts';
 import { judgeLifecycle } from '../judge-lifecycle.ts';
 import type { Scenario } from '../scenario.ts';
 import { FAULTY } from './common.ts';
@@ -27,4 +28,5 @@ export const CONFIG: Scenario[] = [
     expect: [{ code: 'overlay-broken', nodes: FAULTY }],
     judge: judgeLifecycle,
   },
+  { name: 'history', fault: 'blip-then-typo', expect: [{ code: 'dns-config-broken' }], judge: judgeHistory },
 ];

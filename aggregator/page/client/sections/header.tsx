@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 
-const SECTIONS = { findings: 'Findings', reach: 'Reach', network: 'Nodes', hosts: 'Hosts', history: 'Recent' };
+const SECTIONS = { findings: 'Findings', reach: 'Reach', network: 'Nodes', hosts: 'Hosts', history: 'History' };
 
 interface HeaderProps {
   hasSections: boolean;

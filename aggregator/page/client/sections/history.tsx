@@ -1,5 +1,9 @@
 import type { VNode } from 'preact';
+import { command } from '../../../../core/basics/shell.ts';
+import type { Replayable, Timeline } from '../../../../core/cluster/happenings.ts';
+import type { Finding } from '../../../../core/report/finding.ts';
 import type { EndedFinding } from '../../../../core/report/stored-state.ts';
+import { eventsOf, type HistoryEvent } from '../../../../core/report/timeline.ts';
 import { anchorOf } from '../parts/address.ts';
 import { Chips } from '../parts/chips.tsx';
 import { FindingLink } from '../parts/finding-link.tsx';
@@ -10,12 +14,14 @@ import { Badge } from '../parts/marks.tsx';
 import { Section } from '../parts/section.tsx';
 import { Time } from '../parts/time.tsx';
 import { FindingBody } from './finding-body.tsx';
+import { BlipRow, ChangeRow, OpenRow } from './history-rows.tsx';
 
 // One finding can end many times, so its id is not enough.
 const keyOf = ({ id, since, until }: EndedFinding): string => `${id} ${since} ${until}`;
 
-function EndedRow({ finding }: { finding: EndedFinding }): VNode {
-  const { code, severity, nodes, names, summary, since, until } = finding;
+function EndedRow({ finding, replayable }: { finding: EndedFinding; replayable: Replayable[] }): VNode {
+  const { id, code, severity, nodes, names, summary, since, until } = finding;
+  const isKept = replayable.some((each) => each.id === id && each.since === since);
   return (
     <Fold subject={keyOf(finding)} anchor={anchorOf(finding)} class="row">
       <summary>
@@ -33,24 +39,40 @@ function EndedRow({ finding }: { finding: EndedFinding }): VNode {
       </summary>
       <FindingBody finding={finding}>
         <p>{summary}</p>
+        {isKept && (
+          <p>
+            To replay it, save its evidence: <code>{command`whydns bundle --finding ${`${id}@${since}`}`}</code>
+          </p>
+        )}
         <FindingLink finding={finding} />
       </FindingBody>
     </Fold>
   );
 }
 
-export function HistorySection({ history }: { history: EndedFinding[] }): VNode {
+function rowOf(event: HistoryEvent, replayable: Replayable[]): VNode {
+  if ('blip' in event) return <BlipRow key={`blip ${event.at}`} blip={event.blip} />;
+  if ('change' in event) return <ChangeRow key={`${event.at} ${event.change.summary}`} change={event.change} />;
+  const { until, ...finding } = event.finding;
+  if (until === undefined) return <OpenRow key={`open ${finding.id}`} finding={finding} />;
+  const ended = { ...finding, until };
+  return <EndedRow key={keyOf(ended)} finding={ended} replayable={replayable} />;
+}
+
+interface HistoryProps {
+  history: EndedFinding[];
+  open: Finding[];
+  timeline: Timeline;
+}
+
+export function HistorySection({ history, open, timeline }: HistoryProps): VNode {
+  // Tenants' open findings can be thousands, and have their own section.
+  const faults = open.filter(({ scope, severity }) => scope === 'cluster' && severity !== 'info');
+  const events = eventsOf({ ...timeline, findings: [...faults, ...history] }).reverse();
   return (
-    <Section id="history" title="Recently ended">
-      {history.length > 0 ? (
-        <div class="card">
-          {history.map((finding) => (
-            <EndedRow key={keyOf(finding)} finding={finding} />
-          ))}
-        </div>
-      ) : (
-        <Empty>No finding has ended yet.</Empty>
-      )}
+    <Section id="history" title="History">
+      {events.length > 0 && <div class="card">{events.map((event) => rowOf(event, timeline.replayable))}</div>}
+      {history.length === 0 && <Empty>No finding has ended yet.</Empty>}
     </Section>
   );
 }

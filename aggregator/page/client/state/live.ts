@@ -1,4 +1,5 @@
 // What the page knows of the cluster, and how each answer from the aggregator changes that.
+import type { Timeline } from '../../../../core/cluster/happenings.ts';
 import type { Report } from '../../../../core/report/report.ts';
 import type { EndedFinding } from '../../../../core/report/stored-state.ts';
 import type { HostsView } from '../../hosts.ts';
@@ -7,6 +8,7 @@ import type { NetworkView } from '../../network.ts';
 export interface Data {
   report: Report;
   history: EndedFinding[];
+  timeline: Timeline;
   network: NetworkView;
   hosts: HostsView;
 }

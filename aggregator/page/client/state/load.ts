@@ -21,11 +21,11 @@ export async function load(search: Search): Promise<Answer> {
   try {
     const [report, history, network, hosts] = await Promise.all([
       read<Report>('report'),
-      read<{ findings: Data['history'] }>('history'),
+      read<{ findings: Data['history'] } & Data['timeline']>('history'),
       read<NetworkView>(`network?q=${encodeURIComponent(search.nodes)}`),
       read<HostsView>(`hosts?q=${encodeURIComponent(search.hosts)}`),
     ]);
-    return { link: { kind: 'live' }, data: { report, history: history.findings, network, hosts } };
+    return { link: { kind: 'live' }, data: { report, history: history.findings, timeline: history, network, hosts } };
   } catch (error) {
     return { link: linkAfter(error) };
   }

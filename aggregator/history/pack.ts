@@ -1,0 +1,63 @@
+// Compresses the evidence of one moment while probing goes on.
+import { pipeline } from 'node:stream/promises';
+import { setImmediate as yieldToIo } from 'node:timers/promises';
+import { createGzip } from 'node:zlib';
+import { jsonPieces } from '../../core/basics/json-pieces.ts';
+import type { Series } from '../../core/evidence/series.ts';
+import { type Snapshot, saveEvidence, saveSeries } from '../../core/evidence/snapshot.ts';
+import type { Report } from '../../core/report/report.ts';
+import { createUrlRedactor } from '../../runtime/redact.ts';
+
+/**
+ * Only the series that tell of trouble are copied at once, since copying all would hold up a large cluster.
+ * The others had passed until then, so each is put back as it was when its turn comes.
+ */
+function seriesAsNow({ series, index, now }: Snapshot): Iterable<Series> {
+  const copies = new Map<Series, Series>();
+  for (const group of [index.troubled, index.sluggish, index.followUps])
+    for (const each of group) copies.set(each, { ...each, samples: [...each.samples] });
+  const all = [...series.values()];
+  function asThen({ probe, everyMs, samples: since, lastOkAt, lastFailedAt }: Series): Series {
+    const samples = since.filter(({ at, fault }) => at <= now && !fault);
+    const ifBefore = (at?: number): number | undefined => (at !== undefined && at <= now ? at : undefined);
+    const passedAt = samples.at(-1)?.at ?? ifBefore(lastOkAt);
+    const failedAt = ifBefore(lastFailedAt);
+    const wasEarlier = (failedAt ?? Infinity) < (passedAt ?? 0);
+    return {
+      probe,
+      everyMs,
+      samples,
+      failures: 0,
+      lastOkAt: passedAt,
+      lastFailedAt: wasEarlier ? failedAt : undefined,
+    };
+  }
+  return (function* () {
+    for (const each of all) yield saveSeries(copies.get(each) ?? asThen(each));
+  })();
+}
+
+/** The evidence with its report, as gzipped JSON. It rejects if that is over `maxBytes`. */
+export async function packEvidence(snapshot: Snapshot, report: Report, maxBytes: number): Promise<Buffer> {
+  const whole = { ...saveEvidence({ ...snapshot, series: new Map() }), series: seriesAsNow(snapshot), report };
+  const redact = createUrlRedactor();
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  await pipeline(
+    async function* () {
+      for (const piece of jsonPieces(whole)) {
+        yield redact(piece);
+        await yieldToIo();
+      }
+    },
+    createGzip(),
+    async (packed: AsyncIterable<Buffer>) => {
+      for await (const chunk of packed) {
+        bytes += chunk.length;
+        if (bytes > maxBytes) throw new Error(`it is over ${maxBytes} bytes when compressed`);
+        chunks.push(chunk);
+      }
+    },
+  );
+  return Buffer.concat(chunks);
+}
