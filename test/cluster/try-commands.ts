@@ -11,7 +11,7 @@ import { fill, stepsOf } from './runbook-steps.ts';
 const STEP_SECONDS = 3;
 const FINDING_SECONDS = 30;
 const MISTAKE =
-  /syntax error|not found$|unknown (shorthand )?(flag|option|command)|(invalid|unrecognized|illegal) option|usage:|couldn't get address|doesn't have a resource type|is not a legal name|^error: /im;
+  /syntax error|command not found|unknown (shorthand )?(flag|option|command)|(invalid|unrecognized|illegal) option|usage:|couldn't get address|doesn't have a resource type|is not a legal name|^error: /im;
 const CHANGES = /^kubectl .*\b(delete|patch) /;
 /** These need a terminal, an image from outside, or cert-manager. */
 const CANNOT_RUN = /^cmctl |\bkubectl .*\b(edit|run|debug|exec|port-forward) /;
