@@ -24,7 +24,7 @@ export const HOSTS: Scenario[] = [
   swept('ingress-deadlock', 'ingress-no-address', 'ssl.example.com', { ci: true }),
 
   swept('domain-unregistered', 'domain-not-registered', 'cm-myapp-dev.dev'),
-  swept('record-missing', 'host-record-missing', 'new.example.com', { ci: true }),
+  swept('record-missing', 'host-record-missing', 'new.example.com'),
   swept('record-missing-no-object', 'host-record-missing', 'planned.example.com', {
     bySweep: { names: ['planned.example.com'] },
   }),
@@ -38,7 +38,7 @@ export const HOSTS: Scenario[] = [
   swept('ingress-no-hairpin', 'ingress-unreachable', WWW),
   swept('proxy-protocol', 'proxy-protocol-mismatch', WWW),
   swept('redirect-away', 'acme-redirect-broken', WWW),
-  swept('redirect-loop', 'acme-redirect-broken', WWW, { ci: true }),
+  swept('redirect-loop', 'acme-redirect-broken', WWW),
   swept('path-needs-password', 'acme-path-blocked', WWW),
   swept('path-leads-to-login', 'acme-path-blocked', WWW),
   swept('solver-not-routed', 'acme-solver-unrouted', WWW),

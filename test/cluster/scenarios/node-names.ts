@@ -8,7 +8,6 @@ export const NODE_NAMES: Scenario[] = [
     aggregatorOnFaultyNode: true,
     commandRoute: 'proxy',
     expect: [{ code: 'node-name-unresolvable', nodes: FAULTY, severity: 'critical' }],
-    ci: true,
   },
   {
     name: 'node-name-wrong-address',

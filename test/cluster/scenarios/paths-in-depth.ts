@@ -15,7 +15,7 @@ export const PATHS_IN_DEPTH: Scenario[] = [
   ...placements(scenario('pod-route-missing', [critical('pod-route-missing')], { fault: 'routes-missing' })),
   ...placements(scenario('forwarding-off', [critical('forwarding-off')])),
   scenario('forwarding-off-everywhere', [critical('forwarding-off', EVERY_NODE)]),
-  ...placements(scenario('mtu-blackhole', [critical('mtu-blackhole')], { ci: true })),
+  ...placements(scenario('mtu-blackhole', [critical('mtu-blackhole')])),
   ...placements(scenario('packet-loss', [LOSS], { limitSeconds: LOSS_LIMIT_SECONDS })),
   scenario('packet-loss-overlay', [LOSS], { faultyNode: 'with-dns', limitSeconds: LOSS_LIMIT_SECONDS }),
   ...placements(scenario('pod-cidr-conflict', [critical('pod-cidr-conflict', ['faulty', 'peer'])])),

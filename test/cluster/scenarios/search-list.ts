@@ -23,7 +23,6 @@ export const SEARCH_LIST: Scenario[] = [
     name: 'search-domain-wildcard',
     fault: 'search-domain-wildcard',
     expect: [{ code: 'search-domain-wildcard', names: SEARCH_DOMAIN }],
-    ci: true,
   },
   {
     name: 'search-domain-nodata',
