@@ -17,7 +17,7 @@ const SOCKETS = [
 const ALONE = ['test/end-to-end.test.ts'];
 const MODEL = ['test/model/**/*.test.ts'];
 // The quick mode leaves these out, and plays a sample of the model's other files.
-const MODEL_IN_DEPTH = ['test/model/{findings,load,reboot,stale}.test.ts'];
+const MODEL_IN_DEPTH = ['test/model/{findings,incidents,load,reboot,stale}.test.ts'];
 
 const SHARING = {
   isolate: false,

@@ -5,6 +5,7 @@ import { type Entry, tokensOf } from './corefile-syntax.ts';
 const HARMLESS = new Set([
   ...['forward', 'policy', 'except', 'prefer_udp', 'cache', 'success', 'denial', 'serve_stale', 'autopath'],
   ...['kubernetes', 'ttl', 'namespaces', 'fallthrough', 'prometheus', 'bind', 'hosts', 'template', 'match', 'file'],
+  'lameduck',
 ]);
 const PLUGIN_NAME = /^[a-z][a-z0-9_]{0,23}$/i;
 const MAX_QUOTED = 100;

@@ -1,18 +1,17 @@
 import { gunzipSync } from 'node:zlib';
 import { pino } from 'pino';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { createIncidents } from '../../aggregator/history/incidents.ts';
 import { loadEvidence } from '../../core/evidence/snapshot.ts';
 import { diagnose } from '../../core/findings/engine.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { decodeState, EMPTY_STATE, encodeState } from '../../core/report/stored-state.ts';
 import { around, overlayCut } from './faults.ts';
-import { slowTest } from './sample.ts';
 import { healthyModel } from './scenario.ts';
 
 const log = pino({ level: 'silent' });
 
-slowTest('the evidence from when a finding opened outlives its healing and a restart, if there is room', async () => {
+test('the evidence from when a finding opened outlives its healing and a restart, if there is room', async () => {
   const model = await healthyModel({ nodes: 3 });
   const heal = model.stage(overlayCut(around('n2')));
   let assessment = await model.tick();
