@@ -2,7 +2,7 @@
 
 install_tools() {
   local debs=(iproute2 nftables iptables conntrack containerd runc containernetworking-plugins
-    buildah busybox-static curl bind9-dnsutils nginx-light openssl jq netcat-openbsd iputils-ping tcpdump procps)
+    buildah busybox-static curl bind9-dnsutils nginx-light openssl jq netcat-openbsd iputils-ping tcpdump procps ethtool)
   dpkg -s "${debs[@]}" >/dev/null 2>&1 || {
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debs[@]}" >/dev/null
