@@ -1,11 +1,12 @@
 // Words blocked paths as a finding, with the rule that would open them.
 import { distinct } from '../../../core/basics/collections.ts';
-import { plain } from '../../../core/basics/text.ts';
 import { count } from '../../../core/basics/words.ts';
+import type { Statement } from '../../../core/cluster/statement.ts';
 import type { Explanation, Nameserver } from '../../../core/explain/explanation.ts';
 import { describeServer, dnsFixOf } from '../../../core/explain/nameserver-policies.ts';
 import type { Judged } from '../../../core/policy/sides.ts';
 import { blocksOf, evidenceOf, objectsOf } from '../../../core/policy/words.ts';
+import { oneOffFinding } from '../../../core/report/one-off-finding.ts';
 import type { Finding } from '../../../core/report/report.ts';
 
 export const DNS_BLOCKED_BY_POLICY = 'dns-blocked-by-policy';
@@ -38,20 +39,13 @@ export function findingOf(
     kind === 'node-cache' ? 'the cache runs on the node, so a rule for the DNS pods does not cover it' : undefined,
     'read from the objects, not measured: it holds where the network plugin enforces them',
   ]);
-  return {
-    id: plain(`${DNS_BLOCKED_BY_POLICY}/${namespace}/${pod}`),
-    code: DNS_BLOCKED_BY_POLICY,
+  const statement: Statement = {
+    subject: `${namespace}/${pod}`,
     severity: 'warning',
-    scope: 'tenant',
-    namespace,
-    objects: objectsOf(blocks),
-    nodes: [],
-    names: [],
-    summary: plain(summary),
-    evidence: evidence.map((line) => plain(line)),
-    fix: plain(blocks.map((block) => dnsFixOf(block, paths, nameserver)).join(' '), 2000),
-    runbook: `docs/causes/${DNS_BLOCKED_BY_POLICY}.md`,
-    since: generatedAt,
-    confirmedAt: generatedAt,
+    tenant: { namespace, objects: objectsOf(blocks) },
+    summary,
+    evidence,
+    fix: blocks.map((block) => dnsFixOf(block, paths, nameserver)).join(' '),
   };
+  return oneOffFinding(DNS_BLOCKED_BY_POLICY, statement, { generatedAt });
 }
