@@ -11,6 +11,8 @@ import type { Cluster } from './contracts/cluster.ts';
 import { createDistributor } from './fleet/distribute.ts';
 import { createFleet } from './fleet/fleet.ts';
 import { startFleetServer } from './fleet/server.ts';
+import { createHistory } from './history/history.ts';
+import { restoreState } from './history/restore.ts';
 import { startHttpServer } from './http/server.ts';
 import { createLiveWorld } from './live/live-world.ts';
 import { createAddresses } from './notify/addresses.ts';
@@ -53,8 +55,10 @@ const now = (): number => Math.round(performance.timeOrigin + performance.now())
 
 export async function startAggregator(options: AggregatorOptions): Promise<Aggregator> {
   const { cluster, log, listenAddress: address } = options;
-  const publisher = createPublisher(cluster, log);
-  const settings = createLiveSettings(options.settings, cluster.config, publisher.restored.config, log);
+  const restored = restoreState(cluster.savedAtStart, log);
+  const history = createHistory(restored, log);
+  const publisher = createPublisher(cluster, restored, history);
+  const settings = createLiveSettings(options.settings, cluster.config, restored.config, log);
   const metrics = createMetrics();
   const notifier =
     options.notify &&
@@ -64,17 +68,23 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
         options.notify.urlFile,
         createAddresses(() => cluster.inventory().services),
       ),
-      restored: publisher.restored,
+      restored,
       counts: metrics.deliveries,
       log,
       now,
     });
   const store = createEvidenceStore(metrics.observe);
-  store.precedents = publisher.restored.precedents ?? {};
-  const fleet = createFleet({ log, now, onOutcome: store.record });
-  const live = createLiveWorld({ cluster, fleet, settings: settings.current, now, steady: () => store });
-  const world: typeof live = { ...live, situation: () => ({ ...live.situation(), changes: publisher.changes() }) };
-  const monitor = createMonitor(world, store, publisher.restored.open, publisher.restored.blips);
+  store.precedents = restored.precedents ?? {};
+  const fleet = createFleet({ log, now, onOutcome: store.record, onDropped: metrics.countDropped });
+  const world = createLiveWorld({
+    cluster,
+    fleet,
+    settings: settings.current,
+    now,
+    steady: () => store,
+    changes: history.changes,
+  });
+  const monitor = createMonitor(world, store, restored.open, restored.blips);
   const replanner = createReplanner({
     async replan() {
       await inSlices(world.refresh());
@@ -103,14 +113,10 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       metrics,
       report,
       assessment: () => assessment,
-      recent: publisher.recent,
+      recent: history.recent,
       sweeps: createSweeps(world, monitor),
-      incidents: publisher.incidents,
-      timeline: () => ({
-        blips: monitor.blips(),
-        changes: publisher.changes(),
-        replayable: publisher.incidents.replayable(),
-      }),
+      incidents: history.incidents,
+      timeline: history.timeline,
     }),
     apiToken: () => cluster.credentials().apiToken,
     trustsLoopback: !options.onHostNetwork,
@@ -142,13 +148,13 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     if (stopped) return;
     grpc.refreshCertificate();
     notifier?.update(assessment);
+    history.record({ assessment, changes, blips: monitor.blips(), report });
     publisher.publish({
       notified: notifier?.notified,
       assessment,
       changes,
       report,
       open: monitor.tracked,
-      blips: monitor.blips(),
       config: settings.lastGood(),
     });
     timer = setTimeout(

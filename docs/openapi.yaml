@@ -427,6 +427,7 @@ components:
         now: { type: number, description: Milliseconds since 1970 }
         startedAt: { type: number }
         sweep: { type: boolean }
+        sweptSince: { type: number }
         settings: { type: object }
         inventory: { type: object }
         agents: { type: array, items: { type: object } }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { AgentFacts, AgentState } from '../../core/cluster/agent-state.ts';
-import type { Inventory } from '../../core/cluster/inventory.ts';
+import type { Inventory, Network } from '../../core/cluster/inventory.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import type { Outcome } from '../../core/probes/outcome.ts';
 import type { AgentProbe } from '../../core/probes/probe.ts';
@@ -38,9 +38,10 @@ export interface FleetOptions {
   log: Logger;
   now(): number;
   onOutcome(probe: AgentProbe, outcome: Outcome): void;
+  onDropped?(network: Network, results: number): void;
 }
 
-export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
+export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): Fleet {
   const states = new Map<string, AgentState>();
   const sessions = new Map<string, { session: Session; link: Link }>();
   const allowances = createAllowances(now);
@@ -82,6 +83,7 @@ export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
     endSession(id, 'a newer stream took over');
     sessions.set(id, { session: createSession(link.write, onOutcome), link });
     const route = decodeRoute(hello.route);
+    const known = states.get(id);
     const state: AgentState = {
       node,
       network,
@@ -93,8 +95,8 @@ export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
       saidGoodbye: false,
       lastHeardAt: now(),
       loopDelayMs: 0,
+      droppedAt: known?.droppedAt,
     };
-    const known = states.get(id);
     // A Hello that says nothing new needs no new plan.
     if (known && isDeepStrictEqual({ ...known, lastHeardAt: state.lastHeardAt, loopDelayMs: 0 }, state)) {
       known.lastHeardAt = state.lastHeardAt;
@@ -134,6 +136,10 @@ export function createFleet({ log, now, onOutcome }: FleetOptions): Fleet {
           state.lastHeardAt = now();
           if (message.case === 'report') {
             state.loopDelayMs = message.value.loopDelayMs;
+            if (message.value.dropped > 0) {
+              state.droppedAt = state.lastHeardAt;
+              onDropped?.(state.network, message.value.dropped);
+            }
             sessions.get(id)?.session.receive(message.value, state.lastHeardAt);
           } else if (message.case === 'facts') {
             offerFacts(id, decodeFacts(message.value));

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { atOnce, type Steps } from '../../core/basics/steps.ts';
+import type { Change } from '../../core/cluster/happenings.ts';
 import { agentId } from '../../core/cluster/origin.ts';
 import type { Settings } from '../../core/cluster/settings.ts';
 import { isLocal, timeoutOf } from '../../core/kinds/traits.ts';
@@ -24,6 +25,7 @@ export interface LiveWorldOptions {
   settings(): Settings;
   now(): number;
   steady: World['steady'];
+  changes(): Change[];
 }
 
 export interface LiveWorld extends World {
@@ -39,6 +41,7 @@ export function createLiveWorld({
   settings: currentSettings,
   now,
   steady,
+  changes,
 }: LiveWorldOptions): LiveWorld {
   const startedAt = now();
   const planner = createPlanner();
@@ -86,7 +89,7 @@ export function createLiveWorld({
     steady,
     services: cluster.services,
     sleep,
-    situation: () => ({ ...last, now: now() }),
+    situation: () => ({ ...last, now: now(), changes: changes() }),
     *refresh() {
       last = yield* survey();
     },

@@ -1,10 +1,12 @@
 // Gauges are rebuilt from current state at each scrape, so nothing is left of a node that has gone.
-import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { type HostInfo, hostsByName } from '../../core/cluster/host-info.ts';
+import type { Network } from '../../core/cluster/inventory.ts';
 import type { Sample } from '../../core/evidence/series.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import type { Probe } from '../../core/probes/probe.ts';
 import type { Finding, Report } from '../../core/report/report.ts';
+import { NETWORKS } from '../../core/topology/topology.ts';
 import { VERSION } from '../../proto/version.ts';
 import type { DeliveryCounts } from '../notify/outbox.ts';
 import { inSlices } from '../scheduling/slices.ts';
@@ -22,6 +24,7 @@ export interface Metrics {
   contentType: string;
   deliveries: DeliveryCounts;
   observe(probe: Probe, sample: Sample): void;
+  countDropped(network: Network, results: number): void;
   scrape(assessment: Assessment, report: Report): Promise<string>;
 }
 
@@ -86,6 +89,13 @@ export function createMetrics(): Metrics {
   const paused = gauge('paused', '1 while the config pauses all probing.');
   const rejected = gauge('config_rejected', '1 while the latest config is not the one in force.');
   const build = gauge('build_info', 'Always 1.', 'version');
+  const dropped = new Counter({
+    name: 'whydns_results_dropped_total',
+    help: 'Results that agents dropped because they could not send them fast enough.',
+    labelNames: ['network'],
+    registers: [registry],
+  });
+  for (const network of NETWORKS) dropped.inc({ network }, 0);
   const observe = registerRunMetrics(registry);
   collectDefaultMetrics({ register: registry, prefix: 'whydns_' });
   // Of those, only the process's own costs are kept: several others break Prometheus' naming rules.
@@ -114,6 +124,7 @@ export function createMetrics(): Metrics {
     contentType: registry.contentType,
     deliveries: registerDeliveryMetrics(registry),
     observe,
+    countDropped: (network, results) => dropped.inc({ network }, results),
     async scrape(assessment, report) {
       // First, so that no other scrape can come between the setting of the gauges and their reading.
       const ofNodes = await inSlices(renderNodeMetrics(assessment));

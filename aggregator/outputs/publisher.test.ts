@@ -1,5 +1,7 @@
 import { pino } from 'pino';
 import { expect, test, vi } from 'vitest';
+import { createHistory } from '../history/history.ts';
+import { restoreState } from '../history/restore.ts';
 import { createPublisher } from './publisher.ts';
 
 const CONFIG_MAP_BYTES = 1024 * 1024;
@@ -9,9 +11,12 @@ const reportOf = (...findings) => ({ status: 'degraded', agents: {}, findings, n
 
 function setUp() {
   const saveReport = vi.fn(async () => true);
+  const log = pino({ level: 'silent' });
+  const restored = restoreState({}, log);
   const publisher = createPublisher(
-    { saveReport, savedAtStart: {}, recordEvent: async () => {} },
-    pino({ level: 'silent' }),
+    { saveReport, recordEvent: async () => {} },
+    restored,
+    createHistory(restored, log),
   );
   async function saves(report, seconds) {
     saveReport.mockClear();
@@ -26,7 +31,6 @@ function setUp() {
       changes: { opened: [], cleared: [] },
       report: () => report,
       open: () => [],
-      blips: [],
       config: '',
     });
     await new Promise(setImmediate);

@@ -25,4 +25,6 @@ export interface AgentState extends Origin {
   saidGoodbye: boolean;
   lastHeardAt: number;
   loopDelayMs: number;
+  /** When it last said that it had dropped results. */
+  droppedAt?: number;
 }

@@ -17,6 +17,8 @@ export interface Snapshot {
   startedAt: number;
   /** A sweep waits out no grace period. */
   sweep: boolean;
+  /** When the sweep began. Evidence that an earlier release saved has none. */
+  sweptSince?: number;
   settings: Settings;
   inventory: Inventory;
   agents: AgentState[];

@@ -82,7 +82,7 @@ export async function sweep(
     }
     const { next, outstanding } = queue.turn(situation, now - startedAt > ROTATION_DEADLINE * timeoutMs);
     store.precedents = world.steady?.().precedents ?? {};
-    const snapshot = snapshotOf(situation, store, true);
+    const snapshot = { ...snapshotOf(situation, store, true), sweptSince: startedAt };
     const diagnosis = diagnose(snapshot, topology);
     const planned = store.series.size - store.index.followUps.size;
     onProgress?.({ planned, done: Math.max(0, planned - outstanding), undecided: diagnosis.undecided.length });

@@ -12,6 +12,7 @@ import type { Assessment } from '../loop/monitor.ts';
 import type { Probe } from '../probes/probe.ts';
 import { isStandalone } from '../topology/standalone.ts';
 import { isActive, type Member, reportsIn } from '../topology/topology.ts';
+import { droppedResults } from './dropped.ts';
 import { leftOutBy } from './restrictions.ts';
 
 export interface Coverage {
@@ -132,6 +133,7 @@ export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Cove
         );
     }
   }
+  notes.push(...droppedResults(snapshot));
   notes.push(...leftOutBy(inventory).map(({ check, reason }) => note(check, reason)));
   if (!topology.dns.question)
     notes.push(note('cluster DNS', "No pod agent's search list has shown the cluster domain."));

@@ -1,5 +1,7 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
+import { createHistory } from '../../aggregator/history/history.ts';
+import { restoreState } from '../../aggregator/history/restore.ts';
 import { createPublisher } from '../../aggregator/outputs/publisher.ts';
 import { DEFAULT_SETTINGS } from '../cluster/settings.ts';
 import { decodeState, EMPTY_STATE, encodeState, STATE_KEY } from './stored-state.ts';
@@ -14,31 +16,36 @@ async function runOn(stored, { open = [], cleared = [], findings = [] } = {}) {
     data = { ...data, ...changes };
     return true;
   }
-  const publisher = createPublisher({ savedAtStart: stored, saveReport }, pino({ level: 'silent' }));
+  const log = pino({ level: 'silent' });
+  const restored = restoreState(stored, log);
+  const history = createHistory(restored, log);
+  const publisher = createPublisher({ saveReport }, restored, history);
   const snapshot = {
     now: 9000,
     agents: [],
     settings: DEFAULT_SETTINGS,
     inventory: { loaded: true, nodes: [], gaps: [] },
   };
-  publisher.publish({
+  const moment = {
     assessment: { snapshot, topology: { dns: {} }, findings },
     changes: { opened: [], cleared },
     report: () => ({ status: 'healthy', agents: {}, findings: [], notChecked: [] }),
     open: () => open,
     blips: [],
     config: 'airGap: true',
-  });
+  };
+  history.record(moment);
+  publisher.publish(moment);
   await publisher.flush();
-  return { publisher, data };
+  return { restored, history, data };
 }
 
 test('open findings, the history and the config outlive a restart', async () => {
   const cleared = [tracked('ended').finding, tracked('note', { severity: 'info' }).finding];
   const { data } = await runOn({}, { open: [tracked('open')], cleared });
-  const { publisher } = await runOn(data);
-  expect(publisher.restored).toMatchObject({ open: [tracked('open')], config: 'airGap: true' });
-  expect(publisher.recent()).toMatchObject([
+  const { restored, history } = await runOn(data);
+  expect(restored).toMatchObject({ open: [tracked('open')], config: 'airGap: true' });
+  expect(history.recent()).toMatchObject([
     { id: 'ended', since: '1970-01-01T00:00:01.000Z', until: '1970-01-01T00:00:09.000Z' },
   ]);
 });
@@ -65,6 +72,6 @@ test('a finding ends with its widest blame, though it shrank and the aggregator 
   const [wide, narrow] = [tracked('cut', { nodes: ['a', 'b'] }), tracked('cut', { nodes: ['b'] })];
   const first = await runOn({}, { open: [wide], findings: [wide.finding] });
   const second = await runOn(first.data, { open: [narrow], findings: [narrow.finding] });
-  const { publisher } = await runOn(second.data, { cleared: [narrow.finding] });
-  expect(publisher.recent()).toMatchObject([{ nodes: ['a', 'b'] }]);
+  const { history } = await runOn(second.data, { cleared: [narrow.finding] });
+  expect(history.recent()).toMatchObject([{ nodes: ['a', 'b'] }]);
 });

@@ -1024,7 +1024,7 @@ data:
           },
           "gridPos": {
             "h": 8,
-            "w": 12,
+            "w": 6,
             "x": 0,
             "y": 50
           },
@@ -1042,6 +1042,59 @@ data:
             }
           ],
           "id": 16
+        },
+        {
+          "type": "timeseries",
+          "transparent": false,
+          "repeatDirection": "h",
+          "options": {
+            "legend": {
+              "displayMode": "list",
+              "placement": "bottom",
+              "showLegend": true,
+              "calcs": []
+            },
+            "tooltip": {
+              "mode": "multi",
+              "sort": "desc"
+            }
+          },
+          "fieldConfig": {
+            "defaults": {
+              "custom": {
+                "fillOpacity": 10
+              },
+              "unit": "ops",
+              "min": 0
+            },
+            "overrides": []
+          },
+          "title": "Dropped results",
+          "description": "Agents could not send these fast enough. The report names their nodes.",
+          "datasource": {
+            "type": "prometheus",
+            "uid": "$datasource"
+          },
+          "gridPos": {
+            "h": 8,
+            "w": 6,
+            "x": 6,
+            "y": 50
+          },
+          "targets": [
+            {
+              "expr": "sum by (network) (rate(whydns_results_dropped_total[$__rate_interval]))",
+              "datasource": {
+                "type": "prometheus",
+                "uid": "$datasource"
+              },
+              "refId": "A",
+              "range": true,
+              "instant": false,
+              "legendFormat": "{{network}}"
+            }
+          ],
+          "id": 17
         },
         {
           "type": "stat",
@@ -1111,7 +1164,7 @@ data:
               "range": false
             }
           ],
-          "id": 17
+          "id": 18
         },
         {
           "type": "stat",
@@ -1181,7 +1234,7 @@ data:
               "range": false
             }
           ],
-          "id": 18
+          "id": 19
         }
       ]
     }

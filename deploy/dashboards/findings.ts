@@ -91,9 +91,22 @@ export function findingsDashboard(): Dashboard {
           title: 'Oldest result',
           description: 'Names are checked in rotation, so this grows with the cluster.',
           expr: 'max by (area) (whydns_coverage_oldest_seconds)',
+          span: 6,
         },
         '{{area}}',
         's',
+      ),
+    )
+    .withPanel(
+      graph(
+        {
+          title: 'Dropped results',
+          description: 'Agents could not send these fast enough. The report names their nodes.',
+          expr: 'sum by (network) (rate(whydns_results_dropped_total[$__rate_interval]))',
+          span: 6,
+        },
+        '{{network}}',
+        'ops',
       ),
     )
     .withPanel(

@@ -3,6 +3,8 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { pino } from 'pino';
 import { expect, test, vi } from 'vitest';
+import { createHistory } from '../../aggregator/history/history.ts';
+import { restoreState } from '../../aggregator/history/restore.ts';
 import { createMetrics } from '../../aggregator/outputs/metrics.ts';
 import { createPublisher } from '../../aggregator/outputs/publisher.ts';
 import { encodeBundle } from '../../cli/bundle/format.ts';
@@ -44,7 +46,6 @@ async function outputsOf(assessment) {
   const report = buildReport(assessment);
   const outputs = { log: '', events: '', terminal: printed(report, 'text'), json: printed(report, 'json') };
   const cluster = {
-    savedAtStart: {},
     async saveReport(data) {
       Object.assign(outputs, data);
       return true;
@@ -53,15 +54,20 @@ async function outputsOf(assessment) {
       outputs.events += `${reason} ${note}\n`;
     },
   };
-  const publisher = createPublisher(cluster, pino({}, { write: (line) => (outputs.log += line) }));
-  publisher.publish({
+  const log = pino({}, { write: (line) => (outputs.log += line) });
+  const restored = restoreState({}, log);
+  const history = createHistory(restored, log);
+  const publisher = createPublisher(cluster, restored, history);
+  const moment = {
     assessment,
     changes: { opened: assessment.findings, cleared: assessment.findings },
     report: () => report,
     open: () => assessment.findings.map((finding) => ({ finding, claims: [] })),
     blips: [],
     config: '',
-  });
+  };
+  history.record(moment);
+  publisher.publish(moment);
   await publisher.flush();
   const bundle = encodeBundle({ report, evidence: saveEvidence(assessment.snapshot) });
   return { ...outputs, bundle, metrics: await createMetrics().scrape(assessment, report) };

@@ -6,8 +6,9 @@ import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { createDirectorySource } from '../../agent/uplink/directory.ts';
 import { createLiveSettings } from '../../aggregator/config/live-settings.ts';
+import { createHistory } from '../../aggregator/history/history.ts';
+import { restoreState } from '../../aggregator/history/restore.ts';
 import { DIRECTORY_KEY, decodeDirectory, nextDirectory } from '../../aggregator/kube/directory.ts';
-import { createPublisher } from '../../aggregator/outputs/publisher.ts';
 import { issueServerCertificate } from '../../aggregator/trust/certificates.ts';
 import { decodeKeys } from '../../aggregator/trust/keys.ts';
 import { readBundleFile } from '../../cli/bundle/file.ts';
@@ -49,12 +50,12 @@ test('the stored report opens whole', () => {
 
 test('the stored state gives back the open findings, the history and the config', () => {
   const { open, recent } = JSON.parse(STORED['state.json']);
-  const publisher = createPublisher({ savedAtStart: STORED }, log);
+  const restored = restoreState(STORED, log);
   expect(open).toHaveLength(FINDINGS.length);
-  expect(createTracker(publisher.restored.open).tracked()).toMatchObject(open);
+  expect(createTracker(restored.open).tracked()).toMatchObject(open);
   expect(recent.map(({ code }) => code)).toContain('node-name-unresolvable');
-  expect(publisher.recent()).toMatchObject(recent);
-  const settings = createLiveSettings(DEFAULT_SETTINGS, () => undefined, publisher.restored.config, log);
+  expect(createHistory(restored, log).recent()).toMatchObject(recent);
+  const settings = createLiveSettings(DEFAULT_SETTINGS, () => undefined, restored.config, log);
   expect(settings.current().mutes).toMatchObject([{ code: 'ndots-overhead' }]);
 });
 

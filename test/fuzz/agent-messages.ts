@@ -67,7 +67,7 @@ async function play(hellos: object[], answers: object[], stray: object): Promise
     send({ case: 'hello', value: hellos[index % hellos.length] });
     return { asked, send, close: handler.closed };
   });
-  const world = createLiveWorld({ cluster, fleet, settings: () => settings, now });
+  const world = createLiveWorld({ cluster, fleet, settings: () => settings, now, changes: () => [] });
   const monitor = createMonitor(world, store);
   const distribute = createDistributor(fleet);
   try {
