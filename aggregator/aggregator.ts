@@ -35,6 +35,7 @@ export interface AggregatorOptions {
   /** Then anything on the node can reach it over loopback, so that no longer stands for a port-forward. */
   onHostNetwork?: boolean;
   notify?: NotifySettings;
+  shareFromNodes?: number;
 }
 
 export interface Aggregator {
@@ -54,7 +55,7 @@ const TICK_MS_PER_NODE = 0.25;
 const now = (): number => Math.round(performance.timeOrigin + performance.now());
 
 export async function startAggregator(options: AggregatorOptions): Promise<Aggregator> {
-  const { cluster, log, listenAddress: address } = options;
+  const { cluster, log, listenAddress: address, shareFromNodes } = options;
   const restored = restoreState(cluster.savedAtStart, log);
   const history = createHistory(restored, log);
   const publisher = createPublisher(cluster, restored, history);
@@ -97,7 +98,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     now,
   });
   const distribute = createDistributor(fleet);
-  const grpc = await startFleetServer({ cluster, fleet, log, address, port: options.grpcPort });
+  const grpc = await startFleetServer({ cluster, fleet, log, address, port: options.grpcPort, shareFromNodes });
 
   let { assessment } = monitor.tick();
   let built: Report | undefined;
@@ -146,7 +147,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     built = undefined;
     for (const _ of distribute(plan, assessment.snapshot, cluster.credentials().directory)) await yieldToIo();
     if (stopped) return;
-    grpc.refreshCertificate();
+    grpc.refresh();
     notifier?.update(assessment);
     history.record({ assessment, changes, blips: monitor.blips(), report });
     publisher.publish({

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 import type { Restrictions } from '../core/cluster/inventory.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../core/cluster/settings.ts';
+import { SHARE_FROM_NODES } from './fleet/pairing.ts';
 import { canonical } from './inventory/objects/wire.ts';
 import type { Location } from './kube/directory.ts';
 import { type ApiConfig, SERVICE_ACCOUNT_DIRECTORY } from './kube/in-cluster.ts';
@@ -31,6 +32,7 @@ export interface Environment {
   secretName?: string;
   location: Location;
   httpPort: number;
+  shareFromNodes: number;
   settings: Settings;
   logLevel: string;
   notify?: NotifySettings;
@@ -47,6 +49,11 @@ const integer = (min: number, max: number): Format<number> => ({
   parse: (text) => (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max ? Number(text) : undefined),
 });
 const port = integer(1, 65_535);
+const nodeCountOrOff: Format<number> = {
+  expected: 'a number of nodes, or "off"',
+  parse: (text) =>
+    text.toLowerCase() === 'off' ? Number.POSITIVE_INFINITY : integer(0, Number.MAX_SAFE_INTEGER).parse(text),
+};
 const namespace: Format<string> = {
   expected: 'the name of a namespace',
   parse: (text) => (LABEL.test(text) ? text : undefined),
@@ -154,6 +161,7 @@ export function readEnvironment(env: NodeJS.ProcessEnv): Environment {
       hostAddresses: read('WHYDNS_HOST_IPS', addresses),
     },
     httpPort,
+    shareFromNodes: read('WHYDNS_SHARE_CONNECTIONS_FROM_NODES', nodeCountOrOff, SHARE_FROM_NODES),
     settings: {
       ...DEFAULT_SETTINGS,
       outsideName: read('WHYDNS_OUTSIDE_NAME', outsideName, DEFAULT_SETTINGS.outsideName),

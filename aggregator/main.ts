@@ -16,7 +16,7 @@ const stopping = new AbortController();
 const disconnecting = new AbortController();
 
 async function run(): Promise<void> {
-  const { settings, httpPort, logLevel, notify, ...place } = readEnvironment(process.env);
+  const { settings, httpPort, logLevel, notify, shareFromNodes, ...place } = readEnvironment(process.env);
   log.level = logLevel;
   log.info({ version: VERSION, node: place.nodeName }, 'starting');
   const stopRequested = once(stopping.signal, 'abort').then(() => undefined);
@@ -39,6 +39,7 @@ async function run(): Promise<void> {
     httpPort,
     onHostNetwork,
     notify,
+    shareFromNodes,
   });
   log.info({ listenAddress, grpcPort, httpPort }, 'listening');
   await stopRequested;

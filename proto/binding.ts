@@ -8,6 +8,8 @@ export const MAX_MESSAGE_BYTES = 1024 * 1024;
 /** Larger than any link's MTU, so that a route with a size limit cannot pass for a working one. */
 export const ROUTE_CHECK_BYTES = 10_000;
 
+export const CARRIER_KEY_BYTES = 32;
+
 interface Method<Input extends DescMessage, Output extends DescMessage> {
   name: string;
   methodKind: string;

@@ -1,4 +1,4 @@
-// How much each agent may ask of the aggregator. It outlasts streams, so that reconnecting gains nothing.
+// How much each caller may ask of the aggregator. It outlasts streams, so that reconnecting gains nothing.
 
 export interface Rate {
   burst: number;
@@ -14,6 +14,11 @@ export const RATES = {
   streams: { burst: 40, perSecond: 0.2 },
   // So does each change of facts.
   facts: { burst: 5, perSecond: 1 / 30 },
+  // These three count only connections that open no stream. One address can be a relay's, with thousands behind it.
+  handshakes: { burst: 128, perSecond: 1 },
+  strangerHandshakes: { burst: 16, perSecond: 1 },
+  // About a tenth of a core.
+  allStrangersHandshakes: { burst: 256, perSecond: 50 },
 } satisfies Record<string, Rate>;
 
 // Twice the largest fleet, whose buckets would otherwise be dropped and made again for every report.
@@ -24,6 +29,7 @@ export type Allowed = keyof typeof RATES;
 export interface Allowances {
   /** False, and nothing is taken, where the agent has less than that left. */
   take(agent: string, what: Allowed, amount?: number): boolean;
+  refund(agent: string, what: Allowed, amount: number): void;
   exhaust(agent: string, what: Allowed): void;
 }
 
@@ -54,6 +60,10 @@ export function createAllowances(now: () => number): Allowances {
       if (owedMs > refillMs(what, RATES[what].burst)) return false;
       buckets[what] = time + owedMs;
       return true;
+    },
+    refund(agent, what, amount) {
+      const buckets = bucketsOf(agent);
+      buckets[what] = (buckets[what] ?? 0) - refillMs(what, amount);
     },
     exhaust(agent, what) {
       bucketsOf(agent)[what] = now() + refillMs(what, RATES[what].burst);

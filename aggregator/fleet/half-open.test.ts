@@ -15,6 +15,7 @@ test('a connection that goes silent with a stream open is closed', async () => {
   const server = await startFleetServer({
     cluster: {
       admit: async () => ({ identity: { node: 'n1', network: 'pod', podName: 'p', podUid: 'u' } }),
+      inventory: () => ({ nodes: [], agentPods: [] }),
       credentials: () => ({ serverKey: key, serverCertificate: certificate }),
     },
     fleet: createFleet({ log, now: Date.now, onOutcome() {} }),

@@ -7,21 +7,25 @@ import { agentId } from '../../core/cluster/origin.ts';
 import { agentService, MAX_MESSAGE_BYTES } from '../../proto/binding.ts';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 import type { AgentIdentity, Cluster, Credentials } from '../contracts/cluster.ts';
-import type { Fleet } from './fleet.ts';
+import type { Fleet, Link } from './fleet.ts';
 import { createFloodGuard } from './flood-guard.ts';
+import { createHandshakeGate } from './handshake-gate.ts';
+import { createPairing, SHARE_FROM_NODES } from './pairing.ts';
 
 export interface FleetServerOptions {
-  cluster: Pick<Cluster, 'admit' | 'credentials'>;
+  cluster: Pick<Cluster, 'admit' | 'credentials' | 'inventory'>;
   fleet: Fleet;
   log: Logger;
   address: string;
   port: number;
+  /** From so many nodes up, a node's two agents are asked to share one connection. */
+  shareFromNodes?: number;
 }
 
 export interface FleetServer {
   port: number;
-  /** Serves a renewed certificate to new connections, and leaves the open ones alone. */
-  refreshCertificate(): void;
+  /** Follows the cluster's size, and serves a renewed certificate to new connections. */
+  refresh(): void;
   stop(): void;
 }
 
@@ -71,8 +75,12 @@ export async function startFleetServer({
   log,
   address,
   port,
+  shareFromNodes = SHARE_FROM_NODES,
 }: FleetServerOptions): Promise<FleetServer> {
-  const guard = createFloodGuard(log, () => Math.round(performance.now()));
+  const now = (): number => Math.round(performance.now());
+  const guard = createFloodGuard(log, now);
+  const gate = createHandshakeGate({ inventory: cluster.inventory, log, now });
+  const pairing = createPairing();
   let refusalLoggedAt = 0;
 
   async function admit(metadata: grpc.Metadata, peer: string): Promise<AgentIdentity | Partial<grpc.StatusObject>> {
@@ -81,6 +89,7 @@ export async function startFleetServer({
     const source = peer.replace(/:\d+$/, '');
     const admission = token ? await cluster.admit(token, source) : { refusal: 'no bearer token', retry: false };
     if ('identity' in admission) return admission.identity;
+    gate.refused(peer);
     if (!admission.retry && Date.now() - refusalLoggedAt > REFUSAL_LOG_GAP_MS) {
       refusalLoggedAt = Date.now();
       log.warn({ peer, reason: admission.refusal }, 'refused an agent');
@@ -109,20 +118,25 @@ export async function startFleetServer({
       stream.emit('error', status);
     };
     const close = (details: string): void => end({ code: grpc.status.UNAVAILABLE, details });
-    const admitted = await admit(stream.metadata, stream.getPeer());
+    const peer = stream.getPeer();
+    const admitted = await admit(stream.metadata, peer);
+    // The call outlives its use of the token, and ten thousand tokens take room.
+    stream.metadata.remove('authorization');
     if (!('node' in admitted)) return end(admitted);
     if (stream.cancelled) return;
     const agent = agentId(admitted);
     const tooOften = guard.onStream(agent);
     if (tooOften) return end(exhausted(tooOften));
+    gate.admitted(peer);
 
-    const handler = fleet.accept(admitted, {
+    const link: Link = {
       close,
       write(message) {
         if (stream.writableLength >= MAX_UNSENT_MESSAGES) close('the agent does not read what it is sent');
         else if (open) stream.write(message);
       },
-    });
+    };
+    const handler = fleet.accept(admitted, link);
     const helloTimer = setTimeout(close, IDLE_CONNECTION_MS, 'no Hello came').unref();
     stream.once('data', () => clearTimeout(helloTimer));
     stream.on('data', (bytes: Buffer) => {
@@ -130,13 +144,19 @@ export async function startFleetServer({
       const refusal = guard.onMessage(agent, bytes.length);
       if (refusal) return end(exhausted(refusal));
       try {
-        handler.receive(agentService.exchange.requestDeserialize(bytes));
+        const request = agentService.exchange.requestDeserialize(bytes);
+        handler.receive(request);
+        if (request.message.case === 'hello') pairing.join(admitted, request.message.value, link);
       } catch (error) {
         log.warn({ agent, err: error }, "could not read an agent's message");
         end({ code: grpc.status.INVALID_ARGUMENT, details: 'the message could not be read' });
       }
     });
-    for (const event of ['end', 'cancelled', 'error']) stream.on(event, handler.closed);
+    const closed = (): void => {
+      handler.closed();
+      pairing.leave(admitted, link);
+    };
+    for (const event of ['end', 'cancelled', 'error']) stream.on(event, closed);
   }
 
   const server = new grpc.Server({
@@ -151,16 +171,21 @@ export async function startFleetServer({
   const undecoded = { ...agentService.exchange, requestDeserialize: (bytes: Buffer): Buffer => bytes };
   server.addService({ ...agentService, exchange: undecoded }, { checkRoute, exchange });
   const tls = renewableCredentials();
-  tls.use(cluster.credentials());
+  function refresh(): void {
+    tls.use(cluster.credentials());
+    pairing.setWanted(cluster.inventory().nodes.length >= shareFromNodes);
+  }
+  refresh();
   const injector = server.createConnectionInjector(tls.credentials);
-  const listener = createServer({ noDelay: true }, (socket) => injector.injectConnection(socket));
+  const listener = createServer({ noDelay: true }, (socket) => gate.accept(socket, injector.injectConnection));
   await once(listener.listen({ host: address, port, backlog: ACCEPT_BACKLOG }), 'listening');
   listener.on('error', (error) => log.warn({ err: error }, 'could not accept a connection'));
   return {
     port: (listener.address() as AddressInfo).port,
-    refreshCertificate: () => tls.use(cluster.credentials()),
+    refresh,
     stop() {
       listener.close();
+      gate.close();
       server.forceShutdown();
     },
   };

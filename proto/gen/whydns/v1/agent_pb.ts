@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file whydns/v1/agent.proto.
  */
 export const file_whydns_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIiUKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIpABChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIAEIJCgdtZXNzYWdlIloKBUhlbGxvEg8KB3ZlcnNpb24YASABKAkSHwoFcm91dGUYAiABKA4yEC53aHlkbnMudjEuUm91dGUSHwoFZmFjdHMYAyABKAsyEC53aHlkbnMudjEuRmFjdHMiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIp8ECgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEigKBnJlbG9hZBgRIAEoCzIWLndoeWRucy52MS5SZWxvYWRQcm9iZUgAEiYKBXJlYWNoGBIgASgLMhUud2h5ZG5zLnYxLlJlYWNoUHJvYmVIABIMCgRydW5zGA0gASgNEhIKCnJ1bl9nYXBfbXMYDiABKA0SGwoTZmlyc3RfcnVuX3dpdGhpbl9tcxgPIAEoDUIGCgRraW5kIskBCghEbnNQcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EgwKBG5hbWUYAiABKAkSDAoEdHlwZRgDIAEoCRIUCgxyYW5kb21fbGFiZWwYBCABKAgSFgoOZmFsbGJhY2tfbmFtZXMYBSADKAkSFAoMbm9fcmVjdXJzaW9uGAYgASgIEiYKBnNvY2tldBgHIAEoDjIWLndoeWRucy52MS5Tb2NrZXRTdHlsZRIMCgRzbG90GAggASgNIl4KCUVjaG9Qcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EhQKDHBhY2tldF9ieXRlcxgCIAEoDRISCgpmaW5kX2xpbWl0GAMgASgIIh4KDEluc3BlY3RQcm9iZRIOCgZzZW5kZXIYASABKAki2gIKCkluc3BlY3Rpb24SGgoNZm9yd2FyZHNfaXB2NBgBIAEoCEgAiAEBEhoKDWZvcndhcmRzX2lwdjYYAiABKAhIAYgBARIdChBicmlkZ2VfbmV0ZmlsdGVyGAMgASgISAKIAQESJwoJY29ubnRyYWNrGAQgASgLMhQud2h5ZG5zLnYxLkNvbm50cmFjaxIlCgVyb3V0ZRgFIAEoCzIWLndoeWRucy52MS5LZXJuZWxSb3V0ZRIbCg5hcnJpdmVkX2Fnb19tcxgGIAEoDUgDiAEBEiIKFWJyaWRnZV9uZXRmaWx0ZXJfaXB2NhgHIAEoCEgEiAEBQhAKDl9mb3J3YXJkc19pcHY0QhAKDl9mb3J3YXJkc19pcHY2QhMKEV9icmlkZ2VfbmV0ZmlsdGVyQhEKD19hcnJpdmVkX2Fnb19tc0IYChZfYnJpZGdlX25ldGZpbHRlcl9pcHY2Ik0KCUNvbm50cmFjaxINCgVjb3VudBgBIAEoDRILCgNtYXgYAiABKA0SDQoFZHJvcHMYAyABKAESFQoNaW5zZXJ0X2ZhaWxlZBgEIAEoASJaCgtLZXJuZWxSb3V0ZRIOCgZwcmVmaXgYASABKAkSDgoGZGV2aWNlGAIgASgJEhgKEGRldmljZV9pc19icmlkZ2UYAyABKAgSEQoJdnhsYW5fbWFjGAQgASgJIg4KDENvbm5lY3RQcm9iZSINCgtIZWFsdGhQcm9iZSINCgtSZWxvYWRQcm9iZSKvAQoETG9hZBIPCgdzcGFuX21zGAEgASgNEg8KB3F1ZXJpZXMYAiABKAESEAoIc2VydmZhaWwYAyABKAESDwoHcmVmdXNlZBgEIAEoARIQCghyZWplY3RlZBgFIAEoARIYChB1cHN0cmVhbV9yZXBsaWVzGAYgASgBEhgKEHVwc3RyZWFtX3NlY29uZHMYByABKAESHAoUZmFpbGVkX2hlYWx0aF9jaGVja3MYCCABKAEinwEKBlJlcG9ydBIiCgdyZXN1bHRzGAEgAygLMhEud2h5ZG5zLnYxLlJlc3VsdBIVCg11bmNoYW5nZWRfaWRzGAIgAygNEhgKEHVuY2hhbmdlZF9hZ2VfbXMYAyADKA0SGAoQdW5jaGFuZ2VkX3J0dF91cxgEIAMoDRIVCg1sb29wX2RlbGF5X21zGAUgASgNEg8KB2Ryb3BwZWQYBiABKA0ihgQKBlJlc3VsdBIQCghwcm9iZV9pZBgBIAEoDRIOCgZhZ2VfbXMYAiABKA0SIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZydHRfdXMYBCABKA0SDgoGZGV0YWlsGAUgASgJEiEKA2RucxgGIAEoCzIULndoeWRucy52MS5EbnNBbnN3ZXISIwoEaG9zdBgHIAEoCzIVLndoeWRucy52MS5Ib3N0UmVzdWx0EgwKBHJ1bnMYCCABKA0SDAoEbG9zdBgJIAEoDRIRCglyZXNwb25kZXIYCiABKAkSFAoMcmVwbHlfc291cmNlGAsgASgJEhwKFGxhcmdlc3RfcGFja2V0X2J5dGVzGAwgASgNEikKCmluc3BlY3Rpb24YDSABKAsyFS53aHlkbnMudjEuSW5zcGVjdGlvbhITCgtodHRwX3N0YXR1cxgOIAEoDRIRCgljb25uZWN0ZWQYDyABKAgSIQoGcmVsb2FkGBAgASgOMhEud2h5ZG5zLnYxLlJlbG9hZBIPCgdzZWVuX2FzGBEgASgJEiEKA3RscxgSIAEoCzIULndoeWRucy52MS5UbHNSZXN1bHQSIwoEaHR0cBgTIAEoCzIVLndoeWRucy52MS5IdHRwUmVzdWx0Eh0KBGxvYWQYFCABKAsyDy53aHlkbnMudjEuTG9hZCLsAQoJRG5zQW5zd2VyEgwKBG5hbWUYASABKAkSDQoFcmNvZGUYAiABKA0SFQoNYXV0aG9yaXRhdGl2ZRgDIAEoCBIbChNyZWN1cnNpb25fYXZhaWxhYmxlGAQgASgIEhEKCXRydW5jYXRlZBgFIAEoCBIlCgdhbnN3ZXJzGAYgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthdXRob3JpdGllcxgHIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQSKQoLYWRkaXRpb25hbHMYCCADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkIkIKCURuc1JlY29yZBIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSCwoDdHRsGAMgASgNEgwKBGRhdGEYBCABKAkiuQMKCUhvc3RQcm9iZRIMCgRuYW1lGAEgASgJEhcKD3N0ZXBfdGltZW91dF9tcxgCIAEoDRIUCgxzZWFyY2hfbmFtZXMYAyADKAkSEwoLc3RhcnRfem9uZXMYBCADKAkSLAoMY2FjaGVfcG9saWN5GAUgASgOMhYud2h5ZG5zLnYxLkNhY2hlUG9saWN5EiwKD290aGVyX3Jlc29sdmVycxgGIAMoCzITLndoeWRucy52MS5SZXNvbHZlchIRCgljYWFfbmFtZXMYByADKAkSFQoNb3duX2FkZHJlc3NlcxgIIAMoCRIMCgRwYXRoGAkgASgJEhUKDWV4cGVjdGVkX2JvZHkYCiABKAkSFgoOYWxsb3dlZF9yYW5nZXMYCyADKAkSHQoVcmVwZWF0c19hc19zZWxmX2NoZWNrGCggASgIEhUKDXJlcGVhdHNfYXNfY2EYKSABKAgSJQoFcGFnZXMYKiADKAsyFi53aHlkbnMudjEuUGFnZVJlcXVlc3QSFAoMdmlzaXRzX2h0dHBzGBQgASgIEiQKBWRuczAxGB4gASgLMhUud2h5ZG5zLnYxLkRuczAxUHJvYmUiLQoLUGFnZVJlcXVlc3QSDAoEcGF0aBgBIAEoCRIQCghvdmVyX3RscxgCIAEoCCJKCgRQYWdlEhwKBGhvcHMYASADKAsyDi53aHlkbnMudjEuSG9wEiQKDHVua25vd25faG9zdBgCIAEoCzIOLndoeWRucy52MS5Ib3AiTwoLVGFyZ2V0UHJvYmUSDAoEaG9zdBgBIAEoCRIMCgRwb3J0GAIgASgNEgsKA3VybBgDIAEoCRIXCg9zdGVwX3RpbWVvdXRfbXMYBCABKA0iKQoIUmVzb2x2ZXISDwoHYWRkcmVzcxgBIAEoCRIMCgRwb3J0GAIgASgNIr0BCgZMb29rdXASDgoGc2VydmVyGAEgASgJEgwKBG5hbWUYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSDQoFcmNvZGUYBSABKA0SEQoJYWRkcmVzc2VzGAYgAygJEg0KBWFsaWFzGAcgASgJEgsKA3R0bBgIIAEoDRIQCghzb2Ffem9uZRgJIAEoCRISCgpzb2Ffc2VydmVyGAogASgJInQKCUNhYUxvb2t1cBIMCgRuYW1lGAEgASgJEhYKDmZyb21fYXV0aG9yaXR5GAIgASgIEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDQoFcmNvZGUYBCABKA0SDwoHcmVjb3JkcxgFIAMoCSLmAQoFRmV0Y2gSDwoHYWRkcmVzcxgBIAEoCRIcCgRob3BzGAIgAygLMg4ud2h5ZG5zLnYxLkhvcBIgCgNlbmQYAyABKA4yEy53aHlkbnMudjEuRmV0Y2hFbmQSIwoIcG9ydF80NDMYBCABKA4yES53aHlkbnMudjEuUmVhc29uEh0KFXdvcmtzX3dpdGhfcHJveHlfbGluZRgFIAEoCBInCg1hc19zZWxmX2NoZWNrGCggASgLMhAud2h5ZG5zLnYxLkZldGNoEh8KBWFzX2NhGCkgASgLMhAud2h5ZG5zLnYxLkZldGNoItIBCgNIb3ASCwoDdXJsGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSEQoJY29ubmVjdGVkGAUgASgIEg4KBnN0YXR1cxgGIAEoDRIQCghsb2NhdGlvbhgHIAEoCRIdCgRib2R5GAggASgOMg8ud2h5ZG5zLnYxLkJvZHkSEgoKYm9keV9ieXRlcxgJIAEoDRISCgpsb2dpbl9mb3JtGAogASgIIogBCgpIdHRwc1Zpc2l0Eg8KB2FkZHJlc3MYASABKAkSIQoGcmVhc29uGAIgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIhCgN0bHMYAyABKAsyFC53aHlkbnMudjEuVGxzUmVzdWx0EiMKBGh0dHAYBCABKAsyFS53aHlkbnMudjEuSHR0cFJlc3VsdCK/AgoKSG9zdFJlc3VsdBIeCgNwb2QYASABKAsyES53aHlkbnMudjEuTG9va3VwEiQKCWF1dGhvcml0eRgCIAEoCzIRLndoeWRucy52MS5Mb29rdXASIQoGb3RoZXJzGAMgAygLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgNjYWEYBCADKAsyFC53aHlkbnMudjEuQ2FhTG9va3VwEhUKDW93bl9hZGRyZXNzZXMYBSADKAkSIQoHZmV0Y2hlcxgGIAMoCzIQLndoeWRucy52MS5GZXRjaBIeCgVwYWdlcxgoIAMoCzIPLndoeWRucy52MS5QYWdlEiQKBWh0dHBzGBQgAygLMhUud2h5ZG5zLnYxLkh0dHBzVmlzaXQSJQoFZG5zMDEYHiABKAsyFi53aHlkbnMudjEuRG5zMDFSZXN1bHQiiwEKClJlYWNoUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydBILCgN1cmwYAiABKAkSGgoSY29ubmVjdF90aW1lb3V0X21zGAMgASgNEhAKCGRuc19uYW1lGAQgASgJEhkKEWFuc3dlcl90aW1lb3V0X21zGAUgASgNItcBChFTZXJ2ZWRDZXJ0aWZpY2F0ZRIPCgdzdWJqZWN0GAEgASgJEg4KBmlzc3VlchgCIAEoCRINCgVuYW1lcxgDIAMoCRISCgpuYW1lX2NvdW50GAQgASgNEhUKDW5vdF9iZWZvcmVfbXMYBSABKAESFAoMbm90X2FmdGVyX21zGAYgASgBEg4KBnNlcmlhbBgHIAEoCRITCgtjb3ZlcnNfbmFtZRgIIAEoCBIUCgx2ZXJpZnlfZXJyb3IYCSABKAkSFgoOZnJvbV9wdWJsaWNfY2EYCiABKAgiiAEKCVRsc1Jlc3VsdBIhCgZyZWFzb24YASABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgCIAEoCRIxCgtjZXJ0aWZpY2F0ZRgDIAEoCzIcLndoeWRucy52MS5TZXJ2ZWRDZXJ0aWZpY2F0ZRIVCg1wb3J0X2lzX3BsYWluGAQgASgIInYKCkh0dHBSZXN1bHQSIQoGcmVhc29uGAEgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYAiABKAkSDgoGc3RhdHVzGAMgASgNEhAKCGxvY2F0aW9uGAQgASgJEhMKC3BvcnRfaXNfdGxzGAUgASgIIk4KCkRuczAxUHJvYmUSDgoGcmVjb3JkGAEgASgJEgsKA2tleRgCIAEoCRITCgtzdGFydF96b25lcxgDIAMoCRIOCgZkb21haW4YBCABKAkigQEKC0RuczAxUmVzdWx0EicKCWRlbGVnYXRlZBgBIAEoCzIULndoeWRucy52MS5EbnMwMVZpZXcSIwoFbG9jYWwYAiABKAsyFC53aHlkbnMudjEuRG5zMDFWaWV3EiQKBmNhY2hlZBgDIAEoCzIULndoeWRucy52MS5UeHRBbnN3ZXIilwEKCURuczAxVmlldxIPCgdhbGlhc2VzGAEgAygJEhAKCHdpbGRjYXJkGAIgASgIEg0KBWxvb3BzGAMgASgIEhIKCmZpcnN0X3pvbmUYBCABKAkSDAoEem9uZRgFIAEoCRIlCgdzZXJ2ZXJzGAYgAygLMhQud2h5ZG5zLnYxLlR4dEFuc3dlchIPCgdmYWlsdXJlGAcgASgJIvgBCglUeHRBbnN3ZXISDgoGc2VydmVyGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSDQoFcmNvZGUYBSABKA0SFQoNYXV0aG9yaXRhdGl2ZRgGIAEoCBIOCgZ2YWx1ZXMYByABKA0SDwoHaGFzX2tleRgIIAEoCBINCgVhbGlhcxgJIAEoCRILCgN0dGwYCiABKA0SEAoIc29hX3pvbmUYCyABKAkSEgoKc29hX3NlcnZlchgMIAEoCRIOCgZzZXJpYWwYDSABKA0qbwoFUm91dGUSFQoRUk9VVEVfVU5TUEVDSUZJRUQQABINCglST1VURV9QT0QQARIRCg1ST1VURV9TRVJWSUNFEAISGQoVUk9VVEVfQUdHUkVHQVRPUl9IT1NUEAMSEgoOUk9VVEVfT1dOX0hPU1QQBCpMCglUcmFuc3BvcnQSGQoVVFJBTlNQT1JUX1VOU1BFQ0lGSUVEEAASEQoNVFJBTlNQT1JUX1VEUBABEhEKDVRSQU5TUE9SVF9UQ1AQAip/CgtTb2NrZXRTdHlsZRIcChhTT0NLRVRfU1RZTEVfVU5TUEVDSUZJRUQQABIcChhTT0NLRVRfU1RZTEVfVU5DT05ORUNURUQQARIbChdTT0NLRVRfU1RZTEVfTE9OR19MSVZFRBACEhcKE1NPQ0tFVF9TVFlMRV9QQUlSRUQQAypZCgZSZWxvYWQSFgoSUkVMT0FEX1VOU1BFQ0lGSUVEEAASEQoNUkVMT0FEX0xPQURFRBABEhEKDVJFTE9BRF9GQUlMRUQQAhIRCg1SRUxPQURfVU5TVVJFEAMq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
+  fileDesc("ChV3aHlkbnMvdjEvYWdlbnQucHJvdG8SCXdoeWRucy52MSIkChFDaGVja1JvdXRlUmVxdWVzdBIPCgdwYWRkaW5nGAEgASgMIkYKEkNoZWNrUm91dGVSZXNwb25zZRIPCgdwYWRkaW5nGAEgASgMEh8KBXJvdXRlGAIgASgOMhAud2h5ZG5zLnYxLlJvdXRlIq4BCg9FeGNoYW5nZVJlcXVlc3QSIQoFaGVsbG8YASABKAsyEC53aHlkbnMudjEuSGVsbG9IABIhCgVmYWN0cxgCIAEoCzIQLndoeWRucy52MS5GYWN0c0gAEiMKBnJlcG9ydBgDIAEoCzIRLndoeWRucy52MS5SZXBvcnRIABIlCgdnb29kYnllGAQgASgLMhIud2h5ZG5zLnYxLkdvb2RieWVIAEIJCgdtZXNzYWdlIrcBChBFeGNoYW5nZVJlc3BvbnNlEiUKBHBsYW4YASABKAsyFS53aHlkbnMudjEuUGxhblVwZGF0ZUgAEh8KBHRhc2sYAiABKAsyDy53aHlkbnMudjEuVGFza0gAEikKCWRpcmVjdG9yeRgDIAEoCzIULndoeWRucy52MS5EaXJlY3RvcnlIABIlCgdjYXJyaWVyGAQgASgLMhIud2h5ZG5zLnYxLkNhcnJpZXJIAEIJCgdtZXNzYWdlIoABCgVIZWxsbxIPCgd2ZXJzaW9uGAEgASgJEh8KBXJvdXRlGAIgASgOMhAud2h5ZG5zLnYxLlJvdXRlEh8KBWZhY3RzGAMgASgLMhAud2h5ZG5zLnYxLkZhY3RzEhMKC2NhcnJpZXJfa2V5GAQgASgMEg8KB2NhcnJpZWQYBSABKAgiFgoHQ2FycmllchILCgNrZXkYASABKAwiogEKBUZhY3RzEhMKC3Jlc29sdl9jb25mGAEgASgJEhIKCmhvc3RzX2ZpbGUYAiABKAkSEQoJZWNob19wb3J0GAMgASgNEhUKDWxpc3Rlbl9lcnJvcnMYBCADKAkSEgoKcmVsYXlfZnVsbBgFIAEoCBITCgtwcm9iZV9sZXZlbBgGIAEoDRIQCghpZGVudGl0eRgHIAEoCRILCgNtdHUYCCABKA0iCQoHR29vZGJ5ZSLhAQoJRGlyZWN0b3J5EhYKDmZvcm1hdF92ZXJzaW9uGAEgASgNEhQKDGlzc3VlZF9hdF9tcxgCIAEoARIOCgZjYV9wZW0YAyABKAkSEwoLc2VydmVyX25hbWUYBCABKAkSEQoJZ3JwY19wb3J0GAUgASgNEhUKDXBvZF9hZGRyZXNzZXMYBiADKAkSGQoRc2VydmljZV9hZGRyZXNzZXMYByADKAkSFgoOaG9zdF9hZGRyZXNzZXMYCCADKAkSEgoKcmVsYXlfcG9ydBgJIAEoDRIQCghzbG93ZG93bhgKIAEoDSKDAQoKUGxhblVwZGF0ZRIdCgNhZGQYASADKAsyEC53aHlkbnMudjEuUHJvYmUSDgoGcmVtb3ZlGAIgAygNEhAKCHJvdW5kX21zGAMgASgNEhcKD3JvdGF0aW9uX2dhcF9tcxgEIAEoDRIbChNyZWNvbm5lY3Rfd2l0aGluX21zGAUgASgNIigKBFRhc2sSIAoGcHJvYmVzGAEgAygLMhAud2h5ZG5zLnYxLlByb2JlIp8ECgVQcm9iZRIKCgJpZBgBIAEoDRISCgp0aW1lb3V0X21zGAIgASgNEhAKCGV2ZXJ5X21zGAMgASgNEhAKCHJvdGF0aW5nGAQgASgIEg8KB2FkZHJlc3MYBSABKAkSDAoEcG9ydBgGIAEoDRIiCgNkbnMYByABKAsyEy53aHlkbnMudjEuRG5zUHJvYmVIABIkCgRlY2hvGAggASgLMhQud2h5ZG5zLnYxLkVjaG9Qcm9iZUgAEioKB2Nvbm5lY3QYCSABKAsyFy53aHlkbnMudjEuQ29ubmVjdFByb2JlSAASJAoEaG9zdBgKIAEoCzIULndoeWRucy52MS5Ib3N0UHJvYmVIABIoCgZ0YXJnZXQYCyABKAsyFi53aHlkbnMudjEuVGFyZ2V0UHJvYmVIABIqCgdpbnNwZWN0GAwgASgLMhcud2h5ZG5zLnYxLkluc3BlY3RQcm9iZUgAEigKBmhlYWx0aBgQIAEoCzIWLndoeWRucy52MS5IZWFsdGhQcm9iZUgAEigKBnJlbG9hZBgRIAEoCzIWLndoeWRucy52MS5SZWxvYWRQcm9iZUgAEiYKBXJlYWNoGBIgASgLMhUud2h5ZG5zLnYxLlJlYWNoUHJvYmVIABIMCgRydW5zGA0gASgNEhIKCnJ1bl9nYXBfbXMYDiABKA0SGwoTZmlyc3RfcnVuX3dpdGhpbl9tcxgPIAEoDUIGCgRraW5kIskBCghEbnNQcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EgwKBG5hbWUYAiABKAkSDAoEdHlwZRgDIAEoCRIUCgxyYW5kb21fbGFiZWwYBCABKAgSFgoOZmFsbGJhY2tfbmFtZXMYBSADKAkSFAoMbm9fcmVjdXJzaW9uGAYgASgIEiYKBnNvY2tldBgHIAEoDjIWLndoeWRucy52MS5Tb2NrZXRTdHlsZRIMCgRzbG90GAggASgNIl4KCUVjaG9Qcm9iZRInCgl0cmFuc3BvcnQYASABKA4yFC53aHlkbnMudjEuVHJhbnNwb3J0EhQKDHBhY2tldF9ieXRlcxgCIAEoDRISCgpmaW5kX2xpbWl0GAMgASgIIh4KDEluc3BlY3RQcm9iZRIOCgZzZW5kZXIYASABKAki2gIKCkluc3BlY3Rpb24SGgoNZm9yd2FyZHNfaXB2NBgBIAEoCEgAiAEBEhoKDWZvcndhcmRzX2lwdjYYAiABKAhIAYgBARIdChBicmlkZ2VfbmV0ZmlsdGVyGAMgASgISAKIAQESJwoJY29ubnRyYWNrGAQgASgLMhQud2h5ZG5zLnYxLkNvbm50cmFjaxIlCgVyb3V0ZRgFIAEoCzIWLndoeWRucy52MS5LZXJuZWxSb3V0ZRIbCg5hcnJpdmVkX2Fnb19tcxgGIAEoDUgDiAEBEiIKFWJyaWRnZV9uZXRmaWx0ZXJfaXB2NhgHIAEoCEgEiAEBQhAKDl9mb3J3YXJkc19pcHY0QhAKDl9mb3J3YXJkc19pcHY2QhMKEV9icmlkZ2VfbmV0ZmlsdGVyQhEKD19hcnJpdmVkX2Fnb19tc0IYChZfYnJpZGdlX25ldGZpbHRlcl9pcHY2Ik0KCUNvbm50cmFjaxINCgVjb3VudBgBIAEoDRILCgNtYXgYAiABKA0SDQoFZHJvcHMYAyABKAESFQoNaW5zZXJ0X2ZhaWxlZBgEIAEoASJaCgtLZXJuZWxSb3V0ZRIOCgZwcmVmaXgYASABKAkSDgoGZGV2aWNlGAIgASgJEhgKEGRldmljZV9pc19icmlkZ2UYAyABKAgSEQoJdnhsYW5fbWFjGAQgASgJIg4KDENvbm5lY3RQcm9iZSINCgtIZWFsdGhQcm9iZSINCgtSZWxvYWRQcm9iZSKvAQoETG9hZBIPCgdzcGFuX21zGAEgASgNEg8KB3F1ZXJpZXMYAiABKAESEAoIc2VydmZhaWwYAyABKAESDwoHcmVmdXNlZBgEIAEoARIQCghyZWplY3RlZBgFIAEoARIYChB1cHN0cmVhbV9yZXBsaWVzGAYgASgBEhgKEHVwc3RyZWFtX3NlY29uZHMYByABKAESHAoUZmFpbGVkX2hlYWx0aF9jaGVja3MYCCABKAEinwEKBlJlcG9ydBIiCgdyZXN1bHRzGAEgAygLMhEud2h5ZG5zLnYxLlJlc3VsdBIVCg11bmNoYW5nZWRfaWRzGAIgAygNEhgKEHVuY2hhbmdlZF9hZ2VfbXMYAyADKA0SGAoQdW5jaGFuZ2VkX3J0dF91cxgEIAMoDRIVCg1sb29wX2RlbGF5X21zGAUgASgNEg8KB2Ryb3BwZWQYBiABKA0ihgQKBlJlc3VsdBIQCghwcm9iZV9pZBgBIAEoDRIOCgZhZ2VfbXMYAiABKA0SIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZydHRfdXMYBCABKA0SDgoGZGV0YWlsGAUgASgJEiEKA2RucxgGIAEoCzIULndoeWRucy52MS5EbnNBbnN3ZXISIwoEaG9zdBgHIAEoCzIVLndoeWRucy52MS5Ib3N0UmVzdWx0EgwKBHJ1bnMYCCABKA0SDAoEbG9zdBgJIAEoDRIRCglyZXNwb25kZXIYCiABKAkSFAoMcmVwbHlfc291cmNlGAsgASgJEhwKFGxhcmdlc3RfcGFja2V0X2J5dGVzGAwgASgNEikKCmluc3BlY3Rpb24YDSABKAsyFS53aHlkbnMudjEuSW5zcGVjdGlvbhITCgtodHRwX3N0YXR1cxgOIAEoDRIRCgljb25uZWN0ZWQYDyABKAgSIQoGcmVsb2FkGBAgASgOMhEud2h5ZG5zLnYxLlJlbG9hZBIPCgdzZWVuX2FzGBEgASgJEiEKA3RscxgSIAEoCzIULndoeWRucy52MS5UbHNSZXN1bHQSIwoEaHR0cBgTIAEoCzIVLndoeWRucy52MS5IdHRwUmVzdWx0Eh0KBGxvYWQYFCABKAsyDy53aHlkbnMudjEuTG9hZCLsAQoJRG5zQW5zd2VyEgwKBG5hbWUYASABKAkSDQoFcmNvZGUYAiABKA0SFQoNYXV0aG9yaXRhdGl2ZRgDIAEoCBIbChNyZWN1cnNpb25fYXZhaWxhYmxlGAQgASgIEhEKCXRydW5jYXRlZBgFIAEoCBIlCgdhbnN3ZXJzGAYgAygLMhQud2h5ZG5zLnYxLkRuc1JlY29yZBIpCgthdXRob3JpdGllcxgHIAMoCzIULndoeWRucy52MS5EbnNSZWNvcmQSKQoLYWRkaXRpb25hbHMYCCADKAsyFC53aHlkbnMudjEuRG5zUmVjb3JkIkIKCURuc1JlY29yZBIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSCwoDdHRsGAMgASgNEgwKBGRhdGEYBCABKAkiuQMKCUhvc3RQcm9iZRIMCgRuYW1lGAEgASgJEhcKD3N0ZXBfdGltZW91dF9tcxgCIAEoDRIUCgxzZWFyY2hfbmFtZXMYAyADKAkSEwoLc3RhcnRfem9uZXMYBCADKAkSLAoMY2FjaGVfcG9saWN5GAUgASgOMhYud2h5ZG5zLnYxLkNhY2hlUG9saWN5EiwKD290aGVyX3Jlc29sdmVycxgGIAMoCzITLndoeWRucy52MS5SZXNvbHZlchIRCgljYWFfbmFtZXMYByADKAkSFQoNb3duX2FkZHJlc3NlcxgIIAMoCRIMCgRwYXRoGAkgASgJEhUKDWV4cGVjdGVkX2JvZHkYCiABKAkSFgoOYWxsb3dlZF9yYW5nZXMYCyADKAkSHQoVcmVwZWF0c19hc19zZWxmX2NoZWNrGCggASgIEhUKDXJlcGVhdHNfYXNfY2EYKSABKAgSJQoFcGFnZXMYKiADKAsyFi53aHlkbnMudjEuUGFnZVJlcXVlc3QSFAoMdmlzaXRzX2h0dHBzGBQgASgIEiQKBWRuczAxGB4gASgLMhUud2h5ZG5zLnYxLkRuczAxUHJvYmUiLQoLUGFnZVJlcXVlc3QSDAoEcGF0aBgBIAEoCRIQCghvdmVyX3RscxgCIAEoCCJKCgRQYWdlEhwKBGhvcHMYASADKAsyDi53aHlkbnMudjEuSG9wEiQKDHVua25vd25faG9zdBgCIAEoCzIOLndoeWRucy52MS5Ib3AiTwoLVGFyZ2V0UHJvYmUSDAoEaG9zdBgBIAEoCRIMCgRwb3J0GAIgASgNEgsKA3VybBgDIAEoCRIXCg9zdGVwX3RpbWVvdXRfbXMYBCABKA0iKQoIUmVzb2x2ZXISDwoHYWRkcmVzcxgBIAEoCRIMCgRwb3J0GAIgASgNIr0BCgZMb29rdXASDgoGc2VydmVyGAEgASgJEgwKBG5hbWUYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSDQoFcmNvZGUYBSABKA0SEQoJYWRkcmVzc2VzGAYgAygJEg0KBWFsaWFzGAcgASgJEgsKA3R0bBgIIAEoDRIQCghzb2Ffem9uZRgJIAEoCRISCgpzb2Ffc2VydmVyGAogASgJInQKCUNhYUxvb2t1cBIMCgRuYW1lGAEgASgJEhYKDmZyb21fYXV0aG9yaXR5GAIgASgIEiEKBnJlYXNvbhgDIAEoDjIRLndoeWRucy52MS5SZWFzb24SDQoFcmNvZGUYBCABKA0SDwoHcmVjb3JkcxgFIAMoCSLmAQoFRmV0Y2gSDwoHYWRkcmVzcxgBIAEoCRIcCgRob3BzGAIgAygLMg4ud2h5ZG5zLnYxLkhvcBIgCgNlbmQYAyABKA4yEy53aHlkbnMudjEuRmV0Y2hFbmQSIwoIcG9ydF80NDMYBCABKA4yES53aHlkbnMudjEuUmVhc29uEh0KFXdvcmtzX3dpdGhfcHJveHlfbGluZRgFIAEoCBInCg1hc19zZWxmX2NoZWNrGCggASgLMhAud2h5ZG5zLnYxLkZldGNoEh8KBWFzX2NhGCkgASgLMhAud2h5ZG5zLnYxLkZldGNoItIBCgNIb3ASCwoDdXJsGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSEQoJY29ubmVjdGVkGAUgASgIEg4KBnN0YXR1cxgGIAEoDRIQCghsb2NhdGlvbhgHIAEoCRIdCgRib2R5GAggASgOMg8ud2h5ZG5zLnYxLkJvZHkSEgoKYm9keV9ieXRlcxgJIAEoDRISCgpsb2dpbl9mb3JtGAogASgIIogBCgpIdHRwc1Zpc2l0Eg8KB2FkZHJlc3MYASABKAkSIQoGcmVhc29uGAIgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIhCgN0bHMYAyABKAsyFC53aHlkbnMudjEuVGxzUmVzdWx0EiMKBGh0dHAYBCABKAsyFS53aHlkbnMudjEuSHR0cFJlc3VsdCK/AgoKSG9zdFJlc3VsdBIeCgNwb2QYASABKAsyES53aHlkbnMudjEuTG9va3VwEiQKCWF1dGhvcml0eRgCIAEoCzIRLndoeWRucy52MS5Mb29rdXASIQoGb3RoZXJzGAMgAygLMhEud2h5ZG5zLnYxLkxvb2t1cBIhCgNjYWEYBCADKAsyFC53aHlkbnMudjEuQ2FhTG9va3VwEhUKDW93bl9hZGRyZXNzZXMYBSADKAkSIQoHZmV0Y2hlcxgGIAMoCzIQLndoeWRucy52MS5GZXRjaBIeCgVwYWdlcxgoIAMoCzIPLndoeWRucy52MS5QYWdlEiQKBWh0dHBzGBQgAygLMhUud2h5ZG5zLnYxLkh0dHBzVmlzaXQSJQoFZG5zMDEYHiABKAsyFi53aHlkbnMudjEuRG5zMDFSZXN1bHQiiwEKClJlYWNoUHJvYmUSJwoJdHJhbnNwb3J0GAEgASgOMhQud2h5ZG5zLnYxLlRyYW5zcG9ydBILCgN1cmwYAiABKAkSGgoSY29ubmVjdF90aW1lb3V0X21zGAMgASgNEhAKCGRuc19uYW1lGAQgASgJEhkKEWFuc3dlcl90aW1lb3V0X21zGAUgASgNItcBChFTZXJ2ZWRDZXJ0aWZpY2F0ZRIPCgdzdWJqZWN0GAEgASgJEg4KBmlzc3VlchgCIAEoCRINCgVuYW1lcxgDIAMoCRISCgpuYW1lX2NvdW50GAQgASgNEhUKDW5vdF9iZWZvcmVfbXMYBSABKAESFAoMbm90X2FmdGVyX21zGAYgASgBEg4KBnNlcmlhbBgHIAEoCRITCgtjb3ZlcnNfbmFtZRgIIAEoCBIUCgx2ZXJpZnlfZXJyb3IYCSABKAkSFgoOZnJvbV9wdWJsaWNfY2EYCiABKAgiiAEKCVRsc1Jlc3VsdBIhCgZyZWFzb24YASABKA4yES53aHlkbnMudjEuUmVhc29uEg4KBmRldGFpbBgCIAEoCRIxCgtjZXJ0aWZpY2F0ZRgDIAEoCzIcLndoeWRucy52MS5TZXJ2ZWRDZXJ0aWZpY2F0ZRIVCg1wb3J0X2lzX3BsYWluGAQgASgIInYKCkh0dHBSZXN1bHQSIQoGcmVhc29uGAEgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYAiABKAkSDgoGc3RhdHVzGAMgASgNEhAKCGxvY2F0aW9uGAQgASgJEhMKC3BvcnRfaXNfdGxzGAUgASgIIk4KCkRuczAxUHJvYmUSDgoGcmVjb3JkGAEgASgJEgsKA2tleRgCIAEoCRITCgtzdGFydF96b25lcxgDIAMoCRIOCgZkb21haW4YBCABKAkigQEKC0RuczAxUmVzdWx0EicKCWRlbGVnYXRlZBgBIAEoCzIULndoeWRucy52MS5EbnMwMVZpZXcSIwoFbG9jYWwYAiABKAsyFC53aHlkbnMudjEuRG5zMDFWaWV3EiQKBmNhY2hlZBgDIAEoCzIULndoeWRucy52MS5UeHRBbnN3ZXIilwEKCURuczAxVmlldxIPCgdhbGlhc2VzGAEgAygJEhAKCHdpbGRjYXJkGAIgASgIEg0KBWxvb3BzGAMgASgIEhIKCmZpcnN0X3pvbmUYBCABKAkSDAoEem9uZRgFIAEoCRIlCgdzZXJ2ZXJzGAYgAygLMhQud2h5ZG5zLnYxLlR4dEFuc3dlchIPCgdmYWlsdXJlGAcgASgJIvgBCglUeHRBbnN3ZXISDgoGc2VydmVyGAEgASgJEg8KB2FkZHJlc3MYAiABKAkSIQoGcmVhc29uGAMgASgOMhEud2h5ZG5zLnYxLlJlYXNvbhIOCgZkZXRhaWwYBCABKAkSDQoFcmNvZGUYBSABKA0SFQoNYXV0aG9yaXRhdGl2ZRgGIAEoCBIOCgZ2YWx1ZXMYByABKA0SDwoHaGFzX2tleRgIIAEoCBINCgVhbGlhcxgJIAEoCRILCgN0dGwYCiABKA0SEAoIc29hX3pvbmUYCyABKAkSEgoKc29hX3NlcnZlchgMIAEoCRIOCgZzZXJpYWwYDSABKA0qbwoFUm91dGUSFQoRUk9VVEVfVU5TUEVDSUZJRUQQABINCglST1VURV9QT0QQARIRCg1ST1VURV9TRVJWSUNFEAISGQoVUk9VVEVfQUdHUkVHQVRPUl9IT1NUEAMSEgoOUk9VVEVfT1dOX0hPU1QQBCpMCglUcmFuc3BvcnQSGQoVVFJBTlNQT1JUX1VOU1BFQ0lGSUVEEAASEQoNVFJBTlNQT1JUX1VEUBABEhEKDVRSQU5TUE9SVF9UQ1AQAip/CgtTb2NrZXRTdHlsZRIcChhTT0NLRVRfU1RZTEVfVU5TUEVDSUZJRUQQABIcChhTT0NLRVRfU1RZTEVfVU5DT05ORUNURUQQARIbChdTT0NLRVRfU1RZTEVfTE9OR19MSVZFRBACEhcKE1NPQ0tFVF9TVFlMRV9QQUlSRUQQAypZCgZSZWxvYWQSFgoSUkVMT0FEX1VOU1BFQ0lGSUVEEAASEQoNUkVMT0FEX0xPQURFRBABEhEKDVJFTE9BRF9GQUlMRUQQAhIRCg1SRUxPQURfVU5TVVJFEAMq4gEKBlJlYXNvbhIWChJSRUFTT05fVU5TUEVDSUZJRUQQABITCg9SRUFTT05fQU5TV0VSRUQQARISCg5SRUFTT05fVElNRU9VVBACEhIKDlJFQVNPTl9SRUZVU0VEEAMSFgoSUkVBU09OX1VOUkVBQ0hBQkxFEAQSEQoNUkVBU09OX0NMT1NFRBAFEhQKEFJFQVNPTl9NQUxGT1JNRUQQBhISCg5SRUFTT05fU1RBTExFRBAHEhYKElJFQVNPTl9MT0NBTF9FUlJPUhAIEhYKElJFQVNPTl9VTlNVUFBPUlRFRBAJKn8KC0NhY2hlUG9saWN5EhwKGENBQ0hFX1BPTElDWV9VTlNQRUNJRklFRBAAEhcKE0NBQ0hFX1BPTElDWV9BTFdBWVMQARIeChpDQUNIRV9QT0xJQ1lfVU5MRVNTX0RFTklFRBACEhkKFUNBQ0hFX1BPTElDWV9JRl9LTk9XThADKrcCCghGZXRjaEVuZBIZChVGRVRDSF9FTkRfVU5TUEVDSUZJRUQQABIWChJGRVRDSF9FTkRfUkVTUE9OU0UQARIZChVGRVRDSF9FTkRfTk9fUkVTUE9OU0UQAhISCg5GRVRDSF9FTkRfTE9PUBADEhYKEkZFVENIX0VORF9UT09fTUFOWRAEEh4KGkZFVENIX0VORF9JTlZBTElEX0xPQ0FUSU9OEAUSGAoURkVUQ0hfRU5EX09USEVSX1BPUlQQBhIaChZGRVRDSF9FTkRfTk9fU1VDSF9IT1NUEAcSGwoXRkVUQ0hfRU5EX0xPT0tVUF9GQUlMRUQQCBIfChtGRVRDSF9FTkRfRk9SQklEREVOX0FERFJFU1MQCRIdChlGRVRDSF9FTkRfUFJJVkFURV9BRERSRVNTEAoqSgoEQm9keRIUChBCT0RZX1VOU1BFQ0lGSUVEEAASDgoKQk9EWV9FWEFDVBABEhwKGEJPRFlfVFJBSUxJTkdfV0hJVEVTUEFDRRACMqIBCgxBZ2VudFNlcnZpY2USSQoKQ2hlY2tSb3V0ZRIcLndoeWRucy52MS5DaGVja1JvdXRlUmVxdWVzdBodLndoeWRucy52MS5DaGVja1JvdXRlUmVzcG9uc2USRwoIRXhjaGFuZ2USGi53aHlkbnMudjEuRXhjaGFuZ2VSZXF1ZXN0Ghsud2h5ZG5zLnYxLkV4Y2hhbmdlUmVzcG9uc2UoATABYgZwcm90bzM");
 
 /**
  * @generated from message whydns.v1.CheckRouteRequest
@@ -39,6 +39,13 @@ export type CheckRouteResponse = Message<"whydns.v1.CheckRouteResponse"> & {
    * @generated from field: bytes padding = 1;
    */
   padding: Uint8Array;
+
+  /**
+   * Set where a carrier answers: the route of its own connection.
+   *
+   * @generated from field: whydns.v1.Route route = 2;
+   */
+  route: Route;
 };
 
 /**
@@ -114,6 +121,12 @@ export type ExchangeResponse = Message<"whydns.v1.ExchangeResponse"> & {
      */
     value: Directory;
     case: "directory";
+  } | {
+    /**
+     * @generated from field: whydns.v1.Carrier carrier = 4;
+     */
+    value: Carrier;
+    case: "carrier";
   } | { case: undefined; value?: undefined };
 };
 
@@ -142,6 +155,20 @@ export type Hello = Message<"whydns.v1.Hello"> & {
    * @generated from field: whydns.v1.Facts facts = 3;
    */
   facts?: Facts;
+
+  /**
+   * A host agent can carry its node's pod agent, and this random key lets that one in.
+   *
+   * @generated from field: bytes carrier_key = 4;
+   */
+  carrierKey: Uint8Array;
+
+  /**
+   * This stream is passed on by a carrier.
+   *
+   * @generated from field: bool carried = 5;
+   */
+  carried: boolean;
 };
 
 /**
@@ -150,6 +177,26 @@ export type Hello = Message<"whydns.v1.Hello"> & {
  */
 export const HelloSchema: GenMessage<Hello> = /*@__PURE__*/
   messageDesc(file_whydns_v1_agent, 4);
+
+/**
+ * Asks a pod agent to move its stream onto the connection of the host agent on its node. That one serves
+ * AgentService on its relay port, after a zero byte, over TLS with this pre-shared key.
+ *
+ * @generated from message whydns.v1.Carrier
+ */
+export type Carrier = Message<"whydns.v1.Carrier"> & {
+  /**
+   * @generated from field: bytes key = 1;
+   */
+  key: Uint8Array;
+};
+
+/**
+ * Describes the message whydns.v1.Carrier.
+ * Use `create(CarrierSchema)` to create a new message.
+ */
+export const CarrierSchema: GenMessage<Carrier> = /*@__PURE__*/
+  messageDesc(file_whydns_v1_agent, 5);
 
 /**
  * What the agent reads from its surroundings. Sent again whenever it changes.
@@ -218,7 +265,7 @@ export type Facts = Message<"whydns.v1.Facts"> & {
  * Use `create(FactsSchema)` to create a new message.
  */
 export const FactsSchema: GenMessage<Facts> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 5);
+  messageDesc(file_whydns_v1_agent, 6);
 
 /**
  * The agent is stopping on purpose.
@@ -233,7 +280,7 @@ export type Goodbye = Message<"whydns.v1.Goodbye"> & {
  * Use `create(GoodbyeSchema)` to create a new message.
  */
 export const GoodbyeSchema: GenMessage<Goodbye> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 6);
+  messageDesc(file_whydns_v1_agent, 7);
 
 /**
  * Where the aggregator is and how to recognise it. Its JSON form is the key `directory.json` of
@@ -309,7 +356,7 @@ export type Directory = Message<"whydns.v1.Directory"> & {
  * Use `create(DirectorySchema)` to create a new message.
  */
 export const DirectorySchema: GenMessage<Directory> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 7);
+  messageDesc(file_whydns_v1_agent, 8);
 
 /**
  * A change to what the agent probes on its own. Probe ids mean nothing beyond their stream: an
@@ -355,7 +402,7 @@ export type PlanUpdate = Message<"whydns.v1.PlanUpdate"> & {
  * Use `create(PlanUpdateSchema)` to create a new message.
  */
 export const PlanUpdateSchema: GenMessage<PlanUpdate> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 8);
+  messageDesc(file_whydns_v1_agent, 9);
 
 /**
  * Probes to run once, now, and report in full at once: a sweep's, and follow-ups.
@@ -374,7 +421,7 @@ export type Task = Message<"whydns.v1.Task"> & {
  * Use `create(TaskSchema)` to create a new message.
  */
 export const TaskSchema: GenMessage<Task> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 9);
+  messageDesc(file_whydns_v1_agent, 10);
 
 /**
  * @generated from message whydns.v1.Probe
@@ -501,7 +548,7 @@ export type Probe = Message<"whydns.v1.Probe"> & {
  * Use `create(ProbeSchema)` to create a new message.
  */
 export const ProbeSchema: GenMessage<Probe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 10);
+  messageDesc(file_whydns_v1_agent, 11);
 
 /**
  * One query with EDNS, never retried. A truncated reply is asked again over TCP.
@@ -567,7 +614,7 @@ export type DnsProbe = Message<"whydns.v1.DnsProbe"> & {
  * Use `create(DnsProbeSchema)` to create a new message.
  */
 export const DnsProbeSchema: GenMessage<DnsProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 11);
+  messageDesc(file_whydns_v1_agent, 12);
 
 /**
  * Asks another agent's echo server for a reply.
@@ -600,7 +647,7 @@ export type EchoProbe = Message<"whydns.v1.EchoProbe"> & {
  * Use `create(EchoProbeSchema)` to create a new message.
  */
 export const EchoProbeSchema: GenMessage<EchoProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 12);
+  messageDesc(file_whydns_v1_agent, 13);
 
 /**
  * Sends nothing: reports on the agent's own network stack. The Probe's address is that of a peer, or empty.
@@ -621,7 +668,7 @@ export type InspectProbe = Message<"whydns.v1.InspectProbe"> & {
  * Use `create(InspectProbeSchema)` to create a new message.
  */
 export const InspectProbeSchema: GenMessage<InspectProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 13);
+  messageDesc(file_whydns_v1_agent, 14);
 
 /**
  * What could not be read is unset.
@@ -678,7 +725,7 @@ export type Inspection = Message<"whydns.v1.Inspection"> & {
  * Use `create(InspectionSchema)` to create a new message.
  */
 export const InspectionSchema: GenMessage<Inspection> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 14);
+  messageDesc(file_whydns_v1_agent, 15);
 
 /**
  * @generated from message whydns.v1.Conntrack
@@ -712,7 +759,7 @@ export type Conntrack = Message<"whydns.v1.Conntrack"> & {
  * Use `create(ConntrackSchema)` to create a new message.
  */
 export const ConntrackSchema: GenMessage<Conntrack> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 15);
+  messageDesc(file_whydns_v1_agent, 16);
 
 /**
  * @generated from message whydns.v1.KernelRoute
@@ -748,7 +795,7 @@ export type KernelRoute = Message<"whydns.v1.KernelRoute"> & {
  * Use `create(KernelRouteSchema)` to create a new message.
  */
 export const KernelRouteSchema: GenMessage<KernelRoute> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 16);
+  messageDesc(file_whydns_v1_agent, 17);
 
 /**
  * A TCP handshake and nothing more.
@@ -763,7 +810,7 @@ export type ConnectProbe = Message<"whydns.v1.ConnectProbe"> & {
  * Use `create(ConnectProbeSchema)` to create a new message.
  */
 export const ConnectProbeSchema: GenMessage<ConnectProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 17);
+  messageDesc(file_whydns_v1_agent, 18);
 
 /**
  * Sends GET /healthz, and reads only the status.
@@ -778,7 +825,7 @@ export type HealthProbe = Message<"whydns.v1.HealthProbe"> & {
  * Use `create(HealthProbeSchema)` to create a new message.
  */
 export const HealthProbeSchema: GenMessage<HealthProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 18);
+  messageDesc(file_whydns_v1_agent, 19);
 
 /**
  * Sends GET /metrics to CoreDNS, and reads only what it says of reloads and of its load. At most 1 MiB is read.
@@ -793,7 +840,7 @@ export type ReloadProbe = Message<"whydns.v1.ReloadProbe"> & {
  * Use `create(ReloadProbeSchema)` to create a new message.
  */
 export const ReloadProbeSchema: GenMessage<ReloadProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 19);
+  messageDesc(file_whydns_v1_agent, 20);
 
 /**
  * By how much CoreDNS's counters rose since an earlier run, at least 3 s ago.
@@ -851,7 +898,7 @@ export type Load = Message<"whydns.v1.Load"> & {
  * Use `create(LoadSchema)` to create a new message.
  */
 export const LoadSchema: GenMessage<Load> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 20);
+  messageDesc(file_whydns_v1_agent, 21);
 
 /**
  * @generated from message whydns.v1.Report
@@ -902,7 +949,7 @@ export type Report = Message<"whydns.v1.Report"> & {
  * Use `create(ReportSchema)` to create a new message.
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 21);
+  messageDesc(file_whydns_v1_agent, 22);
 
 /**
  * @generated from message whydns.v1.Result
@@ -1039,7 +1086,7 @@ export type Result = Message<"whydns.v1.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 22);
+  messageDesc(file_whydns_v1_agent, 23);
 
 /**
  * @generated from message whydns.v1.DnsAnswer
@@ -1099,7 +1146,7 @@ export type DnsAnswer = Message<"whydns.v1.DnsAnswer"> & {
  * Use `create(DnsAnswerSchema)` to create a new message.
  */
 export const DnsAnswerSchema: GenMessage<DnsAnswer> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 23);
+  messageDesc(file_whydns_v1_agent, 24);
 
 /**
  * @generated from message whydns.v1.DnsRecord
@@ -1136,7 +1183,7 @@ export type DnsRecord = Message<"whydns.v1.DnsRecord"> & {
  * Use `create(DnsRecordSchema)` to create a new message.
  */
 export const DnsRecordSchema: GenMessage<DnsRecord> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 24);
+  messageDesc(file_whydns_v1_agent, 25);
 
 /**
  * Follows one ingress host from its authority to its web server, and reports every step. Only pod
@@ -1256,7 +1303,7 @@ export type HostProbe = Message<"whydns.v1.HostProbe"> & {
  * Use `create(HostProbeSchema)` to create a new message.
  */
 export const HostProbeSchema: GenMessage<HostProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 25);
+  messageDesc(file_whydns_v1_agent, 26);
 
 /**
  * One GET of a path of the host, at the first address that took a connection. If the one scheme gets no
@@ -1281,7 +1328,7 @@ export type PageRequest = Message<"whydns.v1.PageRequest"> & {
  * Use `create(PageRequestSchema)` to create a new message.
  */
 export const PageRequestSchema: GenMessage<PageRequest> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 26);
+  messageDesc(file_whydns_v1_agent, 27);
 
 /**
  * @generated from message whydns.v1.Page
@@ -1307,7 +1354,7 @@ export type Page = Message<"whydns.v1.Page"> & {
  * Use `create(PageSchema)` to create a new message.
  */
 export const PageSchema: GenMessage<Page> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 27);
+  messageDesc(file_whydns_v1_agent, 28);
 
 /**
  * An operator's own target: resolves the host at the Probe's address, then at up to four of its
@@ -1345,7 +1392,7 @@ export type TargetProbe = Message<"whydns.v1.TargetProbe"> & {
  * Use `create(TargetProbeSchema)` to create a new message.
  */
 export const TargetProbeSchema: GenMessage<TargetProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 28);
+  messageDesc(file_whydns_v1_agent, 29);
 
 /**
  * @generated from message whydns.v1.Resolver
@@ -1367,7 +1414,7 @@ export type Resolver = Message<"whydns.v1.Resolver"> & {
  * Use `create(ResolverSchema)` to create a new message.
  */
 export const ResolverSchema: GenMessage<Resolver> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 29);
+  messageDesc(file_whydns_v1_agent, 30);
 
 /**
  * A and AAAA for one name from one server, as one answer. Addresses of either kind make it a success.
@@ -1444,7 +1491,7 @@ export type Lookup = Message<"whydns.v1.Lookup"> & {
  * Use `create(LookupSchema)` to create a new message.
  */
 export const LookupSchema: GenMessage<Lookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 30);
+  messageDesc(file_whydns_v1_agent, 31);
 
 /**
  * @generated from message whydns.v1.CaaLookup
@@ -1483,7 +1530,7 @@ export type CaaLookup = Message<"whydns.v1.CaaLookup"> & {
  * Use `create(CaaLookupSchema)` to create a new message.
  */
 export const CaaLookupSchema: GenMessage<CaaLookup> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 31);
+  messageDesc(file_whydns_v1_agent, 32);
 
 /**
  * One request, and the redirects after it. A redirect to the same host goes to the same address.
@@ -1539,7 +1586,7 @@ export type Fetch = Message<"whydns.v1.Fetch"> & {
  * Use `create(FetchSchema)` to create a new message.
  */
 export const FetchSchema: GenMessage<Fetch> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 32);
+  messageDesc(file_whydns_v1_agent, 33);
 
 /**
  * @generated from message whydns.v1.Hop
@@ -1611,7 +1658,7 @@ export type Hop = Message<"whydns.v1.Hop"> & {
  * Use `create(HopSchema)` to create a new message.
  */
 export const HopSchema: GenMessage<Hop> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 33);
+  messageDesc(file_whydns_v1_agent, 34);
 
 /**
  * A TLS handshake on port 443 with the host's name, and then one GET of /.
@@ -1649,7 +1696,7 @@ export type HttpsVisit = Message<"whydns.v1.HttpsVisit"> & {
  * Use `create(HttpsVisitSchema)` to create a new message.
  */
 export const HttpsVisitSchema: GenMessage<HttpsVisit> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 34);
+  messageDesc(file_whydns_v1_agent, 35);
 
 /**
  * @generated from message whydns.v1.HostResult
@@ -1720,7 +1767,7 @@ export type HostResult = Message<"whydns.v1.HostResult"> & {
  * Use `create(HostResultSchema)` to create a new message.
  */
 export const HostResultSchema: GenMessage<HostResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 35);
+  messageDesc(file_whydns_v1_agent, 36);
 
 /**
  * Tries the Probe's address and port once, with a TCP handshake or one UDP datagram. The Result's reason and
@@ -1770,7 +1817,7 @@ export type ReachProbe = Message<"whydns.v1.ReachProbe"> & {
  * Use `create(ReachProbeSchema)` to create a new message.
  */
 export const ReachProbeSchema: GenMessage<ReachProbe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 36);
+  messageDesc(file_whydns_v1_agent, 37);
 
 /**
  * The certificate that a server presented for itself.
@@ -1846,7 +1893,7 @@ export type ServedCertificate = Message<"whydns.v1.ServedCertificate"> & {
  * Use `create(ServedCertificateSchema)` to create a new message.
  */
 export const ServedCertificateSchema: GenMessage<ServedCertificate> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 37);
+  messageDesc(file_whydns_v1_agent, 38);
 
 /**
  * @generated from message whydns.v1.TlsResult
@@ -1884,7 +1931,7 @@ export type TlsResult = Message<"whydns.v1.TlsResult"> & {
  * Use `create(TlsResultSchema)` to create a new message.
  */
 export const TlsResultSchema: GenMessage<TlsResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 38);
+  messageDesc(file_whydns_v1_agent, 39);
 
 /**
  * @generated from message whydns.v1.HttpResult
@@ -1927,7 +1974,7 @@ export type HttpResult = Message<"whydns.v1.HttpResult"> & {
  * Use `create(HttpResultSchema)` to create a new message.
  */
 export const HttpResultSchema: GenMessage<HttpResult> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 39);
+  messageDesc(file_whydns_v1_agent, 40);
 
 /**
  * Replays cert-manager's DNS-01 check. No cache hears the record's name until every server of its
@@ -1970,7 +2017,7 @@ export type Dns01Probe = Message<"whydns.v1.Dns01Probe"> & {
  * Use `create(Dns01ProbeSchema)` to create a new message.
  */
 export const Dns01ProbeSchema: GenMessage<Dns01Probe> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 40);
+  messageDesc(file_whydns_v1_agent, 41);
 
 /**
  * @generated from message whydns.v1.Dns01Result
@@ -2003,7 +2050,7 @@ export type Dns01Result = Message<"whydns.v1.Dns01Result"> & {
  * Use `create(Dns01ResultSchema)` to create a new message.
  */
 export const Dns01ResultSchema: GenMessage<Dns01Result> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 41);
+  messageDesc(file_whydns_v1_agent, 42);
 
 /**
  * @generated from message whydns.v1.Dns01View
@@ -2060,7 +2107,7 @@ export type Dns01View = Message<"whydns.v1.Dns01View"> & {
  * Use `create(Dns01ViewSchema)` to create a new message.
  */
 export const Dns01ViewSchema: GenMessage<Dns01View> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 42);
+  messageDesc(file_whydns_v1_agent, 43);
 
 /**
  * @generated from message whydns.v1.TxtAnswer
@@ -2149,7 +2196,7 @@ export type TxtAnswer = Message<"whydns.v1.TxtAnswer"> & {
  * Use `create(TxtAnswerSchema)` to create a new message.
  */
 export const TxtAnswerSchema: GenMessage<TxtAnswer> = /*@__PURE__*/
-  messageDesc(file_whydns_v1_agent, 43);
+  messageDesc(file_whydns_v1_agent, 44);
 
 /**
  * How the agent reached the aggregator, in order of preference.
