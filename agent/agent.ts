@@ -1,11 +1,12 @@
 import type { Server } from 'node:net';
 import { ANY_ADDRESS, type Endpoint, formatEndpoint } from './basics/dialer.ts';
 import { DEFAULT_TIMINGS } from './basics/timings.ts';
+import { descriptorLimit } from './kernel/descriptors.ts';
 import type { Close } from './listeners/accept.ts';
 import { serveTcpEcho, serveUdpEcho } from './listeners/echo-server.ts';
 import { serveHealth } from './listeners/health.ts';
 import { keepListening, type Listener } from './listeners/keep-listening.ts';
-import { createRelay } from './listeners/relay.ts';
+import { createRelay, relayCapacity } from './listeners/relay.ts';
 import { createSurroundings } from './probes/surroundings.ts';
 import { createFactsReader } from './setup/facts.ts';
 import type { AgentOptions } from './setup/options.ts';
@@ -40,8 +41,8 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
     listenTcp('echo', { address: ANY_ADDRESS, port: echoPort }, (server) => serveTcpEcho(server, self)),
   ]);
   const listeners = [...echoes];
-  const relay =
-    network === 'host' ? createRelay({ dialer, timings, maxConnections: options.maxRelayConnections }) : undefined;
+  const maxConnections = options.maxRelayConnections ?? relayCapacity(descriptorLimit(self.readKernelFile));
+  const relay = network === 'host' ? createRelay({ dialer, timings, maxConnections }) : undefined;
   if (relay) listeners.push(await listenTcp('relay', { address: ANY_ADDRESS, port: options.relayPort }, relay.serve));
   if (healthPort !== undefined) {
     const address = network === 'host' ? '127.0.0.1' : ANY_ADDRESS;

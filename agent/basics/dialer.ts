@@ -36,6 +36,9 @@ export interface AddressMap {
   onListening?(asked: Endpoint, protocol: Protocol, actual: Endpoint): void;
 }
 
+/** A whole cluster may turn to one relay within seconds. The kernel lowers this to its own limit. */
+const ACCEPT_BACKLOG = 4096;
+
 const UNMAPPED: AddressMap = { remote: (target) => target, local: (asked) => asked };
 
 export function formatEndpoint({ address, port }: Endpoint): string {
@@ -64,7 +67,7 @@ async function bindUdp({ address, port }: Endpoint): Promise<dgram.Socket> {
 
 async function bindTcp({ address, port }: Endpoint): Promise<net.Server> {
   const server = net.createServer({ noDelay: true });
-  await once(server.listen(port, address), 'listening');
+  await once(server.listen(port, address, ACCEPT_BACKLOG), 'listening');
   return server;
 }
 

@@ -1,12 +1,10 @@
-import { jitter } from './jitter.ts';
-
 /** How patient an agent is. The demo and the tests scale these down. */
 export interface Timings {
   /** The head start of each route over the next: enough for a healthy one to win, TLS included. */
   routeStaggerMs: number;
   /** For a route's handshakes and full-size exchange. Allows for one lost SYN. */
   routeCheckMs: number;
-  /** The time between pings. With the wait below, a dead route is noticed in about 5 s. */
+  /** About the longest time between pings. With the wait below, a dead route is noticed in about 5 s. */
   keepaliveMs: number;
   keepaliveTimeoutMs: number;
   /** The first pause before trying again. It doubles up to the cap. */
@@ -15,7 +13,7 @@ export interface Timings {
   backoffMaxMs: number;
   /** How often an agent on a worse route tries the better ones. */
   betterRouteMs: number;
-  /** How long a relay holds a connection while its own uplink is down. Under the caller's route check. */
+  /** How long a relay holds a caller that says nothing, or while its own uplink is down. Under the route check. */
   relayWaitMs: number;
   /** Pings cross a live pipe every few seconds, so one that is quiet for this long is dead. */
   relayIdleMs: number;
@@ -39,9 +37,9 @@ export const DEFAULT_TIMINGS: Timings = {
   goodbyeMs: 2000,
 };
 
-/** Differs between connections. Otherwise the pings that waited out one pause of the aggregator would stay together. */
+/** The longest time without a ping. Where `keepaliveMs` is a round, the next round's report comes first and brings one. */
 export function pingGapMs({ keepaliveMs }: Timings): number {
-  return Math.round(jitter(keepaliveMs, 0.9, 1.1));
+  return Math.round(keepaliveMs * 1.1);
 }
 
 // Pings must still come well within a relay's idle time.

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { call, dialer, endpointOf, eventually, FREE_PORT, tcpServer } from '../testing/sockets.ts';
-import { createRelay } from './relay.ts';
+import { createRelay, MAX_RELAYED, relayCapacity } from './relay.ts';
 
 async function start(timings = {}, maxConnections = 10) {
   const relay = createRelay({
@@ -33,6 +33,7 @@ test.each(['relayWaitMs', 'relayIdleMs'])('closes after %s', async (timing) => {
   const { relay, endpoint } = await start({ [timing]: 20 });
   if (timing === 'relayIdleMs') relay.routeUp(await destination('a'));
   const { socket } = await call(endpoint);
+  socket.write('1');
   await eventually(() => expect(socket.closed).toBe(true));
 });
 
@@ -57,4 +58,58 @@ test('remembers that it was full', async () => {
   expect(relay.wasFull()).toBe(false);
   await (await call(endpoint)).closed;
   expect(relay.wasFull()).toBe(true);
+});
+
+test('when it is full, a caller that the aggregator never accepted gives way, and an agent does not', async () => {
+  const { relay, endpoint } = await start({ relayWaitMs: 200 }, 2);
+  relay.routeUp(await destination('a'));
+  const [agent, idler] = [await call(endpoint), await call(endpoint)];
+  await expectReply(agent, `${'x'.repeat(10_000)}!`, '!');
+  await expectReply(idler, '1', 'a:1');
+  await vi.waitFor(
+    async () => {
+      const { socket, received, closed } = await call(endpoint);
+      socket.write('2');
+      await Promise.race([closed, new Promise((resolve) => socket.on('data', resolve))]);
+      expect(received()).toBe('a:2;');
+    },
+    { timeout: 15_000, interval: 150 },
+  );
+  await idler.closed;
+  await expectReply(agent, '3', 'a:3');
+});
+
+test('a silent caller is closed, and costs the aggregator nothing', async () => {
+  const { relay, endpoint } = await start({ relayWaitMs: 20 });
+  const onConnection = vi.fn();
+  relay.routeUp(await tcpServer(onConnection));
+  await (await call(endpoint)).closed;
+  expect(onConnection).not.toHaveBeenCalled();
+});
+
+test('closes a pipe whose far end does not read', async () => {
+  const { relay, endpoint } = await start();
+  relay.routeUp(await tcpServer((socket) => socket.pause()));
+  const { socket } = await call(endpoint);
+  socket.write(Buffer.alloc(32 << 20));
+  await eventually(() => expect(socket.closed).toBe(true));
+});
+
+test('keeps many pipes when its own route dies', async () => {
+  const { relay, endpoint } = await start({}, 20);
+  const a = await destination('a');
+  relay.routeUp(a);
+  const callers = await Promise.all(Array.from({ length: 20 }, () => call(endpoint)));
+  await Promise.all(callers.map((caller) => expectReply(caller, '1', 'a:1')));
+  relay.routeDown(a);
+  await Promise.all(callers.map((caller) => expectReply(caller, '2', 'a:2')));
+});
+
+test('leaves the agent the descriptors that it needs', () => {
+  expect([1024, 20_000, 524_288, Number.POSITIVE_INFINITY].map(relayCapacity)).toEqual([
+    128,
+    8800,
+    MAX_RELAYED,
+    MAX_RELAYED,
+  ]);
 });

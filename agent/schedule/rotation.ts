@@ -1,78 +1,56 @@
-import { jitter } from '../basics/jitter.ts';
-
 /** Until a plan names one. */
 const DEFAULT_GAP_MS = 100;
 
+/** Its times are those of the schedule's clock, which moves by one period on each beat. */
 export interface Rotation<Item> {
-  /** These go before all that were added earlier, in the order given. One with a wait rests that long instead. */
-  add(items: Item[], waitMsOf: (item: Item) => number): void;
+  /** These go before all that were added earlier, in the order given. */
+  addFirst(items: Item[]): void;
+  /** Puts an item at the back, to rest until `notBeforeMs`. */
+  rest(item: Item, notBeforeMs: number): void;
   remove(item: Item): void;
-  /** Puts an item that has had its turn at the back, to rest until `notBeforeMs`. */
-  requeue(item: Item, notBeforeMs: number): void;
   setGap(gapMs: number): void;
-  stop(): void;
+  gapMs(): number;
+  /** Takes out the items whose turn it is. Turns that nobody used are kept for one period at most. */
+  take(nowMs: number, periodMs: number): Item[];
 }
 
-/** Gives items turns, one a gap at most, on a single timer. */
-export function createRotation<Item>(takeTurn: (item: Item) => void): Rotation<Item> {
+/** Gives items turns, one for each gap that has passed. */
+export function createRotation<Item>(): Rotation<Item> {
   let fresh = new Set<Item>();
   const restingUntilMs = new Map<Item, number>();
   let gapMs = DEFAULT_GAP_MS;
   let lastTurnMs = Number.NEGATIVE_INFINITY;
-  let timer: NodeJS.Timeout | undefined;
-
-  /** The first in line that may run, or else the one that may soonest. */
-  function next(nowMs: number): [Item, number] | undefined {
-    for (const item of fresh) return [item, nowMs];
-    let soonest: [Item, number] | undefined;
-    for (const entry of restingUntilMs) {
-      if (entry[1] <= nowMs) return entry;
-      if (!soonest || entry[1] < soonest[1]) soonest = entry;
-    }
-    return soonest;
-  }
 
   function remove(item: Item): void {
     fresh.delete(item);
     restingUntilMs.delete(item);
   }
 
-  function advance(): void {
-    clearTimeout(timer);
-    const nowMs = performance.now();
-    const candidate = next(nowMs);
-    if (!candidate) return;
-    const [item, notBeforeMs] = candidate;
-    const waitMs = Math.max(notBeforeMs, lastTurnMs + gapMs) - nowMs;
-    if (waitMs > 0) {
-      timer = setTimeout(advance, Math.ceil(waitMs + jitter(gapMs, 0, 0.05)));
-      return;
-    }
-    lastTurnMs = nowMs;
-    remove(item);
-    takeTurn(item);
-    advance();
+  function* ready(nowMs: number): Iterable<Item> {
+    yield* fresh;
+    for (const [item, notBeforeMs] of restingUntilMs) if (notBeforeMs <= nowMs) yield item;
   }
 
   return {
-    add(items, waitMsOf) {
-      const ready: Item[] = [];
-      for (const item of items) {
-        const waitMs = waitMsOf(item);
-        if (waitMs > 0) restingUntilMs.set(item, performance.now() + waitMs);
-        else ready.push(item);
-      }
-      if (ready.length > 0) fresh = new Set([...ready, ...fresh]);
-      advance();
+    addFirst(items) {
+      if (items.length > 0) fresh = new Set([...items, ...fresh]);
     },
+    rest: (item, notBeforeMs) => void restingUntilMs.set(item, notBeforeMs),
     remove,
-    requeue(item, notBeforeMs) {
-      restingUntilMs.set(item, notBeforeMs);
-      advance();
-    },
     setGap(newGapMs) {
       gapMs = newGapMs;
     },
-    stop: () => clearTimeout(timer),
+    gapMs: () => gapMs,
+    take(nowMs, periodMs) {
+      const taken: Item[] = [];
+      for (const item of ready(nowMs)) {
+        const turnMs = Math.max(lastTurnMs + gapMs, nowMs - periodMs + 1);
+        if (turnMs > nowMs) break;
+        lastTurnMs = turnMs;
+        remove(item);
+        taken.push(item);
+      }
+      return taken;
+    },
   };
 }

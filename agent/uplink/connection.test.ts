@@ -1,4 +1,4 @@
-// These hold only while the wrapper around grpc-js's private `_createSecureConnector` takes effect.
+// These hold only while the private parts of grpc-js that connection.ts uses stay as they are.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { create } from '@bufbuild/protobuf';
@@ -59,4 +59,28 @@ test('once the checked socket is gone, no stream opens on another', async () => 
     .write(HELLO);
   await eventually(() => expect(errors).toEqual([expect.stringContaining('the checked connection is gone')]));
   expect(aggregator.streams).toHaveLength(1);
+});
+
+test('a message and a ping leave as one TLS record', async () => {
+  const aggregator = await fakeAggregator();
+  let [up, down] = [[], []];
+  const path = await tcpServer((near) => {
+    const far = dialer.connectTcp(aggregator.endpoint).on('error', () => {});
+    near.on('close', () => far.destroy());
+    near.on('data', (bytes) => up.push(bytes));
+    far.on('data', (bytes) => down.push(bytes));
+    near.pipe(far).pipe(near);
+  });
+  const connection = await connectTo(path, aggregator);
+  onTestFinished(connection.close);
+  const stream = connection.openExchange().on('error', () => {});
+  stream.write(HELLO);
+  await once(stream, 'data');
+  [up, down] = [[], []];
+  stream.write(create(ExchangeRequestSchema, { message: { case: 'report', value: {} } }));
+  connection.ping();
+  // Only the ping is answered.
+  await eventually(() => expect([aggregator.streams[0].received.length, down.length]).toEqual([2, 1]));
+  const sent = Buffer.concat(up);
+  expect(sent.length).toBe(5 + sent.readUInt16BE(3));
 });

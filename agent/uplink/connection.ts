@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { ClientHttp2Session } from 'node:http2';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { create } from '@bufbuild/protobuf';
@@ -11,7 +12,8 @@ import {
   type ExchangeResponse,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Dialer, formatEndpoint } from '../basics/dialer.ts';
-import { pingGapMs, type Timings } from '../basics/timings.ts';
+import type { Timings } from '../basics/timings.ts';
+import { createPinger } from './pinger.ts';
 import type { Candidate } from './routes.ts';
 
 export type ExchangeStream = ClientDuplexStream<ExchangeRequest, ExchangeResponse>;
@@ -19,6 +21,8 @@ export type ExchangeStream = ClientDuplexStream<ExchangeRequest, ExchangeRespons
 /** One TLS connection to the aggregator that has passed a full-size exchange. */
 export interface Connection extends Candidate {
   openExchange(): ExchangeStream;
+  /** Leaves in one packet with what is written in the same turn. If no answer comes, the connection is dropped. */
+  ping(): void;
   close(): void;
 }
 
@@ -46,7 +50,10 @@ function singleUseCredentials(caPem: string): { credentials: ChannelCredentials;
     const connector = createConnector(...parameters);
     const secure = connector.connect.bind(connector);
     connector.connect = (socket) => {
-      if (spent) return Promise.reject(new Error('the checked connection is gone'));
+      if (spent) {
+        socket.destroy();
+        return Promise.reject(new Error('the checked connection is gone'));
+      }
       spent = true;
       used = socket;
       return secure(socket);
@@ -60,6 +67,18 @@ function singleUseCredentials(caPem: string): { credentials: ChannelCredentials;
       used?.destroy();
     },
   };
+}
+
+interface ChannelInternals {
+  internalChannel: {
+    subchannelPool: { pool: Record<string, { subchannel: { transport: { session: ClientHttp2Session } | null } }[]> };
+  };
+}
+
+/** grpc-js pings only on a timer of its own, which would wake both ends once more. This too reaches into its private parts. */
+function sessionOf(client: Client): ClientHttp2Session | undefined {
+  const { pool } = (client.getChannel() as unknown as ChannelInternals).internalChannel.subchannelPool;
+  return Object.values(pool)[0]?.[0]?.subchannel.transport?.session;
 }
 
 /** Rejects, leaving nothing open, if the route fails its check or the signal comes first. */
@@ -83,8 +102,6 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
     'grpc.use_local_subchannel_pool': 1,
     'grpc.enable_retries': 0,
     'grpc.enable_channelz': 0,
-    'grpc.keepalive_time_ms': pingGapMs(timings),
-    'grpc.keepalive_timeout_ms': timings.keepaliveTimeoutMs,
     'grpc.max_receive_message_length': MAX_MESSAGE_BYTES,
     'grpc.max_send_message_length': MAX_MESSAGE_BYTES,
   });
@@ -119,10 +136,19 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
   } finally {
     signal.removeEventListener('abort', cancel);
   }
+  const session = sessionOf(client);
+  const sendPing = (onAnswer: () => void): void => {
+    if (session && !session.destroyed) session.ping((error) => error || onAnswer());
+  };
+  const pinger = createPinger(timings, sendPing, destroySocket);
   return {
     ...candidate,
     openExchange: () =>
       client.makeBidiStreamRequest(exchange.path, exchange.requestSerialize, exchange.responseDeserialize, metadata),
-    close,
+    ping: pinger.ping,
+    close() {
+      pinger.stop();
+      close();
+    },
   };
 }

@@ -30,6 +30,8 @@ export interface Outbox {
   add(probe: Probe, run: Run, origin: 'plan' | 'task'): Urgency;
   forget(probeId: number): void;
   isEmpty(): boolean;
+  /** Whether a planned probe has begun to fail since the last call. */
+  takeNewFailure(): boolean;
   /** The oldest report's worth of runs, aged as of now. Empty if there are none. */
   take(): Report;
 }
@@ -82,6 +84,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
   const batches: Batch[] = [];
   let bufferedBytes = 0;
   let dropped = 0;
+  let hasNewFailure = false;
 
   function reserve(bytes: number, suits: (batch: Batch) => boolean): Batch | undefined {
     if (bufferedBytes + bytes > maxBufferedBytes) {
@@ -122,6 +125,7 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     // Earlier unchanged runs must arrive first, or they would be taken for repeats of this Result.
     const batch = reserve(bytes, ({ unchangedIds }) => !unchangedIds.has(probeId));
     batch?.results.push({ result, startedAtMs });
+    hasNewFailure ||= origin === 'plan' && run.reason !== Reason.ANSWERED && lastAnswers.get(probeId) !== undefined;
     const isFirstAnswer = answer !== undefined && !lastAnswers.has(probeId);
     // One that was never planned, as past the limit on probes, is never forgotten either.
     if (origin === 'plan' && (run.reason !== Reason.LOCAL_ERROR || lastAnswers.has(probeId)))
@@ -134,6 +138,11 @@ export function createOutbox(maxBufferedBytes: number = MAX_BUFFERED_BYTES): Out
     add,
     forget: (probeId) => lastAnswers.delete(probeId),
     isEmpty: () => batches.length === 0,
+    takeNewFailure() {
+      const had = hasNewFailure;
+      hasNewFailure = false;
+      return had;
+    },
     take() {
       const { results, unchanged, bytes } = batches.shift() ?? emptyBatch();
       const nowMs = performance.now();

@@ -11,19 +11,18 @@ import {
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { VERSION } from '../../proto/version.ts';
 import type { Dialer } from '../basics/dialer.ts';
-import { jitter } from '../basics/jitter.ts';
 import type { Run } from '../probes/outcome.ts';
 import type { Surroundings } from '../probes/surroundings.ts';
 import { runProbe } from '../runner/run-probe.ts';
-import { boundPeriod, createSchedule, FIRST_RUN_WITHIN_MS } from '../schedule/schedule.ts';
+import { createSchedule } from '../schedule/schedule.ts';
 import type { Connection } from './connection.ts';
-import { watchLoopDelay } from './loop-delay.ts';
+import { createLoopDelay } from './loop-delay.ts';
 import { createOutbox } from './outbox.ts';
 
 /** Failures come in bursts, and this lets a burst share one report. */
 const COALESCE_MS = 20;
-/** Until a plan names one. */
-const DEFAULT_ROUND_MS = 5000;
+/** A probe's first answer that missed its batch's report waits this long for others. */
+const STRAGGLERS_MS = 250;
 
 export interface SessionOptions {
   network: 'pod' | 'host';
@@ -79,22 +78,21 @@ function runIfAllowed(probe: Probe, { network, dialer, self }: SessionOptions, s
 export function openSession(connection: Connection, firstFacts: Facts, options: SessionOptions): Session {
   const stream = connection.openExchange();
   const outbox = createOutbox();
-  const loopDelay = watchLoopDelay();
+  const loopDelay = createLoopDelay();
   let phase: 'open' | 'leaving' | 'closed' = 'open';
   let sentFacts = firstFacts;
-  let roundMs = DEFAULT_ROUND_MS;
-  let roundTimer: NodeJS.Timeout | undefined;
   let flushTimer: NodeJS.Timeout | undefined;
   let laterFlushTimer: NodeJS.Timeout | undefined;
 
   const schedule = createSchedule({
-    run: (probe, signal) => runIfAllowed(probe, options, signal),
+    run: (probe, signal) => loopDelay.during(() => runIfAllowed(probe, options, signal)),
     onRun(probe, run, origin) {
       const urgency = outbox.add(probe, run, origin);
       if (urgency === 'now') flushTimer ??= setTimeout(flush, COALESCE_MS);
-      else if (urgency === 'soon') laterFlushTimer ??= setTimeout(flush, Math.min(FIRST_RUN_WITHIN_MS, roundMs / 5));
+      else if (urgency === 'soon') laterFlushTimer ??= setTimeout(flush, STRAGGLERS_MS);
     },
     onRemoved: outbox.forget,
+    onBatch: endBatch,
   });
 
   function send(message: MessageInitShape<typeof ExchangeRequestSchema>['message']): void {
@@ -116,18 +114,16 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
     flushTimer = undefined;
     laterFlushTimer = undefined;
     while (canSend() && !outbox.isEmpty()) sendReport();
+    // What broke the probe may have broken this route too.
+    if (outbox.takeNewFailure()) connection.ping();
   }
 
-  function startRound(): void {
-    clearTimeout(roundTimer);
-    // Never late, since the aggregator counts silence in rounds.
-    roundTimer = setTimeout(endRound, jitter(roundMs, 0.9, 1));
-  }
-
-  async function endRound(): Promise<void> {
-    startRound();
+  /** The report, the ping and the reading of the facts share the batch's wake-up. */
+  async function endBatch(lateMs: number): Promise<void> {
+    loopDelay.note(lateMs);
     if (canSend()) sendReport();
     flush();
+    connection.ping();
     const facts = await options.readFacts();
     if (!canSend() || equals(FactsSchema, facts, sentFacts)) return;
     sentFacts = facts;
@@ -140,10 +136,6 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
       case 'plan':
         schedule.update(message.value);
         if (message.value.reconnectWithinMs > 0) options.onReconnectWithin(message.value.reconnectWithinMs);
-        if (message.value.roundMs > 0 && boundPeriod(message.value.roundMs) !== roundMs) {
-          roundMs = boundPeriod(message.value.roundMs);
-          startRound();
-        }
         break;
       case 'task':
         schedule.runTask(message.value);
@@ -157,7 +149,6 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
   function stopWork(): void {
     schedule.stop();
     loopDelay.stop();
-    clearTimeout(roundTimer);
     clearTimeout(flushTimer);
     clearTimeout(laterFlushTimer);
   }
@@ -182,7 +173,6 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
   stream.on('data', receive);
   stream.on('drain', flush);
   send({ case: 'hello', value: { version: VERSION, route: connection.route, facts: firstFacts } });
-  startRound();
 
   return {
     connection,
