@@ -4,8 +4,7 @@ import type { Logger } from 'pino';
 import type { AgentFacts, AgentState } from '../../core/cluster/agent-state.ts';
 import type { Inventory, Network } from '../../core/cluster/inventory.ts';
 import { agentId } from '../../core/cluster/origin.ts';
-import type { Outcome } from '../../core/probes/outcome.ts';
-import type { AgentProbe } from '../../core/probes/probe.ts';
+import type { RecordOutcome } from '../../core/evidence/store.ts';
 import { decodeFacts, decodeRoute } from '../../core/wire/wire.ts';
 import { clip } from '../../core/wire/wire-basics.ts';
 import type * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
@@ -37,7 +36,7 @@ export interface Fleet {
 export interface FleetOptions {
   log: Logger;
   now(): number;
-  onOutcome(probe: AgentProbe, outcome: Outcome): void;
+  onOutcome: RecordOutcome;
   onDropped?(network: Network, results: number): void;
 }
 

@@ -1,9 +1,11 @@
 // One agent's stream: the plan that it holds, its tasks under way, and the ids that stand for both.
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import type { Settings } from '../../core/cluster/settings.ts';
+import type { RecordOutcome } from '../../core/evidence/store.ts';
 import { sameTarget, timeoutOf } from '../../core/kinds/traits.ts';
 import type { Outcome } from '../../core/probes/outcome.ts';
-import { type AgentProbe, isSparse, type PlannedProbe } from '../../core/probes/probe.ts';
+import { type AgentProbe, hasRandomLabel, isSparse, type PlannedProbe } from '../../core/probes/probe.ts';
+import { type Reply, replyOf } from '../../core/wire/replies.ts';
 import { decodeResult, encodeProbe } from '../../core/wire/wire.ts';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
 
@@ -25,11 +27,12 @@ export interface Session {
 }
 
 interface Held {
-  wireId: number;
-  planned: Assignment['probes'][number];
+  probe: AgentProbe;
+  everyMs: number;
   timeoutMs: number;
   /** What "unchanged" repeats. */
-  last: Outcome | undefined;
+  last: Reply | undefined;
+  series: ReturnType<RecordOutcome>;
 }
 
 // Keeps a message far below the size limit.
@@ -44,13 +47,19 @@ function inParts<T>(items: T[]): T[][] {
   );
 }
 
-export function createSession(
-  write: (message: pb.ExchangeResponse) => void,
-  onOutcome: (probe: AgentProbe, outcome: Outcome) => void,
-): Session {
-  const byProbeId = new Map<string, Held>();
+function answered(at: number, rttMs: number, { answer, host, more, detail }: Reply): Outcome {
+  return { at, ending: 'answered', rttMs, answer, host, more, detail };
+}
+
+/** Whether other agents are likely to get the same reply. */
+const hasCommonReply = (probe: AgentProbe): boolean =>
+  probe.kind === 'dns'
+    ? !hasRandomLabel(probe) && probe.purpose !== 'service' && probe.purpose !== 'node-name'
+    : probe.kind !== 'inspect' && probe.kind !== 'reload';
+
+export function createSession(write: (message: pb.ExchangeResponse) => void, onOutcome: RecordOutcome): Session {
   const byWireId = new Map<number, Held>();
-  const tasks = new Map<number, (outcome?: Outcome) => void>();
+  const tasks = new Map<number, { probe: AgentProbe; finish(outcome?: Outcome): void }>();
   let unsentTasks: pb.Probe[] = [];
   let lastWireId = 0;
   let pace = '';
@@ -67,30 +76,23 @@ export function createSession(
     assign({ probes, rotationGapMs, reconnectWithinMs, settings }) {
       const add: pb.Probe[] = [];
       const stale = new Set(byWireId.keys());
+      const wireIds = new Map(Array.from(byWireId, ([wireId, { probe }]) => [probe.id, wireId]));
       for (const planned of probes) {
         const { probe, everyMs, rotating } = planned;
         const timeoutMs = timeoutOf(probe, settings);
-        const held = byProbeId.get(probe.id);
-        if (
-          held?.planned.everyMs === everyMs &&
-          held.timeoutMs === timeoutMs &&
-          sameTarget(held.planned.probe, probe)
-        ) {
-          held.planned = planned;
-          stale.delete(held.wireId);
+        const wireId = wireIds.get(probe.id) ?? 0;
+        const held = byWireId.get(wireId);
+        if (held?.everyMs === everyMs && held.timeoutMs === timeoutMs && sameTarget(held.probe, probe)) {
+          held.probe = probe;
+          stale.delete(wireId);
           continue;
         }
-        const fresh = { wireId: ++lastWireId, planned, timeoutMs, last: undefined };
-        byProbeId.set(probe.id, fresh);
-        byWireId.set(fresh.wireId, fresh);
+        byWireId.set(++lastWireId, { probe, everyMs, timeoutMs, last: undefined, series: undefined });
+        wireIds.set(probe.id, lastWireId);
         const firstRunWithinMs = isSparse(planned, settings) ? everyMs : 0;
-        add.push(encodeProbe(probe, { id: fresh.wireId, timeoutMs, everyMs, rotating, firstRunWithinMs }));
+        add.push(encodeProbe(probe, { id: lastWireId, timeoutMs, everyMs, rotating, firstRunWithinMs }));
       }
-      for (const wireId of stale) {
-        const id = byWireId.get(wireId)?.planned.probe.id ?? '';
-        if (byProbeId.get(id)?.wireId === wireId) byProbeId.delete(id);
-        byWireId.delete(wireId);
-      }
+      for (const wireId of stale) byWireId.delete(wireId);
 
       const { roundMs } = settings;
       const newPace = `${roundMs} ${rotationGapMs} ${reconnectWithinMs}`;
@@ -117,7 +119,7 @@ export function createSession(
           resolve(outcome);
         };
         const timer = setTimeout(finish, task.runs * task.runGapMs + timeoutMs + TASK_SLACK_MS);
-        tasks.set(id, finish);
+        tasks.set(id, { probe, finish });
       });
     },
 
@@ -125,26 +127,32 @@ export function createSession(
 
     receive(report, receivedAt) {
       for (const result of report.results) {
-        const outcome = decodeResult(result, receivedAt);
-        tasks.get(result.probeId)?.(outcome);
         const held = byWireId.get(result.probeId);
-        if (!held || !outcome) continue;
-        if (outcome.ending === 'answered') held.last = outcome;
-        onOutcome(held.planned.probe, outcome);
+        const task = tasks.get(result.probeId);
+        const probe = (held ?? task)?.probe;
+        if (!probe) continue;
+        let outcome = decodeResult(result, receivedAt);
+        if (outcome?.ending === 'answered') {
+          const reply = replyOf(outcome, hasCommonReply(probe));
+          outcome = answered(outcome.at, outcome.rttMs, reply);
+          if (held) held.last = reply;
+        }
+        task?.finish(outcome);
+        if (held && outcome) held.series = onOutcome(probe, outcome, held.series);
       }
-      for (const [index, wireId] of report.unchangedIds.entries()) {
-        const held = byWireId.get(wireId);
+      const { unchangedIds, unchangedAgeMs, unchangedRttUs } = report;
+      for (let index = 0; index < unchangedIds.length; index++) {
+        const held = byWireId.get(unchangedIds[index] ?? 0);
         if (!held?.last) continue;
-        const at = receivedAt - (report.unchangedAgeMs[index] ?? 0);
-        const rttMs = (report.unchangedRttUs[index] ?? 0) / 1000;
-        const { ending, answer, host, more, detail } = held.last;
-        onOutcome(held.planned.probe, { at, ending, rttMs, answer, host, more, detail });
+        const at = receivedAt - (unchangedAgeMs[index] ?? 0);
+        const series = onOutcome(held.probe, answered(at, (unchangedRttUs[index] ?? 0) / 1000, held.last), held.series);
+        if (series !== held.series) held.series = series;
       }
     },
 
     end() {
       unsentTasks = [];
-      for (const finish of tasks.values()) finish();
+      for (const { finish } of tasks.values()) finish();
     },
   };
 }

@@ -14,6 +14,9 @@ export function distinct<T>(items: Iterable<T | undefined>): T[] {
   return [...new Set(items)].filter((item) => item !== undefined);
 }
 
+/** A list that was built up has room for 16 more items. This copy has none, and suits one of many that are kept. */
+export const compact = <T>(items: T[]): T[] => items.slice();
+
 export function commonest<T>(items: Iterable<T | undefined>): T | undefined {
   let best: (T | undefined)[] = [];
   for (const [value, group] of groupBy(items, (item) => item)) {

@@ -24,6 +24,6 @@ export interface Series {
 export const FAILURES_TO_CONFIRM = 3;
 
 /** When its latest run began. Of a series that passes, this spares the walk to its samples. */
-export function lastSampledAt({ failures, lastOkAt, samples }: Series): number | undefined {
-  return (failures === 0 ? lastOkAt : undefined) ?? samples.at(-1)?.at;
+export function lastSampledAt(series: Series): number | undefined {
+  return (series.failures === 0 ? series.lastOkAt : undefined) ?? series.samples.at(-1)?.at;
 }

@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { createRandom } from '../../test/model/random.ts';
 import { atOnce } from '../basics/steps.ts';
 import { inspect } from '../ingress/links/inspect.ts';
 import { fetched, inspectStaged, issuing, NAME, OWN, observation } from '../ingress/links/test-observations.ts';
 import { echoProbe } from '../kinds/echo.ts';
-import { createEvidenceStore } from './store.ts';
+import { LiveSeries } from './live-series.ts';
+import { addSample, createEvidenceStore } from './store.ts';
 
 const echo = (node, address = '10.0.0.1') =>
   echoProbe({ node: 'n1', network: 'pod' }, { node, network: 'pod', address, port: 9053 }, 'udp');
@@ -58,6 +60,45 @@ test('a large store keeps few runs of a quiet probe, and all of one that is hurr
   const kept = ({ id }) => store.series.get(id).samples.map(({ rttMs }) => rttMs);
   expect(kept(steady)).toEqual([7, 8, 9, 10]);
   expect(kept(hurried)).toHaveLength(10);
+});
+
+test('a series of a large store reads the same as a plain one, whichever runs it has folded', () => {
+  const random = createRandom(1);
+  let counted = 0;
+  const store = createEvidenceStore(() => counted++);
+  const [probe, ...others] = Array.from({ length: 10_002 }, (_, index) => echo(`n${index}`));
+  atOnce(store.setPlan(planned(probe, ...others)));
+  const plain = { probe, everyMs: 5000, failures: 0, samples: [] };
+  const seldom = () => random() < 0.015;
+  let [at, more, hint] = [100_000, { responder: 'a' }, undefined];
+  for (let run = 0; run < 1500; run++) {
+    at += seldom() ? -2000 : seldom() || seldom() ? 10 : 4000;
+    if (seldom()) more = { responder: `${run}` };
+    const sample = { at, rttMs: random() + (seldom() ? 60 : 0), more, detail: seldom() ? 'odd' : undefined };
+    const fault = seldom() ? 'timeout' : undefined;
+    hint = store.record(probe, { ...sample, ending: fault ?? 'answered' }, seldom() ? undefined : hint);
+
+    const isQuiet = [...plain.samples, { ...sample, fault }].every((each) => !each.fault && each.rttMs < 50);
+    if (isQuiet && at - plain.samples.at(-4)?.at >= 15_000) plain.samples = plain.samples.slice(-3);
+    addSample(plain, { ...sample, fault });
+    expect({ ...hint }).toEqual(plain);
+    const runs = [];
+    LiveSeries.eachRun(hint, (rttMs, fault, at) => runs.push([rttMs, fault, at]));
+    expect(runs).toEqual(plain.samples.map(({ rttMs, fault, at }) => [rttMs, fault, at]));
+  }
+  expect(counted).toBe(1500);
+});
+
+test('a run that comes with a series which the plan has dropped is ignored', () => {
+  let counted = 0;
+  const store = createEvidenceStore(() => counted++);
+  const [probe, ...others] = Array.from({ length: 10_002 }, (_, index) => echo(`n${index}`));
+  const [rest] = planned(...others);
+  atOnce(store.setPlan([...planned(probe), rest]));
+  const hint = store.record(probe, { at: 1, ending: 'answered', rttMs: 1 });
+  atOnce(store.setPlan([rest]));
+  expect(store.record(probe, { at: 2, ending: 'answered', rttMs: 1 }, hint)).toBeUndefined();
+  expect(counted).toBe(1);
 });
 
 test('a response that comes too late does not heal a broken redirect, and a sound one does', () => {

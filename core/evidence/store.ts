@@ -6,6 +6,7 @@ import { followGroups, type Group } from '../probes/groups.ts';
 import type { Outcome } from '../probes/outcome.ts';
 import type { Probe } from '../probes/probe.ts';
 import { isHollow, noteRefusal } from './host-history.ts';
+import { isHurried, LiveSeries, QUIET_SAMPLES_KEPT } from './live-series.ts';
 import type { Precedents } from './precedents.ts';
 import type { Sample, Series } from './series.ts';
 import { createIndex, QUICK_MS, type SeriesIndex } from './series-index.ts';
@@ -16,7 +17,6 @@ export const SAMPLES_KEPT = 12;
 const LARGE_SAMPLES_KEPT = 3;
 /** In a store with more series than this, one that is quick and has not failed keeps fewer samples. */
 const LARGE_STORE = 10_000;
-const QUIET_SAMPLES_KEPT = 4;
 
 /** Holds one series for each probe that is planned or wanted, and so is bounded as they are. */
 export interface EvidenceStore {
@@ -28,12 +28,19 @@ export interface EvidenceStore {
   /** Makes room for a follow-up. */
   admit(probe: Probe): Series;
   forgetFollowUp(id: string): void;
-  /** Ignores an outcome whose probe has been dropped or changed meanwhile. */
-  record(probe: Probe, outcome: Outcome): void;
+  record: RecordOutcome;
 }
+
+/**
+ * Ignores an outcome whose probe has been dropped or changed meanwhile. Passing back what it returned for the probe's
+ * run before only saves work.
+ */
+export type RecordOutcome = (probe: Probe, outcome: Outcome, hint?: LiveSeries) => LiveSeries | undefined;
 
 export function addSample(series: Series, sample: Sample): void {
   const { samples } = series;
+  // Those of a folded series are copies until they are put back.
+  series.samples = samples;
   // A timeout is known later than the success of a run that began after it.
   if (sample.at >= (samples.at(-1)?.at ?? 0)) samples.push(sample);
   else samples.splice(samples.findLastIndex(({ at }) => at <= sample.at) + 1, 0, sample);
@@ -56,24 +63,11 @@ function sampleOf({ at, rttMs, answer, host, more, detail }: Outcome, fault: Fau
   return { at, rttMs, answer, host, more, detail, fault };
 }
 
-/**
- * Takes out the oldest sample of a full series, and makes it that of a success. A new one would live long enough to
- * need a full collection, and a large cluster has 15,000 of them a second.
- */
-function overwriteOldest(series: Series, outcome: Outcome): Sample | undefined {
-  const oldest = series.samples.at(-QUIET_SAMPLES_KEPT);
-  // A control runs faster than planned, and must keep runs from before the last timeout that it is compared with.
-  const isHurried = (at: number): boolean => outcome.at - at < (QUIET_SAMPLES_KEPT - 1) * (series.everyMs ?? 0);
-  if (!oldest || isHurried(oldest.at)) return undefined;
-  if (series.samples.length > QUIET_SAMPLES_KEPT) series.samples = series.samples.slice(-QUIET_SAMPLES_KEPT);
-  series.samples.shift();
-  oldest.at = outcome.at;
-  oldest.rttMs = outcome.rttMs;
-  oldest.answer = outcome.answer;
-  oldest.more = outcome.more;
-  oldest.detail = outcome.detail;
-  oldest.host = outcome.host;
-  return oldest;
+/** Makes room for one more sample in a quiet series. */
+function dropOldest(series: Series, { at }: Outcome): void {
+  const { samples } = series;
+  const oldest = samples.at(-QUIET_SAMPLES_KEPT);
+  if (oldest && !isHurried(series, oldest.at, at)) series.samples = samples.slice(1 - QUIET_SAMPLES_KEPT);
 }
 
 /**
@@ -84,7 +78,7 @@ export function createEvidenceStore(
   onSample?: (probe: Probe, sample: Sample) => void,
   steady?: ReadonlyMap<string, Series>,
 ): EvidenceStore {
-  const all = new Map<string, Series>();
+  const all = new Map<string, LiveSeries>();
 
   const index = createIndex();
   const changesOf = followGroups();
@@ -98,18 +92,8 @@ export function createEvidenceStore(
       return known;
     }
     if (known) index.remove(known);
-    // Every field is there from the start, which keeps them all of one shape, and fast.
-    const series: Series = isSame
-      ? Object.assign(known, { probe, everyMs })
-      : {
-          probe,
-          everyMs: everyMs ?? known?.everyMs,
-          samples: [],
-          failures: 0,
-          failingSince: undefined,
-          lastOkAt: undefined,
-          lastFailedAt: undefined,
-        };
+    known?.retire();
+    const series = isSame ? Object.assign(known, { probe, everyMs }) : new LiveSeries(probe, everyMs ?? known?.everyMs);
     all.set(probe.id, series);
     index.add(series);
     return series;
@@ -118,7 +102,28 @@ export function createEvidenceStore(
   function forget(id: string): void {
     const series = all.get(id);
     if (series) index.remove(series);
+    series?.retire();
     all.delete(id);
+  }
+
+  function isRepeat(series: LiveSeries, probe: Probe, outcome: Outcome): boolean {
+    if (outcome.rttMs >= QUICK_MS || all.size <= LARGE_STORE || !series.repeat(probe, outcome)) return false;
+    if (checkOf(probe) !== undefined) onSample?.(probe, outcome);
+    return true;
+  }
+
+  function add(series: LiveSeries, probe: Probe, outcome: Outcome): void {
+    if (probe.kind === 'host') noteRefusal(outcome, [series, steady?.get(probe.id)]);
+    const fault = judge(probe, outcome);
+    if (!fault && probe.kind === 'host' && isHollow(series, outcome)) return;
+    const isQuiet = !fault && outcome.rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);
+    const isBrief = isQuiet && all.size > LARGE_STORE && series.everyMs !== undefined && !kindOf(probe).hasLargeSamples;
+    const sample = sampleOf(outcome, fault);
+    if (isBrief) dropOldest(series, outcome);
+    addSample(series, sample);
+    if (isBrief && outcome.ending === 'answered') series.fold(probe, outcome);
+    if (!isQuiet) index.sampled(series);
+    if (series.everyMs !== undefined && checkOf(probe) !== undefined) onSample?.(probe, sample);
   }
 
   return {
@@ -143,19 +148,12 @@ export function createEvidenceStore(
     forgetFollowUp(id) {
       if (all.get(id)?.everyMs === undefined) forget(id);
     },
-    record(probe, outcome) {
+    record(probe, outcome, hint) {
+      if (hint && isRepeat(hint, probe, outcome)) return hint;
       const series = all.get(probe.id);
-      if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return;
-      if (probe.kind === 'host') noteRefusal(outcome, [series, steady?.get(probe.id)]);
-      const fault = judge(probe, outcome);
-      if (!fault && isHollow(series, outcome)) return;
-      const isQuiet = !fault && outcome.rttMs < QUICK_MS && !index.troubled.has(series) && !index.sluggish.has(series);
-      const isBrief =
-        isQuiet && all.size > LARGE_STORE && series.everyMs !== undefined && !kindOf(probe).hasLargeSamples;
-      const sample = (isBrief && overwriteOldest(series, outcome)) || sampleOf(outcome, fault);
-      addSample(series, sample);
-      if (!isQuiet) index.sampled(series);
-      if (series.everyMs !== undefined && checkOf(probe) !== undefined) onSample?.(probe, sample);
+      if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return undefined;
+      if (!isRepeat(series, probe, outcome)) add(series, probe, outcome);
+      return series;
     },
   };
 }

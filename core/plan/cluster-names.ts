@@ -1,6 +1,7 @@
 // Questions that cluster DNS answers by itself.
 
-import { addTo, distinct, groupBy, memoized } from '../basics/collections.ts';
+import { addTo, compact, distinct, groupBy } from '../basics/collections.ts';
+import type { Recipe } from '../basics/memo.ts';
 import type { ServiceInfo } from '../cluster/inventory.ts';
 import { dnsProbe } from '../kinds/dns.ts';
 import type { Group } from '../probes/groups.ts';
@@ -55,15 +56,16 @@ export function planReplicas(context: Context): Group[] {
       servers.map((server) => dnsProbe(asker, server, asked, transport));
     const bypassed = topology.dns.serviceServer?.address !== nameserverOf(asker.resolver).address;
     const service = distinct([replicas.length > 0 && bypassed ? topology.dns.serviceServer : undefined]);
-    const make = (): Group => [
-      ...every(1, ask(own, question), settings),
-      ...paced(context, 'sampled', ask(sample, question)),
-      ...paced(context, 'pastCache', ask(service, question)),
-      ...paced(context, 'costly', [
-        ...ask(own, question, 'tcp'),
-        ...(question.type === 'A' ? ask(own, aaaaQuestion(question)) : []),
-      ]),
-    ];
+    const make = (): Group =>
+      compact([
+        ...every(1, ask(own, question), settings),
+        ...paced(context, 'sampled', ask(sample, question)),
+        ...paced(context, 'pastCache', ask(service, question)),
+        ...paced(context, 'costly', [
+          ...ask(own, question, 'tcp'),
+          ...(question.type === 'A' ? ask(own, aaaaQuestion(question)) : []),
+        ]),
+      ]);
     const servers = [...own, ...sample].flatMap(({ address, port, node, pod }) => [address, port, node, pod]);
     return { key: asker.node, inputs: [own.length, service.length, ...servers], make };
   });
@@ -146,17 +148,9 @@ export function planServices(context: Context): Group[] {
   const services = inventory.services.filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace));
   const questionsOf = (group: ServiceInfo[]): Question[] =>
     group.flatMap((service) => serviceQuestions(service, domain)).filter(({ name }) => name !== clusterQuestion?.name);
-  const placeOf = context.memo.one({
-    key: 'places of services',
-    inputs: [rings.pod, domain],
-    make: () =>
-      memoized((service: ServiceInfo) => {
-        const key = serviceName(service, domain);
-        return { key, asker: rings.pod.after(key, 1)[0] };
-      }),
-  });
-  const shared = context.memo.each('services', services, (service) => {
-    const { key, asker } = placeOf(service);
+  function recipeOf(service: ServiceInfo): Recipe<Group> | undefined {
+    const key = serviceName(service, domain as string);
+    const [asker] = rings.pod.after(key, 1);
     if (!asker) return undefined;
     const probes = (): DnsProbe[] =>
       questionsOf([service]).map((question) => dnsProbe(asker, nameserverOf(asker.resolver), question));
@@ -165,7 +159,8 @@ export function planServices(context: Context): Group[] {
       inputs: [service, asker.state?.facts],
       make: () => every(ROTATING_EVERY_ROUNDS, probes(), settings, true),
     };
-  });
+  }
+  const shared = context.memo.each('services', services, recipeOf, [rings.pod, domain]);
   const changed = lastChanged(services, context);
   const askReplicas = (questions: Question[]): DnsProbe[] =>
     context.replicas.flatMap((replica) =>

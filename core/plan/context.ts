@@ -1,7 +1,7 @@
 // What the parts of the plan share: who can ask, and how often.
 
-import { distinct } from '../basics/collections.ts';
-import type { Memo } from '../basics/memo.ts';
+import { compact, distinct } from '../basics/collections.ts';
+import type { Memo, Recipe } from '../basics/memo.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import type { Settings } from '../cluster/settings.ts';
 import { levelOf } from '../kinds/traits.ts';
@@ -49,7 +49,8 @@ export function every(rounds: number, probes: Probe[], { roundMs }: Settings, ro
 
 /** A power of two, so that a cluster that grows by one node seldom changes every plan. */
 export function roundsWithin(perRound: number, count: number): number {
-  return 2 ** Math.max(0, Math.ceil(Math.log2(count / perRound)));
+  // A power would be a float to V8, and every period made from it would take an object of its own.
+  return 1 << Math.max(0, Math.ceil(Math.log2(count / perRound)));
 }
 
 export function within(perRound: number, probes: Probe[], settings: Settings): PlannedProbe[] {
@@ -76,11 +77,12 @@ export function perAsker(
   make: (asker: Asker) => PlannedProbe[],
   inputs: unknown[] = [],
 ): Group[] {
-  return context.memo.each(shelf, askers, (asker) => ({
+  const recipeOf = (asker: Asker): Recipe<Group> => ({
     key: asker.node,
     inputs: [asker.state?.facts, ...inputs],
-    make: () => make(asker).filter(({ probe }) => levelOf(probe) <= (asker.state?.facts.probeLevel ?? 0)),
-  }));
+    make: () => compact(make(asker).filter(({ probe }) => levelOf(probe) <= (asker.state?.facts.probeLevel ?? 0))),
+  });
+  return context.memo.each(shelf, askers, recipeOf, inputs);
 }
 
 export function isLarge({ topology }: Pick<Context, 'topology'>): boolean {

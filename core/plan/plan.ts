@@ -1,4 +1,5 @@
-import { createMemo } from '../basics/memo.ts';
+import { compact } from '../basics/collections.ts';
+import { createMemo, type Recipe } from '../basics/memo.ts';
 import { atOnce, type Steps } from '../basics/steps.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import { agentId } from '../cluster/origin.ts';
@@ -40,11 +41,12 @@ export interface Plan {
 }
 
 function planReports({ topology, settings, memo }: Context): Group[] {
-  return memo.each('reports', topology.members.values(), (member) => ({
+  const recipeOf = (member: Member): Recipe<Group> => ({
     key: agentId(member),
     inputs: [],
     make: () => every(1, [reportProbe(member)], settings),
-  }));
+  });
+  return memo.each('reports', topology.members.values(), recipeOf, []);
 }
 
 function planNodeNames({ topology, settings, rings, memo }: Context): Group[] {
@@ -57,10 +59,10 @@ function planNodeNames({ topology, settings, rings, memo }: Context): Group[] {
     const pod = dialPodOf(topology, node.name);
     function make(): Group {
       const question = asker && nodeNameQuestion(node, asker.resolver);
-      return [
+      return compact([
         ...every(nameRounds, question ? [dnsProbe(asker, nameserverOf(asker.resolver), question)] : [], settings, true),
         ...every(dialRounds, pod ? [kubeletDialProbe(node.name, pod)] : [], settings, true),
-      ];
+      ]);
     }
     return { key: node.name, inputs: [node, asker?.state?.facts, pod, nameRounds, dialRounds], make };
   });

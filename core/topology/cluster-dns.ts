@@ -1,4 +1,4 @@
-import { commonest, distinct, majority } from '../basics/collections.ts';
+import { commonest, distinct, majority, memoized } from '../basics/collections.ts';
 import { addressType, type Family, familyOf } from '../basics/names.ts';
 import type { Inventory, ServiceInfo } from '../cluster/inventory.ts';
 import type { DnsServer, Question } from '../probes/probe.ts';
@@ -31,12 +31,17 @@ export function domainOf({ search }: ResolverConfig, namespace: string): string 
   return search.find((suffix) => suffix.startsWith(prefix))?.slice(prefix.length);
 }
 
+const isDnsPort = ({ port }: { port: number }): boolean => port === DNS_PORT;
+
+/** The only Services that `findClusterDns` reads. */
+export const dnsServicesOf = memoized((services: ServiceInfo[]) =>
+  services.filter(({ name, ports }) => name === 'kubernetes' || name === SERVICE_BEHIND_CACHE || ports.some(isDnsPort)),
+);
+
 function findService(services: ServiceInfo[], podResolvers: ResolverConfig[]): ServiceInfo | undefined {
-  const candidates = services.filter(
-    ({ ports, clusterIps }) => clusterIps.length > 0 && ports.some(({ port }) => port === DNS_PORT),
-  );
-  const named = podResolvers.map(({ nameservers }) =>
-    candidates.find(({ clusterIps }) => clusterIps.includes(nameservers[0] ?? '')),
+  const candidates = services.filter(({ ports, clusterIps }) => clusterIps.length > 0 && ports.some(isDnsPort));
+  const named = podResolvers.map(
+    memoized(({ nameservers }) => candidates.find(({ clusterIps }) => clusterIps.includes(nameservers[0] ?? ''))),
   );
   return (
     majority(named) ??
@@ -57,9 +62,10 @@ function replicasOf(service: ServiceInfo, serviceAddress: string): DnsServer[] {
 export function findClusterDns(inventory: Inventory, podResolvers: ResolverConfig[]): ClusterDns {
   const corefiles = distinct(inventory.dnsPods.map(({ corefile }) => corefile));
   const servedDomains = distinct(corefiles.flatMap((text) => parseCorefile(text).clusterDomains));
-  const domains = podResolvers.map((config) => domainOf(config, inventory.namespace));
+  const domains = podResolvers.map(memoized((config) => domainOf(config, inventory.namespace)));
+  const services = dnsServicesOf(inventory.services);
   const domain = commonest(domains.filter((each) => servedDomains.includes(each ?? ''))) ?? commonest(domains);
-  const api = inventory.services.find(({ namespace, name }) => namespace === 'default' && name === 'kubernetes');
+  const api = services.find(({ namespace, name }) => namespace === 'default' && name === 'kubernetes');
   const apiAddress = api?.clusterIps[0];
   const question: Question | undefined =
     domain && apiAddress
@@ -71,11 +77,11 @@ export function findClusterDns(inventory: Inventory, podResolvers: ResolverConfi
         }
       : undefined;
 
-  const service = findService(inventory.services, podResolvers);
+  const service = findService(services, podResolvers);
   const nameservers = distinct(podResolvers.map((config) => config.nameservers[0]));
   const address = service?.clusterIps.find((ip) => nameservers.includes(ip)) ?? service?.clusterIps[0];
   if (!service || !address) return { domain, servedDomains, question, replicas: [] };
-  const pastCache = inventory.services
+  const pastCache = services
     .find(({ namespace, name }) => namespace === service.namespace && name === SERVICE_BEHIND_CACHE)
     ?.clusterIps.find((ip) => ip !== address && addressType(ip) === addressType(address));
   return {

@@ -66,12 +66,35 @@ function presumedEchoTarget(pod: AgentPod | undefined, state: AgentState | undef
   return { node: pod.node, network: pod.network, address, port };
 }
 
-export function buildTopology(inventory: Inventory, agents: AgentState[]): Topology {
-  const nodes = new Map(inventory.nodes.filter(isActive).map((node) => [node.name, node]));
-  const pods = groupBy(inventory.agentPods, agentId);
-  const states = new Map(agents.map((state) => [agentId(state), state]));
-  // Nearly all nodes have the same file.
-  const resolvers = new Map<string, ResolverConfig>();
+/** Of several, as during a rollout, the newest that is staying. */
+function podsByAgent({ agentPods }: Inventory): Map<string, AgentPod> {
+  const pods = new Map<string, AgentPod>();
+  for (const pod of agentPods) {
+    const id = agentId(pod);
+    const other = pods.get(id);
+    if (!other || (+pod.terminating - +other.terminating || other.createdAt - pod.createdAt) < 0) pods.set(id, pod);
+  }
+  return pods;
+}
+
+/** What one topology leaves for the next, in which a member that has not changed is then the same object. */
+export interface Carried {
+  members: ReadonlyMap<string, Member>;
+  /** By the text of resolv.conf. Nearly all nodes have the same. */
+  resolvers: Map<string, ResolverConfig>;
+}
+
+export const nothingCarried = (): Carried => ({ members: new Map(), resolvers: new Map() });
+
+/** `carried` only saves work, and is brought up to date. */
+export function buildTopology(inventory: Inventory, agents: AgentState[], carried = nothingCarried()): Topology {
+  if (carried.resolvers.size > 2 * carried.members.size) Object.assign(carried, nothingCarried());
+  const { members: before, resolvers } = carried;
+  const nodes = new Map<string, NodeInfo>();
+  for (const node of inventory.nodes) if (isActive(node)) nodes.set(node.name, node);
+  const pods = podsByAgent(inventory);
+  const states = new Map<string, AgentState>();
+  for (const state of agents) states.set(agentId(state), state);
   const resolverOf = (text: string): ResolverConfig => {
     const config = resolvers.get(text) ?? parseResolvConf(text, 'glibc');
     resolvers.set(text, config);
@@ -79,28 +102,33 @@ export function buildTopology(inventory: Inventory, agents: AgentState[]): Topol
   };
 
   const members = new Map<string, Member>();
+  const podResolvers: ResolverConfig[] = [];
   for (const network of agentNetworks(inventory)) {
     const listening = agents.filter((state) => state.network === network && state.facts.echoPort > 0);
     const usualPort = majority(listening.map(({ facts }) => facts.echoPort));
     for (const node of nodes.keys()) {
       const id = agentId({ node, network });
       const state = states.get(id);
-      const pod = pods.get(id)?.toSorted((a, b) => +a.terminating - +b.terminating || b.createdAt - a.createdAt)[0];
-      members.set(id, {
-        node,
-        network,
-        pod,
-        state,
-        reporting: state?.reporting ?? false,
-        resolver: state && resolverOf(state.facts.resolvConf),
-        echo: echoTarget(pod, state) ?? presumedEchoTarget(pod, state, usualPort),
-      });
+      const pod = pods.get(id);
+      let member = before.get(id);
+      // The port of an agent that has not spoken for its pod follows the others'.
+      if (!member || member.pod !== pod || member.state !== state || state?.podUid !== pod?.uid) {
+        member = {
+          node,
+          network,
+          pod,
+          state,
+          reporting: state?.reporting ?? false,
+          resolver: state && resolverOf(state.facts.resolvConf),
+          echo: echoTarget(pod, state) ?? presumedEchoTarget(pod, state, usualPort),
+        };
+      }
+      members.set(id, member);
+      if (network === 'pod' && member.resolver) podResolvers.push(member.resolver);
     }
   }
+  carried.members = members;
 
-  const podResolvers = [...members.values()].flatMap(({ network, resolver }) =>
-    network === 'pod' && resolver ? [resolver] : [],
-  );
   const dns = findClusterDns(inventory, podResolvers);
   const podAgents = inventory.agentPods.filter(({ network }) => network === 'pod');
   const family = familyOf(
@@ -117,14 +145,18 @@ export function buildTopology(inventory: Inventory, agents: AgentState[]): Topol
   return { nodes, members: withPodAddresses(members, family), dns, family, secondFamily };
 }
 
+const withAddressOf = (family: Family) =>
+  memoized((member: Member): Member => {
+    const address = member.pod?.addresses.find((each) => familyOf(each) === family);
+    return { ...member, echo: member.echo && address ? { ...member.echo, address } : undefined };
+  });
+const IN_FAMILY = { IPv4: withAddressOf('IPv4'), IPv6: withAddressOf('IPv6') };
+
 function withPodAddresses(members: Map<string, Member>, family: Family): Map<string, Member> {
-  return new Map(
-    [...members].map(([id, member]) => {
-      if (member.network === 'host' || !member.echo) return [id, member];
-      const address = member.pod?.addresses.find((each) => familyOf(each) === family);
-      return [id, { ...member, echo: address ? { ...member.echo, address } : undefined }];
-    }),
-  );
+  const result = new Map<string, Member>();
+  for (const [id, member] of members)
+    result.set(id, member.network === 'host' || !member.echo ? member : IN_FAMILY[family](member));
+  return result;
 }
 
 export function memberAt({ members }: Topology, node: string | undefined, network: Network): Member | undefined {

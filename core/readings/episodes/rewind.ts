@@ -1,4 +1,5 @@
 // The evidence as it would be if an episode that has ended were still going on, with all of its timeouts known.
+import { overlaid } from '../../basics/overlaid.ts';
 import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../../evidence/series.ts';
 import type { Shelf } from '../../evidence/series-index.ts';
 import type { Snapshot } from '../../evidence/snapshot.ts';
@@ -46,8 +47,7 @@ export function rewind(snapshot: Snapshot, episode: Span, log: SpellLog): Snapsh
   for (const each of [...index.troubled, ...index.followUps, ...inspections])
     if (!copies.has(each)) copies.set(each, rewound(each, episode, log, snapshot));
   const asThen = (all: Iterable<Series>): Series[] => Array.from(all, (each) => copies.get(each) ?? each);
-  const series = new Map(snapshot.series);
-  for (const each of copies.values()) series.set(each.probe.id, each);
+  const series = overlaid(snapshot.series, new Map(Array.from(copies.values(), (each) => [each.probe.id, each])));
   const shelves = new Map<Shelf, Series[]>();
   return {
     ...snapshot,

@@ -1,4 +1,5 @@
 // Which address the receivers of the pods' echoes see them come from.
+import { LiveSeries } from '../../evidence/live-series.ts';
 import { canRun } from '../../evidence/runnable.ts';
 import { podEchoes, type Scene } from '../base/scene.ts';
 
@@ -11,11 +12,10 @@ export interface Rewrite {
 /** The paths between pods whose latest echo arrived with another source address than it was sent with. */
 export function rewrittenSources(scene: Scene): Rewrite[] {
   const rewrites: Rewrite[] = [];
-  for (const { probe, samples } of podEchoes(scene)) {
-    const last = samples.at(-1);
-    const seenAs = last?.more?.seenAs;
-    if (seenAs && !last.fault && canRun(probe, scene.topology))
-      rewrites.push({ from: probe.node, to: probe.peer, seenAs });
+  for (const series of podEchoes(scene)) {
+    const { probe } = series;
+    const seenAs = LiveSeries.latestParticulars(series)?.seenAs;
+    if (seenAs && canRun(probe, scene.topology)) rewrites.push({ from: probe.node, to: probe.peer, seenAs });
   }
   return rewrites;
 }
