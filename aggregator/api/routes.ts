@@ -5,7 +5,7 @@ import { plain } from '../../core/basics/text.ts';
 import { saveEvidence } from '../../core/evidence/snapshot.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { MAX_CONCURRENT_SWEEPS } from '../../core/loop/sweeps.ts';
-import { buildReport, type Report } from '../../core/report/report.ts';
+import { buildReport, type Report, summarize } from '../../core/report/report.ts';
 import { type ApiRoute, JSON_TYPE, json, type Reply } from '../http/server.ts';
 import type { Sources } from '../http/sources.ts';
 import { pageRoutes } from '../page/routes.ts';
@@ -73,7 +73,10 @@ export function createRoutes(sources: Sources): ApiRoute[] {
       method: 'GET',
       path: '/metrics',
       open: true,
-      handle: async () => ({ type: metrics.contentType, body: await metrics.scrape(assessment(), report()) }),
+      handle: async () => ({
+        type: metrics.contentType,
+        body: await metrics.scrape(assessment(), summarize(assessment())),
+      }),
     },
     { method: 'GET', path: '/api/v1/report', handle: () => json(report()) },
     {

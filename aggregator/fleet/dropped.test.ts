@@ -53,10 +53,9 @@ test('the report names the nodes for a while, the metrics count the results, and
     { check: 'some results from the host network', nodes: ['n3'] },
   ]);
   expect(notesOf(saved(assessment))).toEqual(notesOf(assessment));
-  expect((await metrics.scrape(assessment, buildReport(assessment))).match(/^whydns_results_dropped.*/gm)).toEqual([
-    'whydns_results_dropped_total{network="pod"} 42',
-    'whydns_results_dropped_total{network="host"} 7',
-  ]);
+  expect(
+    String(await metrics.scrape(assessment, buildReport(assessment))).match(/^whydns_results_dropped.*/gm),
+  ).toEqual(['whydns_results_dropped_total{network="pod"} 42', 'whydns_results_dropped_total{network="host"} 7']);
   await model.advance(DROPS_SHOWN_MS);
   expect(notesOf(await assess())).toEqual([]);
 });

@@ -8,7 +8,7 @@ import { sendPieces } from './json-stream.ts';
 
 export interface Reply {
   type: string;
-  body: string | Iterable<string> | AsyncIterable<Buffer>;
+  body: string | Buffer | Iterable<string> | AsyncIterable<Buffer>;
   headers?: Record<string, string>;
   /** Called once it is sent, or its reader is gone. */
   done?(): void;
@@ -123,7 +123,7 @@ export async function startHttpServer(options: HttpOptions): Promise<{ port: num
           ...Object.entries(headers),
         ]),
       );
-      if (typeof body === 'string') response.end(body);
+      if (typeof body === 'string' || Buffer.isBuffer(body)) response.end(body);
       else
         await sendPieces(response, request.method === 'HEAD' ? [] : body).catch((error) => {
           log.error({ err: error }, 'an answer was cut short');

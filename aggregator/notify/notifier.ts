@@ -1,5 +1,6 @@
 // Decides what the webhook is told: each finding above info, once when it opens and once when it clears.
 import type { Assessment } from '../../core/loop/monitor.ts';
+import { muteOf } from '../../core/report/mutes.ts';
 import { type Finding, presentFinding } from '../../core/report/report.ts';
 import type { State } from '../../core/report/stored-state.ts';
 import { type Format, messageOf, type Notice } from './message.ts';
@@ -76,9 +77,8 @@ export function createNotifier({ settings, webhook, restored, ...rest }: Notifie
         else delivered.delete(id);
       }
       for (const each of findings) {
-        if (each.severity === 'info' || told.get(each.id)) continue;
+        if (each.severity === 'info' || told.get(each.id) || muteOf(each, snapshot)) continue;
         const finding = presentFinding(each, snapshot);
-        if (finding.muted) continue;
         if (!told.has(each.id)) notices.push({ event: 'opened', at, finding });
         told.set(each.id, finding);
       }

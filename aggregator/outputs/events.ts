@@ -26,7 +26,8 @@ function objectsConcerned(finding: Finding, { snapshot, topology }: Assessment):
   if (finding.nodes.length > 0)
     return finding.nodes.map((name) => ({ apiVersion: 'v1', kind: 'Node', namespace: '', name, uid: name }));
   const { services, namespace } = snapshot.inventory;
-  const named = services.filter((service) => finding.names.includes(serviceName(service, topology.dns.domain ?? '')));
+  const names = new Set(finding.names);
+  const named = services.filter((service) => names.has(serviceName(service, topology.dns.domain ?? '')));
   if (named.length > 0) return named.map(serviceRef);
   const fallback = NOT_ABOUT_DNS.includes(finding.code)
     ? services.find((service) => service.namespace === namespace && service.name === 'whydns')

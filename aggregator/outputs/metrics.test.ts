@@ -23,7 +23,7 @@ async function setUp() {
   const metrics = createMetrics();
   async function scrape(findings) {
     const assessment = await model.tick();
-    return metrics.scrape(assessment, { ...buildReport(assessment), findings });
+    return metrics.scrape(assessment, { ...buildReport(assessment), findings }).then(String);
   }
   return { model, scrape };
 }
@@ -60,7 +60,7 @@ test('docs/metrics.md lists exactly the metrics and their labels', async () => {
 test('each further node adds at most 16 series', async () => {
   async function series(nodes) {
     const assessment = await (await healthyModel({ nodes })).tick();
-    return (await createMetrics().scrape(assessment, buildReport(assessment))).match(/^whydns_/gm).length;
+    return String(await createMetrics().scrape(assessment, buildReport(assessment))).match(/^whydns_/gm).length;
   }
   expect((await series(30)) - (await series(10))).toBeLessThanOrEqual(20 * 16);
 });
@@ -90,7 +90,7 @@ test("every host of a finding that teams share has a series, with the host's own
   const assessment = await (await healthyModel({ nodes: 3, hosts: 150 })).tick();
   const names = assessment.snapshot.inventory.hosts.map(({ name }) => name);
   const findings = [{ code: 'host-record-missing', severity: 'warning', scope: 'tenant', nodes: [], names }];
-  const text = await createMetrics().scrape(assessment, { ...buildReport(assessment), findings });
+  const text = String(await createMetrics().scrape(assessment, { ...buildReport(assessment), findings }));
   expect(text.match(/^whydns_finding\{.*namespace="shop"/gm)).toHaveLength(150);
 });
 

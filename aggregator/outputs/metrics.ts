@@ -5,7 +5,7 @@ import type { Network } from '../../core/cluster/inventory.ts';
 import type { Sample } from '../../core/evidence/series.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import type { Probe } from '../../core/probes/probe.ts';
-import type { Finding, Report } from '../../core/report/report.ts';
+import type { Finding, Summary } from '../../core/report/report.ts';
 import { NETWORKS } from '../../core/topology/topology.ts';
 import { VERSION } from '../../proto/version.ts';
 import type { DeliveryCounts } from '../notify/outbox.ts';
@@ -25,7 +25,7 @@ export interface Metrics {
   deliveries: DeliveryCounts;
   observe(probe: Probe, sample: Sample): void;
   countDropped(network: Network, results: number): void;
-  scrape(assessment: Assessment, report: Report): Promise<string>;
+  scrape(assessment: Assessment, report: Summary): Promise<Buffer>;
 }
 
 /** Alerts are routed by namespace, so each host of a finding that several teams share is labelled with its own. */
@@ -96,7 +96,7 @@ export function createMetrics(): Metrics {
     registers: [registry],
   });
   for (const network of NETWORKS) dropped.inc({ network }, 0);
-  const observe = registerRunMetrics(registry);
+  const runs = registerRunMetrics(registry);
   collectDefaultMetrics({ register: registry, prefix: 'whydns_' });
   // Of those, only the process's own costs are kept: several others break Prometheus' naming rules.
   for (const { name } of registry.getMetricsAsArray())
@@ -123,7 +123,7 @@ export function createMetrics(): Metrics {
   return {
     contentType: registry.contentType,
     deliveries: registerDeliveryMetrics(registry),
-    observe,
+    observe: runs.observe,
     countDropped: (network, results) => dropped.inc({ network }, results),
     async scrape(assessment, report) {
       // First, so that no other scrape can come between the setting of the gauges and their reading.
@@ -160,7 +160,9 @@ export function createMetrics(): Metrics {
       paused.set(+snapshot.settings.paused);
       rejected.set(+(snapshot.settings.configProblems.length > 0));
       build.set({ version: VERSION }, 1);
-      return (await registry.metrics()) + ofNodes;
+      // Both at one moment, so that the counter and the histogram agree.
+      const durations = runs.renderDurations();
+      return Buffer.concat([Buffer.from((await registry.metrics()) + durations), ...ofNodes]);
     },
   };
 }

@@ -1,9 +1,12 @@
 // Works out the gauges that have series for each node.
-import { median } from '../../core/basics/collections.ts';
+import { addTo } from '../../core/basics/collections.ts';
 import { type Steps, visit } from '../../core/basics/steps.ts';
+import type { Series } from '../../core/evidence/series.ts';
 import { checkOf } from '../../core/kinds/traits.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
-import { reportsIn } from '../../core/topology/topology.ts';
+import type { Probe } from '../../core/probes/probe.ts';
+import { membersOn, NETWORKS, reportsIn } from '../../core/topology/topology.ts';
+import { RunTally } from './run-tally.ts';
 
 /** Each has two labels: `node`, and the one named here. */
 export const NODE_GAUGES = {
@@ -16,7 +19,7 @@ export const NODE_GAUGES = {
 };
 export type NodeGauge = keyof typeof NODE_GAUGES;
 
-export type AddSeries = (gauge: NodeGauge, node: string, networkOrCheck: string, value: number) => void;
+export type WriterOf = (gauge: NodeGauge, networkOrCheck: string) => (node: string, value: number) => void;
 
 const NODE_CHECKS = ['echo-pod', 'echo-host', 'dns-cluster', 'dns-outside'];
 const SHELVES = ['echo', 'dns cluster', 'dns outside'] as const;
@@ -24,49 +27,58 @@ const SHELVES = ['echo', 'dns cluster', 'dns outside'] as const;
 interface Runs {
   all: number;
   passed: number;
-  /** Kept only for the node that sent them. */
-  passedMs: number[];
 }
 
-function runsAt(byNode: Map<string, Runs>, node: string): Runs {
-  const runs = byNode.get(node) ?? { all: 0, passed: 0, passedMs: [] };
-  if (runs.all === 0) byNode.set(node, runs);
-  return runs;
-}
-
-export function* listNodeSeries({ snapshot, topology }: Assessment, add: AddSeries): Steps {
-  yield* visit(topology.members.values(), ({ node, network, reporting, state }) => {
-    add('agent_up', node, network, +reporting);
-    if (reporting && state?.route.endsWith('-host')) add('agent_relayed', node, network, 1);
-  });
-
-  const checks = new Map(
-    NODE_CHECKS.map((check) => [check, { from: new Map<string, Runs>(), to: new Map<string, Runs>() }]),
-  );
+/** For each check, the series of each node that reports. */
+function* seriesBySender({ snapshot, topology }: Assessment): Steps<Map<string, Map<string, Series[]>>> {
+  const checks = new Map(NODE_CHECKS.map((check) => [check, new Map<string, Series[]>()]));
   const reports = reportsIn(topology);
   for (const shelf of SHELVES) {
-    yield* visit(snapshot.index.planned(shelf), ({ probe, samples }) => {
-      const { from, to } = checks.get(checkOf(probe) ?? '') ?? {};
-      if (!from || !to || samples.length === 0 || !reports(probe)) return;
-      const farEnd = probe.kind === 'echo' ? probe.peer : probe.kind === 'dns' ? probe.server.node : undefined;
-      const outbound = runsAt(from, probe.node);
-      const passedBefore = outbound.passed;
-      for (const { fault, rttMs } of samples) if (fault === undefined) outbound.passed = outbound.passedMs.push(rttMs);
-      outbound.all += samples.length;
-      if (farEnd === undefined) return;
-      const inbound = runsAt(to, farEnd);
-      inbound.passed += outbound.passed - passedBefore;
-      inbound.all += samples.length;
+    yield* visit(snapshot.index.planned(shelf), (series) => {
+      const { probe } = series;
+      const bySender = checks.get(checkOf(probe) ?? '');
+      if (bySender && reports(probe)) addTo(bySender, probe.node, series);
     });
   }
-  for (const [check, { from, to }] of checks) {
-    const addRatios = (byNode: Map<string, Runs>, ratio: NodeGauge): Steps =>
-      visit(byNode, ([node, { all, passed, passedMs }]) => {
-        add(ratio, node, check, passed / all);
-        const typicalMs = median(passedMs);
-        if (typicalMs !== undefined) add('node_latency_seconds', node, check, typicalMs / 1000);
-      });
-    yield* addRatios(from, 'node_success_ratio');
-    yield* addRatios(to, check.startsWith('echo') ? 'node_inbound_success_ratio' : 'replica_success_ratio');
+  return checks;
+}
+
+function farEndOf(probe: Probe): string | undefined {
+  return probe.kind === 'echo' ? probe.peer : probe.kind === 'dns' ? probe.server.node : undefined;
+}
+
+function* listCheck(check: string, bySender: Map<string, Series[]>, writerOf: WriterOf): Steps {
+  const inbound = new Map<string, Runs>();
+  const [addRatio, addLatency] = [writerOf('node_success_ratio', check), writerOf('node_latency_seconds', check)];
+  const outbound = new RunTally();
+  yield* visit(bySender, ([node, sent]) => {
+    outbound.reset();
+    for (const series of sent) {
+      const { all, passed } = outbound;
+      outbound.add(series);
+      const farEnd = farEndOf(series.probe);
+      if (farEnd === undefined || outbound.all === all) continue;
+      const received = inbound.get(farEnd) ?? { all: 0, passed: 0 };
+      if (received.all === 0) inbound.set(farEnd, received);
+      received.all += outbound.all - all;
+      received.passed += outbound.passed - passed;
+    }
+    if (outbound.all > 0) addRatio(node, outbound.passed / outbound.all);
+    const typicalMs = outbound.medianMs();
+    // Agents measure in microseconds.
+    if (typicalMs !== undefined) addLatency(node, Math.round(typicalMs * 1000) / 1e6);
+  });
+  const addInbound = writerOf(check.startsWith('echo') ? 'node_inbound_success_ratio' : 'replica_success_ratio', check);
+  yield* visit(inbound, ([node, { all, passed }]) => addInbound(node, passed / all));
+}
+
+export function* listNodeSeries(assessment: Assessment, writerOf: WriterOf): Steps {
+  for (const network of NETWORKS) {
+    const [addUp, addRelayed] = [writerOf('agent_up', network), writerOf('agent_relayed', network)];
+    yield* visit(membersOn(assessment.topology, network), ({ node, reporting, state }) => {
+      addUp(node, +reporting);
+      if (reporting && state?.route.endsWith('-host')) addRelayed(node, 1);
+    });
   }
+  for (const [check, bySender] of yield* seriesBySender(assessment)) yield* listCheck(check, bySender, writerOf);
 }

@@ -1,4 +1,5 @@
 // What the diagnosis made of each ingress host, so that a row never contradicts the findings above it.
+import { memoized } from '../../core/basics/collections.ts';
 import type { HostInfo } from '../../core/cluster/host-info.ts';
 import type { Series } from '../../core/evidence/series.ts';
 import type { OpenFinding } from '../../core/findings/tracker.ts';
@@ -29,8 +30,11 @@ export function judgeHosts(assessment: Assessment): (host: HostInfo) => HostVerd
     if (series.probe.kind === 'host') probed.set(series.probe.host.name, series);
   const byId = new Map(findings.map((finding) => [finding.id, finding]));
   const excused = new Set(diagnosis.expected.map(({ probe }) => probe.id));
-  const excuseOf = (name: string): string | undefined =>
-    diagnosis.notChecked.find(({ names }) => names.includes(name))?.reason;
+  // Thousands of hosts may share one note, or one finding.
+  const excuses = new Map(
+    diagnosis.notChecked.toReversed().flatMap(({ names, reason }) => names.map((name) => [name, reason] as const)),
+  );
+  const muteOfFinding = memoized((finding: OpenFinding) => muteOf(finding, snapshot));
 
   return (host) => {
     const series = probed.get(host.name);
@@ -47,10 +51,10 @@ export function judgeHosts(assessment: Assessment): (host: HostInfo) => HostVerd
     const failedAt = last.fault === 'broken-link' ? broken?.code : 'lookup';
     const finding = byId.get(explanationsOf(diagnosis).get(probe.id) ?? '');
     if (!finding) {
-      const note = (excused.has(probe.id) && excuseOf(host.name)) || UNDECIDED;
+      const note = (excused.has(probe.id) && excuses.get(host.name)) || UNDECIDED;
       return { ...seen, health: 'suspect', failedAt, note };
     }
-    const mute = muteOf(finding, snapshot);
+    const mute = muteOfFinding(finding);
     // A finding that many hosts share describes only one of them.
     const problem = broken?.code === finding.code ? broken : finding;
     return { ...seen, health: 'failing', failedAt, problem, note: mute && `Its finding is muted: ${mute.reason}` };

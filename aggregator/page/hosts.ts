@@ -3,7 +3,7 @@
 import { plain } from '../../core/basics/text.ts';
 import { soonestCertificate } from '../../core/ingress/certificate-dates.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
-import { byHealth, byName, type Health, type Tally, tallyOf } from './health.ts';
+import { byHealth, type Health, inNameOrder, type Tally, tallyOf } from './health.ts';
 import { stepsOf } from './host-steps.ts';
 import { type HostVerdict, judgeHosts } from './host-verdict.ts';
 import type { Step } from './step.ts';
@@ -50,13 +50,13 @@ function viewHost(verdict: HostVerdict, now: number): HostView {
 
 export function viewHosts(assessment: Assessment, search = ''): HostsView {
   const { inventory, settings, now } = assessment.snapshot;
-  const entries = inventory.hosts
+  const entries = inNameOrder(inventory.hosts)
     .filter(({ namespace }) => !settings.excludedNamespaces.includes(namespace))
     .map(judgeHosts(assessment));
   const exact = ({ host }: HostVerdict): number => +(host.name === search);
   const matching = entries
     .filter(({ host }) => host.name.includes(search) || host.namespace.includes(search))
-    .sort((a, b) => exact(b) - exact(a) || byHealth(a, b) || byName(a.host.name, b.host.name));
+    .sort((a, b) => exact(b) - exact(a) || byHealth(a, b));
   return {
     tally: tallyOf(entries),
     matching: matching.length,

@@ -35,6 +35,8 @@ export function isInRange(address: string, cidr: string): boolean {
 }
 
 export function isLoopback(address: string): boolean {
+  // Parsing is slow, and each report asks this of every ingress host.
+  if (!address.includes(':') && !address.startsWith('127.')) return false;
   return isIpAddress(address) && ipaddr.process(address).range() === 'loopback';
 }
 

@@ -12,8 +12,9 @@ export const LOOPBACK_REASON =
  * has a public address, since that is no laptop's.
  */
 export function leadsToLoopback({ host, seen, outside }: Chain): boolean {
-  if (isJudgedByObjects(host) || seen.ownAddresses.some(isPublicAddress)) return false;
+  if (isJudgedByObjects(host)) return false;
   const addresses = [...(seen.pod?.addresses ?? []), ...(outside?.addresses ?? [])];
   // Browsers take names under localhost to be loopback, and ask no server.
-  return addresses.length > 0 ? addresses.every(isLoopback) : isUnder(host.name, 'localhost');
+  const isLocal = addresses.length > 0 ? addresses.every(isLoopback) : isUnder(host.name, 'localhost');
+  return isLocal && !seen.ownAddresses.some(isPublicAddress);
 }

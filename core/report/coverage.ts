@@ -42,14 +42,18 @@ export function coverageOf({ snapshot, topology }: Assessment): Record<Area, Cov
   const coverage = noCoverage();
   for (const { shelf, area } of SHELVES) {
     if (area === undefined) continue;
-    const covered = coverage[area];
-    for (const series of snapshot.index.planned(shelf)) {
+    const all = snapshot.index.planned(shelf);
+    let [checked, oldestAt] = [0, snapshot.now];
+    for (const series of all) {
       const lastAt = lastSampledAt(series);
-      covered.planned++;
-      if (lastAt === undefined || !(isLocal(series.probe) || reports(series.probe))) continue;
-      covered.checked++;
-      covered.oldestSeconds = Math.max(covered.oldestSeconds, Math.round((snapshot.now - lastAt) / 1000));
+      if (lastAt === undefined || !(reports(series.probe) || isLocal(series.probe))) continue;
+      checked++;
+      if (lastAt < oldestAt) oldestAt = lastAt;
     }
+    const covered = coverage[area];
+    covered.planned += all.length;
+    covered.checked += checked;
+    covered.oldestSeconds = Math.max(covered.oldestSeconds, Math.round((snapshot.now - oldestAt) / 1000));
   }
   return coverage;
 }

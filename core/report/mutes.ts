@@ -15,6 +15,7 @@ export function muteOf(finding: Blame, { settings, inventory, now }: Muted): Mut
   const { tenant } = finding;
   const inForce = ({ until }: Muting): boolean => until === undefined || until > now;
   const configured = settings.mutes.filter((mute) => inForce(mute) && (mute.code ?? finding.code) === finding.code);
+  if (configured.length === 0 && !tenant) return undefined;
   const hostOf = (name = ''): HostInfo | undefined => tenant && hostsByName(inventory.hosts).get(name);
 
   function muteOfName(name: string | undefined): Muting | undefined {

@@ -93,16 +93,18 @@ function statusOf(
   findings: Finding[],
   assessment: Assessment,
   coverage: Report['coverage'],
-): Pick<Report, 'status' | 'checked' | 'doubts'> {
+): Pick<Report, 'status' | 'doubts'> {
   if (findings.some(({ scope, severity }) => scope === 'cluster' && severity !== 'info')) return { status: 'degraded' };
   const doubts = doubtsOf(assessment, coverage);
-  if (doubts.length === 0) return { status: 'healthy', checked: checkedLine(assessment) };
+  if (doubts.length === 0) return { status: 'healthy' };
   const unfinished = outOfTimeNote(assessment.diagnosis.notChecked);
   return { status: 'unknown', doubts: unfinished ? [plain(unfinished.reason), ...doubts] : doubts };
 }
 
-/** `request` is what the sweep was asked, if the assessment is a sweep's. */
-export function buildReport(assessment: Assessment, request?: SweepRequest): Report {
+/** The part of a report that the metrics show. In a large cluster it takes a fraction of the time of the whole. */
+export type Summary = Pick<Report, 'status' | 'doubts' | 'agents' | 'findings' | 'dnsReplicas' | 'coverage'>;
+
+export function summarize(assessment: Assessment): Summary {
   const { snapshot, topology } = assessment;
   const findings = assessment.findings.map((finding) => presentFinding(finding, snapshot)).sort(byUrgency);
   const coverage = coverageOf(assessment);
@@ -110,7 +112,14 @@ export function buildReport(assessment: Assessment, request?: SweepRequest): Rep
     expected: topology.members.size,
     reporting: [...topology.members.values()].filter((each) => each.reporting).length,
   };
-  const standing = statusOf(findings, assessment, coverage);
+  const dnsReplicas = replicaLoads(assessment).slice(0, MAX_LOAD_ROWS);
+  return { ...statusOf(findings, assessment, coverage), agents, findings, dnsReplicas, coverage };
+}
+
+/** `request` is what the sweep was asked, if the assessment is a sweep's. */
+export function buildReport(assessment: Assessment, request?: SweepRequest): Report {
+  const { snapshot } = assessment;
+  const { agents, findings, dnsReplicas, coverage, ...standing } = summarize(assessment);
   const asked = request && asksAnything(request) ? answersOf(assessment, request, findings) : undefined;
   return {
     generatedAt: iso(snapshot.now),
@@ -118,10 +127,11 @@ export function buildReport(assessment: Assessment, request?: SweepRequest): Rep
     source: snapshot.sweep ? 'sweep' : 'continuous',
     ...(asked && { verdict: verdictOf({ ...standing, asked }), asked }),
     ...standing,
+    ...(standing.status === 'healthy' && { checked: checkedLine(assessment) }),
     agents,
     network: snapshot.inventory.aggregatorNode === THIS_MACHINE.node ? undefined : profileOf(snapshot.inventory),
     findings,
-    dnsReplicas: replicaLoads(assessment).slice(0, MAX_LOAD_ROWS),
+    dnsReplicas,
     notChecked: notCheckedOf(assessment, coverage).map((each) => ({
       ...each,
       check: plain(each.check),

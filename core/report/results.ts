@@ -16,8 +16,9 @@ export const explanationsOf = memoized(
 );
 
 /** An ingress host that passed only because it leads to loopback, and so was not followed. */
-export function wasNotFollowed({ probe, samples, failures }: Series): boolean {
-  const seen = probe.kind === 'host' && failures === 0 && samples.at(-1)?.host;
+export function wasNotFollowed(series: Series): boolean {
+  const { probe } = series;
+  const seen = probe.kind === 'host' && series.failures === 0 && series.samples.at(-1)?.host;
   return Boolean(seen && leadsToLoopback(inspect(probe, seen).chain));
 }
 
@@ -29,6 +30,6 @@ export function isTellingIn({ topology, diagnosis }: Assessment): (series: Serie
   const reports = reportsIn(topology);
   const explained = explanationsOf(diagnosis);
   return ({ probe, lastOkAt, failures }) =>
-    (isLocal(probe) || reports(probe)) &&
+    (reports(probe) || isLocal(probe)) &&
     ((lastOkAt !== undefined && failures < FAILURES_TO_CONFIRM) || (failures > 0 && explained.has(probe.id)));
 }

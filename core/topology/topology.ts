@@ -187,14 +187,17 @@ export function poolOf({ nodes }: Topology, { poolLabels }: Settings, node: stri
   return poolLabels.length === 0 ? '' : poolLabels.map((key) => nodes.get(node ?? '')?.labels[key]).join();
 }
 
-const silentMembers = memoized(
-  (members: Topology['members']) => new Set([...members].flatMap(([id, { reporting }]) => (reporting ? [] : id))),
-);
+const silentNodes = memoized((members: Topology['members']) => {
+  const silent = { pod: new Set<string>(), host: new Set<string>() };
+  for (const { node, network, reporting } of members.values()) if (!reporting) silent[network].add(node);
+  return silent;
+});
 
 /** For walking a whole plan: what is planned for an agent can run as long as that agent reports. */
 export function reportsIn({ members }: Topology): (agent: Origin) => boolean {
-  const silent = silentMembers(members);
-  return silent.size === 0 ? () => true : (agent) => !silent.has(agentId(agent));
+  const { pod, host } = silentNodes(members);
+  if (pod.size + host.size === 0) return () => true;
+  return ({ node, network }) => !(network === 'pod' ? pod : host).has(node);
 }
 
 export function ownsAddress({ addresses }: NodeInfo, address: string): boolean {

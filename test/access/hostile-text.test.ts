@@ -70,7 +70,7 @@ async function outputsOf(assessment) {
   publisher.publish(moment);
   await publisher.flush();
   const bundle = encodeBundle({ report, evidence: saveEvidence(assessment.snapshot) });
-  return { ...outputs, bundle, metrics: await createMetrics().scrape(assessment, report) };
+  return { ...outputs, bundle, metrics: String(await createMetrics().scrape(assessment, report)) };
 }
 
 test.each([

@@ -11,6 +11,6 @@ export const metrics = createMetrics();
 export async function assertOutputs(assessment: Assessment): Promise<void> {
   const report = buildReport(assessment);
   asReport(JSON.parse(reportData(report)['report.json']));
-  for (const line of (await metrics.scrape(assessment, report)).split('\n'))
+  for (const line of String(await metrics.scrape(assessment, report)).split('\n'))
     assert.match(line, /^(|# .*|\w+(\{(\w+="([^"\\]|\\[\\"n])*",?)*\})? -?\d[\d.e+-]*)$/s);
 }

@@ -75,7 +75,7 @@ function scrape(assessment: Assessment, more: Partial<Report> = {}): Promise<str
   const { snapshot } = assessment;
   const metrics = createMetrics();
   for (const { probe, samples } of snapshot.series.values()) for (const each of samples) metrics.observe(probe, each);
-  return metrics.scrape(assessment, { ...buildReport(assessment), ...more });
+  return metrics.scrape(assessment, { ...buildReport(assessment), ...more }).then(String);
 }
 
 /** The labels of each of whydns's own metrics, from scrapes that between them hold every one. */

@@ -28,7 +28,7 @@ const MAX_ATTEMPTS_UNDER_WAY = 128;
 
 const QUEUE_LOOK_MS = 2000;
 const ROUTES = { pod: 4, host: 3 };
-const RESOLV_CONF = {
+export const RESOLV_CONF = {
   pod: `search ${NAMESPACE}.svc.${DOMAIN} svc.${DOMAIN} ${DOMAIN} ${SEARCH_DOMAIN}\nnameserver ${DNS_SERVICE}\noptions ndots:5\n`,
   host: `search ${SEARCH_DOMAIN}\nnameserver ${UPSTREAM}\n`,
 };
