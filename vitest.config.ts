@@ -7,6 +7,7 @@ const ISOLATED = ['aggregator/kube/{kube-cluster,sources,watch}.test.ts'];
 // Whole programs and staged clusters, which wait on real sockets.
 const SOCKETS = [
   'agent/main.test.ts',
+  'agent/shared-connection.test.ts',
   'cli/program.test.ts',
   'cli/explain/staged.test.ts',
   'cli/kube/proxy-agent.test.ts',

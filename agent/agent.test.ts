@@ -1,65 +1,9 @@
-import { pino } from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { CachePolicy, Reason, Route, Transport } from '../proto/gen/whydns/v1/agent_pb.ts';
-import { startAgent } from './agent.ts';
-import { createDialer } from './basics/dialer.ts';
-import { fakeAggregator, SERVER_NAME, selfSigned } from './testing/fake-aggregator.ts';
+import { fakeAggregator, selfSigned } from './testing/fake-aggregator.ts';
 import { dialer, endpointOf, eventually, FREE_PORT, link } from './testing/sockets.ts';
+import { AGGREGATOR_NODE, ECHO, HEALTH, OWN_NODE, PEER, POD, RELAY, SERVICE, said, start } from './testing/started.ts';
 
-const [POD, SERVICE, AGGREGATOR_NODE, OWN_NODE, PEER] = [
-  '192.0.2.1',
-  '192.0.2.2',
-  '192.0.2.3',
-  '192.0.2.4',
-  '192.0.2.5',
-];
-const [ECHO, RELAY, HEALTH] = [9853, 9854, 9855];
-const TIMINGS = { routeStaggerMs: 30, backoffMinMs: 10, backoffMaxMs: 40, betterRouteMs: 50, listenRetryMs: 20 };
-
-/** `reach` maps addresses onto loopback; all others are black holes. */
-async function start(aggregator, reach, { local = () => FREE_PORT, ...options } = {}) {
-  const bound = {};
-  const logs = [];
-  const files = {
-    token: 'token-1',
-    resolvConf: 'nameserver 192.0.2.53\n',
-    directory: {
-      issuedAtMs: 1,
-      caPem: aggregator.caPem,
-      serverName: SERVER_NAME,
-      grpcPort: 9852,
-      relayPort: RELAY,
-      podAddresses: [POD],
-      serviceAddresses: [SERVICE],
-      hostAddresses: [AGGREGATOR_NODE],
-    },
-  };
-  const agent = await startAgent({
-    network: 'pod',
-    hostIps: [OWN_NODE],
-    echoPort: ECHO,
-    relayPort: RELAY,
-    healthPort: HEALTH,
-    dialer: createDialer({
-      remote: ({ address }, protocol) => reach[`${protocol} ${address}`] ?? reach[address],
-      local,
-      onListening(asked, protocol, actual) {
-        bound[`${protocol} ${asked.address} ${asked.port}`] = actual;
-      },
-    }),
-    readDirectory: () => JSON.stringify(files.directory),
-    readToken: () => files.token,
-    readResolvConf: () => files.resolvConf,
-    readHostsFile: () => 'x'.repeat(100_000),
-    log: pino({ level: 'debug' }, { write: (line) => logs.push(line) }),
-    ...options,
-    timings: { ...TIMINGS, ...options.timings },
-  });
-  onTestFinished(agent.stop);
-  return { agent, bound, files, logs };
-}
-
-const said = (stream, kind) => stream.received.filter((message) => message.case === kind).map(({ value }) => value);
 const results = (stream) => said(stream, 'report').flatMap((report) => report.results);
 const streamOn = ({ streams }, route) =>
   eventually(() => {

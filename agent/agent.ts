@@ -10,6 +10,7 @@ import { createRelay, relayCapacity } from './listeners/relay.ts';
 import { createSurroundings } from './probes/surroundings.ts';
 import { createFactsReader } from './setup/facts.ts';
 import type { AgentOptions } from './setup/options.ts';
+import { createCarrier } from './uplink/carrier.ts';
 import { startUplink } from './uplink/uplink.ts';
 
 export interface Agent {
@@ -42,7 +43,8 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
   ]);
   const listeners = [...echoes];
   const maxConnections = options.maxRelayConnections ?? relayCapacity(descriptorLimit(self.readKernelFile));
-  const relay = network === 'host' ? createRelay({ dialer, timings, maxConnections }) : undefined;
+  const carrier = network === 'host' ? createCarrier(timings) : undefined;
+  const relay = carrier && createRelay({ dialer, timings, maxConnections, onHop: carrier.serve });
   if (relay) listeners.push(await listenTcp('relay', { address: ANY_ADDRESS, port: options.relayPort }, relay.serve));
   if (healthPort !== undefined) {
     const address = network === 'host' ? '127.0.0.1' : ANY_ADDRESS;
@@ -53,6 +55,7 @@ export async function startAgent(options: AgentOptions): Promise<Agent> {
     ...options,
     timings,
     self,
+    carrier,
     readFacts: createFactsReader(options, () => ({
       // Half an echo server would look like a fault of the network to its peers.
       echoPort: echoes.some((listener) => listener.error()) ? 0 : echoPort,

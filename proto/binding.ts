@@ -43,3 +43,17 @@ export const agentService = {
   checkRoute: bind(AgentService.method.checkRoute),
   exchange: bind(AgentService.method.exchange),
 };
+
+/** Always a Buffer, but the types of Node's `pipe` insist that a stream takes text too. */
+export type Unread = Buffer | string;
+
+const asItIs = (bytes: Unread): Buffer => bytes as Buffer;
+
+/** The same stream, for a carrier that passes its messages on. */
+export const unreadExchange: MethodDefinition<Unread, Unread> = {
+  ...agentService.exchange,
+  requestSerialize: asItIs,
+  requestDeserialize: asItIs,
+  responseSerialize: asItIs,
+  responseDeserialize: asItIs,
+};

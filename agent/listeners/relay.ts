@@ -1,6 +1,7 @@
 import type { Server, Socket } from 'node:net';
 import { ROUTE_CHECK_BYTES } from '../../proto/binding.ts';
 import { type Dialer, type Endpoint, formatEndpoint } from '../basics/dialer.ts';
+import { HOP_PREFACE } from '../basics/hop.ts';
 import type { Timings } from '../basics/timings.ts';
 import { accept, type Close } from './accept.ts';
 import { createSourceLimit } from './source-limit.ts';
@@ -24,6 +25,8 @@ export interface RelayOptions {
   dialer: Dialer;
   timings: Pick<Timings, 'relayWaitMs' | 'relayIdleMs'>;
   maxConnections?: number;
+  /** Takes over a connection from the node's own pod agent, which is not relayed. */
+  onHop?(caller: Socket): void;
 }
 
 export interface Relay {
@@ -53,7 +56,7 @@ export function relayCapacity(descriptors: number): number {
  * Passes other agents' TLS connections on, unread. Callers have no say in the destination, and it is
  * always one that already reaches the aggregator, so relays cannot form a loop.
  */
-export function createRelay({ dialer, timings, maxConnections = MAX_RELAYED }: RelayOptions): Relay {
+export function createRelay({ dialer, timings, maxConnections = MAX_RELAYED, onHop }: RelayOptions): Relay {
   const sweepMs = Math.min(timings.relayWaitMs, timings.relayIdleMs) / SWEEPS_PER_WAIT;
   const idleSweeps = timings.relayIdleMs / sweepMs;
   const pipes = new Set<Pipe>();
@@ -144,7 +147,12 @@ export function createRelay({ dialer, timings, maxConnections = MAX_RELAYED }: R
     unproven.add(pipe);
     sweeper ??= setInterval(sweep, sweepMs);
     caller.on('close', () => drop(pipe));
-    caller.once('data', (bytes: Buffer) => onFirstBytes(pipe, bytes));
+    caller.once('data', (bytes: Buffer) => {
+      if (!onHop || bytes[0] !== HOP_PREFACE) return onFirstBytes(pipe, bytes);
+      forget(pipe);
+      caller.pause().unshift(bytes.subarray(1));
+      onHop(caller);
+    });
   }
 
   function onFull(): void {

@@ -2,7 +2,7 @@ import { jitter } from '../basics/jitter.ts';
 import type { Timings } from '../basics/timings.ts';
 
 /** So that a mistaken plan cannot keep an agent away for long. */
-const MAX_SPREAD_MS = 60_000;
+export const MAX_SPREAD_MS = 60_000;
 
 /** How long to pause before the next attempt to connect. It outlives streams. */
 export interface Backoff {

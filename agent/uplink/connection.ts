@@ -4,14 +4,22 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { create } from '@bufbuild/protobuf';
 import { ChannelCredentials, Client, type ClientDuplexStream, Metadata } from '@grpc/grpc-js';
-import { agentService, MAX_MESSAGE_BYTES, ROUTE_CHECK_BYTES } from '../../proto/binding.ts';
+import {
+  agentService,
+  MAX_MESSAGE_BYTES,
+  ROUTE_CHECK_BYTES,
+  type Unread,
+  unreadExchange,
+} from '../../proto/binding.ts';
 import {
   CheckRouteRequestSchema,
   type Directory,
   type ExchangeRequest,
   type ExchangeResponse,
+  type Route,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { type Dialer, formatEndpoint } from '../basics/dialer.ts';
+import { secureHop } from '../basics/hop.ts';
 import type { Timings } from '../basics/timings.ts';
 import { createPinger } from './pinger.ts';
 import type { Candidate } from './routes.ts';
@@ -20,7 +28,11 @@ export type ExchangeStream = ClientDuplexStream<ExchangeRequest, ExchangeRespons
 
 /** One TLS connection to the aggregator that has passed a full-size exchange. */
 export interface Connection extends Candidate {
+  /** It leads to a carrier, and `route` is that of the carrier's own connection. */
+  carried: boolean;
   openExchange(): ExchangeStream;
+  /** Opens a stream for another agent, in that one's name. */
+  passOn(authorization: string): ClientDuplexStream<Unread, Unread>;
   /** Leaves in one packet with what is written in the same turn. If no answer comes, the connection is dropped. */
   ping(): void;
   close(): void;
@@ -31,6 +43,8 @@ export interface ConnectOptions {
   token: string;
   dialer: Dialer;
   timings: Timings;
+  /** Set where the candidate is a carrier. */
+  carrierKey?: Uint8Array;
 }
 
 /**
@@ -41,8 +55,11 @@ export interface ConnectOptions {
  * grpc-js has no public way to supply or reach a channel's socket, so this wraps a private method. That is why
  * package.json pins its version. connection.test.ts fails if an upgrade leaves the wrapper without effect.
  */
-function singleUseCredentials(caPem: string): { credentials: ChannelCredentials; destroySocket(): void } {
-  const credentials = ChannelCredentials.createSsl(Buffer.from(caPem));
+function singleUseCredentials({ directory, carrierKey }: ConnectOptions): {
+  credentials: ChannelCredentials;
+  destroySocket(): void;
+} {
+  const credentials = ChannelCredentials.createSsl(Buffer.from(directory.caPem));
   const createConnector = credentials._createSecureConnector.bind(credentials);
   let used: Socket | undefined;
   let spent = false;
@@ -56,7 +73,7 @@ function singleUseCredentials(caPem: string): { credentials: ChannelCredentials;
       }
       spent = true;
       used = socket;
-      return secure(socket);
+      return carrierKey ? secureHop(socket, carrierKey).then((hop) => ({ socket: hop, secure: true })) : secure(socket);
     };
     return connector;
   };
@@ -81,6 +98,12 @@ function sessionOf(client: Client): ClientHttp2Session | undefined {
   return Object.values(pool)[0]?.[0]?.subchannel.transport?.session;
 }
 
+function metadataWith(authorization: string): Metadata {
+  const metadata = new Metadata();
+  metadata.set('authorization', authorization);
+  return metadata;
+}
+
 /** Rejects, leaving nothing open, if the route fails its check or the signal comes first. */
 export async function connect(candidate: Candidate, options: ConnectOptions, signal: AbortSignal): Promise<Connection> {
   const { directory, token, dialer, timings } = options;
@@ -90,9 +113,8 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
     throw new Error('no answer');
   }
 
-  const metadata = new Metadata();
-  metadata.set('authorization', `Bearer ${token}`);
-  const { credentials, destroySocket } = singleUseCredentials(directory.caPem);
+  const metadata = metadataWith(`Bearer ${token}`);
+  const { credentials, destroySocket } = singleUseCredentials(options);
   // These two schemes take literals only, and never ask DNS.
   const target = `${endpoint.address.includes(':') ? 'ipv6' : 'ipv4'}:${formatEndpoint(endpoint)}`;
   const client = new Client(target, credentials, {
@@ -112,8 +134,9 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
 
   const { checkRoute, exchange } = agentService;
   let cancel = (): void => {};
+  let carriersRoute: Route;
   try {
-    await new Promise<void>((resolve, reject) => {
+    carriersRoute = await new Promise<Route>((resolve, reject) => {
       const call = client.makeUnaryRequest(
         checkRoute.path,
         checkRoute.requestSerialize,
@@ -124,7 +147,7 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
         (error, response) => {
           if (error) reject(error);
           else if (response?.padding.length !== ROUTE_CHECK_BYTES) reject(new Error('the reply was not full-size'));
-          else resolve();
+          else resolve(response.route);
         },
       );
       cancel = () => call.cancel();
@@ -136,6 +159,7 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
   } finally {
     signal.removeEventListener('abort', cancel);
   }
+  const carried = options.carrierKey !== undefined;
   const session = sessionOf(client);
   const sendPing = (onAnswer: () => void): void => {
     if (session && !session.destroyed) session.ping((error) => error || onAnswer());
@@ -143,6 +167,15 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
   const pinger = createPinger(timings, sendPing, destroySocket);
   return {
     ...candidate,
+    ...(carried && { route: carriersRoute }),
+    carried,
+    passOn: (authorization) =>
+      client.makeBidiStreamRequest(
+        exchange.path,
+        unreadExchange.requestSerialize,
+        unreadExchange.responseDeserialize,
+        metadataWith(authorization),
+      ),
     openExchange: () =>
       client.makeBidiStreamRequest(exchange.path, exchange.requestSerialize, exchange.responseDeserialize, metadata),
     ping: pinger.ping,

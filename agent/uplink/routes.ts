@@ -14,14 +14,22 @@ export function describeCandidate({ route, endpoint }: Candidate): string {
   return `${Route[route].toLowerCase().replace('_', '-')} ${formatEndpoint(endpoint)}`;
 }
 
+/** Whether this is the host agent on the aggregator's node. */
+export function isFleetsRelay(
+  { hostAddresses }: Directory,
+  network: 'pod' | 'host',
+  hostIps: readonly string[],
+): boolean {
+  return network === 'host' && hostAddresses.some((address) => hostIps.includes(address));
+}
+
 /** The ways to the aggregator, best first, each address once. */
 export function listCandidates(directory: Directory, network: 'pod' | 'host', hostIps: readonly string[]): Candidate[] {
   const { grpcPort, relayPort, hostAddresses } = directory;
-  const isOwnRelay = network === 'host' && hostAddresses.some((address) => hostIps.includes(address));
   const routes: [Route, readonly string[], number][] = [
     [Route.POD, directory.podAddresses, grpcPort],
     [Route.SERVICE, directory.serviceAddresses, grpcPort],
-    [Route.AGGREGATOR_HOST, isOwnRelay ? [] : hostAddresses, relayPort],
+    [Route.AGGREGATOR_HOST, isFleetsRelay(directory, network, hostIps) ? [] : hostAddresses, relayPort],
     [Route.OWN_HOST, network === 'pod' ? hostIps : [], relayPort],
   ];
   const candidates = new Map<string, Candidate>();

@@ -28,9 +28,12 @@ export interface SessionOptions {
   network: 'pod' | 'host';
   dialer: Dialer;
   self?: Surroundings;
+  /** That of this agent's own carrier. */
+  carrierKey?: Uint8Array;
   /** Never rejects. */
   readFacts(): Promise<Facts>;
   onDirectory(directory: Directory): void;
+  onCarrier(key: Uint8Array): void;
   onReconnectWithin(withinMs: number): void;
 }
 
@@ -143,6 +146,9 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
       case 'directory':
         options.onDirectory(message.value);
         break;
+      case 'carrier':
+        options.onCarrier(message.value.key);
+        break;
     }
   }
 
@@ -172,7 +178,11 @@ export function openSession(connection: Connection, firstFacts: Facts, options: 
   stream.on('error', () => {});
   stream.on('data', receive);
   stream.on('drain', flush);
-  send({ case: 'hello', value: { version: VERSION, route: connection.route, facts: firstFacts } });
+  const { route, carried } = connection;
+  send({
+    case: 'hello',
+    value: { version: VERSION, route, carried, carrierKey: options.carrierKey, facts: firstFacts },
+  });
 
   return {
     connection,

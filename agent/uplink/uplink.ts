@@ -1,16 +1,18 @@
 import type { Logger } from 'pino';
 import { type Facts, Route } from '../../proto/gen/whydns/v1/agent_pb.ts';
-import { race } from '../../runtime/race.ts';
 import type { Endpoint } from '../basics/dialer.ts';
 import { jitter } from '../basics/jitter.ts';
-import { slowedDown, type Timings } from '../basics/timings.ts';
+import type { Timings } from '../basics/timings.ts';
 import { messageOf } from '../probes/outcome.ts';
 import type { Surroundings } from '../probes/surroundings.ts';
 import type { AgentOptions, ReadFile } from '../setup/options.ts';
 import { createBackoff } from './backoff.ts';
-import { connect } from './connection.ts';
+import type { Carrier } from './carrier.ts';
+import type { Connection, ConnectOptions } from './connection.ts';
 import { createDirectorySource } from './directory.ts';
-import { describeCandidate, listCandidates } from './routes.ts';
+import { type Problem, raceRoutes } from './race-routes.ts';
+import { createRider } from './rider.ts';
+import { describeCandidate, isFleetsRelay } from './routes.ts';
 import { openSession, type Session } from './session.ts';
 
 export interface UplinkOptions
@@ -18,6 +20,8 @@ export interface UplinkOptions
   timings: Timings;
   self: Surroundings;
   log: Logger;
+  /** A host agent has one. */
+  carrier?: Carrier;
   readFacts(): Promise<Facts>;
   onRouteUp(endpoint: Endpoint): void;
   onRouteDown(endpoint: Endpoint): void;
@@ -33,22 +37,16 @@ type State =
   | { kind: 'switching'; session: Session; successor: Session }
   | { kind: 'stopped' };
 
-/** Why an attempt failed. `kind` holds nothing that varies between retries, so that repeats are not logged. */
-interface Problem {
-  kind: string;
-  details: string[];
-}
-
-/** Resolves after the time, or sooner if the signal comes. */
-function pause(waitMs: number, signal: AbortSignal): Promise<void> {
+/** Resolves after the time, or sooner if a signal comes. */
+function pause(waitMs: number, ...signals: AbortSignal[]): Promise<void> {
   return new Promise((resolve) => {
     const wake = (): void => {
       clearTimeout(timer);
-      signal.removeEventListener('abort', wake);
+      for (const signal of signals) signal.removeEventListener('abort', wake);
       resolve();
     };
-    const timer = setTimeout(wake, signal.aborted ? 0 : waitMs);
-    signal.addEventListener('abort', wake);
+    const timer = setTimeout(wake, signals.some(({ aborted }) => aborted) ? 0 : waitMs);
+    for (const signal of signals) signal.addEventListener('abort', wake);
   });
 }
 
@@ -61,46 +59,53 @@ async function loadToken(readToken: ReadFile): Promise<string> {
 
 /** Keeps one session open on the best route that works. */
 export function startUplink(options: UplinkOptions): Uplink {
-  const { dialer, timings, log, readFacts } = options;
+  const { dialer, timings, log, readFacts, carrier } = options;
+  const rider = createRider(options.hostIps);
   const directories = createDirectorySource(options.readDirectory);
   const backoff = createBackoff(timings);
   const stopping = new AbortController();
   let state: State = { kind: 'searching' };
+  let offered = new AbortController();
   let loggedProblem: string | undefined;
 
-  async function attempt(signal: AbortSignal, betterThan?: Route): Promise<Session | Problem> {
+  async function open(find: (options: ConnectOptions) => Promise<Connection | Problem>): Promise<Session | Problem> {
     try {
       const directory = await directories.current();
       const token = await loadToken(options.readToken);
       const facts = await readFacts();
-      const candidates = listCandidates(directory, options.network, options.hostIps).filter(
-        ({ route }) => betterThan === undefined || route < betterThan,
-      );
-      if (candidates.length === 0) throw new Error('the directory lists no address to try');
-      const paced = slowedDown(timings, directory.slowdown);
-      const result = await race(candidates, {
-        attempt: (candidate, over) => connect(candidate, { directory, token, dialer, timings: paced }, over),
-        staggerMs: paced.routeStaggerMs,
-        discard: (late) => late.close(),
-        signal,
+      const connection = await find({ directory, token, dialer, timings });
+      if ('details' in connection) return connection;
+      rider.opening(connection);
+      const session = openSession(connection, facts, {
+        network: options.network,
+        dialer,
+        self: options.self,
+        carrierKey: carrier?.key,
+        readFacts,
+        onDirectory: directories.offer,
+        // The others may need its relay, so it does not wait its turn.
+        onReconnectWithin: (withinMs) =>
+          backoff.spreadOver(isFleetsRelay(directory, options.network, options.hostIps) ? 0 : withinMs),
+        onCarrier(key) {
+          rider.offer(key);
+          offered.abort();
+        },
       });
-      if ('winner' in result)
-        return openSession(result.winner, facts, {
-          network: options.network,
-          dialer,
-          self: options.self,
-          readFacts,
-          onDirectory: directories.offer,
-          onReconnectWithin: backoff.spreadOver,
-        });
-      const codes = result.failures.map(({ error }) => (error as { code?: unknown }).code);
-      return {
-        kind: [...new Set(codes)].sort().join(),
-        details: result.failures.map(({ entrant, error }) => `${describeCandidate(entrant)}: ${messageOf(error)}`),
-      };
+      session.accepted.then(() => rider.accepted(connection));
+      return session;
     } catch (error) {
       return { kind: messageOf(error), details: [messageOf(error)] };
     }
+  }
+
+  /** Through the carrier, or else by a route of its own. */
+  async function attempt(signal: AbortSignal, mayRide: boolean, betterThan?: Route): Promise<Session | Problem> {
+    const carried = mayRide ? await open((to) => rider.board(to, signal)) : undefined;
+    if (carried && !('details' in carried)) return carried;
+    if (carried) log.debug({ details: carried.details }, 'the host agent does not carry this agent');
+    // A carrier that has no route has none for its relay either.
+    const hostIps = rider.isRiding() ? [] : options.hostIps;
+    return open((to) => raceRoutes(to, { network: options.network, hostIps }, signal, betterThan));
   }
 
   function logProblem({ kind, details }: Problem, message: string): void {
@@ -116,9 +121,12 @@ export function startUplink(options: UplinkOptions): Uplink {
     session.ended.then(() => over.abort());
     // A worse route often wins by luck, as when the aggregator has just come up, so the first retry is early.
     for (let waitMs = timings.backoffMaxMs; ; waitMs = timings.betterRouteMs) {
-      await pause(jitter(waitMs, 0.8, 1.2), signal);
+      await pause(jitter(waitMs, 0.8, 1.2), signal, offered.signal);
+      offered = new AbortController();
       if (!session.isOpen()) return undefined;
-      const successor = await attempt(signal, session.connection.route);
+      const { route } = session.connection;
+      if (route === Route.POD && !rider.hasOffer()) continue;
+      const successor = await attempt(signal, rider.hasOffer(), route);
       if ('details' in successor) continue;
       if (stopping.signal.aborted) {
         await sayGoodbye(successor);
@@ -139,17 +147,20 @@ export function startUplink(options: UplinkOptions): Uplink {
     const route = describeCandidate(connection);
     state = { kind: 'connected', session };
     options.onRouteUp(connection.endpoint);
+    carrier?.routeUp(connection);
     session.accepted.then(() => {
       loggedProblem = undefined;
-      log.info({ route }, 'connected to the aggregator');
+      log.info({ route, ...(connection.carried && { carried: true }) }, 'connected to the aggregator');
     });
-    const successor = connection.route === Route.POD ? undefined : await findSuccessor(session);
+    // A carrier looks for better routes itself.
+    const successor = connection.carried ? undefined : await findSuccessor(session);
     if (successor) {
       session.close();
       return hold(successor);
     }
     const reason = await session.ended;
     options.onRouteDown(connection.endpoint);
+    carrier?.routeDown();
     logProblem({ kind: reason, details: [`${route}: ${reason}`] }, 'the stream to the aggregator ended');
   }
 
@@ -157,10 +168,11 @@ export function startUplink(options: UplinkOptions): Uplink {
     const { signal } = stopping;
     while (!signal.aborted) {
       state = { kind: 'searching' };
-      const found = await attempt(signal);
+      const found = await attempt(signal, rider.isRiding());
       if ('details' in found) {
         logProblem(found, 'cannot reach the aggregator');
-        await pause(backoff.afterNoRoute(), signal);
+        carrier?.foundNoRoute();
+        await pause(rider.isRiding() ? timings.backoffMinMs : backoff.afterNoRoute(), signal);
       } else if (signal.aborted) {
         await sayGoodbye(found);
       } else {
@@ -178,6 +190,7 @@ export function startUplink(options: UplinkOptions): Uplink {
   const running = run();
   return {
     async stop() {
+      if (carrier) await carrier.letFinish();
       const last = state;
       state = { kind: 'stopped' };
       stopping.abort();

@@ -28,6 +28,7 @@ function anyValue(field: DescField, within: DescMessage[]): fc.Arbitrary<unknown
   if (field.message) return anyMessage(field.message, within);
   if (field.enum) return fc.nat(field.enum.values.length);
   if (field.scalar === ScalarType.STRING) return oddText;
+  if (field.scalar === ScalarType.BYTES) return fc.uint8Array({ maxLength: 40 });
   if (field.scalar === ScalarType.BOOL) return fc.boolean();
   return field.scalar === ScalarType.DOUBLE ? fc.double() : uint32;
 }
