@@ -1,5 +1,6 @@
 // The real aggregator under simulated agents, on Linux. It needs two open files a node, in each of two processes.
 //   --nodes=500,1000,5000  --phases=steady,sweep  --profiles=DIRECTORY
+//   --apart, for agents that cannot share a connection
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -25,6 +26,7 @@ export async function run(args: string[]): Promise<void> {
   const execPath = join(TOOLS, 'conda/bin/node');
   if (!existsSync(execPath)) throw new Error('Run test/bench/agent/install.sh first.');
   const all: Figures[] = [];
-  for (const nodes of sizes) all.push(await measure({ nodes, directory, execPath, phases, profiles }));
+  for (const nodes of sizes)
+    all.push(await measure({ nodes, directory, execPath, apart: args.includes('--apart'), phases, profiles }));
   console.log(tableOf(all));
 }

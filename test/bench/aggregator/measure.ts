@@ -7,7 +7,7 @@ import { type Change, nodeName } from './layout.ts';
 import type { Usage } from './meter.ts';
 import { type Rig, type RigOptions, startRig } from './rig.ts';
 
-export const PHASES = ['steady', 'change', 'sweep', 'restart', 'overlay', 'replica', 'floor'] as const;
+export const PHASES = ['steady', 'change', 'sweep', 'restart', 'overlay', 'replica', 'flood', 'floor'] as const;
 export type Phase = (typeof PHASES)[number];
 
 export interface MeasureOptions extends RigOptions {
@@ -26,6 +26,7 @@ export interface Figures {
   restart?: { seconds?: number };
   overlay?: { seconds?: number };
   replica?: { seconds?: number };
+  flood?: { seconds?: number; tried: number; answered: number };
   floor?: Usage;
   falseFindings: string[];
 }
@@ -36,6 +37,7 @@ const SETTLE_MS = 12_000;
 // Long enough for a full collection.
 const STEADY_MS = 60_000;
 const DOWN_MS = 5000;
+const FLOOD_PER_SECOND = 500;
 const PATIENCE_MS = 240_000;
 
 async function secondsUntil(holds: () => boolean | Promise<boolean>, gapMs: number): Promise<number | undefined> {
@@ -98,10 +100,25 @@ async function cutOverlay(rig: Rig, index: number): Promise<{ seconds?: number }
   return { seconds };
 }
 
+async function comeBack(rig: Rig): Promise<{ seconds?: number }> {
+  const seconds = await secondsUntil(() => isWhole(rig), 1000);
+  // A false finding would open only after its hold.
+  await sleep(SETTLE_MS);
+  return { seconds };
+}
+
+async function comeBackInFlood(rig: Rig): Promise<Figures['flood']> {
+  await rig.load.call('flood', FLOOD_PER_SECOND);
+  const { seconds } = await comeBack(rig);
+  await rig.load.call('flood', 0);
+  const { intrusions, intrusionsAnswered } = await rig.load.call('counts');
+  return { seconds, tried: intrusions, answered: intrusionsAnswered };
+}
+
 async function measureFloor(options: RigOptions): Promise<Usage> {
   const rig = await startRig(options, 'bare');
   try {
-    await secondsUntil(async () => (await rig.load.call('counts')).streamsOpened >= 2 * options.nodes, 500);
+    await secondsUntil(async () => (await rig.load.call('counts')).streams >= 2 * options.nodes, 500);
     await sleep(SETTLE_MS / 2);
     await rig.subject().call('usage');
     await sleep(STEADY_MS / 4);
@@ -124,7 +141,8 @@ async function measureAggregator({ phases, profiles, ...options }: MeasureOption
 
   async function phase<T>(name: Phase | 'start', work: () => Promise<T>): Promise<T> {
     if (profiles) await rig.subject().call('startProfile');
-    if (name !== 'restart') await Promise.all([rig.subject().call('usage'), rig.load.call('usage')]);
+    if (name !== 'restart' && name !== 'flood')
+      await Promise.all([rig.subject().call('usage'), rig.load.call('usage')]);
     const result = await work();
     figures.usage[name] = { ...(await rig.subject().call('usage')), machineLoad: loadavg()[0] ?? 0 };
     const generator = { ...(await rig.load.call('counts')), cores: (await rig.load.call('usage')).cores };
@@ -148,12 +166,11 @@ async function measureAggregator({ phases, profiles, ...options }: MeasureOption
     figures.replica = await ifAsked('replica', () => cutOverlay(rig, 1));
     if (phases.includes('restart')) {
       await rig.restart(DOWN_MS);
-      figures.restart = await phase('restart', async () => {
-        const seconds = await secondsUntil(() => isWhole(rig), 1000);
-        // A false finding would open only after its hold.
-        await sleep(SETTLE_MS);
-        return { seconds };
-      });
+      figures.restart = await phase('restart', () => comeBack(rig));
+    }
+    if (phases.includes('flood')) {
+      await rig.restart(DOWN_MS);
+      figures.flood = await phase('flood', () => comeBackInFlood(rig));
     }
     figures.falseFindings.push(...rig.opened.map(({ id, nodes }) => `${id} on ${nodes.slice(0, 3).join(' ')}`));
     return figures;

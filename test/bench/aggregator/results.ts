@@ -31,13 +31,6 @@ export function isLost(from: Place, { address, kind }: pb.Probe, { cut, replicas
   return to.network === 'pod' && to.index !== from.index && (to.index === cut || from.index === cut);
 }
 
-export function mayBeLost(from: Place, probe: pb.Probe, conditions: Conditions): boolean {
-  const { cut, replicas } = conditions;
-  if (cut === undefined) return false;
-  if (probe.address === layout.DNS_SERVICE) return cut < replicas || cut === from.index;
-  return isLost(from, probe, conditions);
-}
-
 function addressOf(name: string): string | undefined {
   if (name === `kubernetes.default.svc.${layout.DOMAIN}`) return layout.API_SERVICE;
   if (name === `kube-dns.kube-system.svc.${layout.DOMAIN}`) return layout.DNS_SERVICE;

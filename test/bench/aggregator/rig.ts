@@ -18,6 +18,7 @@ export interface RigOptions {
   directory: string;
   /** The Node that runs them. */
   execPath: string;
+  apart: boolean;
 }
 
 export interface Rig {
@@ -34,7 +35,7 @@ export interface Rig {
 }
 
 export async function startRig(
-  { nodes, directory, execPath }: RigOptions,
+  { nodes, directory, execPath, apart }: RigOptions,
   program: 'subject' | 'bare' = 'subject',
 ): Promise<Rig> {
   const keys = await createKeys();
@@ -65,6 +66,7 @@ export async function startRig(
   const load = startRemote<Load>(join(directory, 'load.mjs'), execPath, ['--max-semi-space-size=64']);
   await load.call('start', {
     nodes,
+    apart,
     port: ports.grpcPort,
     serverName: SERVER_NAME,
     signingKey: await exportJWK(privateKey),

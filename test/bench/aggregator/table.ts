@@ -9,6 +9,11 @@ interface Row {
 
 const CONSTANT_SERIES = 500;
 
+const TURN_TARGET = '100 ms at 1,000, 250 ms at 5,000';
+const CUT_TARGET = '12 s at 1,000, 20 s at 5,000';
+
+const turnMs = ({ nodes }: Figures): number => (nodes <= 1000 ? 100 : 250);
+const cutSeconds = ({ nodes }: Figures): number => (nodes <= 1000 ? 12 : 20);
 const atMost = (value: number | undefined, limit: number, unit: string, digits: number): ReturnType<Row['cell']> =>
   value === undefined ? undefined : { text: `${value.toFixed(digits)}${unit}`, met: value <= limit };
 const within = (phase: { seconds?: number } | undefined, limit: number): ReturnType<Row['cell']> =>
@@ -20,7 +25,11 @@ function rowsFor(all: Figures[]): Row[] {
   const base = all.find(({ nodes }) => nodes === 500);
   const [baseCores, baseMiB] = [base?.usage.steady?.cores, base && most(base, 'peakMiB')];
   return [
-    { what: 'CPU, steady', target: '0.5 cores', cell: ({ usage }) => atMost(usage.steady?.cores, 0.5, '', 3) },
+    {
+      what: 'CPU, steady',
+      target: '0.4 cores, or 1.5 times the floor',
+      cell: ({ usage, floor }) => atMost(usage.steady?.cores, Math.max(0.4, 1.5 * (floor?.cores ?? 0)), '', 3),
+    },
     { what: 'Peak resident memory', target: '1,024 MiB', cell: (of) => atMost(most(of, 'peakMiB'), 1024, ' MiB', 0) },
     {
       what: 'The floor: a bare TLS and HTTP/2 server with those streams',
@@ -39,17 +48,25 @@ function rowsFor(all: Figures[]): Row[] {
     },
     {
       what: 'Longest turn of the event loop, steady',
-      target: '250 ms',
-      cell: ({ usage }) => atMost(usage.steady?.blockMs, 250, ' ms', 0),
+      target: TURN_TARGET,
+      cell: (of) => atMost(of.usage.steady?.blockMs, turnMs(of), ' ms', 0),
     },
-    { what: 'The same, in any phase', target: '250 ms', cell: (of) => atMost(most(of, 'blockMs'), 250, ' ms', 0) },
+    {
+      what: 'The same, in any phase',
+      target: TURN_TARGET,
+      cell: (of) => atMost(most(of, 'blockMs'), turnMs(of), ' ms', 0),
+    },
     {
       what: 'The same, less waits for a core',
-      target: '250 ms',
-      cell: (of) => atMost(most(of, 'busyBlockMs'), 250, ' ms', 0),
+      target: TURN_TARGET,
+      cell: (of) => atMost(most(of, 'busyBlockMs'), turnMs(of), ' ms', 0),
     },
-    { what: 'Lost overlay named', target: '30 s', cell: ({ overlay }) => within(overlay, 30) },
-    { what: 'The same, on a node with a replica', target: '30 s', cell: ({ replica }) => within(replica, 30) },
+    { what: 'Lost overlay named', target: CUT_TARGET, cell: (of) => within(of.overlay, cutSeconds(of)) },
+    {
+      what: 'The same, on a node with a replica',
+      target: CUT_TARGET,
+      cell: (of) => within(of.replica, cutSeconds(of)),
+    },
     {
       what: 'Sweep',
       target: '10 s at 1,000, 30 s at 5,000',
@@ -69,6 +86,12 @@ function rowsFor(all: Figures[]): Row[] {
     },
     { what: 'Whole after a restart', target: '60 s', cell: ({ restart }) => within(restart, 60) },
     {
+      what: 'The same, in a flood of handshakes',
+      target: '',
+      cell: ({ flood }) =>
+        flood && { text: `${flood.seconds?.toFixed(1) ?? 'never'} s; ${flood.answered} of ${flood.tried} answered` },
+    },
+    {
       what: 'False findings',
       target: 'none',
       cell: ({ falseFindings }) => ({ text: falseFindings.join(', ') || 'none', met: falseFindings.length === 0 }),
@@ -79,7 +102,7 @@ function rowsFor(all: Figures[]): Row[] {
       cell: ({ steady, nodes }) =>
         steady && { text: (steady.series / nodes).toFixed(1), met: steady.series <= 20 * nodes + CONSTANT_SERIES },
     },
-    { what: 'Scrape', target: '1 s', cell: ({ steady }) => atMost(steady?.scrapeSeconds, 1, ' s', 2) },
+    { what: 'Scrape', target: '0.25 s', cell: ({ steady }) => atMost(steady?.scrapeSeconds, 0.25, ' s', 2) },
     {
       what: '/api/v1/network, /api/v1/hosts',
       target: '',
