@@ -54,7 +54,7 @@ function withNodeNamed(name) {
 }
 
 async function largeCluster() {
-  const { assessment } = await stillCluster(250, 'cut');
+  const { assessment } = await stillCluster(300, 'cut');
   // Only a folded series gives a new list each time.
   expect(assessment.snapshot.index.planned('echo').some((series) => !Object.is(series.samples, series.samples))).toBe(
     true,
