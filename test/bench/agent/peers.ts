@@ -7,12 +7,14 @@ import { freePort, LOOPBACK, listens, type Rig, until } from './rig.ts';
 import { anonymousMiB, cpuMicros } from './usage.ts';
 
 export const NAME = 'kubernetes.default.svc.cluster.local';
-/** Probes that fall due within this start together, as the agent's do. */
+/** Scrapes that fall due within this start together. */
 const BATCH_MS = 100;
 
 export interface Blackbox {
   /** Returns the CPU time of one probe, in µs. */
   probe(perSecond: number, seconds: number): Promise<number>;
+  /** The same for scrapes that follow each other at once, as the probes of the agent's batch do. */
+  probeInRow(count: number): Promise<number>;
   anonymousMiB(): number;
 }
 
@@ -42,6 +44,12 @@ export async function startBlackbox(rig: Rig, dnsPort: number): Promise<Blackbox
         count += batch.length;
         await Promise.all([sleep(Math.max(BATCH_MS, 1000 / perSecond)), ...batch]);
       }
+      return (cpuMicros(pid) - startMicros) / count;
+    },
+    async probeInRow(count) {
+      const startMicros = cpuMicros(pid);
+      for (let done = 0; done < count; done++) await scrape();
+      await sleep(BATCH_MS);
       return (cpuMicros(pid) - startMicros) / count;
     },
     anonymousMiB: () => anonymousMiB(pid),

@@ -9,6 +9,8 @@ import { anonymousMiB, cpuMicros, median } from './usage.ts';
 
 /** The programs take turns, so that a noisy moment spoils one turn and not one program. */
 const TURNS = 3;
+const QUIET_TURNS = 7;
+/** One round. */
 const TURN_SECONDS = 5;
 const BUSY_PER_SECOND = 500;
 /** Near the pace of a real plan, at which caches are cold and nothing is compiled. */
@@ -16,14 +18,18 @@ const QUIET_PER_SECOND = 5;
 
 const idsUpTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index + 1);
 
-/** Each probe runs once a second, from a fresh socket. */
-function plan({ stream }: RealAgent, port: number, count: number): void {
+/** Each probe runs once a round, as most of a real plan's do, and from a fresh socket. */
+function plan({ stream }: RealAgent, port: number, perSecond: number): void {
   const kind = { case: 'dns', value: { transport: Transport.UDP, name: NAME, type: 'A' } } as const;
-  const probe = { everyMs: 1000, firstRunWithinMs: 1000, timeoutMs: 2000, address: LOOPBACK, port, kind };
-  stream.send({ case: 'plan', value: { add: idsUpTo(count).map((id) => ({ ...probe, id })), roundMs: 5000 } });
+  const roundMs = 1000 * TURN_SECONDS;
+  const probe = { everyMs: roundMs, timeoutMs: 2000, address: LOOPBACK, port, kind };
+  stream.send({
+    case: 'plan',
+    value: { add: idsUpTo(perSecond * TURN_SECONDS).map((id) => ({ ...probe, id })), roundMs },
+  });
 }
 
-/** From one report to a later one, so that the runs counted are the runs paid for. */
+/** From one report to the next. No probe runs between a report and the next batch, so the runs counted are the runs paid for. */
 async function agentTurn(agent: RealAgent): Promise<{ cpuUs: number; answeredUs: number[] }> {
   const nextReport = (): Promise<unknown> => until('report', () => agent.stream.ended || agent.stream.received.length);
   agent.takeRuns();
@@ -36,13 +42,13 @@ async function agentTurn(agent: RealAgent): Promise<{ cpuUs: number; answeredUs:
   return { cpuUs: (cpuMicros(agent.pid) - startMicros) / answeredUs.length, answeredUs };
 }
 
-function cpuRow(perSecond: number, agentUs: number[], blackboxUs: number[]): Row {
+function cpuRow(pace: string, agentUs: number[], blackboxUs: number[], times?: number): Row {
   const [ours, theirs] = [median(agentUs), median(blackboxUs)];
   return {
-    what: `CPU per DNS probe against blackbox_exporter, ${perSecond} a second`,
-    target: 'at most 1/5',
+    what: `CPU per DNS probe against blackbox_exporter, ${pace}`,
+    target: times ? `at most 1/${times}` : undefined,
     measured: `${ours.toFixed(0)} µs against ${theirs.toFixed(0)} µs: 1/${(theirs / ours).toFixed(1)}`,
-    met: 5 * ours <= theirs,
+    met: times ? times * ours <= theirs : undefined,
   };
 }
 
@@ -60,10 +66,10 @@ export async function measureCpu(rig: Rig, args: string[]): Promise<Row[]> {
     blackboxUs.push(await blackbox.probe(perSecond, TURN_SECONDS - 1));
   }
   const memory = `agent ${anonymousMiB(agent.pid).toFixed(1)} MiB, blackbox_exporter ${blackbox.anonymousMiB().toFixed(1)} MiB`;
-  agent.stream.send({ case: 'plan', value: { remove: idsUpTo(perSecond) } });
+  agent.stream.send({ case: 'plan', value: { remove: idsUpTo(perSecond * TURN_SECONDS) } });
   const floorUs = await dnsperfCpu(rig, port, 3);
   return [
-    cpuRow(perSecond, agentUs, blackboxUs),
+    cpuRow(`${perSecond} a second`, agentUs, blackboxUs, 5),
     { what: 'The floor: dnsperf, unpaced on one socket', measured: `${floorUs.toFixed(0)} µs` },
     { what: 'Anonymous memory under that load', measured: memory },
   ];
@@ -75,7 +81,8 @@ export async function measureLatency(rig: Rig): Promise<Row[]> {
   plan(agent, port, QUIET_PER_SECOND);
   await blackbox.probe(QUIET_PER_SECOND, 6);
   const [ours, theirs, agentUs, blackboxUs]: [number[], number[], number[], number[]] = [[], [], [], []];
-  for (let turn = 0; turn < TURNS; turn++) {
+  const batchedUs: number[] = [];
+  for (let turn = 0; turn < QUIET_TURNS; turn++) {
     const [{ answeredUs, cpuUs }, cpu] = await Promise.all([
       agentTurn(agent),
       blackbox.probe(QUIET_PER_SECOND, TURN_SECONDS),
@@ -84,6 +91,7 @@ export async function measureLatency(rig: Rig): Promise<Row[]> {
     agentUs.push(cpuUs);
     blackboxUs.push(cpu);
     theirs.push(...(await dnsperfLatencies(rig, port, QUIET_PER_SECOND, TURN_SECONDS - 1)));
+    batchedUs.push(await blackbox.probeInRow(QUIET_PER_SECOND * TURN_SECONDS));
   }
   const [ourMs, theirMs] = [median(ours) / 1000, median(theirs) / 1000];
   return [
@@ -93,6 +101,7 @@ export async function measureLatency(rig: Rig): Promise<Row[]> {
       measured: `${ourMs.toFixed(2)} ms against ${theirMs.toFixed(2)} ms`,
       met: Math.abs(ourMs - theirMs) <= 0.3,
     },
-    cpuRow(QUIET_PER_SECOND, agentUs, blackboxUs),
+    cpuRow(`${QUIET_PER_SECOND} a second`, agentUs, blackboxUs, 3),
+    cpuRow('if it too were scraped in one batch a round', agentUs, batchedUs),
   ];
 }

@@ -1,5 +1,6 @@
 // The bundled agent in a process of its own, reporting over TLS to a stand-in for the aggregator.
 import { join } from 'node:path';
+import type { Endpoint } from '../../../agent/basics/dialer.ts';
 import { type AgentStream, SERVER_NAME, type StandIn, startStandIn } from '../../../agent/testing/stand-in.ts';
 import { DEFAULT_SETTINGS } from '../../../core/cluster/settings.ts';
 import { Reason } from '../../../proto/gen/whydns/v1/agent_pb.ts';
@@ -17,12 +18,22 @@ export interface RealAgent {
 
 let program: string | undefined;
 
-export async function startRealAgent(rig: Rig, network: 'pod' | 'host'): Promise<RealAgent> {
+/** `portFor` may put something between the agent and the stand-in. */
+export async function startRealAgent(
+  rig: Rig,
+  network: 'pod' | 'host',
+  portFor = async ({ port }: Endpoint): Promise<number> => port,
+): Promise<RealAgent> {
   program ??= join(bundle('agent'), 'agent.cjs');
   const standIn = await startStandIn(DEFAULT_SETTINGS.roundMs);
   rig.defer(standIn.close);
   const { caPem, endpoint } = standIn;
-  const directory = { caPem, serverName: SERVER_NAME, grpcPort: endpoint.port, podAddresses: [endpoint.address] };
+  const directory = {
+    caPem,
+    serverName: SERVER_NAME,
+    grpcPort: await portFor(endpoint),
+    podAddresses: [endpoint.address],
+  };
   const ports = { echo: await freePort(), relay: await freePort(), health: await freePort() };
   const { pid } = rig.start('conda/bin/node', [...nodeFlags('agent'), program], {
     NODE_ENV: 'production',

@@ -22,8 +22,8 @@ export function describeUsage({ millicores, peakMiB }: Usage): string {
 }
 
 export function steadyRow(what: string, usage: Usage): Row {
-  const met = usage.millicores <= 5 && usage.peakMiB <= 32;
-  return { what, target: 'at most 5 millicores and 32 MiB', measured: describeUsage(usage), met };
+  const met = usage.millicores <= 3 && usage.peakMiB <= 24;
+  return { what, target: 'at most 3 millicores and 24 MiB', measured: describeUsage(usage), met };
 }
 
 /** The value of `--NAME=VALUE`. Other parts' options pass through, so none is an error. */
