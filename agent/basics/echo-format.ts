@@ -55,10 +55,19 @@ export function decodeEcho(bytes: Buffer): Echo | undefined {
   };
 }
 
+/** An agent meets the same few addresses in every round, and parsing one costs more than the rest of an echo. */
+const MAX_PARSED = 64;
+const parsedAddresses = new Map<string, Buffer>();
+
 function addressBytes(address: string): Buffer {
+  const known = parsedAddresses.get(address);
+  if (known) return known;
   // ipaddr.js throws on some zones that Node takes.
   const parsed = ipaddr.parse(address.replace(/%.*/, ''));
-  return Buffer.from((parsed instanceof ipaddr.IPv4 ? parsed.toIPv4MappedAddress() : parsed).toByteArray());
+  const bytes = Buffer.from((parsed instanceof ipaddr.IPv4 ? parsed.toIPv4MappedAddress() : parsed).toByteArray());
+  if (parsedAddresses.size >= MAX_PARSED) parsedAddresses.clear();
+  parsedAddresses.set(address, bytes);
+  return bytes;
 }
 
 /** Writes into an encoded reply where its request came from, if it has the room. */

@@ -1,23 +1,29 @@
-import { createServer } from 'node:http';
 import type { Server } from 'node:net';
+import { readFrame } from '../basics/read-frame.ts';
 import { accept, type Close, closeAfter } from './accept.ts';
 
 /** Only the kubelet calls, once in a while. */
 const MAX_CONNECTIONS = 32;
 const CONNECTION_LIFETIME_MS = 5000;
+/** Every HTTP request is longer than this. */
+const REQUEST = Buffer.from('GET /readyz ');
+const FRAMING = { headerBytes: REQUEST.length, frameBytes: () => REQUEST.length };
 
-/** Readiness does not depend on the aggregator, or an outage would hold up the agents' rollout. */
+const response = (status: string, body: string): string =>
+  `HTTP/1.1 ${status}\r\ncontent-type: text/plain\r\ncontent-length: ${body.length}\r\nconnection: close\r\n\r\n${body}`;
+const FOUND = response('200 OK', 'ok\n');
+const NOT_FOUND = response('404 Not Found', 'not found\n');
+
+/**
+ * Readiness does not depend on the aggregator, or an outage would hold up the agents' rollout. There are only two
+ * answers, and Node's HTTP server would take a tenth of all the agent's CPU time to give them.
+ */
 export function serveHealth(server: Server): Close {
-  const http = createServer((request, response) => {
-    const found = request.method === 'GET' && request.url === '/readyz';
-    response.writeHead(found ? 200 : 404, { 'content-type': 'text/plain', connection: 'close' });
-    response.end(found ? 'ok\n' : 'not found\n');
-  });
   return accept(server, {
     maxConnections: MAX_CONNECTIONS,
     onConnection(socket) {
       closeAfter(socket, CONNECTION_LIFETIME_MS);
-      http.emit('connection', socket);
+      readFrame(socket, FRAMING, (start) => socket.end(start.equals(REQUEST) ? FOUND : NOT_FOUND));
     },
   });
 }

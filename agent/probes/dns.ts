@@ -1,5 +1,6 @@
-import { randomBytes, randomInt } from 'node:crypto';
+import { randomInt } from 'node:crypto';
 import { type DnsProbe, Reason, SocketStyle, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
+import { randomHex } from '../basics/random-hex.ts';
 import type { Framing } from '../basics/read-frame.ts';
 import { encodeQuery, isQueryType, isSendableName, type Query } from './dns-query.ts';
 import { readReply } from './dns-reply.ts';
@@ -47,7 +48,7 @@ export const probeDns: Prober<DnsProbe> = async (spec, context) => {
   if (!isQueryType(type)) return unsupported(`the record type "${type}"`);
   if (spec.fallbackNames.length > MAX_FALLBACK_NAMES) return localError(`over ${MAX_FALLBACK_NAMES} fallback names`);
 
-  const label = spec.randomLabel ? `whydns-${randomBytes(6).toString('hex')}` : '';
+  const label = spec.randomLabel ? `whydns-${randomHex(6)}` : '';
   const labelled = (name: string): string => (label && name ? `${label}.${name}` : label || name);
   const firstName = labelled(spec.name);
   const fallbackNames = spec.fallbackNames.map(labelled);

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:dgram';
 import { type EchoProbe, Reason, Transport } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import {
@@ -10,6 +9,7 @@ import {
   NONCE_BYTES,
   otherSource,
 } from '../basics/echo-format.ts';
+import { randomHex } from '../basics/random-hex.ts';
 import { exchangeTcp, exchangeUdp } from './exchange.ts';
 import { malformed, type Outcome, type ProbeContext, type Prober, unsupported } from './outcome.ts';
 import { ipAndUdpBytes } from './route-mtus.ts';
@@ -18,7 +18,7 @@ import { findLimit } from './size-limit.ts';
 const MAX_PACKET_BYTES = 65_535;
 
 async function echo(transport: Transport, packetBytes: number, context: ProbeContext): Promise<Outcome> {
-  const nonce = randomBytes(NONCE_BYTES);
+  const nonce = Buffer.from(randomHex(NONCE_BYTES / 2) + randomHex(NONCE_BYTES / 2), 'hex');
   const paddingBytes = Math.max(BODY_BYTES, packetBytes - ipAndUdpBytes(context.target.address) - HEADER_BYTES);
   const request = encodeEcho({ kind: 'request', nonce, paddingBytes, identity: context.self?.identity });
   let seenAs: string | undefined;
