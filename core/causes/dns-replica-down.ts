@@ -3,14 +3,31 @@ import { command, endingIn } from '../basics/shell.ts';
 import { list, share } from '../basics/words.ts';
 import { type DnsProbe, server } from '../kinds/index.ts';
 import type { Failure, Holds, Scene } from '../readings/index.ts';
-import { allHold, anyOf, isGood, notBad, notGood, pending, present, read } from '../readings/index.ts';
+import { allHold, anyOf, isGood, notBad, notGood, pending, present, read, remark } from '../readings/index.ts';
 import { type Cause, clusterName } from '../reasoning/index.ts';
-import { memberAt } from '../topology/topology.ts';
+import { memberAt, membersOn } from '../topology/topology.ts';
 
 const ASKERS_EXAMINED = 4;
 const PODS_NAMED = 5;
 
-type Suspect = { replica: DnsProbe['server']; holds: Holds; evidence(): string[] };
+interface Suspect {
+  replica: DnsProbe['server'];
+  holds: Holds;
+  /** Nothing shows that its askers can reach any pod beyond their own node. */
+  mayBeCutOff: boolean;
+  evidence(): string[];
+}
+
+/** A node that is alone with whydns has no echo to send, so only a reply from another node's replica clears it. */
+function mayBeCutOff(scene: Scene, first: Failure<DnsProbe>): boolean {
+  const { node, server: replica } = first.probe;
+  const isAlone = membersOn(scene.topology, 'pod').every((member) => member.node === node);
+  if (!isAlone || replica.node === undefined || replica.node === node) return false;
+  const isFar = ({ server: asked, transport }: DnsProbe): boolean =>
+    asked.role === 'replica' && asked.node !== node && transport === 'udp';
+  const others = read.soundest(scene, 'cluster', ASKERS_EXAMINED, isFar);
+  return !others.some((probe) => isGood(read.getsThrough(scene, probe, first)));
+}
 
 function examine(scene: Scene, failures: Failure<DnsProbe>[], first: Failure<DnsProbe>): Suspect {
   const replica = first.probe.server;
@@ -25,12 +42,22 @@ function examine(scene: Scene, failures: Failure<DnsProbe>[], first: Failure<Dns
   return {
     replica,
     holds: allHold(notGood(anyAsker), notBad(itsNode)),
+    mayBeCutOff: mayBeCutOff(scene, first),
     evidence: () => [
       `${server(replica)}, asked from ${list(failures.map(({ probe }) => probe.node))}: ${read.lineOf(failures)}`,
       isGood(itsNode)
         ? `another pod on ${replica.node} answers the same nodes`
         : 'no other pod on its node could be tried from afar, so the fault may be that of the node',
     ],
+  };
+}
+
+function cutOrDeaf(suspects: Suspect[], failures: Failure<DnsProbe>[]): Parameters<typeof remark>[0] {
+  const asker = failures[0]?.probe.node;
+  return {
+    check: 'DNS replicas on other nodes',
+    reason: `Pods on ${asker} get no reply from DNS ${list(suspects.map(({ replica }) => server(replica)))}. No agent runs on another node, so whydns cannot tell whether the pod network of ${asker} is cut or cluster DNS is down.`,
+    nodes: distinct(suspects.map(({ replica }) => replica.node)).sort(),
   };
 }
 
@@ -48,8 +75,12 @@ export const dnsReplicaDown: Cause = {
     const lostAt = (suspects: Suspect[]): Failure[] =>
       read.lostThrough(scene, new Set(suspects.map(({ replica }) => replica.address)));
     // A replica that is still in doubt does not hold up the others.
-    const waiting = pending(lostAt(examined.filter(({ holds }) => holds === 'maybe')));
-    const down = examined.filter(({ holds }) => holds === 'yes');
+    const untellable = examined.filter((each) => each.holds === 'yes' && each.mayBeCutOff);
+    const waiting = [
+      ...pending(lostAt([...examined.filter(({ holds }) => holds === 'maybe'), ...untellable])),
+      ...(untellable.length > 0 ? remark(cutOrDeaf(untellable, unanswered)) : []),
+    ];
+    const down = examined.filter((each) => each.holds === 'yes' && !each.mayBeCutOff);
     if (down.length === 0) return waiting;
 
     const replicas = down.map(({ replica }) => replica);
