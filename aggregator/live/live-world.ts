@@ -11,6 +11,7 @@ import type { LocalProbe } from '../../core/probes/probe.ts';
 import { clip } from '../../core/wire/wire-basics.ts';
 import type { Cluster } from '../contracts/cluster.ts';
 import type { Fleet } from '../fleet/fleet.ts';
+import { inSlices } from '../scheduling/slices.ts';
 
 const POD_DIAL_ENDINGS = {
   open: 'answered',
@@ -89,6 +90,7 @@ export function createLiveWorld({
     steady,
     services: cluster.services,
     sleep,
+    inSlices,
     situation: () => ({ ...last, now: now(), changes: changes() }),
     *refresh() {
       last = yield* survey();

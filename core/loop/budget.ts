@@ -33,6 +33,12 @@ function bucketsOf(probe: Probe, load: Exclude<Load, 'free'>, rates: Rates): [ke
   return address === undefined ? [bucket] : [bucket, [`address ${address}`, rates.hostsPerAddress]];
 }
 
+/** The rates that hold for a probe, the narrowest last. */
+export function limitsOf(probe: Probe, rates: Rates): [key: string, rate: number][] {
+  const load = kindOf(probe).load(probe);
+  return load === 'free' ? [] : bucketsOf(probe, load, rates);
+}
+
 /** Each rate may be saved up for `burstSeconds`. */
 export function createBudget(burstSeconds: number): Budget {
   const buckets = new Map<string, { tokens: number; at: number }>();

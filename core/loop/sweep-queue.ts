@@ -1,6 +1,6 @@
 // What a sweep has yet to run. It looks only at the front of the line, so that a turn is short in any cluster.
 
-import { atOnce } from '../basics/steps.ts';
+import type { Steps } from '../basics/steps.ts';
 import { canRun } from '../evidence/runnable.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { burstOf, isWatchedForLoss, leavesCluster, sameTarget } from '../kinds/traits.ts';
@@ -30,8 +30,11 @@ export interface Turn {
 export interface SweepQueue {
   setPlan(groups: readonly Group[]): void;
   /** Once `late` and done with the rest, it gives up on the optional probes that the budget has not reached. */
-  turn(situation: Situation, late: boolean): Turn;
+  turn(situation: Situation, late: boolean): Steps<Turn>;
 }
+
+/** Hears of each probe that joins the store, and may say whether the sweep has to run it. */
+export type Admit = (probe: Probe) => 'required' | 'optional' | undefined;
 
 /** Short bursts, since one run of each probe would miss partial loss. The nodes that were asked about go first. */
 function screensOf(groups: readonly Group[], { nodes }: SweepRequest): Probe[] {
@@ -54,6 +57,7 @@ export function createSweepQueue(
   dispatcher: Dispatcher,
   request: SweepRequest,
   { suspects, lend }: Lender,
+  admit?: Admit,
 ): SweepQueue {
   let groups: readonly Group[] = [];
   let admitted = 0;
@@ -72,12 +76,15 @@ export function createSweepQueue(
       isAdmitted = false;
       screens = screensOf(groups, request);
     },
-    turn({ topology, settings }, late) {
+    *turn({ topology, settings }, late) {
       if (!isAdmitted) {
         admitted = Math.min(groups.length, admitted + GROUPS_PER_TURN);
         isAdmitted = admitted === groups.length;
-        for (const each of atOnce(store.setPlan(groups.slice(0, admitted))).flat())
-          (each.rotating || isSparse(each, settings) ? optional : required).push(each.probe);
+        for (const each of (yield* store.setPlan(groups.slice(0, admitted))).flat()) {
+          const need = admit?.(each.probe) ?? (each.rotating || isSparse(each, settings) ? 'optional' : 'required');
+          (need === 'optional' ? optional : required).push(each.probe);
+        }
+        yield;
       }
       const lacksResult = (probe: Probe): boolean =>
         !store.series.get(probe.id)?.samples.length && canRun(probe, topology);

@@ -1,19 +1,22 @@
 // A sweep runs the plan once, now, on evidence of its own, and follows up until nothing is undecided.
 
 import { createMemo } from '../basics/memo.ts';
-import { createEvidenceStore } from '../evidence/store.ts';
-import { diagnose } from '../findings/engine.ts';
+import type { Steps } from '../basics/steps.ts';
+import { createEvidenceStore, type EvidenceStore } from '../evidence/store.ts';
+import { type Diagnosis, diagnose } from '../findings/engine.ts';
 import { onsetOf, toFinding } from '../findings/tracker.ts';
 import { concernsTenant } from '../kinds/traits.ts';
 import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Probe } from '../probes/probe.ts';
-import type { Budget, Rates } from './budget.ts';
+import type { Topology } from '../topology/topology.ts';
+import type { Budget } from './budget.ts';
 import { createDispatcher } from './dispatcher.ts';
 import { createLender } from './lender.ts';
 import type { Assessment } from './monitor.ts';
-import { createSweepQueue } from './sweep-queue.ts';
-import { snapshotOf, type World } from './world.ts';
+import { type Admit, createSweepQueue } from './sweep-queue.ts';
+import { sweepRates } from './sweep-rates.ts';
+import { inTurns, type Situation, snapshotOf, type World } from './world.ts';
 
 // In timeouts. At the default of 2 s: a deadline of 13.5 s, a tick of 100 ms, repeats 500 ms apart.
 const DEADLINE = 6.75;
@@ -30,19 +33,10 @@ const LAST_WORD = 1;
 const NODES_PER_TIMEOUT = 250;
 const LONGEST_DEADLINE = 14;
 
-export const SWEEP_BURST_SECONDS = 3;
-
-function sweepRates(nodes: number, timeoutMs: number): Rates {
-  const perSecond = (perTimeout: number): number => (perTimeout * 1000) / timeoutMs;
-  return {
-    cluster: perSecond(Math.max(1000, nodes * 6)),
-    bursts: perSecond(1000),
-    upstream: perSecond(100),
-    api: perSecond(20),
-    hosts: perSecond(50),
-    hostsPerAddress: perSecond(20),
-  };
-}
+// A complete sweep goes on while it gets further, for at most this many deadlines.
+const MAX_DEADLINES = 10;
+// With more probes than this still to run, a diagnosis is costly and far from final, so it is made once a repeat.
+const MANY_OUTSTANDING = 10_000;
 
 export interface Progress {
   planned: number;
@@ -57,33 +51,74 @@ export interface Swept extends Assessment {
   isFinished: boolean;
 }
 
+/** What an earlier part of the same sweep has seen. */
+export interface Earlier {
+  admit: Admit;
+  /** Those that looked wrong then, and have not run since. */
+  overdue(diagnosis: Diagnosis, topology: Topology): Probe[];
+  /** How many failures still stand in the way of a verdict on a name. */
+  backlog(diagnosis: Diagnosis): number;
+  isPatient(): boolean;
+}
+
+export const createSweepStore = (world: World): EvidenceStore =>
+  createEvidenceStore(undefined, world.steady?.().series);
+
+/** In timeouts. */
+export function usualDeadline({ topology }: Pick<Situation, 'topology'>, least: number = DEADLINE): number {
+  return Math.max(least, Math.min(LONGEST_DEADLINE, topology.nodes.size / NODES_PER_TIMEOUT));
+}
+
 export async function sweep(
   world: World,
   request: SweepRequest,
   budget: Budget,
   onProgress?: (progress: Progress) => void,
   deadlineInTimeouts: number = DEADLINE,
+  { store, earlier }: { store: EvidenceStore; earlier?: Earlier } = { store: createSweepStore(world) },
 ): Promise<Swept> {
-  const store = createEvidenceStore(undefined, world.steady?.().series);
   const dispatcher = createDispatcher(world, store, budget);
   const { now: startedAt, settings } = world.situation();
   const { timeoutMs } = settings;
+  const gapMs = REPEAT_GAP * timeoutMs;
   let currentPlan: Plan | undefined;
-  const queue = createSweepQueue(store, dispatcher, request, createLender(world, store, startedAt));
+  const queue = createSweepQueue(store, dispatcher, request, createLender(world, store, startedAt), earlier?.admit);
   const memo = createMemo();
   let standing = { ids: '', since: startedAt };
+  let furthest = { backlog: Number.POSITIVE_INFINITY, at: startedAt };
+  let last: { diagnosis: Diagnosis; at: number } | undefined;
 
-  for (;;) {
-    const situation = world.situation();
-    const { now, topology } = situation;
-    if (situation.plan !== currentPlan) {
-      currentPlan = situation.plan;
-      queue.setPlan(focusPlan(situation, request, memo));
+  function isOutOfTime(situation: Situation): boolean {
+    const deadlineMs = usualDeadline(situation, deadlineInTimeouts) * timeoutMs;
+    const since = earlier?.isPatient() ? furthest.at : startedAt;
+    return situation.now >= Math.min(since + deadlineMs, startedAt + MAX_DEADLINES * deadlineMs);
+  }
+
+  function gapOf({ id }: Probe): number {
+    const series = store.series.get(id);
+    const isSlow = series?.failures === 0 && store.index.sluggish.has(series);
+    return gapMs * (isSlow ? (UNEVEN_GAPS[series.samples.length % UNEVEN_GAPS.length] ?? 1) : 1);
+  }
+
+  /** Gives the result, once there is one. */
+  function* turn(): Steps<Swept | undefined> {
+    const planning = world.situation();
+    if (planning.plan !== currentPlan) {
+      currentPlan = planning.plan;
+      queue.setPlan(focusPlan(planning, request, memo));
+      yield;
     }
-    const { next, outstanding } = queue.turn(situation, now - startedAt > ROTATION_DEADLINE * timeoutMs);
+    const isLate = planning.now - startedAt > ROTATION_DEADLINE * timeoutMs;
+    const { next, outstanding } = yield* queue.turn(planning, isLate);
+    yield;
+    const situation = { ...planning, now: world.situation().now };
+    const { now, topology } = situation;
+    const isOver = isOutOfTime(situation);
     store.precedents = world.steady?.().precedents ?? {};
     const snapshot = { ...snapshotOf(situation, store, true), sweptSince: startedAt };
-    const diagnosis = diagnose(snapshot, topology);
+    if (!last || isOver || outstanding <= MANY_OUTSTANDING || now - last.at >= gapMs)
+      last = { diagnosis: diagnose(snapshot, topology), at: now };
+    const { diagnosis } = last;
     const planned = store.series.size - store.index.followUps.size;
     onProgress?.({ planned, done: Math.max(0, planned - outstanding), undecided: diagnosis.undecided.length });
     const ids = diagnosis.conclusions
@@ -95,46 +130,52 @@ export async function sweep(
       diagnosis.conclusions.some(({ cause }) => cause.basis === 'leftovers') &&
       now - standing.since < LAST_WORD * timeoutMs;
     const settled = outstanding + diagnosis.undecided.length === 0 && !diagnosis.awaiting && !lastWordDue;
+    const overdue = new Map(earlier?.overdue(diagnosis, topology).map((probe) => [probe.id, probe]));
+    if ((settled && overdue.size === 0) || isOver)
+      return { ...verdictOf({ snapshot, topology, diagnosis }, startedAt, request), startedAt, isFinished: settled };
 
-    const deadline = Math.max(deadlineInTimeouts, Math.min(LONGEST_DEADLINE, topology.nodes.size / NODES_PER_TIMEOUT));
-    if (settled || now - startedAt >= deadline * timeoutMs) {
-      const undecided = diagnosis.withheld.size > 0 || diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
-      const findings = diagnosis.conclusions
-        .filter(({ cause }) => !(undecided && cause.basis === 'leftovers'))
-        .map((each) => toFinding(each, onsetOf(each, startedAt), now));
-      for (const namespace of emptyNamespaces(situation, request)) {
-        const reason = 'It has no Service and no ingress host, or the config excludes it.';
-        diagnosis.notChecked.push({ check: `namespace ${namespace}`, reason, nodes: [], names: [] });
-      }
-      return {
-        snapshot,
-        topology,
-        diagnosis,
-        findings,
-        undecided,
-        startedAt,
-        isFinished: settled,
-      };
-    }
-
-    const rates = sweepRates(topology.nodes.size, timeoutMs);
-    const gapMs = REPEAT_GAP * timeoutMs;
-    const gapOf = ({ id }: Probe): number => {
-      const series = store.series.get(id);
-      const isSlow = series?.failures === 0 && store.index.sluggish.has(series);
-      return gapMs * (isSlow ? (UNEVEN_GAPS[series.samples.length % UNEVEN_GAPS.length] ?? 1) : 1);
-    };
+    // At first the backlog still grows, as the plan is taken in.
+    const backlog = earlier && isLate ? outstanding + earlier.backlog(diagnosis) : furthest.backlog;
+    if (backlog < furthest.backlog) furthest = { backlog, at: backlog > 0 ? now : furthest.at };
+    yield;
+    const rates = sweepRates(situation);
+    // Old failures may be many, so they leave the budget's first burst to what shows how things are now.
+    const repeats = diagnosis.wanted.filter(({ id }) => !overdue.has(id)).concat(isLate ? [...overdue.values()] : []);
     // Follow-ups go first, so that a long list of names cannot keep a failure from being confirmed.
     dispatcher.dispatch(
-      diagnosis.wanted.map((probe) => ({ probe, gapMs: gapOf(probe), hurried: true })),
-      now,
+      repeats.map((probe) => ({ probe, gapMs: gapOf(probe), hurried: true })),
+      world.situation().now,
       rates,
     );
+    yield;
     dispatcher.dispatch(
       next.map((probe) => ({ probe, gapMs })),
-      now,
+      world.situation().now,
       rates,
     );
+    return undefined;
+  }
+
+  for (;;) {
+    const swept = await inTurns(world, turn());
+    if (swept) return swept;
     await world.sleep(TICK * timeoutMs);
   }
+}
+
+function verdictOf(
+  seen: Pick<Assessment, 'snapshot' | 'topology' | 'diagnosis'>,
+  startedAt: number,
+  request: SweepRequest,
+): Assessment {
+  const { snapshot, topology, diagnosis } = seen;
+  const undecided = diagnosis.withheld.size > 0 || diagnosis.undecided.some(({ probe }) => !concernsTenant(probe));
+  const findings = diagnosis.conclusions
+    .filter(({ cause }) => !(undecided && cause.basis === 'leftovers'))
+    .map((each) => toFinding(each, onsetOf(each, startedAt), snapshot.now));
+  for (const namespace of emptyNamespaces({ ...snapshot, topology }, request)) {
+    const reason = 'It has no Service and no ingress host, or the config excludes it.';
+    diagnosis.notChecked.push({ check: `namespace ${namespace}`, reason, nodes: [], names: [] });
+  }
+  return { ...seen, findings, undecided };
 }

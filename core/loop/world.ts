@@ -1,3 +1,4 @@
+import { atOnce, type Steps } from '../basics/steps.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Outcome } from '../probes/outcome.ts';
@@ -24,7 +25,11 @@ export interface World {
   /** Runs a probe once. Undefined where nothing was learnt. Never rejects. */
   run(probe: Probe): Promise<Outcome | undefined>;
   sleep(ms: number): Promise<void>;
+  /** Runs long work so that other work gets in between its steps. Unset where there is no other work. */
+  inSlices?<T>(steps: Steps<T>): Promise<T>;
 }
+
+export const inTurns = <T>({ inSlices }: World, steps: Steps<T>): T | Promise<T> => (inSlices ?? atOnce)(steps);
 
 export function snapshotOf(
   { topology, plan, ...situation }: Situation,

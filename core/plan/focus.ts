@@ -19,6 +19,8 @@ export interface SweepRequest {
   nodes: string[];
   names: string[];
   namespaces: string[];
+  /** It takes as long as the budgets need to reach all of that. */
+  complete?: true;
 }
 
 export function asksAnything({ nodes, names, namespaces }: SweepRequest): boolean {

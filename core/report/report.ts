@@ -29,6 +29,8 @@ export interface Report {
   /** Of a sweep that was asked about something: the worst of its answers and the cluster's status. */
   verdict?: Status;
   asked?: Answer[];
+  /** Of a sweep that was asked to be complete: whether it ran all that can be probed. */
+  complete?: boolean;
   /** Of the cluster as a whole, whatever was asked. */
   status: Status;
   /** Of a healthy cluster: what that rests on, in one line. */

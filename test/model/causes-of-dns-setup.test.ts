@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { isUnder } from '../../core/basics/names.ts';
 import { createBudget } from '../../core/loop/budget.ts';
-import { SWEEP_BURST_SECONDS, sweep } from '../../core/loop/sweep.ts';
+import { sweep } from '../../core/loop/sweep.ts';
+import { SWEEP_BURST_SECONDS } from '../../core/loop/sweep-rates.ts';
 import { buildReport } from '../../core/report/report.ts';
 import { differences } from '../cluster/report.ts';
 import { DOMAIN, PORTS, SEARCH_DOMAIN, UPSTREAM } from './cluster.ts';
