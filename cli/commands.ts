@@ -1,6 +1,6 @@
 // The flags and help of the commands that show a cluster's report. Each loads its code only when it runs.
 import type { Command } from 'commander';
-import { addClusterOptions, parseNamespace } from './kube/options.ts';
+import { addClusterOptions, parseNamespace, parseTimeout } from './kube/options.ts';
 import { outputOption, repeatable } from './terminal/output.ts';
 
 const CHANNELS = `It tries the API server's proxy, then a port-forward. If both fail it prints the
@@ -11,7 +11,9 @@ function addFocusOptions(command: Command): Command {
   return command
     .option('--node <name>', "a node's paths, lookups, name and kubelet (repeatable)", repeatable)
     .option('--name <name>', 'NAME.NAMESPACE, a host, HOST:PORT or a URL (repeatable)', repeatable)
-    .option('-n, --namespace <name>', 'every Service and ingress host in it (repeatable)', namespaces);
+    .option('-n, --namespace <name>', 'every Service and ingress host in it (repeatable)', namespaces)
+    .option('--complete', 'reach every name, which takes minutes in a large cluster')
+    .option('--timeout <time>', 'stop --complete after this long, such as 5m', parseTimeout);
 }
 
 export function registerStatus(program: Command): void {
@@ -35,7 +37,7 @@ Exit codes: 0 healthy, 1 degraded, 2 could not tell, or the report is stale.`,
 
 export function registerSweep(program: Command): void {
   addClusterOptions(addFocusOptions(program.command('sweep')).addOption(outputOption()))
-    .description('probe now, with no grace period; takes up to 15 s')
+    .description('probe now, with no grace period; takes up to 15 s without --complete')
     .addHelpText(
       'after',
       `
@@ -44,6 +46,7 @@ ${CHANNELS}
 
 Examples:
   whydns sweep                  everything, as after a fix
+  whydns sweep --complete       every host and node name; Ctrl-C gives what it has
   whydns sweep --node node2
   whydns sweep --name web.shop --name shop.example.com
   whydns sweep --namespace shop
@@ -62,13 +65,14 @@ export function registerBundle(program: Command): void {
     .description('save the inventory, the evidence, the report and the history to one file')
     .argument('[file]', 'compressed if it ends in .gz; - for stdout (default: whydns-TIME.json.gz)')
     .option('--finding <id>', 'save the evidence from when this finding opened; see "whydns history"')
-    .option('--sweep', 'sweep now and save that evidence; the next three imply it');
+    .option('--sweep', 'sweep now and save that evidence; the next four imply it');
   addClusterOptions(addFocusOptions(command).option('--force', 'replace an existing file').addOption(outputOption()))
     .addHelpText(
       'after',
       `
 The file holds no credentials. It does hold names and addresses of nodes,
-Services and hosts.
+Services and hosts. Where the evidence is over 256 MiB, what matters least is
+left out, and the command says what.
 
 Examples:
   whydns bundle

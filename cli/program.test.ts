@@ -120,6 +120,38 @@ describe('sweep', () => {
   });
 });
 
+describe('sweep --complete', () => {
+  test('covers everything over a port-forward, and its bundle reads the same', async () => {
+    const file = join(temporaryFolder(), 'complete.json');
+    const { run } = await against({ proxy: 'fails' });
+    const saved = (await run('bundle', file, '--complete', '-o', 'json')).json();
+    expect(saved).toMatchObject({ complete: true, status: 'healthy' });
+    expect(Object.values(saved.coverage).filter(({ planned, checked }) => checked < planned)).toEqual([]);
+    const offline = await whydns('diagnose', file, '-o', 'json');
+    expect([offline.code, offline.json().complete, offline.json().checked]).toEqual([0, true, saved.checked]);
+  });
+
+  // The budget lets a few dozen hosts start in a second.
+  const many = Array.from({ length: 500 }, (_, index) => ['--name', `absent${index}.example.com`]).flat();
+
+  test('shows its progress in a log, outlasts a broken connection, and on Ctrl-C prints what it has', async () => {
+    const { run, seen, state } = await against({ portForward: 'fails' });
+    const running = run('sweep', '--complete', '-o', 'json', ...many);
+    const polls = async () => seen.requests.filter(({ method, url }) => method === 'GET' && /sweeps/.test(url)).length;
+    await waitFor(polls, (made) => made > 1);
+    state.proxy = 'fails';
+    const before = await polls();
+    await waitFor(polls, (made) => made > before);
+    state.proxy = 'works';
+    process.emit('SIGINT');
+    const { code, stderr, json } = await running;
+    expect(stderr).toMatch(/^Sweeping: \d+ of 500 probes done, about \d+ s left.*trying again.*Stopping the sweep/s);
+    expect([code, json().complete, json().status]).toEqual([1, false, 'unknown']);
+    expect(json().findings.map((finding) => finding.code)).toContain('host-record-missing');
+    expect((await (await fetch(`${cluster.url}/api/v1/sweeps`)).json()).running).toEqual([]);
+  });
+});
+
 test("a sweep's bundle gives its findings offline, and exit 1 for the name asked about", async () => {
   const { run } = await against({ proxy: 'fails' });
   const file = join(temporaryFolder(), 'incident.json.gz');
@@ -143,6 +175,7 @@ test.each([
   [['status', '-o', 'yaml'], 2],
   [['status', '--request-timeout', 'soon'], 2],
   [['sweep', '-n', '../x'], 2],
+  [['sweep', '--timeout', '5m'], 2],
   [['status', '--help'], 0],
 ])('%j exits %i', async (args, code) => {
   expect((await whydns(...args)).code).toBe(code);

@@ -75,19 +75,33 @@ paths:
           in: query
           description: A finding's id, or ID@SINCE. It gives the evidence and the report from when that opened
           schema: { type: string }
+        - name: sweep
+          in: query
+          description: The id of a finished complete sweep that was started with evidence=true
+          schema: { type: string }
+        - { $ref: "#/components/parameters/TrimTo" }
+        - { $ref: "#/components/parameters/Gzip" }
       responses:
         "200":
           description: The evidence, with no credentials in it
-          content: { application/json: { schema: { $ref: "#/components/schemas/Evidence" } } }
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Evidence" } }
+            application/gzip: {}
+        "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "404":
-          description: No evidence is kept for that finding
+          description: No evidence is kept for that finding or sweep
           content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
         "429": { $ref: "#/components/responses/Busy" }
   /api/v1/sweeps:
     get:
       operationId: listSweeps
       summary: The progress of running sweeps
+      parameters:
+        - name: id
+          in: query
+          description: Of a sweep that was started with wait=false. It keeps that one alive, and adds its report once it has ended
+          schema: { type: string }
       responses:
         "200":
           description: At most four
@@ -104,15 +118,40 @@ paths:
             schema: { type: string, maxLength: 64 },
           }
         - { name: evidence, in: query, description: Adds the sweep's evidence, schema: { type: boolean } }
+        - name: wait
+          in: query
+          description: With false, a complete sweep answers at once and goes on by itself. It then needs an id
+          schema: { type: boolean, default: true }
+        - { $ref: "#/components/parameters/TrimTo" }
+        - { $ref: "#/components/parameters/Gzip" }
       requestBody:
         content: { application/json: { schema: { $ref: "#/components/schemas/SweepRequest" } } }
       responses:
-        "200": { $ref: "#/components/responses/Report" }
+        "200":
+          description: The report, or with wait=false the running sweeps
+          content:
+            application/json:
+              schema: { anyOf: [{ $ref: "#/components/schemas/Report" }, { $ref: "#/components/schemas/Sweeps" }] }
+            application/gzip: {}
         "400": { $ref: "#/components/responses/BadRequest" }
         "401": { $ref: "#/components/responses/Unauthorized" }
         "409": { $ref: "#/components/responses/Paused" }
         "413": { $ref: "#/components/responses/TooLarge" }
         "429": { $ref: "#/components/responses/Busy" }
+  /api/v1/sweeps/stop:
+    post:
+      operationId: stopSweep
+      summary: Have a complete sweep go on to its verdict, with what it has so far
+      parameters:
+        - { name: id, in: query, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The same as a GET of the sweeps with this id
+          content: { application/json: { schema: { $ref: "#/components/schemas/Sweeps" } } }
+        "401": { $ref: "#/components/responses/Unauthorized" }
+        "404":
+          description: No complete sweep has this id
+          content: { application/json: { schema: { $ref: "#/components/schemas/Error" } } }
   /api/v1/explain:
     post:
       operationId: explain
@@ -197,6 +236,17 @@ paths:
         "401": { $ref: "#/components/responses/Unauthorized" }
 
 components:
+  parameters:
+    TrimTo:
+      name: trimTo
+      in: query
+      description: Leaves out of the evidence what matters least, to make it about this many bytes. Ignored with finding
+      schema: { type: integer, minimum: 1 }
+    Gzip:
+      name: gzip
+      in: query
+      description: Sends an answer that holds evidence as a gzip file
+      schema: { type: boolean }
   securitySchemes:
     bearer: { type: http, scheme: bearer, description: The key api-token of the Secret whydns-keys }
     header:
@@ -256,6 +306,7 @@ components:
         generatedAt: { $ref: "#/components/schemas/Time" }
         version: { type: string }
         source: { enum: [continuous, sweep] }
+        complete: { type: boolean, description: Only in a complete sweep. Whether it ran all that can be probed }
         verdict:
           { $ref: "#/components/schemas/Status", description: The worst of status and the answers. Only with asked }
         asked:
@@ -435,6 +486,11 @@ components:
         precedents: { type: object }
         changes: { type: array, items: { $ref: "#/components/schemas/Change" } }
         report: { $ref: "#/components/schemas/Report", description: Only with the parameter finding }
+        leftOut:
+          type: object
+          description: Only with the parameter trimTo. It counts older samples, and whole probes that passed or failed
+          required: [samples, passing, failing]
+          properties: { samples: { type: integer }, passing: { type: integer }, failing: { type: integer } }
         suspectServices: { type: array, items: { type: object } }
 
     SweepRequest:
@@ -444,10 +500,12 @@ components:
         nodes: { type: array, maxItems: 500, items: { type: string } }
         names: { type: array, maxItems: 500, items: { type: string } }
         namespaces: { type: array, maxItems: 500, items: { type: string } }
+        complete: { type: boolean, description: It takes as long as the budgets need to reach every name }
     Sweeps:
       type: object
       required: [running]
       properties:
+        report: { $ref: "#/components/schemas/Report", description: "Of the sweep with that id, once it has ended" }
         running:
           type: array
           items:
@@ -459,6 +517,9 @@ components:
               planned: { type: integer }
               done: { type: integer }
               undecided: { type: integer }
+              stage: { enum: [probing, confirming], description: Only a complete sweep has this and the next two }
+              secondsLeft: { type: integer }
+              failing: { $ref: "#/components/schemas/Texts", description: Up to five names whose probes have failed }
 
     DnsPolicy: { enum: [ClusterFirst, ClusterFirstWithHostNet, Default, None] }
     Resolver: { enum: [glibc, musl, go] }

@@ -86,6 +86,8 @@ const PROGRAMS = {
       'aggregator/subject',
       'aggregator/bare',
       'aggregator/load',
+      'bundle/outage',
+      'bundle/usage-at-exit',
       'inventory/writer',
       'inventory/measure',
       'metrics/compare',

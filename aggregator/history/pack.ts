@@ -8,11 +8,14 @@ import { type Snapshot, saveEvidence, saveSeries } from '../../core/evidence/sna
 import type { Report } from '../../core/report/report.ts';
 import { createUrlRedactor } from '../../runtime/redact.ts';
 
+/** More than a piece packs into, as each chunk takes a turn of the event loop. */
+const CHUNK_BYTES = 64 * 1024;
+
 /**
  * Only the series that tell of trouble are copied at once, since copying all would hold up a large cluster.
  * The others had passed until then, so each is put back as it was when its turn comes.
  */
-function seriesAsNow({ series, index, now }: Snapshot): Iterable<Series> {
+export function seriesAsNow({ series, index, now }: Snapshot): Iterable<Series> {
   const copies = new Map<Series, Series>();
   for (const group of [index.troubled, index.sluggish, index.followUps])
     for (const each of group) copies.set(each, { ...each, samples: [...each.samples] });
@@ -37,20 +40,21 @@ function seriesAsNow({ series, index, now }: Snapshot): Iterable<Series> {
   })();
 }
 
-/** The evidence with its report, as gzipped JSON. It rejects if that is over `maxBytes`. */
-export async function packEvidence(snapshot: Snapshot, report: Report, maxBytes: number): Promise<Buffer> {
-  const whole = { ...saveEvidence({ ...snapshot, series: new Map() }), series: seriesAsNow(snapshot), report };
-  const redact = createUrlRedactor();
+/** Lets other work in after each piece. It rejects if the result is over `maxBytes`. */
+export async function gzipPieces(
+  pieces: Iterable<string>,
+  { level, maxBytes = Number.POSITIVE_INFINITY }: { level?: number; maxBytes?: number },
+): Promise<Buffer[]> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   await pipeline(
     async function* () {
-      for (const piece of jsonPieces(whole)) {
-        yield redact(piece);
+      for (const piece of pieces) {
+        yield piece;
         await yieldToIo();
       }
     },
-    createGzip(),
+    createGzip({ level, chunkSize: CHUNK_BYTES }),
     async (packed: AsyncIterable<Buffer>) => {
       for await (const chunk of packed) {
         bytes += chunk.length;
@@ -59,5 +63,15 @@ export async function packEvidence(snapshot: Snapshot, report: Report, maxBytes:
       }
     },
   );
-  return Buffer.concat(chunks);
+  return chunks;
+}
+
+/** The evidence with its report, as gzipped JSON. It rejects if that is over `maxBytes`. */
+export async function packEvidence(snapshot: Snapshot, report: Report, maxBytes: number): Promise<Buffer> {
+  const whole = { ...saveEvidence({ ...snapshot, series: new Map() }), series: seriesAsNow(snapshot), report };
+  const redact = createUrlRedactor();
+  function* redacted(): Iterable<string> {
+    for (const piece of jsonPieces(whole)) yield redact(piece);
+  }
+  return Buffer.concat(await gzipPieces(redacted(), { maxBytes }));
 }

@@ -4,7 +4,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { redactUrls } from '../../runtime/redact.ts';
 import { temporaryFolder, whydns } from '../../test/cli/whydns.ts';
-import { readBundleFile, writeBundleFile } from './file.ts';
+import { readBundleFile } from './file.ts';
 import { decodeBundle, encodeBundle } from './format.ts';
 import { replay } from './replay.ts';
 
@@ -79,7 +79,7 @@ test.each([
   ['probably UTF-16. Save it again as UTF-8', Buffer.from(`\uFEFF${whole}`, 'utf16le')],
   ['cut short', whole.slice(0, 500)],
   ['is damaged', gzipSync(whole).subarray(0, 500)],
-  ['newer format', whole.replace('"formatVersion":1', '"formatVersion":2')],
+  ['newer format', whole.replace('"formatVersion":1', '"formatVersion":3')],
   ['nests more than', '['.repeat(100_000)],
   ['evidence.series', encodeBundle({ ...CUT, evidence: { ...CUT.evidence, series: 7 } })],
   [
@@ -98,12 +98,6 @@ test('the size limit holds before and after unpacking', async () => {
   for (const content of [large, gzipSync(large)]) {
     await expect(readBundleFile(fileWith(content), 2 ** 20)).rejects.toThrow('over 1 MiB');
   }
-});
-
-test('a bundle that would be too large to read is not written', async () => {
-  const file = fileWith('earlier');
-  await expect(writeBundleFile(file, 'é'.repeat(2 ** 19 + 1), true, 2 ** 20)).rejects.toThrow('over 1 MiB');
-  expect(readFileSync(file, 'utf8')).toBe('earlier');
 });
 
 /** One path to each kind of list. */

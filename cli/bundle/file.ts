@@ -1,21 +1,22 @@
-import { createReadStream } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
+import { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGzip, gunzipSync } from 'node:zlib';
 import { messageOf } from '../../core/api/api-error.ts';
-import { MAX_ANSWER_BYTES } from '../kube/exchange.ts';
 import { CliError } from '../terminal/exit.ts';
 
-const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
+export const MAX_BUNDLE_BYTES = 256 << 20;
+export const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 
-export function tooLargeToSave(maxBytes: number = MAX_ANSWER_BYTES): CliError {
+export function tooLargeToSave(maxBytes: number = MAX_BUNDLE_BYTES): CliError {
   return new CliError(
-    `The evidence is over ${maxBytes / 2 ** 20} MiB, the limit for a bundle.`,
-    'Save a narrower sweep with --node, --name or --namespace.',
+    `Even without its samples, the evidence is over ${maxBytes / 2 ** 20} MiB, the limit for a bundle.`,
+    'Save the report with "whydns status --output json". The aggregator serves all evidence at /api/v1/evidence.',
   );
 }
 
 /** `-` is standard input. The limit holds both before and after unpacking. */
-export async function readBundleFile(file: string, maxBytes = MAX_ANSWER_BYTES): Promise<string> {
+export async function readBundleFile(file: string, maxBytes = MAX_BUNDLE_BYTES): Promise<string> {
   const tooLarge = new CliError(`${file} holds over ${maxBytes / 2 ** 20} MiB, the limit for a bundle.`);
   const chunks: Buffer[] = [];
   let bytes = 0;
@@ -38,25 +39,22 @@ export async function readBundleFile(file: string, maxBytes = MAX_ANSWER_BYTES):
   }
 }
 
+const exists = (file: string): CliError => new CliError(`${file} exists. Choose another name, or pass --force.`);
+
+/** So that nobody waits for a sweep whose evidence cannot be saved. */
+export function requireNewFile(file: string): void {
+  if (file !== '-' && existsSync(file)) throw exists(file);
+}
+
 /** `-` is standard output. Evidence of a past fault cannot be had again, so no file is replaced unasked. */
-export async function writeBundleFile(
-  file: string,
-  text: string,
-  replace: boolean,
-  maxBytes: number = MAX_ANSWER_BYTES,
-): Promise<void> {
-  // What cannot be read again must not pass for saved.
-  if (Buffer.byteLength(text) > maxBytes) throw tooLargeToSave(maxBytes);
+export async function writeBundleFile(file: string, pieces: Iterable<string>, replace: boolean): Promise<void> {
   if (file === '-') {
-    process.stdout.write(text);
+    for (const piece of pieces) await new Promise((sent) => (process.stdout.write(piece, sent) ? sent(true) : 0));
     return;
   }
-  const content = file.endsWith('.gz') ? gzipSync(text) : text;
-  await writeFile(file, content, { flag: replace ? 'w' : 'wx', mode: 0o600 }).catch((error) => {
-    throw new CliError(
-      error.code === 'EEXIST'
-        ? `${file} exists. Choose another name, or pass --force.`
-        : `Cannot write ${file}: ${messageOf(error)}`,
-    );
+  const packing = file.endsWith('.gz') ? [createGzip()] : [];
+  const output = createWriteStream(file, { flags: replace ? 'w' : 'wx', mode: 0o600 });
+  await pipeline([Readable.from(pieces), ...packing, output]).catch((error) => {
+    throw error.code === 'EEXIST' ? exists(file) : new CliError(`Cannot write ${file}: ${messageOf(error)}`);
   });
 }

@@ -1,19 +1,24 @@
 import { z } from 'zod';
 import { checkedList } from '../../core/basics/checked-list.ts';
-import { findJsonExcess } from '../../core/basics/json-size.ts';
+import { jsonPieces } from '../../core/basics/json-pieces.ts';
+import { countJsonValues, findJsonExcess } from '../../core/basics/json-size.ts';
 import { plainJson } from '../../core/basics/text.ts';
+import { lacksProbes } from '../../core/evidence/left-out.ts';
+import type { Series } from '../../core/evidence/series.ts';
 import { EVIDENCE_FORMAT_VERSION, type SavedEvidence } from '../../core/evidence/snapshot.ts';
 import type { SweepRequest } from '../../core/plan/focus.ts';
 import type { Report } from '../../core/report/report.ts';
 import { VERSION } from '../../proto/version.ts';
-import { redactUrls } from '../../runtime/redact.ts';
+import { createUrlRedactor } from '../../runtime/redact.ts';
 import { CliError, UTF16_HINT } from '../terminal/exit.ts';
 import { asHistory, type WholeHistory } from '../terminal/history-shape.ts';
 import { asReport, checkShape } from '../terminal/report-shape.ts';
+import { MAX_BUNDLE_BYTES } from './file.ts';
 import { findHollowEntry } from './hollow-entry.ts';
 
 const FORMAT = 'whydns-bundle';
-const FORMAT_VERSION = 1;
+/** The same as 1, but whole probes are left out. A reader that did not know would take the rest for all. */
+const FORMAT_VERSION = 2;
 /** Real evidence has one in every 15 bytes. A file of tiny ones would take gigabytes to parse. */
 const MAX_VALUES = 32_000_000;
 
@@ -28,6 +33,7 @@ export interface Bundle {
 }
 
 const texts = checkedList(z.string());
+const amount = z.int().nonnegative();
 const named = z.object({ namespace: z.string(), name: z.string() });
 const pods = checkedList(named.extend({ addresses: texts }));
 const CONTENT = z.object({
@@ -37,6 +43,7 @@ const CONTENT = z.object({
     startedAt: z.number(),
     sweep: z.boolean(),
     settings: z.object({}),
+    leftOut: z.object({ samples: amount, passing: amount, failing: amount }).optional(),
     inventory: z.object({
       nodes: checkedList(z.object({ name: z.string(), podCidrs: texts })),
       services: checkedList(named.extend({ clusterIps: texts })),
@@ -55,10 +62,23 @@ const CONTENT = z.object({
   request: z.object({ nodes: texts, names: texts, namespaces: texts }).optional(),
 });
 
-export function encodeBundle(bundle: Bundle): string {
-  const header = { format: FORMAT, formatVersion: FORMAT_VERSION, savedBy: VERSION };
-  return `${plainJson(redactUrls(JSON.stringify({ ...header, ...bundle })))}\n`;
+const redactToWeigh = createUrlRedactor();
+
+/** How much of a bundle's room this JSON takes: its bytes as they are written, or more if it is dense with values. */
+export function weightOf(json: string): number {
+  const bytes = Buffer.byteLength(plainJson(redactToWeigh(json)));
+  return Math.max(bytes, (countJsonValues(json) * MAX_BUNDLE_BYTES) / MAX_VALUES);
 }
+
+export function* bundlePieces(bundle: Bundle, series: Iterable<Series> = bundle.evidence.series): Iterable<string> {
+  const formatVersion = lacksProbes(bundle.evidence.leftOut) ? FORMAT_VERSION : 1;
+  const header = { format: FORMAT, formatVersion, savedBy: VERSION };
+  const redact = createUrlRedactor();
+  for (const piece of jsonPieces({ ...header, ...bundle, evidence: { ...bundle.evidence, series } }))
+    yield plainJson(redact(piece));
+}
+
+export const encodeBundle = (bundle: Bundle): string => [...bundlePieces(bundle)].join('');
 
 export function decodeBundle(text: string, file: string): Bundle {
   const foreign = `${file} is not a whydns bundle. Make one with "whydns bundle FILE".`;

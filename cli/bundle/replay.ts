@@ -1,13 +1,16 @@
 // The aggregator's own diagnosis, run on saved evidence. The saved report stands in for the tracker's memory.
 
 import { plain } from '../../core/basics/text.ts';
+import { describeLeftOut, lacksProbes } from '../../core/evidence/left-out.ts';
 import { loadEvidence } from '../../core/evidence/snapshot.ts';
 import { type Conclusion, diagnose } from '../../core/findings/engine.ts';
 import { type OpenFinding, onsetOf, toFinding } from '../../core/findings/tracker.ts';
+import type { Area } from '../../core/kinds/kind.ts';
 import { concernsTenant } from '../../core/kinds/traits.ts';
 import { withServiceFindings } from '../../core/loop/asked-services.ts';
-import { REST_OF_SWEEP } from '../../core/loop/out-of-time.ts';
+import { SWEEPS_OWN_NOTES } from '../../core/loop/out-of-time.ts';
 import type { Answer } from '../../core/report/answer.ts';
+import { withCompleteness, withDoubt } from '../../core/report/partial.ts';
 import { buildReport, type Finding, type Report } from '../../core/report/report.ts';
 import { buildTopology } from '../../core/topology/topology.ts';
 import { normalized, withAnswers } from '../report/answers.ts';
@@ -28,6 +31,16 @@ function isNarrower({ nodes = [] }: OpenFinding, { tied, nodes: blamed = [] }: C
   return Boolean(tied) && nodes.length > 0 && nodes.length < blamed.length && nodes.every((it) => blamed.includes(it));
 }
 
+/** What is left out counts as planned and not checked, and so is never called healthy. */
+function withGaps(replayed: Report, saved: Report): Report {
+  const areas = Object.entries(replayed.coverage).map(([area, covered]) => [
+    area,
+    { ...covered, planned: Math.max(covered.planned, saved.coverage?.[area as Area]?.planned ?? 0) },
+  ]);
+  const doubt = `The bundle lacks some probes. With them, the cluster was ${saved.status} when it was saved.`;
+  return withDoubt({ ...replayed, coverage: Object.fromEntries(areas) }, doubt);
+}
+
 export function replay({ evidence, report, request }: Bundle): Report {
   const snapshot = loadEvidence(evidence);
   const { now, sweep, settings } = snapshot;
@@ -42,13 +55,19 @@ export function replay({ evidence, report, request }: Bundle): Report {
       ? !(undecided && conclusion.cause.basis === 'leftovers')
       : now - onsetOf(conclusion, now) >= conclusion.cause.holdRounds * settings.roundMs;
 
+  // The saved report was made from more than this, or from the fresh part of it. A gap must not make a new finding.
+  const omission = describeLeftOut(evidence.leftOut);
+  const isPartial = lacksProbes(evidence.leftOut);
+  const addsNothing = omission !== undefined || report.complete !== undefined;
+
   const findings: OpenFinding[] = [];
   for (const conclusion of settings.paused ? [] : diagnosis.conclusions) {
     const id = plain(conclusion.id);
     const known = saved.get(id);
     saved.delete(id);
-    if (known) findings.push(isNarrower(known, conclusion) ? known : toFinding(conclusion, known.since, now));
-    else if (mayOpen(conclusion)) findings.push(toFinding(conclusion, onsetOf(conclusion, now), now));
+    if (known)
+      findings.push(isPartial || isNarrower(known, conclusion) ? known : toFinding(conclusion, known.since, now));
+    else if (mayOpen(conclusion) && !addsNothing) findings.push(toFinding(conclusion, onsetOf(conclusion, now), now));
     else undecided ||= conclusion.severity !== 'info' && !conclusion.tenant;
   }
   const asked = request && normalized(request);
@@ -63,9 +82,14 @@ export function replay({ evidence, report, request }: Bundle): Report {
   }
   // The sweep itself adds these, from what it was asked.
   notChecked.push(
-    ...report.notChecked.filter(({ check }) => sweep && (check.startsWith('namespace ') || check === REST_OF_SWEEP)),
+    ...report.notChecked.filter(
+      ({ check }) => sweep && (check.startsWith('namespace ') || SWEEPS_OWN_NOTES.includes(check)),
+    ),
   );
-  const replayed = buildReport(judged, asked);
+  if (omission) notChecked.unshift({ check: 'part of the evidence', reason: omission, nodes: [], names: [] });
+  const built = buildReport(judged, asked);
+  const replayed = report.complete === undefined ? built : withCompleteness(built);
+  if (isPartial) return withAnswers(withGaps(replayed, report), report.asked ?? []);
   // Only the command that saved the bundle could ask whether an empty namespace exists.
   const asSaved = (answer: Answer): Answer =>
     (answer.empty && report.asked?.find(({ empty, name }) => empty && name === answer.name)) || answer;

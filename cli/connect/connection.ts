@@ -49,6 +49,7 @@ function over(kube: Kube, channel: Channel): Aggregator {
     channel: channel.name,
     json: <T>(call: Call) =>
       channel.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch(async (error) => {
+        if (error instanceof CliError) throw error;
         if (error instanceof Refusal && error.code !== 401) throw new CliError(error.message);
         const how = describe({ entrant: channel, error });
         await requireApi(kube, [how], call.signal);

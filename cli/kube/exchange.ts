@@ -4,9 +4,8 @@ import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { ApiError, messageOf, NoAnswerError } from '../../core/api/api-error.ts';
 import { duration } from '../../core/basics/words.ts';
 
-/** Room for the evidence of a cluster of several thousand nodes. */
+/** Room for the list of nodes of a cluster of several thousand nodes. */
 export const MAX_ANSWER_BYTES = 256 << 20;
-export const ANSWER_TOO_LARGE = `the answer is over ${MAX_ANSWER_BYTES >> 20} MiB`;
 
 export interface Call {
   path: string;
@@ -18,6 +17,8 @@ export interface Call {
   /** For all of it: connecting, waiting and reading. */
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** Reads the body of a success, in place of parsing it whole. */
+  read?(body: AsyncIterable<Buffer>): Promise<unknown>;
 }
 
 /** The aggregator itself answered, and refused. */
@@ -36,7 +37,7 @@ export async function readAnswer<T>(response: IncomingMessage): Promise<T> {
   let bytes = 0;
   for await (const chunk of response) {
     bytes += chunk.length;
-    if (bytes > MAX_ANSWER_BYTES) throw new Error(ANSWER_TOO_LARGE);
+    if (bytes > MAX_ANSWER_BYTES) throw new Error(`the answer is over ${MAX_ANSWER_BYTES >> 20} MiB`);
     chunks.push(chunk);
   }
   const text = Buffer.concat(chunks).toString();
@@ -76,7 +77,7 @@ export async function within<T>(
 export async function exchange<T>(
   url: URL,
   options: RequestOptions,
-  { body, method, headers, signal }: Call,
+  { body, method, headers, signal, read }: Call,
 ): Promise<T> {
   const request = url.protocol === 'https:' ? httpsRequest : httpRequest;
   const text = body && JSON.stringify(body);
@@ -92,7 +93,7 @@ export async function exchange<T>(
       .on('error', reject)
       .end(text);
   });
-  return readAnswer(response);
+  return read && response.statusCode === 200 ? (read(response) as Promise<T>) : readAnswer(response);
 }
 
 /** Node gives no message of its own where every address of a name has failed. */

@@ -9,8 +9,10 @@ import type { RunningSweep } from '../../core/loop/sweeps.ts';
 import type { SweepRequest } from '../../core/plan/focus.ts';
 import { type Aggregator, connectToAggregator } from '../connect/connection.ts';
 import type { Kube } from '../kube/api.ts';
+import type { Call } from '../kube/exchange.ts';
 import { CliError } from '../terminal/exit.ts';
 import { withProgress } from '../terminal/terminal.ts';
+import { runCompleteSweep } from './complete-sweep.ts';
 
 const POLL_MS = 600;
 const NAMESPACES_AT_ONCE = 16;
@@ -21,10 +23,20 @@ export interface FocusOptions {
   node?: string[];
   name?: string[];
   namespace?: string[];
+  complete?: boolean;
+  /** In milliseconds. */
+  timeout?: number;
+}
+
+export interface SweepOptions extends Pick<FocusOptions, 'timeout'> {
+  /** How to ask for the sweep's evidence too, and how to read it. */
+  evidence?: Pick<Call, 'read' | 'timeoutMs'> & { query: string };
 }
 
 export interface Swept {
   answer: unknown;
+  /** Of a complete sweep, the answer to the call for its evidence. An ordinary one has that in its own answer. */
+  evidence?: unknown;
   /** Namespaces that the caller may not read, and so may be misspelt. */
   unverified: string[];
 }
@@ -36,11 +48,19 @@ function hostOf(typed: string): string {
   return read.host;
 }
 
-export function sweepRequestOf({ node = [], name = [], namespace = [] }: FocusOptions): SweepRequest {
+export function sweepRequestOf({
+  node = [],
+  name = [],
+  namespace = [],
+  complete,
+  timeout,
+}: FocusOptions): SweepRequest {
+  if (timeout !== undefined && !complete)
+    throw new CliError('--timeout needs --complete. An ordinary sweep ends by itself within half a minute.');
   if (Math.max(node.length, name.length, namespace.length) > MAX_SWEEP_ITEMS) {
     throw new CliError(`A sweep takes up to ${MAX_SWEEP_ITEMS} each of nodes, names and namespaces.`);
   }
-  return { nodes: node, names: name.map(hostOf), namespaces: [...new Set(namespace)] };
+  return { nodes: node, names: name.map(hostOf), namespaces: [...new Set(namespace)], ...(complete && { complete }) };
 }
 
 /** The aggregator cannot tell a missing namespace from an empty one. Gives those that we cannot either. */
@@ -82,18 +102,25 @@ function blameFlag(error: unknown): never {
 }
 
 /** It is never sent again by another channel: the first may have arrived, and a sick cluster needs no double load. */
-export function runSweep(kube: Kube, request: SweepRequest, { evidence = false } = {}): Promise<Swept> {
+export function runSweep(kube: Kube, request: SweepRequest, { evidence, timeout }: SweepOptions = {}): Promise<Swept> {
   return withProgress('Reaching the aggregator', async (show) => {
     const aggregator = await connectToAggregator(kube);
     const unverified = await verifyNamespaces(kube, request.namespaces);
     const id = randomUUID();
-    const done = new AbortController();
     show('Sweeping');
+    if (request.complete) {
+      const options = { timeout, evidence: evidence !== undefined };
+      const ended = await runCompleteSweep(kube, aggregator, { id, request, show }, options).catch(blameFlag);
+      show('Reading the evidence');
+      const call = evidence && { ...evidence, path: `/api/v1/evidence?sweep=${id}&${evidence.query}` };
+      return { answer: ended.report, evidence: call && (await ended.aggregator.json(call)), unverified };
+    }
+    const done = new AbortController();
     // Progress is a courtesy, and its failure is none of the sweep's.
     if (process.stderr.isTTY) follow(aggregator, id, show, done.signal).catch(() => {});
-    const path = `/api/v1/sweeps?id=${id}${evidence ? '&evidence=true' : ''}`;
+    const path = `/api/v1/sweeps?id=${id}${evidence ? `&evidence=true&${evidence.query}` : ''}`;
     const answer = await aggregator
-      .json({ path, body: request, timeoutMs: SWEEP_TIMEOUT_MS })
+      .json({ path, body: request, timeoutMs: SWEEP_TIMEOUT_MS, ...evidence })
       .catch(blameFlag)
       .finally(() => done.abort());
     return { answer, unverified };

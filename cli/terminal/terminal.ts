@@ -37,10 +37,12 @@ export function hanging(lead: string, text: string, width = widthOf()): string[]
   return wrap(plain(text, 2000), width - lead.length).map((line, at) => (at ? ' '.repeat(lead.length) : lead) + line);
 }
 
+export const showsProgress = (): boolean => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
 /** A remark beside the result, on stderr. */
 export function warn(text: string): void {
   // A progress line may be showing.
-  const clear = process.stderr.isTTY && process.env.TERM !== 'dumb' ? '\r\x1b[K' : '';
+  const clear = showsProgress() ? '\r\x1b[K' : '';
   process.stderr.write(`${clear}${painter(process.stderr)(plain(text, 1000), 'yellow')}\n`);
 }
 
@@ -50,7 +52,7 @@ export async function withProgress<T>(
   work: (update: (label: string) => void) => Promise<T>,
 ): Promise<T> {
   const { stderr } = process;
-  if (!stderr.isTTY || process.env.TERM === 'dumb') return work(() => {});
+  if (!showsProgress()) return work(() => {});
   const startedAt = performance.now();
   let text = label;
   let frame = 0;

@@ -10,7 +10,7 @@ import { missOf } from '../services/near-miss.ts';
 import { HttpError } from './http-error.ts';
 
 export const MAX_SWEEP_ITEMS = 500;
-const FIELDS = ['nodes', 'names', 'namespaces'] as const;
+const FIELDS = ['nodes', 'names', 'namespaces', 'complete'] as const;
 
 type Known = Pick<Situation, 'inventory' | 'topology'> & Partial<Pick<Situation, 'settings'>>;
 
@@ -90,7 +90,9 @@ function nameFlaw(name: string, known: Known): string | undefined {
 export function parseSweepRequest(text: string, known: Known): SweepRequest {
   const body = readObject(text, FIELDS);
   const { loaded, nodes } = known.inventory;
+  if (typeof (body.complete ?? false) !== 'boolean') throw new HttpError(400, 'must be true or false', 'complete');
   return {
+    ...(body.complete === true && { complete: true }),
     nodes: readList(body, 'nodes', (name) =>
       !loaded || nodes.some((node) => node.name === name) ? undefined : 'is no node of this cluster',
     ),

@@ -20,3 +20,13 @@ export function findJsonExcess(json: string, maxValues: number = Number.POSITIVE
   }
   return undefined;
 }
+
+/** No fewer than `findJsonExcess` counts. It needs no whole value, as it also counts what is within strings. */
+export function countJsonValues(json: string): number {
+  let values = 0;
+  for (let at = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+    if (code === COMMA || code === OPEN_LIST || code === OPEN_OBJECT) values++;
+  }
+  return values;
+}

@@ -6,6 +6,7 @@ import { withoutKey } from '../kinds/host.ts';
 import { kindOf } from '../kinds/table.ts';
 import type { SuspectService } from '../services/examine.ts';
 import { outline } from '../topology/corefile-outline.ts';
+import type { LeftOut } from './left-out.ts';
 import type { Precedents } from './precedents.ts';
 import type { Series } from './series.ts';
 import { createIndex, type SeriesIndex } from './series-index.ts';
@@ -37,6 +38,8 @@ export const EVIDENCE_FORMAT_VERSION = 1;
 export interface SavedEvidence extends Omit<Snapshot, 'series' | 'index'> {
   formatVersion: number;
   series: Series[];
+  /** Set where it was trimmed to a size. */
+  leftOut?: LeftOut;
 }
 
 export function saveSeries(series: Series): Series {

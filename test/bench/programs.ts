@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { ROOT } from '../cluster/lab.ts';
 
 /** Returns the folder that the bundles are in. */
-export function bundle(program: 'agent' | 'bench'): string {
+export function bundle(program: 'agent' | 'cli' | 'bench'): string {
   execFileSync(process.execPath, ['scripts/bundle.mjs', program], { cwd: ROOT, stdio: 'pipe' });
   return join(ROOT, 'dist');
 }

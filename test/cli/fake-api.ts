@@ -108,6 +108,7 @@ export async function startFakeApi(aggregatorUrl, changes = {}) {
   return {
     url: `${state.tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`,
     seen,
+    state,
     stop,
   };
 }
