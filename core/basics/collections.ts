@@ -48,7 +48,19 @@ export function greatest(values: number[]): number {
 export function memoized<Key extends object, T>(compute: (key: Key) => T): (key: Key) => T {
   const results = new WeakMap<Key, T>();
   return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key) as T;
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as T;
+    const result = compute(key);
+    results.set(key, result);
+    return result;
   };
+}
+
+// A shorter list is quicker to filter than to look up.
+const LONG_LIST = 8;
+
+/** Filters lists. A long one, which must never be changed in place, is filtered only once. */
+export function filterBy<T>(fits: (item: T) => boolean): (items: T[]) => T[] {
+  const ofLong = memoized((items: T[]) => items.filter(fits));
+  return (items) => (items.length > LONG_LIST ? ofLong(items) : items.filter(fits));
 }

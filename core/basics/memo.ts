@@ -2,6 +2,7 @@
 
 import { alignWith } from './align.ts';
 import { compact } from './collections.ts';
+import { atOnce, type Steps } from './steps.ts';
 
 interface Entry {
   key: string;
@@ -39,7 +40,16 @@ export interface Memo {
     recipeOf: (item: Item) => Recipe<T> | undefined,
     shared?: unknown[],
   ): T[];
+  /** The same in steps. One call for a shelf must end before the next begins. */
+  eachInSteps<Item, T>(
+    shelf: string,
+    items: Iterable<Item>,
+    recipeOf: (item: Item) => Recipe<T> | undefined,
+    shared?: unknown[],
+  ): Steps<T[]>;
 }
+
+const LOOKUPS_PER_STEP = 500;
 
 export function areSame(a: readonly unknown[] | undefined, b: readonly unknown[]): boolean {
   return a?.length === b.length && a.every((each, index) => each === b[index]);
@@ -53,14 +63,15 @@ export function createMemo(): Memo {
   const singles = new Map<string, Entry>();
   const shelves = new Map<string, Shelf>();
   let calls = 0;
-  return {
+  const memo: Memo = {
+    each: (name, items, recipeOf, shared) => atOnce(memo.eachInSteps(name, items, recipeOf, shared)),
     one<T>(recipe: Recipe<T>) {
       const known = singles.get(recipe.key);
       const entry = refresh(known, recipe);
       if (entry !== known) singles.set(recipe.key, entry);
       return entry.value as T;
     },
-    each<Item, T>(
+    *eachInSteps<Item, T>(
       name: string,
       items: Iterable<Item>,
       recipeOf: (item: Item) => Recipe<T> | undefined,
@@ -85,6 +96,7 @@ export function createMemo(): Memo {
       }
 
       const values: T[] = [];
+      let lookUps = 0;
       for (const item of shared ? (shelf.items as Item[]) : items) {
         const place = aligned?.placeOf(item) ?? -1;
         const entry = place < 0 ? lookUp(item) : old.entries[place];
@@ -92,6 +104,7 @@ export function createMemo(): Memo {
         shelf.entries.push(entry);
         shelf.values.push(value);
         if (entry !== undefined) values.push(value as T);
+        if (place < 0 && ++lookUps % LOOKUPS_PER_STEP === 0) yield;
       }
       aligned?.end();
       for (const entry of doubtful)
@@ -100,4 +113,5 @@ export function createMemo(): Memo {
       return values;
     },
   };
+  return memo;
 }

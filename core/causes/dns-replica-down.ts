@@ -31,9 +31,8 @@ function mayBeCutOff(scene: Scene, first: Failure<DnsProbe>): boolean {
 
 function examine(scene: Scene, failures: Failure<DnsProbe>[], first: Failure<DnsProbe>): Suspect {
   const replica = first.probe.server;
-  const asksIt = (probe: DnsProbe): boolean => probe.server.address === replica.address && probe.transport === 'udp';
   const fromBeside = clusterName(scene, memberAt(scene.topology, replica.node, 'pod'), replica);
-  const askers = distinct([...read.soundest(scene, 'cluster', ASKERS_EXAMINED, asksIt), fromBeside]);
+  const askers = distinct([...read.soundestAt(scene, replica.address, ASKERS_EXAMINED), fromBeside]);
   const anyAsker = anyOf(askers.map((probe) => read.getsThrough(scene, probe, first)));
   const remote = failures.filter(({ probe }) => probe.node !== replica.node).slice(0, ASKERS_EXAMINED);
   const itsNode = anyOf(

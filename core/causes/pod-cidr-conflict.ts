@@ -24,18 +24,17 @@ interface Layout {
 
 /** As a string of bits, a range is a prefix of all that it holds, and sorts just before them. */
 function keyOf(cidr: string): string {
-  const [address, bits] = ipaddr.parseCIDR(cidr);
+  const [address, bits] = cidr.includes(':') ? ipaddr.IPv6.parseCIDR(cidr) : ipaddr.IPv4.parseCIDR(cidr);
   const bytes = address.toByteArray().map((byte) => byte.toString(2).padStart(8, '0'));
-  return address.kind() + bytes.join('').slice(0, bits);
+  return [address.kind(), bytes.join('').slice(0, bits)].join('');
 }
 
-function overlapsOf(nodes: NodeInfo[]): Clash[] {
-  const ranges = nodes
-    .flatMap(({ name, podCidrs }) =>
-      podCidrs.filter(ipaddr.isValidCIDR).map((cidr) => ({ name, cidr, key: keyOf(cidr) })),
-    )
+const rangesOf = memoized(({ name, podCidrs }: NodeInfo) =>
+  podCidrs.filter(ipaddr.isValidCIDR).map((cidr) => ({ name, cidr, key: keyOf(cidr) })),
+);
 
-    .sort((a, b) => (a.key < b.key ? -1 : 1));
+function overlapsOf(nodes: NodeInfo[]): Clash[] {
+  const ranges = nodes.flatMap(rangesOf).sort((a, b) => (a.key < b.key ? -1 : 1));
   const clashes: Clash[] = [];
   let outer: (typeof ranges)[number] | undefined;
   for (const range of ranges) {

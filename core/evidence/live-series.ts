@@ -81,11 +81,10 @@ export class LiveSeries implements Series {
     return samples;
   }
 
-  /** What its latest run was told, if that passed. This spares a walk of many series the copies of their samples. */
+  /** What its latest run was told. This spares a walk of many series the copies of their samples. */
   static latestParticulars(series: Series): Sample['more'] {
     if (#times in series && series.#times) return series.#more;
-    const last = series.samples.at(-1);
-    return last?.fault ? undefined : last?.more;
+    return series.samples.at(-1)?.more;
   }
 
   /** Calls back for each of its samples, oldest first, and likewise makes no copies. */

@@ -19,6 +19,8 @@ import type { Kind } from './kind.ts';
 // Joining the words anew for each run would cost more than counting the run.
 const CHECKS = new Map(Object.keys(LEAVES_CLUSTER).map((purpose) => [purpose, `dns-${purpose}`]));
 
+const sameTexts = (a?: string[], b?: string[]): boolean => a === b || a?.join() === b?.join();
+
 export function dnsProbe(
   { node, network }: Origin,
   server: DnsServer,
@@ -59,8 +61,8 @@ export const dns: Kind<DnsProbe> = {
   sameTarget: (a, b) =>
     sameAddress(a.server, b.server) &&
     a.changedAt === b.changedAt &&
-    a.expected?.join() === b.expected?.join() &&
-    a.candidates?.join() === b.candidates?.join(),
+    sameTexts(a.expected, b.expected) &&
+    sameTexts(a.candidates, b.candidates),
   hasLargeSamples: false,
   withoutSecrets: (probe) => probe,
 

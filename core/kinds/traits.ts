@@ -27,7 +27,7 @@ export function judge(probe: Probe, outcome: Outcome): Fault | undefined {
 }
 
 export function sameTarget(a: Probe, b: Probe): boolean {
-  return a.kind === b.kind && kindOf(a).sameTarget(a, b);
+  return a === b || (a.kind === b.kind && kindOf(a).sameTarget(a, b));
 }
 
 /** Whether it goes to a tenant's servers or names, which are probed more sparingly than the cluster's own. */

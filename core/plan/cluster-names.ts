@@ -2,6 +2,7 @@
 
 import { addTo, compact, distinct, groupBy } from '../basics/collections.ts';
 import type { Recipe } from '../basics/memo.ts';
+import type { Steps } from '../basics/steps.ts';
 import type { ServiceInfo } from '../cluster/inventory.ts';
 import { dnsProbe } from '../kinds/dns.ts';
 import type { Group } from '../probes/groups.ts';
@@ -36,7 +37,7 @@ function paced(context: Context, pace: keyof typeof PACE, probes: DnsProbe[]): P
 }
 
 /** Each node asks a sample of the replicas, and each replica is asked from near and far. */
-export function planReplicas(context: Context): Group[] {
+export function* planReplicas(context: Context): Steps<Group[]> {
   const { topology, settings, askers, replicas } = context;
   const { question } = topology.dns;
   if (!question) return [];
@@ -48,7 +49,7 @@ export function planReplicas(context: Context): Group[] {
   const watched = new Map<string, DnsServer[]>();
   for (const replica of replicas) for (const { node } of watchersOf(replica, context)) addTo(watched, node, replica);
 
-  return context.memo.each(`replicas ${topology.family}`, askers.pod, (asker) => {
+  return yield* context.memo.eachInSteps(`replicas ${topology.family}`, askers.pod, (asker) => {
     const own = watched.get(asker.node) ?? [];
     const ring = rings.get(poolOf(topology, settings, asker.node)) ?? anyReplica;
     const sample = ring.after(asker.node, SAMPLED_REPLICAS).filter((replica) => !own.includes(replica));
@@ -78,7 +79,7 @@ function ownDomainQuestion({ inventory, topology }: Context, asker: Asker, quest
 }
 
 /** Through each pod's own nameserver, in each way that applications ask. */
-export function planNameservers(context: Context): Group[] {
+export function* planNameservers(context: Context): Steps<Group[]> {
   const { question } = context.topology.dns;
   if (!question) return [];
   const styles: Question[] = [
@@ -89,7 +90,7 @@ export function planNameservers(context: Context): Group[] {
     { length: isLarge(context) ? 1 : LONG_LIVED_SOCKETS },
     (_, slot): Question => ({ ...question, purpose: 'long-lived', slot }),
   );
-  return perAsker(context, 'nameservers', context.askers.pod, (asker) => {
+  return yield* perAsker(context, 'nameservers', context.askers.pod, (asker) => {
     const ask = (questions: Question[], transport?: 'tcp'): DnsProbe[] =>
       questions.map((each) => dnsProbe(asker, nameserverOf(asker.resolver), each, transport));
     return [
@@ -101,10 +102,10 @@ export function planNameservers(context: Context): Group[] {
   });
 }
 
-export function planHostsToService(context: Context): Group[] {
+export function* planHostsToService(context: Context): Steps<Group[]> {
   const { question, serviceServer, replicas } = context.topology.dns;
   if (!question || !serviceServer || replicas.length === 0) return [];
-  return perAsker(context, 'from-host', context.askers.host, (asker) =>
+  return yield* perAsker(context, 'from-host', context.askers.host, (asker) =>
     paced(context, 'style', [dnsProbe(asker, serviceServer, { ...question, purpose: 'from-host' })]),
   );
 }
@@ -141,7 +142,7 @@ function lastChanged(services: ServiceInfo[], context: Context): ServiceInfo[] {
   ]);
 }
 
-export function planServices(context: Context): Group[] {
+export function* planServices(context: Context): Steps<Group[]> {
   const { inventory, topology, settings, rings } = context;
   const { domain, question: clusterQuestion } = topology.dns;
   if (domain === undefined) return [];
@@ -160,7 +161,7 @@ export function planServices(context: Context): Group[] {
       make: () => every(ROTATING_EVERY_ROUNDS, probes(), settings, true),
     };
   }
-  const shared = context.memo.each('services', services, recipeOf, [rings.pod, domain]);
+  const shared = yield* context.memo.eachInSteps('services', services, recipeOf, [rings.pod, domain]);
   const changed = lastChanged(services, context);
   const askReplicas = (questions: Question[]): DnsProbe[] =>
     context.replicas.flatMap((replica) =>

@@ -2,6 +2,7 @@
 
 import { compact, distinct } from '../basics/collections.ts';
 import type { Memo, Recipe } from '../basics/memo.ts';
+import type { Steps } from '../basics/steps.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import type { Settings } from '../cluster/settings.ts';
 import { levelOf } from '../kinds/traits.ts';
@@ -70,19 +71,19 @@ export function watchersOf(replica: DnsServer, { topology, settings, rings }: Co
 }
 
 /** One group for each asker. It is made anew only when that agent has said something new, or `inputs` differ. */
-export function perAsker(
+export function* perAsker(
   context: Context,
   shelf: string,
   askers: Asker[],
   make: (asker: Asker) => PlannedProbe[],
   inputs: unknown[] = [],
-): Group[] {
+): Steps<Group[]> {
   const recipeOf = (asker: Asker): Recipe<Group> => ({
     key: asker.node,
     inputs: [asker.state?.facts, ...inputs],
     make: () => compact(make(asker).filter(({ probe }) => levelOf(probe) <= (asker.state?.facts.probeLevel ?? 0))),
   });
-  return context.memo.each(shelf, askers, recipeOf, inputs);
+  return yield* context.memo.eachInSteps(shelf, askers, recipeOf, inputs);
 }
 
 export function isLarge({ topology }: Pick<Context, 'topology'>): boolean {

@@ -1,5 +1,7 @@
 // Whether pods get out of the cluster. The upstream resolver is the one outside server that every cluster has.
+
 import { isLoopback } from '../basics/names.ts';
+import type { Steps } from '../basics/steps.ts';
 import { dnsProbe } from '../kinds/dns.ts';
 import type { Group } from '../probes/groups.ts';
 import type { DnsServer, Question } from '../probes/probe.ts';
@@ -9,7 +11,7 @@ import { sharedUpstream } from '../topology/upstreams.ts';
 import { isVouchedFor } from '../topology/vouched.ts';
 import { BUDGET, type Context, every, roundsWithin } from './context.ts';
 
-export function planEgress(context: Context): Group[] {
+export function* planEgress(context: Context): Steps<Group[]> {
   const { inventory, topology, settings, askers } = context;
   if (settings.outsideName === null) return [];
   // The upstream can answer this from its cache.
@@ -24,7 +26,7 @@ export function planEgress(context: Context): Group[] {
     return verdicts.get(address) === true;
   }
 
-  return context.memo.each('egress', askers.pod, (asker) => {
+  return yield* context.memo.eachInSteps('egress', askers.pod, (asker) => {
     const node = topology.nodes.get(asker.node);
     const resolver = memberAt(topology, asker.node, 'host')?.resolver;
     const isOutside = (server: DnsServer | undefined): boolean =>

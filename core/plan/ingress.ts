@@ -1,6 +1,7 @@
 import { distinct, memoized } from '../basics/collections.ts';
 import { createMemo, type Memo } from '../basics/memo.ts';
 import { addressType, isDnsName, isUnder } from '../basics/names.ts';
+import { atOnce, type Steps } from '../basics/steps.ts';
 import type { HostInfo } from '../cluster/host-info.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import type { Settings } from '../cluster/settings.ts';
@@ -44,12 +45,12 @@ function isInCorefile(corefiles: string[], name: string): boolean {
  * A group for each host, new and changed ones first. A sweep need not wait for the authority, but plants no denial
  * either. The memo only saves work, and serves either sweeps or steady probing.
  */
-export function planHosts(
+export function* planHostsInSteps(
   hosts: HostInfo[],
   { inventory, topology, settings, now }: HostPlanning,
   sweep = false,
   memo: Memo = createMemo(),
-): Group[] {
+): Steps<Group[]> {
   const askers = createRing(
     membersOn(topology, 'pod').filter(({ reporting }) => reporting),
     ({ node }) => node,
@@ -65,7 +66,7 @@ export function planHosts(
     .filter((host) => isProbed(host) && !settings.excludedNamespaces.includes(host.namespace))
     .sort((a, b) => b.changedAt - a.changedAt);
 
-  return memo.each('hosts', probed, (host) => {
+  return yield* memo.eachInSteps('hosts', probed, (host) => {
     const [asker] = askers.after(host.name, 1);
     if (!asker?.resolver) return undefined;
     const { node, resolver, pod, state } = asker;
@@ -104,6 +105,8 @@ export function planHosts(
     return { key: host.name, inputs, make };
   });
 }
+
+export const planHosts = (...given: Parameters<typeof planHostsInSteps>): Group[] => atOnce(planHostsInSteps(...given));
 
 /** When the next grace period ends, and with it the sparing of caches. */
 export function nextGraceEnd({ inventory, settings, now }: HostPlanning): number {

@@ -2,6 +2,7 @@
 
 import { distinct, groupBy } from '../basics/collections.ts';
 import { isDnsName, isIpAddress, isUnder } from '../basics/names.ts';
+import type { Steps } from '../basics/steps.ts';
 import { dnsProbe } from '../kinds/dns.ts';
 import type { Group } from '../probes/groups.ts';
 import type { PlannedProbe, Question } from '../probes/probe.ts';
@@ -24,11 +25,11 @@ const AAAA_ASKERS = 2;
 const COMPARED_NODE_NAMES = 3;
 const MAX_COMPARED_NAMES = 16;
 
-export function planOutsideName(context: Context): Group[] {
+export function* planOutsideName(context: Context): Steps<Group[]> {
   const { settings, askers } = context;
   if (settings.outsideName === null) return [];
   const question = outsideQuestion(settings.outsideName);
-  const viaNameservers = (network: 'pod' | 'host', asked: Question, perRound: number): Group[] => {
+  const viaNameservers = (network: 'pod' | 'host', asked: Question, perRound: number): Steps<Group[]> => {
     const rounds = roundsWithin(perRound, askers[network].length);
     const probesOf = (asker: Asker): PlannedProbe[] =>
       every(rounds, [dnsProbe(asker, nameserverOf(asker.resolver), asked)], settings);
@@ -45,8 +46,8 @@ export function planOutsideName(context: Context): Group[] {
   return [
     within(BUDGET.outsideByReplica, byReplica, settings),
     every(1, aaaa, settings),
-    ...viaNameservers('pod', question, BUDGET.outsideByNode),
-    ...viaNameservers('host', { ...question, purpose: 'host-outside' }, BUDGET.outsideByHost),
+    ...(yield* viaNameservers('pod', question, BUDGET.outsideByNode)),
+    ...(yield* viaNameservers('host', { ...question, purpose: 'host-outside' }, BUDGET.outsideByHost)),
   ];
 }
 

@@ -1,5 +1,6 @@
-import { distinct, groupBy } from '../basics/collections.ts';
+import { compact, distinct, groupBy } from '../basics/collections.ts';
 import { familyOf } from '../basics/names.ts';
+import type { Steps } from '../basics/steps.ts';
 import { agentId } from '../cluster/origin.ts';
 import { echoProbe, fullSizeProbe } from '../kinds/echo.ts';
 import { inspectProbe } from '../kinds/inspect.ts';
@@ -21,32 +22,35 @@ function fullSize(topology: Topology, member: Member, peer: Peer): Probe[] {
   return member.network === 'pod' && bytes > 0 ? [fullSizeProbe(member, peer, bytes)] : [];
 }
 
-export function planPaths(
+export function* planPaths(
   { topology, settings, memo }: Context,
   members: Iterable<Member> = topology.members.values(),
-): Group[] {
-  const pools = groupBy(members, ({ node, network }) => network + poolOf(topology, settings, node));
+): Steps<Group[]> {
+  const poolKey = ({ node, network }: Member): string => network + poolOf(topology, settings, node);
+  const pools = groupBy(members, poolKey);
   const ringOf = (pool: Member[]): Ring<Member> =>
     createRing(
       pool.filter(({ echo }) => echo),
       ({ node }) => node,
     );
-  const placed = [...pools.values()].flatMap((pool) => {
-    const ring = ringOf(pool);
-    return pool.filter(({ state }) => state).map((member) => ({ member, peers: ring.after(member.node, SUCCESSORS) }));
+  const rings = new Map(Array.from(pools, ([key, pool]) => [key, ringOf(pool)]));
+  yield;
+  const asking = [...pools.values()].flatMap((pool) => pool.filter(({ state }) => state));
+  return yield* memo.eachInSteps(`paths ${topology.family}`, asking, (member) => {
+    const peers = rings.get(poolKey(member))?.after(member.node, SUCCESSORS) ?? [];
+    const make = (): Group =>
+      compact(
+        distinct(peers.map(({ echo }) => echo)).flatMap((peer) => [
+          ...every(1, [echoProbe(member, peer, 'udp')], settings),
+          ...every(
+            COSTLY_EVERY_ROUNDS,
+            [echoProbe(member, peer, 'tcp'), ...fullSize(topology, member, peer)],
+            settings,
+          ),
+        ]),
+      );
+    return { key: agentId(member), inputs: [member, ...peers], make };
   });
-  return memo.each(`paths ${topology.family}`, placed, ({ member, peers }) => ({
-    key: agentId(member),
-    inputs: [
-      member.state?.facts,
-      ...peers.flatMap(({ node, echo, state }) => [node, echo?.address, echo?.port, echo?.identity, state?.facts.mtu]),
-    ],
-    make: () =>
-      distinct(peers.map(({ echo }) => echo)).flatMap((peer) => [
-        ...every(1, [echoProbe(member, peer, 'udp')], settings),
-        ...every(COSTLY_EVERY_ROUNDS, [echoProbe(member, peer, 'tcp'), ...fullSize(topology, member, peer)], settings),
-      ]),
-  }));
 }
 
 /** The pod agents that have an address of the topology's family. */
@@ -56,6 +60,8 @@ export function podsInFamily(topology: Topology): Member[] {
   );
 }
 
-export function planKernelState(context: Context): Group[] {
-  return perAsker(context, 'kernel', context.askers.host, (asker) => every(1, [inspectProbe(asker)], context.settings));
+export function* planKernelState(context: Context): Steps<Group[]> {
+  return yield* perAsker(context, 'kernel', context.askers.host, (asker) =>
+    every(1, [inspectProbe(asker)], context.settings),
+  );
 }

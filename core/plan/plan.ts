@@ -25,7 +25,7 @@ import { BUDGET, type Context, every, isLarge, roundsWithin } from './context.ts
 import { planCorefile } from './corefile.ts';
 import { planEgress } from './egress.ts';
 import { extraProbes } from './extras.ts';
-import { nextGraceEnd, planHosts } from './ingress.ts';
+import { nextGraceEnd, planHostsInSteps } from './ingress.ts';
 import { planOutsideName, planSuffixes, planUpstreams } from './outside-names.ts';
 import { planKernelState, planPaths, podsInFamily } from './paths.ts';
 import { planServicePorts, planWebhooks } from './ports.ts';
@@ -40,20 +40,20 @@ export interface Plan {
   validUntil: number;
 }
 
-function planReports({ topology, settings, memo }: Context): Group[] {
+function* planReports({ topology, settings, memo }: Context): Steps<Group[]> {
   const recipeOf = (member: Member): Recipe<Group> => ({
     key: agentId(member),
     inputs: [],
     make: () => every(1, [reportProbe(member)], settings),
   });
-  return memo.each('reports', topology.members.values(), recipeOf, []);
+  return yield* memo.eachInSteps('reports', topology.members.values(), recipeOf, []);
 }
 
-function planNodeNames({ topology, settings, rings, memo }: Context): Group[] {
+function* planNodeNames({ topology, settings, rings, memo }: Context): Steps<Group[]> {
   const rounds = (perRound: number): number =>
     Math.max(ROTATING_EVERY_ROUNDS, roundsWithin(perRound, topology.nodes.size));
   const [nameRounds, dialRounds] = [rounds(BUDGET.nodeNames), rounds(BUDGET.kubeletDials)];
-  return memo.each('node names', topology.nodes.values(), (node) => {
+  return yield* memo.eachInSteps('node names', topology.nodes.values(), (node) => {
     // Another node asks, as the API server would: a host often knows its own name from its hosts file.
     const asker = rings.host.after(node.name, 1)[0] ?? rings.host.after('', 1)[0];
     const pod = dialPodOf(topology, node.name);
@@ -93,16 +93,18 @@ function surroundings({ inventory, topology }: Known, pods: Member[]): Omit<Cont
 }
 
 /** Each family is probed by its own addresses, so that neither can stand in for the other. */
-function planSecondFamily(context: Context): Group[] {
+function* planSecondFamily(context: Context): Steps<Group[]> {
   const topology = context.topology.secondFamily;
   if (!topology) return [];
   const pods = podsInFamily(topology);
   const second = { ...context, topology, ...surroundings({ ...context, topology }, pods) };
-  return [...planPaths(second, pods), ...planReplicas(second)];
+  return [...(yield* planPaths(second, pods)), ...(yield* planReplicas(second))];
 }
 
+type Part = (context: Context) => Group[] | Steps<Group[]>;
+
 /** These follow from the topology alone. */
-const NODE_PARTS: ((context: Context) => Group[])[] = [
+const NODE_PARTS: Part[] = [
   planReports,
   planPaths,
   planNameservers,
@@ -129,29 +131,29 @@ export function* planInSteps({ inventory, topology, settings, now, memo: outer }
   const clusterDns = JSON.stringify([question, serviceServer, topology.secondFamily?.dns.serviceServer]);
   const memo = outer.one({ key: 'memo', inputs: [settings, large, clusterDns], make: createMemo });
   const known = { inventory, topology, settings, now, memo };
-  const part = <T>(key: string, inputs: unknown[], make: () => T): T =>
-    memo.one({ key, inputs: [topology, ...inputs], make });
-
-  const context = { ...known, ...part('askers', [], () => surroundings(known, membersOn(topology, 'pod'))) };
+  const around = () => surroundings(known, membersOn(topology, 'pod'));
+  const context = { ...known, ...memo.one({ key: 'askers', inputs: [topology], make: around }) };
   const parts: Group[][] = [];
-  for (const [index, each] of NODE_PARTS.entries()) {
-    yield;
-    parts.push(part(`nodes ${index}`, [], () => each(context)));
+  function* add(key: string, inputs: unknown[], part: Part): Steps {
+    const kept = memo.one({ key, inputs: [topology, ...inputs], make: (): { groups?: Group[] } => ({}) });
+    if (!kept.groups) {
+      yield;
+      const made = part(context);
+      kept.groups = Array.isArray(made) ? made : yield* made;
+    }
+    parts.push(kept.groups);
   }
-  yield;
-  parts.push(part('services', [inventory.services, settledBy(now)], () => planServices(context)));
-  parts.push(part('corefile', [inventory.dnsPods], () => [...planCorefile(context), ...planEgress(context)]));
-  const fronts = JSON.stringify([apiService(inventory), ownService(inventory)]);
-  parts.push(part('service paths', [fronts], () => planServicePaths(context)));
-  yield;
-  parts.push(part('service ports', [inventory.servicePorts, inventory.policies], () => planServicePorts(context)));
-  parts.push(part('webhooks', [inventory.webhooks], () => planWebhooks(context)));
-  yield;
+
+  for (const [index, part] of NODE_PARTS.entries()) yield* add(`nodes ${index}`, [], part);
+  yield* add('services', [inventory.services, settledBy(now)], planServices);
+  yield* add('corefile', [inventory.dnsPods], planCorefile);
+  yield* add('egress', [inventory.dnsPods], planEgress);
+  yield* add('service paths', [JSON.stringify([apiService(inventory), ownService(inventory)])], planServicePaths);
+  yield* add('service ports', [inventory.servicePorts, inventory.policies], planServicePorts);
+  yield* add('webhooks', [inventory.webhooks], planWebhooks);
   const graceEnd = nextGraceEnd(context);
-  parts.push(
-    part('hosts', [inventory.hosts, inventory.dnsPods, graceEnd], () =>
-      planHosts(inventory.hosts, context, false, memo),
-    ),
+  yield* add('hosts', [inventory.hosts, inventory.dnsPods, graceEnd], () =>
+    planHostsInSteps(inventory.hosts, context, false, memo),
   );
   return {
     groups: ([] as Group[]).concat(...parts, planUpstreams(context)),

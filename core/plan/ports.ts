@@ -1,5 +1,7 @@
 // Whether the ports that Services and webhooks use are open. They are tried on pod agents, never on a tenant's pods.
+
 import { addTo, distinct } from '../basics/collections.ts';
+import type { Steps } from '../basics/steps.ts';
 import { podDialProbe, portProbe } from '../kinds/index.ts';
 import type { Group } from '../probes/groups.ts';
 import { chooseDials, choosePorts } from '../topology/ports.ts';
@@ -23,7 +25,7 @@ function spreadFor(node: string, ports: number[], wanted: number): number[] {
 }
 
 /** Each node is tried on a few ports, and each port on a few nodes, so the work is their sum and not their product. */
-export function planServicePorts(context: Context): Group[] {
+export function* planServicePorts(context: Context): Steps<Group[]> {
   const { topology, settings, rings, askers, memo } = context;
   const { tried } = choosePorts(context);
   const ports = tried.map(({ port }) => port);
@@ -36,7 +38,7 @@ export function planServicePorts(context: Context): Group[] {
   );
   const portsKey = ports.join();
 
-  return memo.each('service ports', ports.length > 0 ? askers.pod : [], ({ node }) => {
+  return yield* memo.eachInSteps('service ports', ports.length > 0 ? askers.pod : [], ({ node }) => {
     const to = memberAt(topology, node, 'pod')?.echo;
     const pool = poolOf(topology, settings, node);
     const [from] = rings.pod.after(node, 1, (other) => poolOf(topology, settings, other.node) === pool);
@@ -54,10 +56,10 @@ export function planServicePorts(context: Context): Group[] {
   });
 }
 
-export function planWebhooks(context: Context): Group[] {
+export function* planWebhooks(context: Context): Steps<Group[]> {
   const dials = chooseDials(context);
   const rounds = Math.max(LEAST_DIAL_ROUNDS, Math.ceil(dials.length / DIALS_PER_ROUND));
-  return context.memo.each('webhooks', dials, ({ node, pod, port }) => ({
+  return yield* context.memo.eachInSteps('webhooks', dials, ({ node, pod, port }) => ({
     key: `${node} ${port}`,
     inputs: [pod, rounds],
     make: () => every(rounds, [podDialProbe(node, pod, port)], context.settings, true),

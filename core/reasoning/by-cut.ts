@@ -1,5 +1,5 @@
 // For faults that cut the pods on some nodes off from the rest.
-import { commonest, distinct } from '../basics/collections.ts';
+import { addTo, commonest, distinct, filterBy, memoized } from '../basics/collections.ts';
 import { share } from '../basics/words.ts';
 import type { Statement } from '../cluster/statement.ts';
 import type { EchoProbe } from '../kinds/index.ts';
@@ -79,9 +79,25 @@ export function ownPairs({ blamed }: read.Cut, pairs: Pairs): Pairs {
   return fewOf(alone.length > 0 ? alone : pairs);
 }
 
-function separates({ cut, nodes }: Side): (a: string, b: string) => boolean {
+/** For each node, those with which it still has a working pair. */
+const partnersIn = memoized((working: read.Cut['working']) => {
+  const partners = new Map<string, string[]>();
+  for (const key of working) {
+    const [a = '', b = ''] = key.split(' ');
+    addTo(partners, a, b);
+    addTo(partners, b, a);
+  }
+  return partners;
+});
+
+/** Whether the cut lies between a node and any of these others. */
+function separates({ cut, nodes }: Side): (node: string, others: string[]) => boolean {
   const blamed = new Set(nodes);
-  return (a, b) => a !== b && (blamed.has(a) || blamed.has(b)) && !cut.working.has(read.pairKey(a, b));
+  const amongBlamed = filterBy((node: string) => blamed.has(node));
+  return (a, others) =>
+    (blamed.has(a) ? others : amongBlamed(others)).some(
+      (b) => a !== b && (cut.working.size === 0 || !cut.working.has(read.pairKey(a, b))),
+    );
 }
 
 /** The failures whose packets had to cross the cut. Echoes between host networks cross only the underlay. */
@@ -97,7 +113,7 @@ export function crossing(scene: Scene, side: Side, layer: 'overlay' | 'underlay'
     if (probe.kind === 'echo' && probe.network === 'host' && layer === 'overlay') return false;
     if (side.cut.transport === 'tcp' && 'transport' in probe && probe.transport === 'udp') return false;
     const wasLost = probe.kind === 'report' ? read.hasSoundPod(scene, failure) : read.gotNoReply(failure);
-    return wasLost && read.farEnds(scene, failure).some((end) => isCut(probe.node, end));
+    return wasLost && isCut(probe.node, read.farEnds(scene, failure));
   });
 }
 
@@ -121,11 +137,13 @@ export function cutEvidence(scene: Scene, { cut, nodes, where, pairs }: Side): s
 /** What the cut does to cluster DNS, as the end of a sentence. Each lookup goes to a random replica. */
 export function dnsImpact({ topology }: Scene, side: Side, joint = 'so'): string {
   const { replicas } = topology.dns;
-  const isCut = separates(side);
   const blamed = new Set(side.nodes);
   let lost = 0;
-  for (const node of replicas.flatMap((replica) => replica.node ?? []))
-    for (const client of blamed.has(node) ? topology.nodes.keys() : side.nodes) if (isCut(client, node)) lost++;
+  for (const node of replicas.flatMap((replica) => replica.node ?? [])) {
+    const clients = blamed.has(node) ? topology.nodes : blamed;
+    const spared = distinct([node, ...(partnersIn(side.cut.working).get(node) ?? [])]);
+    lost += clients.size - spared.filter((client) => clients.has(client)).length;
+  }
   if (lost === 0 || side.cut.unheard.length > 0 || side.cut.transport === 'tcp') return '';
   return `, ${joint} ${share(lost / (topology.nodes.size * replicas.length))} cluster DNS lookups time out`;
 }

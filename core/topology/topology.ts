@@ -82,9 +82,10 @@ export interface Carried {
   members: ReadonlyMap<string, Member>;
   /** By the text of resolv.conf. Nearly all nodes have the same. */
   resolvers: Map<string, ResolverConfig>;
+  usualPorts: Partial<Record<Network, number>>;
 }
 
-export const nothingCarried = (): Carried => ({ members: new Map(), resolvers: new Map() });
+export const nothingCarried = (): Carried => ({ members: new Map(), resolvers: new Map(), usualPorts: {} });
 
 /** `carried` only saves work, and is brought up to date. */
 export function buildTopology(inventory: Inventory, agents: AgentState[], carried = nothingCarried()): Topology {
@@ -106,13 +107,14 @@ export function buildTopology(inventory: Inventory, agents: AgentState[], carrie
   for (const network of agentNetworks(inventory)) {
     const listening = agents.filter((state) => state.network === network && state.facts.echoPort > 0);
     const usualPort = majority(listening.map(({ facts }) => facts.echoPort));
+    const hasSamePort = carried.usualPorts[network] === usualPort;
+    carried.usualPorts[network] = usualPort;
     for (const node of nodes.keys()) {
       const id = agentId({ node, network });
       const state = states.get(id);
       const pod = pods.get(id);
       let member = before.get(id);
-      // The port of an agent that has not spoken for its pod follows the others'.
-      if (!member || member.pod !== pod || member.state !== state || state?.podUid !== pod?.uid) {
+      if (!member || member.pod !== pod || member.state !== state || !hasSamePort) {
         member = {
           node,
           network,
@@ -159,8 +161,14 @@ function withPodAddresses(members: Map<string, Member>, family: Family): Map<str
   return result;
 }
 
+const membersByNode = memoized((members: Topology['members']) => {
+  const byNode = { pod: new Map<string, Member>(), host: new Map<string, Member>() };
+  for (const member of members.values()) byNode[member.network].set(member.node, member);
+  return byNode;
+});
+
 export function memberAt({ members }: Topology, node: string | undefined, network: Network): Member | undefined {
-  return node === undefined ? undefined : members.get(agentId({ node, network }));
+  return node === undefined ? undefined : membersByNode(members)[network].get(node);
 }
 
 /** The networks on which this node should have an agent that reports, and has none. */

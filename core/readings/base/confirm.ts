@@ -33,8 +33,9 @@ function line(this: Failure): string {
 
 function failure(series: Series, since: number, last: Sample, state: Failure['state']): Failure | undefined {
   const { fault, answer, host, detail, more } = last;
-  const seen = { probe: series.probe, answer, host, detail, responder: more?.responder };
-  return fault && { state, line, since, fault, ...seen, [SERIES]: series, [LAST]: last };
+  const { probe } = series;
+  const responder = more?.responder;
+  return fault && { state, line, since, fault, probe, answer, host, detail, responder, [SERIES]: series, [LAST]: last };
 }
 
 export function failureOf(series: Series, snapshot: Snapshot, topology: Topology): Failure | undefined {

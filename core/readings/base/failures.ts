@@ -1,4 +1,5 @@
 // Picks failures from a scene, by what was probed and by how long it has failed.
+import { addTo, memoized } from '../../basics/collections.ts';
 import type { DnsProbe, LookupProbe, Probe, Purpose, Transport } from '../../kinds/index.ts';
 import { isLookup, isNoReply } from '../../kinds/index.ts';
 
@@ -39,24 +40,39 @@ export function weightOf(failure: Failure): number {
   return keepsFailing ? 1 + +isBad(failure) : 0;
 }
 
+/** Nearly every cause asks for some of these, and an outage has 100,000 failures. So they are sorted only once. */
+const sortedOut = memoized((failures: Failure[]) => {
+  const ofKind = new Map<Probe['kind'], Failure[]>();
+  const ofPurpose = new Map<Purpose, Failure<DnsProbe>[]>();
+  const silent = new Map<Purpose, Failure<DnsProbe>[]>();
+  const lookups: Failure[] = [];
+  for (const failure of failures) {
+    const { probe } = failure;
+    const isFailing = !isLapse(failure);
+    if (isFailing) addTo(ofKind, probe.kind, failure);
+    if (isLookup(probe)) lookups.push(failure);
+    if (probe.kind !== 'dns') continue;
+    if (isFailing) addTo(ofPurpose, probe.purpose, failure as Failure<DnsProbe>);
+    if (isNoReply(failure.fault)) addTo(silent, probe.purpose, failure as Failure<DnsProbe>);
+  }
+  return { ofKind, ofPurpose, silent, lookups };
+});
+
 /** Leaves out lapses. */
 export function failuresOf<Kind extends Probe['kind']>({ failures }: Scene, kind: Kind): Failure<ProbeOf<Kind>>[] {
-  return failures.filter((each): each is Failure<ProbeOf<Kind>> => each.probe.kind === kind && !isLapse(each));
+  return (sortedOut(failures).ofKind.get(kind)?.slice() ?? []) as Failure<ProbeOf<Kind>>[];
 }
 
 /** Leaves out lapses. */
-export function dnsFailures(scene: Scene, purpose: Purpose): Failure<DnsProbe>[] {
-  return failuresOf(scene, 'dns').filter(({ probe }) => probe.purpose === purpose);
+export function dnsFailures({ failures }: Scene, purpose: Purpose): Failure<DnsProbe>[] {
+  return sortedOut(failures).ofPurpose.get(purpose)?.slice() ?? [];
 }
 
 export function lookupFailures({ failures }: Scene): Failure<LookupProbe>[] {
-  return failures.filter((failure): failure is Failure<LookupProbe> => isLookup(failure.probe));
+  return sortedOut(failures).lookups.slice() as Failure<LookupProbe>[];
 }
 
 /** The queries that got no reply, lapses included. */
 export function unanswered({ failures }: Scene, purpose: Purpose): Failure<DnsProbe>[] {
-  return failures.filter(
-    (each): each is Failure<DnsProbe> =>
-      each.probe.kind === 'dns' && each.probe.purpose === purpose && isNoReply(each.fault),
-  );
+  return sortedOut(failures).silent.get(purpose)?.slice() ?? [];
 }

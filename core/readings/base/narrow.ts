@@ -6,12 +6,19 @@ import { isLookup, type Probe } from '../../kinds/index.ts';
 import { type Failure, LEDGER, type Scene, SERIES } from './scene.ts';
 import { isWaiting, type Verdict } from './verdict.ts';
 
+const allClaims = (verdicts: Verdict[]): Failure[] => verdicts.flatMap(({ claims }) => claims);
+
 const claimsOf = memoized((verdicts: Verdict[]) => {
   const proven = verdicts.filter((each) => each.state === 'present' || each.state === 'withheld');
+  const claimed = new Set(allClaims(verdicts));
   return {
-    claimed: new Set(verdicts.flatMap(({ claims }) => claims)),
-    held: verdicts.filter(isWaiting).flatMap(({ claims }) => claims),
-    explained: new Set(proven.flatMap(({ claims }) => claims.map((failure) => failure[SERIES]))),
+    // Scenes with the same failures get the same list, and so share what is worked out from it.
+    leave: memoized((failures: Failure[]) => {
+      const left = claimed.size === 0 ? failures : failures.filter((failure) => !claimed.has(failure));
+      return left.length === failures.length ? failures : left;
+    }),
+    held: allClaims(verdicts.filter(isWaiting)),
+    explained: new Set(allClaims(proven).map((failure) => failure[SERIES])),
     blamed: proven.flatMap(({ nodes }) => nodes ?? []),
   };
 });
@@ -23,7 +30,7 @@ export function without(scene: Scene, earlier: Verdict[][]): Scene {
   const ledger = scene[LEDGER];
   return {
     ...scene,
-    failures: scene.failures.filter((failure) => !taken.some(({ claimed }) => claimed.has(failure))),
+    failures: taken.reduce((failures, { leave }) => leave(failures), scene.failures),
     [LEDGER]: {
       ...ledger,
       held: ledger.held.concat(...taken.map(({ held }) => held)),
@@ -33,11 +40,14 @@ export function without(scene: Scene, earlier: Verdict[][]): Scene {
   };
 }
 
+const rehearsalOf = memoized((scene: Scene): Scene => {
+  const ledger = scene[LEDGER];
+  return { ...scene, failures: scene.failures.concat(ledger.held), [LEDGER]: { ...ledger, isRehearsal: true } };
+});
+
 /** Runs `examine` over the held failures too, so that its follow-ups start now and not after another cause's have ended. */
 export function rehearse(scene: Scene, examine: (scene: Scene) => unknown): void {
-  const ledger = scene[LEDGER];
-  if (ledger.held.length > 0)
-    examine({ ...scene, failures: scene.failures.concat(ledger.held), [LEDGER]: { ...ledger, isRehearsal: true } });
+  if (scene[LEDGER].held.length > 0) examine(rehearsalOf(scene));
 }
 
 /** Whether it was planned for the second family. All else goes with the first. */

@@ -1,11 +1,22 @@
 // Whether a path works: beside a failure, at present, or ever.
-import { greatest } from '../../basics/collections.ts';
+import { greatest, groupBy, memoized } from '../../basics/collections.ts';
 import { canRun } from '../../evidence/runnable.ts';
-import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../../evidence/series.ts';
+import { FAILURES_TO_CONFIRM, lastSampledAt, type Sample, type Series } from '../../evidence/series.ts';
 import { type DnsProbe, isNoReply, type Probe, type Purpose } from '../../kinds/index.ts';
 import { tally } from './confirm.ts';
 import { isGood, isUnknown, type Reading, type State, UNKNOWN, UNTESTABLE } from './reading.ts';
-import { ask, type Failure, isPassing, LAST, LEDGER, peek, planned, type Scene, SERIES } from './scene.ts';
+import {
+  ask,
+  type Failure,
+  isPassing,
+  LAST,
+  LEDGER,
+  peek,
+  planned,
+  type Scene,
+  SERIES,
+  type SeriesOf,
+} from './scene.ts';
 
 // A control must have passed this many of its latest runs, so that a lossy path does not pass for a sound one.
 const CLEAN_RUNS = 4;
@@ -90,13 +101,30 @@ export function queries(scene: Scene, purpose: Purpose, fits: Fits = () => true)
   return planned(scene, `dns ${purpose}`).flatMap(({ probe }) => (fits(probe) ? [probe] : []));
 }
 
-/** The few planned queries that have failed least, and so are the likeliest to serve as controls. */
-export function soundest(scene: Scene, purpose: Purpose, limit: number, fits: Fits = () => true): DnsProbe[] {
-  const fitting = planned(scene, `dns ${purpose}`).filter(({ probe }) => fits(probe));
+function leastFailed(fitting: SeriesOf<DnsProbe>[], limit: number): DnsProbe[] {
   return fitting
     .sort((a, b) => a.failures - b.failures)
     .slice(0, limit)
     .map(({ probe }) => probe);
+}
+
+/** The few planned queries that have failed least, and so are the likeliest to serve as controls. */
+export function soundest(scene: Scene, purpose: Purpose, limit: number, fits: Fits = () => true): DnsProbe[] {
+  return leastFailed(
+    planned(scene, `dns ${purpose}`).filter(({ probe }) => fits(probe)),
+    limit,
+  );
+}
+
+const byServer = memoized((all: SeriesOf<DnsProbe>[]) => groupBy(all, ({ probe }) => probe.server.address));
+
+/** The same among the queries for the cluster name that go to one address over UDP. */
+export function soundestAt(scene: Scene, address: string, limit: number): DnsProbe[] {
+  const all = byServer(planned(scene, 'dns cluster')).get(address) ?? [];
+  return leastFailed(
+    all.filter(({ probe }) => probe.transport === 'udp'),
+    limit,
+  );
 }
 
 /** Has any such planned query ever passed? If so, `probe` is one that has. */
@@ -139,7 +167,7 @@ export function hurry(scene: Scene, purpose: Purpose, failures: Failure[], limit
   if (failures.length === 0) return;
   const failingSince = new Map(failures.map(({ probe, since }) => [probe.node, since]));
   const overdue = planned(scene, `dns ${purpose}`).filter(
-    ({ probe, samples }) => (samples.at(-1)?.at ?? 0) < (failingSince.get(probe.node) ?? 0),
+    (series) => (lastSampledAt(series) ?? 0) < (failingSince.get(series.probe.node) ?? 0),
   );
   for (const { probe } of overdue.slice(0, limit)) ask(scene, probe);
 }

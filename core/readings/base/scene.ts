@@ -1,5 +1,5 @@
 // What a cause is given. The samples lie behind symbols that only the readings may import.
-import { groupBy, memoized } from '../../basics/collections.ts';
+import { memoized } from '../../basics/collections.ts';
 import type { Memo } from '../../basics/memo.ts';
 import { canRun } from '../../evidence/runnable.ts';
 import type { Sample, Series } from '../../evidence/series.ts';
@@ -70,9 +70,17 @@ export function planned<Kind extends Shelf>(scene: Scene, shelf: Kind) {
 }
 
 export type Size = 'small' | 'full';
-const laneOf = ({ network, bytes, transport }: EchoProbe): string =>
-  `${network} ${bytes === undefined ? 'small' : 'full'} ${transport}`;
-const lanes = memoized((all: SeriesOf<EchoProbe>[]) => groupBy(all, ({ probe }) => laneOf(probe)));
+const lanes = memoized((all: SeriesOf<EchoProbe>[]) => {
+  const found: Record<Size, Record<Transport, SeriesOf<EchoProbe>[]>> = {
+    small: { udp: [], tcp: [] },
+    full: { udp: [], tcp: [] },
+  };
+  for (const series of all) {
+    const { network, bytes, transport }: EchoProbe = series.probe;
+    if (network === 'pod') (bytes === undefined ? found.small : found.full)[transport].push(series);
+  }
+  return found;
+});
 
 /** It is the same for the echoes of every size and transport from one agent to one address. */
 export const pathOf = memoized(({ node, network, address }: EchoProbe) => `${node} ${network} ${address}`);
@@ -88,7 +96,7 @@ export const isLeading = (scene: Scene, probe: EchoProbe): boolean =>
 
 /** The planned echoes between pods, of one size and transport. Without a transport, they are the leading ones. */
 export function podEchoes(scene: Scene, size: Size = 'small', transport?: Transport): SeriesOf<EchoProbe>[] {
-  const over = (each: Transport) => lanes(planned(scene, 'echo')).get(`pod ${size} ${each}`) ?? [];
+  const over = (each: Transport) => lanes(planned(scene, 'echo'))[size][each];
   if (transport || scene[LEDGER].closedUdp.paths.size === 0) return over(transport ?? 'udp');
   return [...over('udp'), ...over('tcp')].filter(({ probe }) => isLeading(scene, probe));
 }

@@ -1,7 +1,7 @@
 // The evidence as it would be if an episode that has ended were still going on, with all of its timeouts known.
 import { overlaid } from '../../basics/overlaid.ts';
 import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../../evidence/series.ts';
-import type { Shelf } from '../../evidence/series-index.ts';
+import { type Shelf, shelfOf } from '../../evidence/series-index.ts';
 import type { Snapshot } from '../../evidence/snapshot.ts';
 import { repeatedBy, runsOf } from '../../kinds/index.ts';
 import { burstsOf } from './bursts.ts';
@@ -48,6 +48,7 @@ export function rewind(snapshot: Snapshot, episode: Span, log: SpellLog): Snapsh
     if (!copies.has(each)) copies.set(each, rewound(each, episode, log, snapshot));
   const asThen = (all: Iterable<Series>): Series[] => Array.from(all, (each) => copies.get(each) ?? each);
   const series = overlaid(snapshot.series, new Map(Array.from(copies.values(), (each) => [each.probe.id, each])));
+  const touched = new Set(Array.from(copies.keys(), ({ probe }) => shelfOf(probe)));
   const shelves = new Map<Shelf, Series[]>();
   return {
     ...snapshot,
@@ -59,6 +60,7 @@ export function rewind(snapshot: Snapshot, episode: Span, log: SpellLog): Snapsh
       troubled: new Set(asThen(index.troubled)),
       sluggish: new Set(asThen(index.sluggish)),
       planned(shelf) {
+        if (!touched.has(shelf)) return index.planned(shelf);
         const list = shelves.get(shelf) ?? asThen(index.planned(shelf));
         shelves.set(shelf, list);
         return list;

@@ -35,7 +35,11 @@ function brokenHosts(scene: Scene): Broken[] {
 
 /** The hosts whose chain breaks first at this link. Each reads bad once two runs in a row have broken there. */
 export function brokenAt(scene: Scene, code: string): BrokenLink[] {
-  const all = brokenHosts(scene);
+  const all = scene[LEDGER].shared.one({
+    key: 'broken hosts',
+    inputs: [scene.failures],
+    make: () => brokenHosts(scene),
+  });
   if (!all.some(({ broken }) => broken.code === code)) return [];
   const byName = new Map(all.map((each) => [each.failure.probe.host.name, each]));
   const heldUp = new Map<Broken, Failure<HostProbe>[]>();

@@ -146,16 +146,26 @@ function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | un
   };
 }
 
-export function cut(scene: Scene, size: Size = 'small'): Cut | undefined {
+/** The oldest come first, so that follow-ups stay with the same pairs while more fail. */
+function lostEchoes(scene: Scene, size: Size): Failure<EchoProbe>[] {
   const echoes = failuresOf(scene, 'echo').filter(
     ({ probe, fault }) =>
       probe.network === 'pod' && (probe.bytes === undefined) === (size === 'small') && isNoReply(fault),
   );
-  if (echoes.length === 0) return undefined;
-  // The oldest come first, so that follow-ups stay with the same pairs while more fail.
-  const inputs = echoes.toSorted((a, b) => a.since - b.since || (a.probe.id < b.probe.id ? -1 : 1));
-  const key = `cut ${size} ${scene.topology.family} ${echoes.length}`;
-  return scene[LEDGER].shared.one({ key, inputs, make: () => cutOf(scene, inputs, size) });
+  const make = () => echoes.toSorted((a, b) => a.since - b.since || (a.probe.id < b.probe.id ? -1 : 1));
+  return scene[LEDGER].shared.one({ key: `sorted echoes ${size} ${echoes.length}`, inputs: echoes, make });
+}
+
+export function cut(scene: Scene, size: Size = 'small'): Cut | undefined {
+  const { shared } = scene[LEDGER];
+  const inputs = shared.one({
+    key: `lost echoes ${size} ${scene.failures.length}`,
+    inputs: [scene.failures],
+    make: () => lostEchoes(scene, size),
+  });
+  if (inputs.length === 0) return undefined;
+  const key = `cut ${size} ${scene.topology.family} ${inputs.length}`;
+  return shared.one({ key, inputs, make: () => cutOf(scene, inputs, size) });
 }
 
 /** Searches for the largest packet that gets through. It reads bad once that is known to be smaller than the echo's. */

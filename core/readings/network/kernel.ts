@@ -2,6 +2,7 @@
 import { isInRange } from '../../basics/names.ts';
 import { duration, list } from '../../basics/words.ts';
 import type { Origin } from '../../cluster/origin.ts';
+import { LiveSeries } from '../../evidence/live-series.ts';
 import { canRun } from '../../evidence/runnable.ts';
 import type { Series } from '../../evidence/series.ts';
 import { type EchoProbe, inspectProbe, type Peer } from '../../kinds/index.ts';
@@ -110,7 +111,7 @@ export function podsRouted(scene: Scene, node: string): Reading {
 export function nodesWithBridgeNetfilter(scene: Scene, on: boolean): string[] {
   const setting = scene.topology.family === 'IPv4' ? 'bridgeNetfilter' : 'bridgeNetfilterIpv6';
   return planned(scene, 'inspect')
-    .filter(({ samples }) => samples.at(-1)?.more?.inspection?.[setting] === on)
+    .filter((series) => LiveSeries.latestParticulars(series)?.inspection?.[setting] === on)
     .flatMap(({ probe }) => (canRun(probe, scene.topology) ? probe.node : []));
 }
 

@@ -2,14 +2,18 @@
 import { least } from '../../basics/collections.ts';
 import type { ServiceInfo } from '../../cluster/inventory.ts';
 import { canRun } from '../../evidence/runnable.ts';
-import { type Failure, isPassing, planned, type Scene, SERIES } from '../base/scene.ts';
+import { type Failure, isPassing, LEDGER, planned, type Scene, SERIES } from '../base/scene.ts';
 
 /** Whether this node is known to run a proxy with a health port. Many network plugins replace kube-proxy, and have none. */
 export function hasProxy(scene: Scene): (failure: Failure) => boolean {
-  const all = planned(scene, 'health').filter(({ probe }) => canRun(probe, scene.topology));
-  const mostHaveOne = all.filter(isPassing).length * 2 > all.length;
+  const planning = planned(scene, 'health');
+  function make(): boolean {
+    const all = planning.filter(({ probe }) => canRun(probe, scene.topology));
+    return all.filter(isPassing).length * 2 > all.length;
+  }
+  const mostHaveOne = (): boolean => scene[LEDGER].shared.one({ key: 'proxies', inputs: [planning], make });
   return ({ fault, [SERIES]: { lastOkAt } }) =>
-    fault === 'hung' || fault === 'unhealthy' || lastOkAt !== undefined || mostHaveOne;
+    fault === 'hung' || fault === 'unhealthy' || lastOkAt !== undefined || mostHaveOne();
 }
 
 export const wasSeenHealthy = (failure: Failure): boolean => failure[SERIES].lastOkAt !== undefined;

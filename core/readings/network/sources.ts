@@ -15,7 +15,8 @@ export function rewrittenSources(scene: Scene): Rewrite[] {
   for (const series of podEchoes(scene)) {
     const { probe } = series;
     const seenAs = LiveSeries.latestParticulars(series)?.seenAs;
-    if (seenAs && canRun(probe, scene.topology)) rewrites.push({ from: probe.node, to: probe.peer, seenAs });
+    if (seenAs && !series.samples.at(-1)?.fault && canRun(probe, scene.topology))
+      rewrites.push({ from: probe.node, to: probe.peer, seenAs });
   }
   return rewrites;
 }

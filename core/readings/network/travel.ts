@@ -1,5 +1,5 @@
 // Where the packets of a failed probe may have gone, and so which failures a fault at some node accounts for.
-import { distinct, memoized } from '../../basics/collections.ts';
+import { distinct, filterBy, memoized } from '../../basics/collections.ts';
 import { inspect } from '../../ingress/links/inspect.ts';
 import {
   type ConnectProbe,
@@ -38,7 +38,8 @@ export function farEnds(scene: Scene, { probe }: Failure): string[] {
     case 'dns':
     case 'host':
     case 'target':
-      return probe.server.role === 'replica' ? distinct([probe.server.node]) : nodesOf(replicasBehind(scene, probe));
+      if (probe.server.role !== 'replica') return nodesOf(replicasBehind(scene, probe));
+      return probe.server.node === undefined ? [] : [probe.server.node];
     case 'report':
       return [scene.inventory.aggregatorNode];
     case 'health':
@@ -78,6 +79,7 @@ export function hasSoundPod({ topology }: Scene, { probe }: Failure): boolean {
 /** The failures that may have been lost on their way to, from or through one of these nodes. */
 export function lostAt(scene: Scene, at: Iterable<string>): Failure[] {
   const nodes = new Set(at);
+  const among = filterBy((node: string) => nodes.has(node));
   return scene.failures.filter((failure) => {
     const { probe, fault } = failure;
     if (lostBehindIngress(failure)) return true;
@@ -85,7 +87,7 @@ export function lostAt(scene: Scene, at: Iterable<string>): Failure[] {
     // A replica that cannot reach its upstream says SERVFAIL.
     const lostUpstream = fault === 'servfail' && (probe.kind !== 'dns' || leavesCluster(probe));
     const wasLost = probe.kind === 'report' ? hasSoundPod(scene, failure) : gotNoReply(failure) || lostUpstream;
-    return wasLost && (nodes.has(probe.node) || farEnds(scene, failure).some((node) => nodes.has(node)));
+    return wasLost && (nodes.has(probe.node) || among(farEnds(scene, failure)).length > 0);
   });
 }
 
@@ -109,8 +111,8 @@ export function serviceConnects(scene: Scene, nodes: Set<string>): Failure<Conne
 
 /** The lookups that got no reply, and that one of the replicas at these addresses may have been given. */
 export function lostThrough(scene: Scene, addresses: Pick<Set<string>, 'has'>): Failure<LookupProbe>[] {
+  const among = filterBy(({ address }: DnsServer) => addresses.has(address));
   return lookupFailures(scene).filter(
-    (failure) =>
-      gotNoReply(failure) && replicasBehind(scene, failure.probe).some(({ address }) => addresses.has(address)),
+    (failure) => gotNoReply(failure) && among(replicasBehind(scene, failure.probe)).length > 0,
   );
 }
