@@ -94,6 +94,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       await yieldToIo();
     },
     isBehind: world.isBehind,
+    newcomers: fleet.newcomers,
     longestRestMs: () => settings.current().roundMs,
     now,
   });
@@ -142,7 +143,7 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
 
     await replanner.replanIfDue();
     if (stopped) return;
-    const { plan, changes, ...ticked } = monitor.tick();
+    const { plan, changes, ...ticked } = await inSlices(monitor.tickInSteps());
     assessment = ticked.assessment;
     built = undefined;
     for (const _ of distribute(plan, assessment.snapshot, cluster.credentials().directory)) await yieldToIo();

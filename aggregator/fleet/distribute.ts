@@ -1,7 +1,9 @@
 import { groupBy } from '../../core/basics/collections.ts';
+import { areSame } from '../../core/basics/memo.ts';
 import { type Steps, visit } from '../../core/basics/steps.ts';
 import { comebackMs } from '../../core/cluster/comeback.ts';
 import { agentId } from '../../core/cluster/origin.ts';
+import { lastSampledAt } from '../../core/evidence/series.ts';
 import type { Snapshot } from '../../core/evidence/snapshot.ts';
 import { isPacedCentrally } from '../../core/kinds/traits.ts';
 import type { Plan } from '../../core/plan/plan.ts';
@@ -31,14 +33,20 @@ function byAgent(group: Group): Iterable<[agent: string, share: Share]> {
   return groupBy(group.filter(runsOnAgent), ({ probe }) => agentId(probe));
 }
 
+function longestWaitingFirst<T>(items: T[], lastRunAt: (item: T) => number): T[] {
+  const timed = items.map((item) => ({ item, at: lastRunAt(item) }));
+  return timed.sort((a, b) => a.at - b.at).map(({ item }) => item);
+}
+
 /** Keeps each connected agent supplied with its share of the plan, and with the directory. */
 export function createDistributor(fleet: Fleet): Distribute {
-  const sent = new WeakMap<Session, { pace: string; directory: Directory; settings: Snapshot['settings'] }>();
+  const sent = new WeakMap<Session, Directory>();
   const shares = new Map<string, Map<Group, Share>>();
   const changed = new Set<string>();
   const changesOf = followGroups();
   let adopted: Plan | undefined;
   let reconnectWithinMs = 0;
+  let toldToAll: unknown[] | undefined;
 
   function* adopt(plan: Plan): Steps {
     const { added, removed } = changesOf(plan.groups);
@@ -64,21 +72,27 @@ export function createDistributor(fleet: Fleet): Distribute {
     const fittingMs = comebackMs(inventory);
     if (Math.abs(fittingMs - reconnectWithinMs) > RECONNECT_TOLERANCE * reconnectWithinMs)
       reconnectWithinMs = fittingMs;
-    const pace = `${rotationGapMs} ${reconnectWithinMs}`;
-    const lastRunAt = ({ probe }: Share[number]): number => series.get(probe.id)?.samples.at(-1)?.at ?? 0;
+    const common = [rotationGapMs, reconnectWithinMs, settings, directory];
+    for (const id of fleet.takeArrivals()) changed.add(id);
+    const due = areSame(toldToAll, common) ? [...changed] : [...fleet.sessions.keys()];
+    toldToAll = common;
+    changed.clear();
+    function lastRunAt({ probe }: Share[number]): number {
+      const known = series.get(probe.id);
+      return (known && lastSampledAt(known)) ?? 0;
+    }
     let assigned = 0;
-    for (const [id, { session }] of fleet.sessions) {
+    for (const id of due) {
+      const session = fleet.sessions.get(id)?.session;
+      if (!session) continue;
       const has = sent.get(session);
-      const isCurrent = has?.pace === pace && has.settings === settings && !changed.has(id);
-      if (isCurrent && has.directory === directory) continue;
-      if (has?.directory !== directory) session.sendDirectory(directory);
-      sent.set(session, { pace, directory, settings });
+      if (has !== directory) session.sendDirectory(directory);
+      sent.set(session, directory);
       const share = [...(shares.get(id)?.values() ?? [])].flat();
       // After a reconnection the rotation goes on where it was, with what has waited longest.
-      const probes = has ? share : share.sort((a, b) => lastRunAt(a) - lastRunAt(b));
+      const probes = has ? share : longestWaitingFirst(share, lastRunAt);
       session.assign({ probes, rotationGapMs, reconnectWithinMs, settings });
       if (++assigned % AGENTS_PER_STEP === 0) yield;
     }
-    changed.clear();
   };
 }

@@ -29,6 +29,10 @@ export interface Fleet {
   agents(): AgentState[];
   state(id: string): AgentState | undefined;
   sessions: ReadonlyMap<string, { session: Session }>;
+  /** The agents whose streams have begun since the last call. */
+  takeArrivals(): Set<string>;
+  /** How many agents have been heard for the first time. */
+  newcomers(): number;
   /** Ends the streams of agents that have gone quiet, and forgets the nodes that have left. */
   prune(inventory: Inventory, silentAfterMs: number): void;
 }
@@ -45,6 +49,10 @@ export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): F
   const sessions = new Map<string, { session: Session; link: Link }>();
   const allowances = createAllowances(now);
   const waitingFacts = new Map<string, AgentFacts>();
+  let arrivals = new Set<string>();
+  let newcomers = 0;
+  /** No open stream was last heard before this. */
+  let allHeardAt = 0;
   let listed: AgentState[] | undefined;
   let prunedFor: Inventory['nodes'] | undefined;
 
@@ -66,6 +74,7 @@ export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): F
     const current = sessions.get(id);
     if (!current) return false;
     sessions.delete(id);
+    arrivals.delete(id);
     waitingFacts.delete(id);
     current.session.end();
     current.link.close(reason);
@@ -77,12 +86,24 @@ export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): F
     if (endSession(id, reason)) update(id, { reporting: false });
   }
 
+  function dropSilent(heardBy: number): void {
+    if (allHeardAt >= heardBy) return;
+    allHeardAt = now();
+    for (const id of sessions.keys()) {
+      const heardAt = states.get(id)?.lastHeardAt ?? 0;
+      if (heardAt < heardBy) drop(id, 'nothing was heard');
+      else allHeardAt = Math.min(allHeardAt, heardAt);
+    }
+  }
+
   function greet({ node, network, podUid }: AgentIdentity, hello: pb.Hello, link: Link): void {
     const id = agentId({ node, network });
     endSession(id, 'a newer stream took over');
     sessions.set(id, { session: createSession(link.write, onOutcome), link });
     const route = decodeRoute(hello.route);
     const known = states.get(id);
+    arrivals.add(id);
+    if (!known) newcomers++;
     const state: AgentState = {
       node,
       network,
@@ -109,6 +130,12 @@ export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): F
   return {
     sessions,
     state: (id) => states.get(id),
+    newcomers: () => newcomers,
+    takeArrivals() {
+      const taken = arrivals;
+      arrivals = new Set();
+      return taken;
+    },
     agents() {
       for (const [id, facts] of [...waitingFacts]) offerFacts(id, facts);
       listed ??= [...states.values()];
@@ -131,7 +158,8 @@ export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): F
             return;
           }
           const state = states.get(id);
-          if (!state || !isCurrent()) return;
+          const current = sessions.get(id);
+          if (!state || current?.link !== link) return;
           state.lastHeardAt = now();
           if (message.case === 'report') {
             state.loopDelayMs = message.value.loopDelayMs;
@@ -139,7 +167,7 @@ export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): F
               state.droppedAt = state.lastHeardAt;
               onDropped?.(state.network, message.value.dropped);
             }
-            sessions.get(id)?.session.receive(message.value, state.lastHeardAt);
+            current.session.receive(message.value, state.lastHeardAt);
           } else if (message.case === 'facts') {
             offerFacts(id, decodeFacts(message.value));
           } else if (message.case === 'goodbye') {
@@ -151,8 +179,7 @@ export function createFleet({ log, now, onOutcome, onDropped }: FleetOptions): F
     },
 
     prune(inventory, silentAfterMs) {
-      const heardBy = now() - silentAfterMs;
-      for (const id of sessions.keys()) if ((states.get(id)?.lastHeardAt ?? 0) < heardBy) drop(id, 'nothing was heard');
+      dropSilent(now() - silentAfterMs);
       if (!inventory.loaded || prunedFor === inventory.nodes) return;
       prunedFor = inventory.nodes;
       const nodes = new Set(inventory.nodes.map(({ name }) => name));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { atOnce, type Steps } from '../../core/basics/steps.ts';
 import type { Change } from '../../core/cluster/happenings.ts';
-import { agentId } from '../../core/cluster/origin.ts';
+import { agentId, type Origin } from '../../core/cluster/origin.ts';
 import type { Settings } from '../../core/cluster/settings.ts';
 import { isLocal, timeoutOf } from '../../core/kinds/traits.ts';
 import type { Situation, World } from '../../core/loop/world.ts';
@@ -59,13 +59,17 @@ export function createLiveWorld({
   }
   let last = atOnce(survey());
 
+  function heardFrom(agent: Origin): Outcome {
+    return { at: now(), ending: fleet.state(agentId(agent))?.reporting ? 'answered' : 'silent', rttMs: 0 };
+  }
+
   async function runLocal(probe: LocalProbe): Promise<Outcome | undefined> {
     const at = now();
     const ended = (ending: Outcome['ending'], detail?: string): Outcome => ({ at, ending, rttMs: now() - at, detail });
     const timeoutMs = timeoutOf(probe, currentSettings());
     switch (probe.kind) {
       case 'report':
-        return ended(fleet.state(agentId(probe))?.reporting ? 'answered' : 'silent');
+        return heardFrom(probe);
       case 'heartbeat': {
         const renewedAt = await cluster.readHeartbeat(probe.node, timeoutMs);
         return renewedAt === undefined ? undefined : ended('answered', renewedAt);
@@ -97,6 +101,7 @@ export function createLiveWorld({
     },
     isBehind: () =>
       last.inventory !== cluster.inventory() || last.agents !== fleet.agents() || last.settings !== currentSettings(),
+    knownAtOnce: (probe) => (probe.kind === 'report' && !currentSettings().paused ? heardFrom(probe) : undefined),
     async run(probe) {
       if (currentSettings().paused) return undefined;
       if (isLocal(probe)) return runLocal(probe);

@@ -4,7 +4,7 @@ import { createReplanner } from './replanner.ts';
 
 /** A plan takes 100 ms, and holds the version of the cluster at which it began. */
 function rig(duringPlan = () => {}) {
-  const state = { now: 0, cluster: 1, planned: 0 };
+  const state = { now: 0, cluster: 1, planned: 0, newcomers: 0 };
   const replanner = createReplanner({
     async replan() {
       const seen = state.cluster;
@@ -14,6 +14,7 @@ function rig(duringPlan = () => {}) {
       state.planned = seen;
     },
     isBehind: () => state.planned !== state.cluster,
+    newcomers: () => state.newcomers,
     longestRestMs: () => 5000,
     now: () => state.now,
   });
@@ -57,4 +58,15 @@ test('a plan that was under way at a change does not count for it', async () => 
   await replanIfDue();
   await replanIfDue();
   expect(await answers[0]).toBe(2);
+});
+
+test('while a crowd joins it plans only every 20 s, and at once when the last has come', async () => {
+  const { state, replanIfDue } = rig();
+  const plans = new Set();
+  for (let second = 1; second <= 31; second++) {
+    Object.assign(state, { now: second * 1000, cluster: second, newcomers: Math.min(second, 30) * 250 });
+    await replanIfDue();
+    plans.add(state.planned);
+  }
+  expect([...plans]).toEqual([0, 21, 31]);
 });

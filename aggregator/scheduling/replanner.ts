@@ -2,11 +2,17 @@
 
 // Times as long as it took. While thousands of agents join, planning must leave time for their handshakes.
 const REST_AFTER_REPLAN = 8;
+// While this many agents join between two ticks, each plan would soon be undone by the next.
+const CROWD = 20;
+// Times the longest rest. Even a crowd that never ends gets its plans.
+const PATIENCE = 4;
 
 export interface ReplannerOptions {
   replan(): Promise<void>;
   /** Whether the cluster, the agents or the config have changed since the plan was made. */
   isBehind(): boolean;
+  /** How many agents have been heard for the first time. Those that come back do not count, as a fault moves them. */
+  newcomers(): number;
   longestRestMs(): number;
   now(): number;
 }
@@ -18,13 +24,20 @@ export interface Replanner {
   catchUp(): Promise<void>;
 }
 
-export function createReplanner({ replan, isBehind, longestRestMs, now }: ReplannerOptions): Replanner {
+export function createReplanner({ replan, isBehind, newcomers, longestRestMs, now }: ReplannerOptions): Replanner {
   let restsUntil = 0;
+  let joined = 0;
+  let waitingSince: number | undefined;
   let awaited: { done: Promise<void>; resolve(): void } | undefined;
   return {
     async replanIfDue() {
       const beganAt = now();
-      if (!awaited && beganAt < restsUntil) return;
+      const isCrowded = newcomers() - joined >= CROWD;
+      joined = newcomers();
+      if (isCrowded) waitingSince ??= beganAt;
+      const waitsForCrowd = isCrowded && beganAt - (waitingSince ?? 0) < PATIENCE * longestRestMs();
+      if (!awaited && (waitsForCrowd || beganAt < restsUntil)) return;
+      waitingSince = undefined;
       // Whoever asks from here on may know of a change that this plan misses.
       const served = awaited;
       awaited = undefined;

@@ -17,3 +17,9 @@ export function* visit<Item>(items: Iterable<Item>, work: (item: Item) => void):
     if (++visited % ITEMS_PER_STEP === 0) yield;
   }
 }
+
+export function* mapInSteps<Item, T>(items: Iterable<Item>, make: (item: Item, index: number) => T): Steps<T[]> {
+  const results: T[] = [];
+  yield* visit(items, (item) => results.push(make(item, results.length)));
+  return results;
+}

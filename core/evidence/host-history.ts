@@ -22,8 +22,8 @@ export function noteRefusal({ at, host }: Outcome, earlier: (Series | undefined)
 }
 
 /** Stops asking the cache for a host that is known to be missing, since a cached denial would hide its new record. */
-export function sparingCache(probe: Probe, { samples, failures }: Series): Probe {
-  const seen = failures >= FAILURES_TO_CONFIRM ? samples.at(-1)?.host : undefined;
+export function sparingCache(probe: Probe, series: Series): Probe {
+  const seen = series.failures >= FAILURES_TO_CONFIRM ? series.samples.at(-1)?.host : undefined;
   const knownMissing = seen && denies(seen.authority) && (!seen.pod || denies(seen.pod));
   return probe.kind === 'host' && probe.cachePolicy === 'once' && knownMissing
     ? { ...probe, cachePolicy: 'unless-denied' }

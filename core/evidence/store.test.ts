@@ -101,6 +101,22 @@ test('a run that comes with a series which the plan has dropped is ignored', () 
   expect(counted).toBe(1);
 });
 
+test('runs that come between the steps of a diagnosis are recorded after it, in order', () => {
+  const { store, series } = storeWith([1, 'timeout']);
+  const steps = store.holdStill(
+    (function* () {
+      yield;
+      return series().failures;
+    })(),
+  );
+  steps.next();
+  store.record(echo('n2'), { at: 2, ending: 'timeout', rttMs: 1 });
+  expect(atOnce(steps)).toBe(1);
+  expect(series().failures).toBe(2);
+  store.record(echo('n2'), { at: 3, ending: 'timeout', rttMs: 1 });
+  expect(series().failures).toBe(3);
+});
+
 test('a response that comes too late does not heal a broken redirect, and a sound one does', () => {
   const { probe } = inspectStaged({ host: { acme: issuing() } }).chain;
   const store = createEvidenceStore();

@@ -17,6 +17,9 @@ export const SAMPLES_KEPT = 12;
 const LARGE_SAMPLES_KEPT = 3;
 /** In a store with more series than this, one that is quick and has not failed keeps fewer samples. */
 const LARGE_STORE = 10_000;
+/** Ten seconds' worth in the largest cluster. Past this many, the samples no longer hold still. */
+const MAX_WAITING_OUTCOMES = 200_000;
+const RECORDED_PER_STEP = 2000;
 
 /** Holds one series for each probe that is planned or wanted, and so is bounded as they are. */
 export interface EvidenceStore {
@@ -29,6 +32,8 @@ export interface EvidenceStore {
   admit(probe: Probe): Series;
   forgetFollowUp(id: string): void;
   record: RecordOutcome;
+  /** Keeps the samples as they are until the work is done. What comes in between its steps is recorded after it. */
+  holdStill<T>(work: Steps<T>): Steps<T>;
 }
 
 /**
@@ -82,6 +87,7 @@ export function createEvidenceStore(
 
   const index = createIndex();
   const changesOf = followGroups();
+  let waiting: Parameters<RecordOutcome>[] | undefined;
 
   function admit(probe: Probe, everyMs?: number): Series {
     const known = all.get(probe.id);
@@ -126,6 +132,14 @@ export function createEvidenceStore(
     if (series.everyMs !== undefined && checkOf(probe) !== undefined) onSample?.(probe, sample);
   }
 
+  const record: RecordOutcome = (probe, outcome, hint) => {
+    if (hint && isRepeat(hint, probe, outcome)) return hint;
+    const series = all.get(probe.id);
+    if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return undefined;
+    if (!isRepeat(series, probe, outcome)) add(series, probe, outcome);
+    return series;
+  };
+
   return {
     series: all,
     precedents: {},
@@ -149,11 +163,20 @@ export function createEvidenceStore(
       if (all.get(id)?.everyMs === undefined) forget(id);
     },
     record(probe, outcome, hint) {
-      if (hint && isRepeat(hint, probe, outcome)) return hint;
-      const series = all.get(probe.id);
-      if (!series || (series.probe !== probe && !sameTarget(series.probe, probe))) return undefined;
-      if (!isRepeat(series, probe, outcome)) add(series, probe, outcome);
-      return series;
+      if (!waiting) return record(probe, outcome, hint);
+      if (waiting.push([probe, outcome, hint]) >= MAX_WAITING_OUTCOMES)
+        for (const each of waiting.splice(0)) record(...each);
+      return hint;
+    },
+    *holdStill(work) {
+      waiting = [];
+      const result = yield* work;
+      while (waiting.length > 0) {
+        for (const each of waiting.splice(0, RECORDED_PER_STEP)) record(...each);
+        if (waiting.length > 0) yield;
+      }
+      waiting = undefined;
+      return result;
     },
   };
 }

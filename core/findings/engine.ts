@@ -1,12 +1,13 @@
 import { distinct } from '../basics/collections.ts';
 import { createMemo } from '../basics/memo.ts';
+import { atOnce, type Steps } from '../basics/steps.ts';
 import type { NotChecked, Statement } from '../cluster/statement.ts';
 import { commandsFor } from '../commands/usual.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Probe } from '../kinds/index.ts';
 import { rehearse, without } from '../readings/base/narrow.ts';
 import { type Failure, isWaiting, type Present, type Scene, type Verdict } from '../readings/index.ts';
-import { takeReadings } from '../readings/take.ts';
+import { takeReadingsInSteps } from '../readings/take.ts';
 import { buildTopology, type Topology } from '../topology/topology.ts';
 import { CAUSES, type OrderedCause } from './catalogue.ts';
 import { verdictsOf } from './families.ts';
@@ -42,12 +43,15 @@ function concluded(cause: OrderedCause, verdict: Present, { inventory }: Snapsho
 }
 
 /** A pure function of its snapshot. `topology` follows from that, and is passed only to save work. */
-export function diagnose(
+export const diagnose = (...given: Parameters<typeof diagnoseInSteps>): Diagnosis => atOnce(diagnoseInSteps(...given));
+
+/** The samples must hold still until the last step. */
+export function* diagnoseInSteps(
   snapshot: Snapshot,
   topology: Topology = buildTopology(snapshot.inventory, snapshot.agents),
   causes: readonly OrderedCause[] = CAUSES,
-): Diagnosis {
-  const { scene: whole, setAside, holdBack, followUps } = takeReadings(snapshot, topology);
+): Steps<Diagnosis> {
+  const { scene: whole, setAside, holdBack, followUps } = yield* takeReadingsInSteps(snapshot, topology);
   const given: { cause: OrderedCause; verdicts: Verdict[] }[] = [];
   const conclusions: Conclusion[] = [];
   const memo = createMemo();
@@ -59,7 +63,9 @@ export function diagnose(
 
   for (const cause of causes) {
     const { basis = 'probes' } = cause;
+    yield;
     const scene = sceneAfter(cause.yieldsTo);
+    if (whole.failures.length > 0) yield;
     if (basis !== 'leftovers') rehearse(scene, (wider) => verdictsOf(cause, wider));
     const verdicts = holdBack(verdictsOf(cause, scene), basis);
     if (verdicts.length > 0) given.push({ cause, verdicts });
@@ -67,6 +73,7 @@ export function diagnose(
       if (verdict.state === 'present') conclusions.push(concluded(cause, verdict, snapshot, topology));
   }
 
+  yield;
   const all = [...setAside, ...given.flatMap(({ verdicts }) => verdicts)];
   const having = (state: Verdict['state']) => (verdict: Verdict) => verdict.state === state;
   const neverPass = all.filter(having('impossible')).flatMap(({ claims }) => claims);
@@ -80,6 +87,6 @@ export function diagnose(
     impossible,
     expected: all.flatMap((verdict) => ('note' in verdict && verdict.note ? verdict.claims : [])),
     notChecked: all.flatMap((verdict) => ('note' in verdict && verdict.note) || []),
-    ...followUps(impossible),
+    ...(yield* followUps(impossible)),
   };
 }

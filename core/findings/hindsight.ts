@@ -1,5 +1,6 @@
 // A short episode of a fault is over before its timeouts are in, so it is diagnosed once it has ended.
 import { median } from '../basics/collections.ts';
+import type { Steps } from '../basics/steps.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Probe } from '../kinds/index.ts';
@@ -9,7 +10,7 @@ import { joinSpans, type Span } from '../readings/episodes/spans.ts';
 import { createSpellLog, type Spell } from '../readings/episodes/spells.ts';
 import { type Failure, read } from '../readings/index.ts';
 import type { Topology } from '../topology/topology.ts';
-import { type Conclusion, diagnose } from './engine.ts';
+import { type Conclusion, diagnoseInSteps } from './engine.ts';
 import { createLookouts } from './lookouts.ts';
 import { APART_ROUNDS, SHORT_ROUNDS } from './rhythm.ts';
 
@@ -33,7 +34,12 @@ export interface Review {
 
 export interface Hindsight {
   /** `standing` are the present conclusions whose findings are open. Their failures need no second look, nor do the `expected`. */
-  review(snapshot: Snapshot, topology: Topology, standing: Conclusion[], expected: Failure[]): Review | undefined;
+  review(
+    snapshot: Snapshot,
+    topology: Topology,
+    standing: Conclusion[],
+    expected: Failure[],
+  ): Steps<Review | undefined>;
   lookouts(snapshot: Snapshot, topology: Topology): Probe[];
   /** Whether paths keep failing in episodes that no cause has accounted for yet. */
   suspectsMore(): boolean;
@@ -131,7 +137,7 @@ export function createHindsight(): Hindsight {
     return { conclusion, episode: whole ?? episode, earlier, confirmedPaths };
   }
 
-  function lookBack(snapshot: Snapshot, topology: Topology, spells: Spell[]): Review | undefined {
+  function* lookBack(snapshot: Snapshot, topology: Topology, spells: Spell[]): Steps<Review | undefined> {
     const { now, settings } = snapshot;
     const longest = spells.toSorted((a, b) => b.failures - a.failures);
     const paths = longest.map(({ series }) => series.probe);
@@ -154,7 +160,10 @@ export function createHindsight(): Hindsight {
       if (isShort) lookouts.post(paths, [], snapshot);
       return { episode, paths: ids };
     }
-    const { conclusions, wanted, askedFor, undecided } = diagnose(rewind(snapshot, episode, log), topology);
+    const { conclusions, wanted, askedFor, undecided } = yield* diagnoseInSteps(
+      yield* rewind(snapshot, episode, log),
+      topology,
+    );
     if (isShort) lookouts.post(paths, wanted.slice(0, askedFor), snapshot);
     const isConfirmed = (spell: Spell): boolean => spell.failures >= FAILURES_TO_CONFIRM && !ownerOf(spell);
     const open = new Set(undecided.map(({ probe }) => probe.id));
@@ -168,7 +177,7 @@ export function createHindsight(): Hindsight {
   return {
     lookouts: lookouts.due,
     suspectsMore: () => isSuspected,
-    review(snapshot, topology, standing, expected) {
+    *review(snapshot, topology, standing, expected) {
       const { now, settings, series } = snapshot;
       isSuspected = now < suspectUntil;
       const addresses = topology.dns.replicas.map(({ address }) => address).join();
@@ -182,12 +191,12 @@ export function createHindsight(): Hindsight {
         const path = series.get(probe.id);
         if (path) expectedAt.set(path, now);
       }
-      ended = ended.concat(log.read(snapshot).filter((spell) => isWorthALook(spell, snapshot)));
+      ended = ended.concat((yield* log.read(snapshot)).filter((spell) => isWorthALook(spell, snapshot)));
       if (ended.length > 0) dueAt = Math.min(dueAt, now + GATHER_ROUNDS * settings.roundMs);
       if (now < dueAt) return undefined;
       const spells = ended.filter((spell) => owners.get(spell.series)?.at !== now);
       [ended, dueAt] = [[], Infinity];
-      const review = spells.length > 0 ? lookBack(snapshot, topology, spells) : undefined;
+      const review = spells.length > 0 ? yield* lookBack(snapshot, topology, spells) : undefined;
       if (review) reviews = [...reviews.slice(1 - REVIEWS_KEPT), { episode: review.episode, paths: review.paths }];
       return review;
     },

@@ -1,5 +1,7 @@
 // Gathers the failures that ended without a finding, and tells them from lost packets.
+
 import { greatest, least } from '../basics/collections.ts';
+import type { Steps } from '../basics/steps.ts';
 import type { Blip } from '../cluster/happenings.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
@@ -21,7 +23,7 @@ export interface Tick {
 }
 
 export interface BlipLog {
-  update(tick: Tick): void;
+  update(tick: Tick): Steps;
   /** The newest first. It is the same list until it changes. */
   blips(): Blip[];
 }
@@ -135,7 +137,7 @@ export function createBlipLog(blips: Blip[] = []): BlipLog {
 
   return {
     blips: () => blips,
-    update(tick) {
+    *update(tick) {
       const { snapshot } = tick;
       const { now, settings } = snapshot;
       const nearMs = NEAR_ROUNDS * settings.roundMs;
@@ -143,7 +145,7 @@ export function createBlipLog(blips: Blip[] = []): BlipLog {
       noteSuspects(tick);
       for (const finding of tick.opened.filter(isClusterFault)) yieldTo(finding, tick);
       ended = ended
-        .concat(log.read(snapshot))
+        .concat(yield* log.read(snapshot))
         .filter((spell) => isUnaccounted(spell, snapshot) && !metAgentRestart(spell, snapshot))
         .filter(({ failures, to }) => failures > 1 || now - to < KEPT_ROUNDS * settings.roundMs)
         .slice(-MAX_SPELLS);

@@ -1,4 +1,6 @@
+import { atOnce, type Steps, visit } from '../basics/steps.ts';
 import { sparingCache } from '../evidence/host-history.ts';
+import { LiveSeries } from '../evidence/live-series.ts';
 import { FAILURES_TO_CONFIRM, lastSampledAt, type Series } from '../evidence/series.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { mayOverlap } from '../kinds/traits.ts';
@@ -22,6 +24,7 @@ export interface Wish {
 export interface Dispatcher {
   /** Starts those that are due: by rank, then the ones still in doubt, then the longest waiting. */
   dispatch(wishes: Wish[], now: number, rates: Rates): void;
+  dispatchInSteps(wishes: Wish[], now: number, rates: Rates): Steps;
   /** Starts the planned probes that are due, the most overdue for its period first. They must share a budget. */
   dispatchPlanned(all: Series[], now: number, rates: Rates, since: number): void;
   isRunning(id: string): boolean;
@@ -65,24 +68,35 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
     return true;
   }
 
+  function* dispatchInSteps(wishes: Wish[], now: number, rates: Rates): Steps {
+    const due: { probe: Probe; series: Series; lastAt: number; rank: number; doubt: number }[] = [];
+    yield* visit(wishes, (wish) => {
+      if (!mayStart(wish)) return;
+      const { probe, gapMs, rank = 0 } = wish;
+      const series = store.admit(probe);
+      const lastAt = lastRunAt(series);
+      if (now - lastAt >= gapMs) due.push({ probe, series, lastAt, rank, doubt: +inDoubt(series) });
+    });
+    due.sort((a, b) => b.rank - a.rank || b.doubt - a.doubt || a.lastAt - b.lastAt);
+    yield* visit(due, ({ probe, series }) => {
+      if (startedAt.get(series) !== now) start(probe, series, now, rates);
+    });
+  }
+
   return {
     isRunning: (id) => running.has(id),
-    dispatch(wishes, now, rates) {
-      const due = wishes
-        .filter(mayStart)
-        .map(({ probe, gapMs, rank = 0 }) => {
-          const series = store.admit(probe);
-          return { probe, series, lastAt: lastRunAt(series), gapMs, rank, doubt: +inDoubt(series) };
-        })
-        .filter(({ lastAt, gapMs }) => now - lastAt >= gapMs)
-        .sort((a, b) => b.rank - a.rank || b.doubt - a.doubt || a.lastAt - b.lastAt);
-      for (const { probe, series } of due) if (startedAt.get(series) !== now) start(probe, series, now, rates);
-    },
+    dispatch: (wishes, now, rates) => atOnce(dispatchInSteps(wishes, now, rates)),
+    dispatchInSteps,
     dispatchPlanned(all, now, rates, since) {
       const due: { series: Series; periods: number }[] = [];
       for (const series of all) {
         const { everyMs = 0 } = series;
         if (now - (lastSampledAt(series) ?? 0) < everyMs) continue;
+        const known = world.knownAtOnce?.(series.probe);
+        if (known) {
+          store.record(series.probe, known, series instanceof LiveSeries ? series : undefined);
+          continue;
+        }
         const periods = (now - (lastRunAt(series) || since - everyMs)) / everyMs;
         if (periods >= 1 && !running.has(series.probe.id)) due.push({ series, periods });
       }

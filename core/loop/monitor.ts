@@ -1,12 +1,12 @@
 // Continuous probing: each tick diagnoses the evidence so far, and asks for what is missing.
 
-import { atOnce, type Steps } from '../basics/steps.ts';
+import { atOnce, mapInSteps, type Steps } from '../basics/steps.ts';
 import type { Blip } from '../cluster/happenings.ts';
 import { canRun } from '../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
-import { type Conclusion, type Diagnosis, diagnose } from '../findings/engine.ts';
+import { type Conclusion, type Diagnosis, diagnoseInSteps } from '../findings/engine.ts';
 import { createHindsight } from '../findings/hindsight.ts';
 import { type Changes, createTracker, type OpenFinding, type Tracked } from '../findings/tracker.ts';
 import { createBlipLog } from '../history/blips.ts';
@@ -21,7 +21,7 @@ import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
 import { createLearner } from './precedents.ts';
 import { dueForRecheck } from './rechecks.ts';
-import { snapshotOf, type World } from './world.ts';
+import { type Situation, snapshotOf, type World } from './world.ts';
 
 /** What a report is made from. */
 export interface Assessment {
@@ -40,10 +40,18 @@ export interface Recurring {
   isSuspected: boolean;
 }
 
+export interface Ticked {
+  assessment: Assessment;
+  plan: Plan;
+  changes: Changes;
+}
+
 export interface Monitor {
   /** A tick does this by itself. Doing it before splits the work. */
   adopt(plan: Plan): Steps;
-  tick(): { assessment: Assessment; plan: Plan; changes: Changes };
+  tick(): Ticked;
+  /** One must end before the next begins. */
+  tickInSteps(): Steps<Ticked>;
   tracked(): Tracked[];
   recurring(): Recurring;
   blips(): Blip[];
@@ -64,6 +72,8 @@ const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
 const LOOKOUT_RANK = -1;
 // The hosts of open findings go first, in small numbers. Further repeats of them go last.
 const OPEN_HOST_RANKS = { due: FAILURES_TO_CONFIRM + 2, rest: -0.5 };
+const LONG_SHELVES_NODES = 1000;
+const PACED_PER_ROUND = 5;
 const PACED_CENTRALLY = SHELVES.filter(({ pacedBy }) => pacedBy === 'aggregator');
 
 /** From 100 nodes up, no more than steady probing itself, so that an outage at most doubles our load. */
@@ -106,6 +116,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
   const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
   const steady = createDispatcher(world, store, createBudget(roundMs / 1000));
   const wanted = new Map<string, { firstAt: number; lastAt: number }>();
+  let pacedAt = 0;
   let currentPlan: Plan | undefined;
 
   function ranksOfOpenHosts(standing: Conclusion[], snapshot: Snapshot): Map<string, number> {
@@ -116,13 +127,13 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
     ]);
   }
 
-  function wishesOf(
+  function* wishesOf(
     { wanted: probes, askedFor }: Diagnosis,
     ranks: Map<string, number>,
     lookouts: Probe[],
     now: number,
-  ): Wish[] {
-    const wishes = probes.map((probe, index): Wish => {
+  ): Steps<Wish[]> {
+    const wishes = yield* mapInSteps(probes, (probe, index): Wish => {
       const firstAt = wanted.get(probe.id)?.firstAt ?? now;
       wanted.set(probe.id, { firstAt, lastAt: now });
       // A new failure is urgent again, however long its probe has served as a control. So are the
@@ -158,45 +169,65 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
     currentPlan = plan;
   }
 
-  return {
+  function* conclude(snapshot: Snapshot, topology: Topology) {
+    const diagnosis = yield* diagnoseInSteps(snapshot, topology);
+    const openIds = new Set(tracker.tracked().map(({ finding }) => finding.id));
+    const standing = diagnosis.conclusions.filter(({ id }) => openIds.has(id));
+    const review = yield* hindsight.review(snapshot, topology, standing, diagnosis.expected);
+    yield;
+    const changes = tracker.update(diagnosis, snapshot, review);
+    yield* blipLog.update({ snapshot, diagnosis, review, open: tracker.tracked(), opened: changes.opened });
+    return { diagnosis, standing, changes };
+  }
+
+  function* runPacedProbes({ now, startedAt, topology }: Situation, rates: Rates): Steps {
+    // The budget saves up meanwhile, so walking the long shelves less often slows nothing down.
+    if (topology.nodes.size >= LONG_SHELVES_NODES && now - pacedAt < roundMs / PACED_PER_ROUND) return;
+    pacedAt = now;
+    for (const { shelf } of PACED_CENTRALLY) {
+      yield;
+      // What fails is repeated as a follow-up.
+      const passing = store.index
+        .planned(shelf)
+        .filter(({ probe, failures }) => failures === 0 || !followUps.isRunning(probe.id));
+      steady.dispatchPlanned(passing, now, { ...rates, api: rates.api / 5 }, startedAt);
+    }
+  }
+
+  const monitor: Monitor = {
     adopt,
+    tick: () => atOnce(monitor.tickInSteps()),
     tracked: tracker.tracked,
     blips: blipLog.blips,
     recurring: () => ({
       tracked: tracker.tracked().filter(({ finding }) => finding.rhythm?.isFirm),
       isSuspected: hindsight.suspectsMore(),
     }),
-    tick() {
+    *tickInSteps() {
       const situation = world.situation();
       const { now, plan, topology } = situation;
       roundMs = situation.settings.roundMs;
-      atOnce(adopt(plan));
+      yield* adopt(plan);
       store.precedents = learn(store.precedents, situation, store.index);
       const snapshot = snapshotOf(situation, store, false);
-      const diagnosis = diagnose(snapshot, topology);
-      const openIds = new Set(tracker.tracked().map(({ finding }) => finding.id));
-      const standing = diagnosis.conclusions.filter(({ id }) => openIds.has(id));
-      const review = hindsight.review(snapshot, topology, standing, diagnosis.expected);
-      const changes = tracker.update(diagnosis, snapshot, review);
-      blipLog.update({ snapshot, diagnosis, review, open: tracker.tracked(), opened: changes.opened });
+      const { diagnosis, standing, changes } = yield* store.holdStill(conclude(snapshot, topology));
 
       const rates = followUpRates(topology.nodes.size, roundMs);
       const proofs = tracker.awaited().filter((probe) => canRun(probe, topology) && !concernsTenant(probe));
-      followUps.dispatch(
+      yield* followUps.dispatchInSteps(
         [
-          ...wishesOf(diagnosis, ranksOfOpenHosts(standing, snapshot), hindsight.lookouts(snapshot, topology), now),
+          ...(yield* wishesOf(
+            diagnosis,
+            ranksOfOpenHosts(standing, snapshot),
+            hindsight.lookouts(snapshot, topology),
+            now,
+          )),
           ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK })),
         ],
         now,
         rates,
       );
-      for (const { shelf } of PACED_CENTRALLY) {
-        // What fails is repeated as a follow-up.
-        const passing = store.index
-          .planned(shelf)
-          .filter(({ probe, failures }) => failures === 0 || !followUps.isRunning(probe.id));
-        steady.dispatchPlanned(passing, now, { ...rates, api: rates.api / 5 }, situation.startedAt);
-      }
+      yield* runPacedProbes(situation, rates);
 
       const undecided =
         diagnosis.withheld.size > 0 ||
@@ -216,4 +247,5 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       };
     },
   };
+  return monitor;
 }

@@ -24,6 +24,8 @@ export interface World {
   services?: ServiceDirectory;
   /** Runs a probe once. Undefined where nothing was learnt. Never rejects. */
   run(probe: Probe): Promise<Outcome | undefined>;
+  /** The same, for a probe that sends nothing and costs nothing. This only saves work. */
+  knownAtOnce?(probe: Probe): Outcome | undefined;
   sleep(ms: number): Promise<void>;
   /** Runs long work so that other work gets in between its steps. Unset where there is no other work. */
   inSlices?<T>(steps: Steps<T>): Promise<T>;

@@ -1,12 +1,14 @@
 // Turns a snapshot of samples into the scene that the causes read, and applies the disturbances.
 import { createMemo } from '../basics/memo.ts';
+import { atOnce, type Steps, visit } from '../basics/steps.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Probe } from '../kinds/index.ts';
 import type { Topology } from '../topology/topology.ts';
 import { findFailures } from './base/confirm.ts';
 import { isLapse } from './base/failures.ts';
 import { rehearse, without } from './base/narrow.ts';
-import { ask, LEDGER, type Scene } from './base/scene.ts';
+import { isBad } from './base/reading.ts';
+import { ask, type Failure, LAST, LEDGER, roundsSince, type Scene } from './base/scene.ts';
 import type { Verdict } from './base/verdict.ts';
 import type { Basis } from './disturbances/disturbance.ts';
 import { DISTURBANCES } from './disturbances/list.ts';
@@ -19,10 +21,17 @@ export interface Readings {
   /** Gives a cause's verdicts, or what the disturbances make of them. */
   holdBack(verdicts: Verdict[], basis: Basis): Verdict[];
   /** The first `askedFor` are those that readings asked for. The rest are plain repeats of the failures. */
-  followUps(impossible: Set<string>): { wanted: Probe[]; askedFor: number };
+  followUps(impossible: Set<string>): Steps<{ wanted: Probe[]; askedFor: number }>;
 }
 
-export function takeReadings(snapshot: Snapshot & { isPast?: true }, topology: Topology): Readings {
+// With more confirmed failures than this, those that the plan itself has just run are not repeated.
+const MANY_FAILURES = 2000;
+const JUST_RUN_ROUNDS = 2;
+
+export const takeReadings = (...given: Parameters<typeof takeReadingsInSteps>): Readings =>
+  atOnce(takeReadingsInSteps(...given));
+
+export function* takeReadingsInSteps(snapshot: Snapshot & { isPast?: true }, topology: Topology): Steps<Readings> {
   const { settings: given, inventory, agents, precedents, ...evidence } = snapshot;
   // An air gap is judged alike, whether or not the config declares it.
   const settings = precedents?.outsideNames === 'unforwarded' ? { ...given, outsideName: null } : given;
@@ -35,12 +44,13 @@ export function takeReadings(snapshot: Snapshot & { isPast?: true }, topology: T
     closedUdp: NO_CLOSED_UDP,
   };
   const ledger = { ...evidence, ...unclaimed, planned: evidence.index.planned, wanted, shared: createMemo() };
-  const failures = findFailures(snapshot, topology);
+  const failures = yield* findFailures(snapshot, topology);
   let scene: Scene = { settings, inventory, agents, precedents, topology, failures, [LEDGER]: ledger };
   ledger.closedUdp = findClosedUdp(scene);
   let setAside: Verdict[] = [];
   for (const { voids } of DISTURBANCES) {
     if (!voids) continue;
+    yield;
     rehearse(scene, voids);
     const verdicts = voids(scene);
     setAside = setAside.concat(verdicts);
@@ -55,11 +65,15 @@ export function takeReadings(snapshot: Snapshot & { isPast?: true }, topology: T
           holdsBack && all[0] ? all.flatMap((each) => holdsBack(scene, each, basis) ?? each) : all,
         verdicts,
       ),
-    followUps(impossible) {
+    *followUps(impossible) {
       const askedFor = wanted.size;
+      const isWide = failures.filter(isBad).length > MANY_FAILURES;
+      const isKnown = (failure: Failure): boolean =>
+        isWide && isBad(failure) && roundsSince(scene, failure[LAST].at) < JUST_RUN_ROUNDS;
       // Repeating a failure confirms it, and keeps a rotating probe pinned until it passes.
-      for (const failure of failures)
-        if (!isLapse(failure) && !impossible.has(failure.probe.id)) ask(scene, failure.probe);
+      yield* visit(failures, (failure) => {
+        if (!isLapse(failure) && !isKnown(failure) && !impossible.has(failure.probe.id)) ask(scene, failure.probe);
+      });
       return { wanted: [...wanted.values()], askedFor };
     },
   };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { upstreamsOf } from './upstreams.ts';
 
 function upstreams(corefile) {
-  const members = new Map([['n1/host', { resolver: { nameservers: ['192.0.2.53'] } }]]);
+  const members = new Map([['n1/host', { node: 'n1', network: 'host', resolver: { nameservers: ['192.0.2.53'] } }]]);
   const view = { inventory: { dnsPods: [{ name: 'coredns', corefile }] }, topology: { members } };
   return upstreamsOf(view, { pod: 'coredns', node: 'n1' });
 }

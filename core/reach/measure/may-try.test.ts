@@ -2,14 +2,13 @@ import { expect, test } from 'vitest';
 import { reachProbe } from '../../kinds/reach.ts';
 import { whyNotTried } from './may-try.ts';
 
-const member = (probeLevel) => ({ reporting: true, state: { facts: { probeLevel } } });
+const member = (node, network, probeLevel) => [
+  `${node}/${network}`,
+  { node, network, reporting: true, state: { facts: { probeLevel } } },
+];
 const situation = {
   topology: {
-    members: new Map([
-      ['n1/pod', member(3)],
-      ['n1/host', member(3)],
-      ['n2/pod', member(2)],
-    ]),
+    members: new Map([member('n1', 'pod', 3), member('n1', 'host', 3), member('n2', 'pod', 2)]),
   },
   inventory: {
     nodes: [{ addresses: [{ address: '192.168.0.1' }], podCidrs: ['10.244.1.0/24'] }],

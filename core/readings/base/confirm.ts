@@ -1,5 +1,6 @@
 // Decides which series count as failing, and when a failure is confirmed.
 import { distinct, least } from '../../basics/collections.ts';
+import { type Steps, visit } from '../../basics/steps.ts';
 import { list } from '../../basics/words.ts';
 import { canRun } from '../../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../../evidence/series.ts';
@@ -58,13 +59,13 @@ function lapseOf(series: Series, witness: Series, { now, settings }: Snapshot): 
   return first && last && failure(series, first.at, last, 'unknown');
 }
 
-export function findFailures(snapshot: Snapshot, topology: Topology): Failure[] {
+export function* findFailures(snapshot: Snapshot, topology: Topology): Steps<Failure[]> {
   const failures = new Map<Series, Failure>();
-  for (const each of snapshot.index.troubled) {
+  yield* visit(snapshot.index.troubled, (each) => {
     const series = runsOf(each.probe) ? snapshot.series.get(repeatedBy(each.probe)) : each;
     const found = series && (failureOf(series, snapshot, topology) ?? lapseOf(series, each, snapshot));
-    if (!found || !canRun(found.probe, topology)) continue;
+    if (!found || !canRun(found.probe, topology)) return;
     if (found[LAST].at > (failures.get(series)?.[LAST].at ?? -1)) failures.set(series, found);
-  }
+  });
   return [...failures.values()];
 }

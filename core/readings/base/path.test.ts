@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { atOnce } from '../../basics/steps.ts';
 import { DEFAULT_SETTINGS } from '../../cluster/settings.ts';
 import { createIndex } from '../../evidence/series-index.ts';
 import { addSample } from '../../evidence/store.ts';
@@ -11,7 +12,10 @@ import { LEDGER } from './scene.ts';
 const echo = (node) =>
   echoProbe({ node, network: 'pod' }, { node: 'far', network: 'pod', address: '10.0.0.9', port: 9 }, 'udp');
 const [FAILING, OTHER, SILENT] = ['a', 'b', 'silent'].map(echo);
-const member = (node, reporting) => [`${node}/pod`, { reporting, state: { facts: { probeLevel: 1 } } }];
+const member = (node, reporting) => [
+  `${node}/pod`,
+  { node, network: 'pod', reporting, state: { facts: { probeLevel: 1 } } },
+];
 const topology = { members: new Map([member('a', true), member('b', true), member('silent', false)]) };
 
 /** One character is one second: "+" is a run that passed, "x" one that timed out, and a space is no run. */
@@ -32,7 +36,7 @@ function sceneOf(histories, now = 10_000) {
   return {
     ...snapshot,
     topology,
-    failures: findFailures(snapshot, topology),
+    failures: atOnce(findFailures(snapshot, topology)),
     [LEDGER]: { ...snapshot, wanted: new Map() },
   };
 }

@@ -1,5 +1,6 @@
 // The evidence as it would be if an episode that has ended were still going on, with all of its timeouts known.
 import { overlaid } from '../../basics/overlaid.ts';
+import { type Steps, visit } from '../../basics/steps.ts';
 import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../../evidence/series.ts';
 import { type Shelf, shelfOf } from '../../evidence/series-index.ts';
 import type { Snapshot } from '../../evidence/snapshot.ts';
@@ -40,12 +41,13 @@ function rewound(series: Series, episode: Span, log: SpellLog, snapshot: Snapsho
 }
 
 /** Only the series that have failed and the follow-ups are copied. The rest passed before, during and after. */
-export function rewind(snapshot: Snapshot, episode: Span, log: SpellLog): Snapshot & { isPast: true } {
+export function* rewind(snapshot: Snapshot, episode: Span, log: SpellLog): Steps<Snapshot & { isPast: true }> {
   const { index, settings } = snapshot;
   const copies = new Map<Series, Series>();
   const inspections = index.planned('inspect');
-  for (const each of [...index.troubled, ...index.followUps, ...inspections])
+  yield* visit([...index.troubled, ...index.followUps, ...inspections], (each) => {
     if (!copies.has(each)) copies.set(each, rewound(each, episode, log, snapshot));
+  });
   const asThen = (all: Iterable<Series>): Series[] => Array.from(all, (each) => copies.get(each) ?? each);
   const series = overlaid(snapshot.series, new Map(Array.from(copies.values(), (each) => [each.probe.id, each])));
   const touched = new Set(Array.from(copies.keys(), ({ probe }) => shelfOf(probe)));

@@ -1,4 +1,5 @@
 // Remembers each path's runs of failures for longer than its samples are kept.
+import { type Steps, visit } from '../../basics/steps.ts';
 import type { Series } from '../../evidence/series.ts';
 import type { Snapshot } from '../../evidence/snapshot.ts';
 import { runsOf, timeoutOf } from '../../kinds/index.ts';
@@ -14,7 +15,7 @@ export interface Spell extends Span {
 
 export interface SpellLog {
   /** Takes in the samples that are final by now, and gives the spells that they end. */
-  read(snapshot: Snapshot): Spell[];
+  read(snapshot: Snapshot): Steps<Spell[]>;
   /** The recent ones, oldest first. */
   of(series: Series): Spell[];
 }
@@ -33,13 +34,13 @@ export function createSpellLog(): SpellLog {
 
   return {
     of: (series) => logs.get(series)?.spells.filter(({ to }) => to >= forgetBefore) ?? [],
-    read({ index, now, settings }) {
+    *read({ index, now, settings }) {
       const ended: Spell[] = [];
       forgetBefore = now - MEMORY_ROUNDS * settings.roundMs;
-      for (const series of index.troubled) {
+      yield* visit(index.troubled, (series) => {
         const log = logs.get(series) ?? { readTo: 0, spells: [] };
         const hasNews = (series.lastFailedAt ?? 0) > log.readTo || log.spells.at(-1)?.hasEnded === false;
-        if (!hasNews || runsOf(series.probe) || hasShortHistory(series)) continue;
+        if (!hasNews || runsOf(series.probe) || hasShortHistory(series)) return;
         logs.set(series, log);
         // A timeout is known later than the success of a run that began after it.
         const finalBefore = now - timeoutOf(series.probe, settings) - settings.timeoutMs / 4;
@@ -58,7 +59,7 @@ export function createSpellLog(): SpellLog {
             ];
           }
         }
-      }
+      });
       return ended;
     },
   };
