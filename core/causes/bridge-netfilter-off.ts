@@ -1,6 +1,6 @@
 import { distinct } from '../basics/collections.ts';
 import type { DnsProbe } from '../kinds/index.ts';
-import { awaited, bad, isBad, isUnknown, present, type Reading, read, type Scene } from '../readings/index.ts';
+import { awaited, bad, isBad, isGood, isUnknown, present, type Reading, read, type Scene } from '../readings/index.ts';
 import { type Cause, describeNodes, judgeNodes } from '../reasoning/index.ts';
 
 const NODES_EXAMINED = 12;
@@ -35,7 +35,9 @@ export const bridgeNetfilterOff: Cause = {
     const verdicts = judgeNodes(scene, {
       suspects: read.unanswered(scene, 'cluster').filter(({ probe }) => mayStayOnNode(probe)),
       test(failure) {
-        const source = read.replySource(scene, failure);
+        // A look at the setting spares a burst, for which a wide outage has little budget.
+        const setting = read.bridgeNetfilter(scene, failure.probe.node, failure);
+        const source = isGood(setting) || isUnknown(setting) ? setting : read.replySource(scene, failure);
         return { holds: bad(source), source };
       },
       claims: (at) => read.lostOnTheWayToReplicas(scene, at).filter(({ probe }) => probe.network === 'pod'),

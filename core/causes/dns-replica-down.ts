@@ -63,6 +63,8 @@ function cutOrDeaf(suspects: Suspect[], failures: Failure<DnsProbe>[]): Paramete
 export const dnsReplicaDown: Cause = {
   code: 'dns-replica-down',
   after: ['overlay-broken', 'mtu-blackhole', 'dns-no-endpoints', 'dns-config-broken'],
+  // Replicas that are deaf for 12 s, as while they restart, leave only a blip.
+  holdRounds: 1.2,
   perFamily: true,
   diagnose(scene) {
     const unanswered = read.silentOver(scene, 'udp').filter(({ probe }) => probe.server.role === 'replica');

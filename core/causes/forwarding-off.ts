@@ -15,6 +15,7 @@ const needsForwarding = ({ probe }: Failure): boolean =>
 export const forwardingOff: Cause = {
   code: 'forwarding-off',
   after: ['pod-cidr-conflict', 'conntrack-full'],
+  outageRounds: 2.4,
   perFamily: true,
   diagnose(scene) {
     const [sysctl, iptables] = [SYSCTLS[scene.topology.family], IPTABLES[scene.topology.family]];

@@ -15,6 +15,7 @@ import {
 export const nodePathBlocked: Cause = {
   code: 'node-path-blocked',
   after: ['conntrack-full', 'forwarding-off', 'packet-loss'],
+  outageRounds: 2.4,
   perFamily: true,
   diagnose: (scene) =>
     judgeCut(scene, {

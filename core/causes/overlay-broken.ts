@@ -65,6 +65,7 @@ function sideEffects(scene: Scene, side: Side, claims: Failure[]): (string | und
 export const overlayBroken: Cause = {
   code: 'overlay-broken',
   after: ['pod-cidr-conflict', 'conntrack-full', 'forwarding-off', 'packet-loss', 'pod-route-missing', 'probe-blocked'],
+  outageRounds: 1.6,
   perFamily: true,
   diagnose: (scene) =>
     judgeCut(scene, {

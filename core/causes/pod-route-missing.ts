@@ -12,6 +12,7 @@ type KernelRoute = Reading & { from: string; to: string };
 export const podRouteMissing: Cause = {
   code: 'pod-route-missing',
   after: ['forwarding-off', 'node-path-blocked'],
+  outageRounds: 2.4,
   perFamily: true,
   diagnose(scene) {
     const cut = read.cut(scene);

@@ -32,6 +32,7 @@ export const serviceProxyBroken: Cause = {
   after: ['dns-no-endpoints', 'dns-service-missing', 'dns-replica-down', 'bridge-netfilter-off'],
   basis: 'service-rules',
   holdRounds: 2,
+  outageRounds: 3,
   perFamily: true,
   diagnose(scene) {
     const { serviceServer, replicas } = scene.topology.dns;

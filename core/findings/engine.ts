@@ -31,6 +31,8 @@ export interface Diagnosis {
   impossible: Set<string>;
   /** The failures that are listed as not checked, and so are no sign of a fault. */
   expected: Failure[];
+  /** The failures that a disturbance voids or holds back. */
+  disturbed: Failure[];
   notChecked: NotChecked[];
   /** The first `askedFor` are those that readings asked for. The rest are plain repeats of the failures. */
   wanted: Probe[];
@@ -54,6 +56,7 @@ export function* diagnoseInSteps(
   const { scene: whole, setAside, holdBack, followUps } = yield* takeReadingsInSteps(snapshot, topology);
   const given: { cause: OrderedCause; verdicts: Verdict[] }[] = [];
   const conclusions: Conclusion[] = [];
+  const heldBack: Verdict[] = [];
   const memo = createMemo();
   function sceneAfter(codes: Pick<Set<string>, 'has'>): Scene {
     const earlier = given.filter(({ cause }) => codes.has(cause.code));
@@ -67,7 +70,9 @@ export function* diagnoseInSteps(
     const scene = sceneAfter(cause.yieldsTo);
     if (whole.failures.length > 0) yield;
     if (basis !== 'leftovers') rehearse(scene, (wider) => verdictsOf(cause, wider));
-    const verdicts = holdBack(verdictsOf(cause, scene), basis);
+    const own = verdictsOf(cause, scene);
+    const verdicts = holdBack(own, basis);
+    heldBack.push(...own.filter((verdict) => !verdicts.includes(verdict)));
     if (verdicts.length > 0) given.push({ cause, verdicts });
     for (const verdict of verdicts)
       if (verdict.state === 'present') conclusions.push(concluded(cause, verdict, snapshot, topology));
@@ -86,6 +91,7 @@ export function* diagnoseInSteps(
     withheld: new Set(given.flatMap(({ cause, verdicts }) => (verdicts.some(having('withheld')) ? cause.code : []))),
     impossible,
     expected: all.flatMap((verdict) => ('note' in verdict && verdict.note ? verdict.claims : [])),
+    disturbed: [...setAside, ...heldBack].flatMap(({ claims }) => claims),
     notChecked: all.flatMap((verdict) => ('note' in verdict && verdict.note) || []),
     ...(yield* followUps(impossible)),
   };

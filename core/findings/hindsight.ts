@@ -167,7 +167,11 @@ export function createHindsight(): Hindsight {
     if (isShort) lookouts.post(paths, wanted.slice(0, askedFor), snapshot);
     const isConfirmed = (spell: Spell): boolean => spell.failures >= FAILURES_TO_CONFIRM && !ownerOf(spell);
     const open = new Set(undecided.map(({ probe }) => probe.id));
-    if (typical.some(({ series }) => open.has(series.probe.id) && log.of(series).filter(isConfirmed).length > 1))
+    const relapsing = typical.flatMap(({ series }) =>
+      open.has(series.probe.id) && log.of(series).filter(isConfirmed).length > 1 ? series : [],
+    );
+    // Steady loss has runs of failures too, and the present diagnosis judges it.
+    if (relapsing.length > 0 && partialLoss(relapsing, episode, snapshot) !== 'goes on')
       suspectUntil = now + SUSPICION_ROUNDS * settings.roundMs;
     // What begins and ends together is one fault. Any other verdict stands on the few samples at its edges.
     const found = conclusions.find((conclusion) => coversMost(conclusion, ids));

@@ -11,6 +11,7 @@ import type { Conclusion, Diagnosis } from './engine.ts';
 import type { Review } from './hindsight.ts';
 import { createHistory } from './history.ts';
 import { APART_ROUNDS, type Rhythm, SHORT_ROUNDS, withRhythm } from './rhythm.ts';
+import { createWitnesses } from './witnesses.ts';
 
 export interface OpenFinding extends Statement {
   id: string;
@@ -37,6 +38,8 @@ export interface Tracker {
   waiting(): Conclusion[];
   /** What keeps a finding open, and has not run since that was last found. In a large cluster, a turn takes minutes. */
   awaited(): Probe[];
+  /** The dead paths that must run once more, at once, for a finding to open without its hold. */
+  witnesses(): Probe[];
 }
 
 export interface Tracked {
@@ -74,6 +77,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
   let unreadUntil = 0;
   let awaited: Probe[] = [];
   const history = createHistory(restored.map(({ finding }) => finding));
+  const witnesses = createWitnesses();
 
   function confirm(conclusion: Conclusion, since: number, now: number, rhythm: Rhythm | undefined): OpenFinding {
     const known = open.get(conclusion.id)?.finding;
@@ -109,9 +113,10 @@ export function createTracker(restored: Tracked[] = []): Tracker {
   return {
     tracked: () => [...open.values()],
     awaited: () => awaited,
+    witnesses: witnesses.called,
     waiting: () =>
       [...candidates.values()].map((each) => each.conclusion).filter(({ severity }) => severity !== 'info'),
-    update({ conclusions, undecided, awaiting, withheld, impossible, expected }, snapshot, review) {
+    update({ conclusions, undecided, awaiting, withheld, impossible, expected, disturbed }, snapshot, review) {
       const { now, settings } = snapshot;
       const changes: Changes = { opened: [], cleared: [] };
       const earlier = candidates;
@@ -126,6 +131,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       // What an earlier aggregator found may concern just what this one is not allowed to read.
       if (incomplete) unreadUntil = now;
 
+      witnesses.follow({ conclusions, disturbed }, snapshot);
       for (const conclusion of conclusions) {
         if (isFrozen(conclusion.cause.code)) continue;
         const { id, claims, cause, cachedForMs = 0 } = conclusion;
@@ -135,8 +141,10 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         const leftoversEndAt =
           earlier.get(id)?.leftoversEndAt ?? now + (cachedForMs <= OUTWAIT_CACHE_MS ? cachedForMs : 0);
         const failedAgain = claims.length === 0 || claims.some((failure) => failedAt(failure) >= leftoversEndAt);
-        const holdRounds = cause.holdRounds + (!known && mayBeAnEdge(conclusion) ? EDGE_ROUNDS : 0);
-        const hasHeld = now - firstSeenAt >= holdRounds * settings.roundMs && failedAgain;
+        const edgeRounds = !known && mayBeAnEdge(conclusion) ? EDGE_ROUNDS : 0;
+        const vouched = known || edgeRounds > 0 ? undefined : witnesses.vouchFor(conclusion, firstSeenAt, snapshot);
+        const hasHeld =
+          vouched ?? (now - firstSeenAt >= (cause.holdRounds + edgeRounds) * settings.roundMs && failedAgain);
         if (!known && !hasHeld && !history.glimpse(conclusion, snapshot)) {
           candidates.set(id, { conclusion, firstSeenAt, leftoversEndAt, seenAt: now });
           continue;

@@ -8,7 +8,7 @@ export interface Rates {
   cluster: number;
   /** Echoes and the like, which cost DNS nothing. Left out, they count as `cluster`. */
   paths?: number;
-  /** The queries in bursts. Ten echoes count as one. */
+  /** The queries in bursts. Bursts of echoes have as much again, and ten echoes count as one. */
   bursts: number;
   upstream: number;
   api: number;
@@ -26,7 +26,7 @@ const MAX_BUCKETS = 10_000;
 const LEAST_BURST = 5;
 
 function bucketsOf(probe: Probe, load: Exclude<Load, 'free'>, rates: Rates): [key: string, rate: number][] {
-  if (runsOf(probe)) return [['bursts', rates.bursts]];
+  if (runsOf(probe)) return [[`bursts of ${probe.kind}`, rates.bursts]];
   const key = load === 'paths' && !rates.paths ? 'cluster' : load;
   const bucket: [string, number] = [key, rates[key] ?? rates.cluster];
   const address = kindOf(probe).sharedAddress(probe);

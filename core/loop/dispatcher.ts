@@ -12,12 +12,16 @@ export interface Wish {
   probe: Probe;
   /** The least time since its last run began. */
   gapMs: number;
+  /** Takes the place of `gapMs` while a run is unanswered. */
+  overlapMs?: number;
   /** Higher goes first. By default 0. */
   rank?: number;
   /** While it may yet be confirmed as failing, a run need not wait for the timeout of the one before. */
   hurried?: boolean;
   /** It keeps its pace however often it has failed, so that the end of a short fault is seen to the second. */
   isLookout?: boolean;
+  /** It runs however many of its runs are unanswered. */
+  isWitness?: boolean;
 }
 
 /** Runs probes on the aggregator's initiative, within a budget. */
@@ -45,9 +49,9 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
 
   const lastRunAt = (series: Series): number => Math.max(startedAt.get(series) ?? 0, lastSampledAt(series) ?? 0);
 
-  function mayStart({ probe, hurried, isLookout }: Wish): boolean {
+  function mayStart({ probe, hurried, isLookout, isWitness }: Wish): boolean {
     const underWay = running.get(probe.id) ?? 0;
-    if (underWay === 0) return true;
+    if (underWay === 0 || isWitness) return true;
     return (
       hurried === true &&
       mayOverlap(probe) &&
@@ -72,7 +76,8 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
     const due: { probe: Probe; series: Series; lastAt: number; rank: number; doubt: number }[] = [];
     yield* visit(wishes, (wish) => {
       if (!mayStart(wish)) return;
-      const { probe, gapMs, rank = 0 } = wish;
+      const { probe, overlapMs = wish.gapMs, rank = 0 } = wish;
+      const gapMs = running.has(probe.id) ? overlapMs : wish.gapMs;
       const series = store.admit(probe);
       const lastAt = lastRunAt(series);
       if (now - lastAt >= gapMs) due.push({ probe, series, lastAt, rank, doubt: +inDoubt(series) });

@@ -60,6 +60,8 @@ export interface Monitor {
 export const TICKS_PER_ROUND = 10;
 // A follow-up runs this often a round at first, and slows to once a round as it ages.
 const FOLLOW_UPS_PER_ROUND = 5;
+// In its first round it is repeated at every tick while it is unanswered, so that the timeouts overlap.
+const OVERLAP_ROUNDS = 0.8 / TICKS_PER_ROUND;
 // An abandoned host may fail for months. This still clears it within a minute of its healing.
 const TENANT_REPEAT_ROUNDS = 4;
 const FORGET_AFTER_ROUNDS = 4;
@@ -68,6 +70,7 @@ const BURST_ROUNDS = 0.6;
 const FAILING_CONTROL_RANK = 0.5;
 // Only a cause's new controls go before the one run that a finding needs to clear.
 const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
+const WITNESS_RANK = FAILURES_TO_CONFIRM + 1;
 // A lookout for the next episode takes only what is left of the budget.
 const LOOKOUT_RANK = -1;
 // The hosts of open findings go first, in small numbers. Further repeats of them go last.
@@ -147,6 +150,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       return {
         probe,
         gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs,
+        overlapMs: now - firstAt < roundMs ? OVERLAP_ROUNDS * roundMs : undefined,
         rank: ranks.get(probe.id) ?? rankOf(probe, series, index < askedFor),
         hurried: true,
       };
@@ -222,6 +226,7 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
             hindsight.lookouts(snapshot, topology),
             now,
           )),
+          ...tracker.witnesses().map((probe) => ({ probe, gapMs: 0, rank: WITNESS_RANK, isWitness: true })),
           ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK })),
         ],
         now,

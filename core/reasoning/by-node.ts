@@ -17,9 +17,13 @@ interface NodeRule<Suspect extends Failure, Proof> {
 }
 
 export function judgeNodes<Suspect extends Failure, Proof>(scene: Scene, rule: NodeRule<Suspect, Proof>): Verdict[] {
-  const worstFirst = rule.suspects.toSorted(
-    (a, b) => read.weightOf(b) - read.weightOf(a) || (a.probe.id < b.probe.id ? -1 : 1),
-  );
+  // Among equals, the nodes whose examination has begun are finished before others are started.
+  const worstFirst = rule.suspects
+    .map((failure) => ({ failure, weight: read.weightOf(failure), hasBegun: +read.isBeingMeasured(scene, failure) }))
+    .sort(
+      (a, b) => b.weight - a.weight || b.hasBegun - a.hasBegun || (a.failure.probe.id < b.failure.probe.id ? -1 : 1),
+    )
+    .map(({ failure }) => failure);
   const proven = new Map<Suspect, Proof>();
   const unsure: string[] = [];
   const unexamined: string[] = [];

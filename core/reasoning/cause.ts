@@ -12,6 +12,11 @@ export interface Cause {
   basis?: Basis;
   /** How many rounds a verdict must hold before continuous probing opens a finding. By default 1. */
   holdRounds?: number;
+  /**
+   * Where set, paths that have been dead for this many rounds take the place of that hold. A shorter outage
+   * stays a blip. Only a cause whose verdict waits for the controls of all its look-alikes may set it.
+   */
+  outageRounds?: number;
   /** Set where the fault can affect one address family alone. Such a cause gives at most one finding. */
   perFamily?: true;
   diagnose(scene: Scene): Verdict[];

@@ -3,6 +3,8 @@ import { parseArgs } from 'node:util';
 import { LIMITS, type Load, type Meter, meteredCluster, OUTAGE_FACTOR, OUTAGES } from '../model/load.ts';
 
 const WINDOW_SECONDS = 10;
+/** The states whose finding has a target of its own, in seconds. */
+const NAMED_WITHIN: Record<string, number> = { 'Service rules gone everywhere': 20 };
 
 async function row(nodes: number, state: string, meter: Meter, seconds: number, factor: number): Promise<string> {
   const start = meter.model.cluster.clock.now();
@@ -12,10 +14,12 @@ async function row(nodes: number, state: string, meter: Meter, seconds: number, 
   const cell = (key: keyof Load, digits: number): string =>
     `${mean(key).toFixed(digits)} (${Math.max(...windows.map((each) => each[key])).toFixed(digits)})`;
   const [perNode, upstream] = [LIMITS.perNode * factor, LIMITS.upstream * factor];
-  const met = mean('perNode') <= perNode && mean('upstream') <= upstream;
+  const within = NAMED_WITHIN[state];
+  const isPrompt = within === undefined || [...meter.found.values()].some((at) => at - start <= within * 1000);
+  const met = mean('perNode') <= perNode && mean('upstream') <= upstream && isPrompt;
   const found = [...meter.found].map(([code, at]) => `${code} after ${(at - start) / 1000} s`).join(', ') || 'none';
   const cells = [cell('perNode', 2), cell('upstream', 1), cell('api', 1), met ? 'yes' : 'no', found];
-  return `| ${nodes} | ${state} | ${perNode}; ${upstream} | ${cells.join(' | ')} |`;
+  return `| ${nodes} | ${state} | ${perNode}; ${upstream}${within ? `; ${within} s` : ''} | ${cells.join(' | ')} |`;
 }
 
 export async function run(args: string[]): Promise<void> {

@@ -20,11 +20,16 @@ const DEAD_ROUTE_NOTICED_MS = 5000;
 const SILENT_AFTER_ROUNDS = 2.2;
 const TASK_SLACK_MS = 1500;
 const FIRST_RUN_WITHIN_MS = 1000;
+const REPORT_AFTER_BATCH_MS = 20;
+const DRIFT = 0.08;
+const CHANCE_TO_TURN = 1 / 8;
 
 interface Job {
   probe: AgentProbe;
   everyMs: number;
   rotating: boolean;
+  /** By its stream's clock. */
+  dueMs: number;
   passed?: boolean;
 }
 
@@ -35,7 +40,12 @@ interface Stream {
   stalledSince?: number;
   plan?: Plan;
   jobs: Map<string, Job>;
-  nextTurnAt: number;
+  /** Moves by one round on each beat. */
+  clockMs: number;
+  /** How many rotating probes the latest beat could run. */
+  turns: number;
+  /** Ends the tasks that never arrived. */
+  lostTasks: Set<() => void>;
   outbox: [AgentProbe, Outcome][];
 }
 
@@ -81,9 +91,35 @@ export function createAgents(
     return true;
   }
 
-  function reportEachRound(stream: Stream): void {
-    flush(stream);
-    if (isOpen(stream)) clock.after(settings.roundMs, () => reportEachRound(stream));
+  function runJob(stream: Stream, job: Job): void {
+    const planned = (): boolean => isOpen(stream) && stream.jobs.get(job.probe.id) === job;
+    if (!planned() || !runs(stream.agent)) return;
+    finish(network, runProbe(network, job.probe), timeoutOf(job.probe, settings), (outcome) => {
+      // An agent that was paused meanwhile knows that its run says nothing.
+      if (!planned() || !runs(stream.agent)) return;
+      stream.outbox.push([job.probe, outcome]);
+      // A repeated success waits for the round's report.
+      const passed = outcome.ending === 'answered';
+      if (!passed || !job.passed) flush(stream);
+      job.passed = passed;
+    });
+  }
+
+  /** Runs all that is due as one batch, and reports. The phase wanders as in agent/schedule/beat.ts. */
+  function beat(stream: Stream, drift: number): void {
+    if (!isOpen(stream)) return;
+    const { roundMs } = settings;
+    stream.clockMs += roundMs;
+    const due = [...stream.jobs.values()].filter(({ dueMs }) => dueMs <= stream.clockMs);
+    const perBeat = roundMs / (stream.plan?.rotationGapMs || 1);
+    stream.turns = (stream.turns % 1) + perBeat;
+    const turns = due.filter(({ rotating }) => rotating).sort((a, b) => a.dueMs - b.dueMs);
+    for (const job of [...due.filter(({ rotating }) => !rotating), ...turns.slice(0, Math.floor(stream.turns))]) {
+      job.dueMs = stream.clockMs + job.everyMs;
+      runJob(stream, job);
+    }
+    clock.after(REPORT_AFTER_BATCH_MS, () => flush(stream));
+    clock.after(roundMs * (1 + drift), () => beat(stream, random() < CHANCE_TO_TURN ? -drift : drift));
   }
 
   function open(agent: Agent): void {
@@ -105,11 +141,12 @@ export function createAgents(
       lastHeardAt: clock.now(),
       loopDelayMs: 0,
     };
-    const stream = { agent, state, jobs: new Map(), nextTurnAt: 0, outbox: [] };
+    const stream: Stream = { agent, state, jobs: new Map(), clockMs: 0, turns: 0, lostTasks: new Set(), outbox: [] };
+    for (const end of streams.get(agentId(state))?.lostTasks ?? []) end();
     states.set(agentId(state), state);
     streams.set(agentId(state), stream);
     listed = undefined;
-    clock.after(random() * settings.roundMs, () => reportEachRound(stream));
+    clock.after(random() * settings.roundMs, () => beat(stream, random() < 0.5 ? DRIFT : -DRIFT));
   }
 
   function close({ state }: Stream, saidGoodbye: boolean): void {
@@ -132,27 +169,6 @@ export function createAgents(
     else if (noticed && current && runs(current)) open(current);
   }
 
-  function schedule(stream: Stream, job: Job, inMs: number): void {
-    const planned = (): boolean => isOpen(stream) && stream.jobs.get(job.probe.id) === job;
-    clock.after(inMs, () => {
-      if (!planned()) return;
-      const waitMs = job.rotating ? stream.nextTurnAt - clock.now() : 0;
-      if (waitMs > 0) return schedule(stream, job, waitMs);
-      if (job.rotating) stream.nextTurnAt = clock.now() + (stream.plan?.rotationGapMs ?? 0);
-      schedule(stream, job, job.everyMs * (0.95 + 0.15 * random()));
-      if (!runs(stream.agent)) return;
-      finish(network, runProbe(network, job.probe), timeoutOf(job.probe, settings), (outcome) => {
-        // An agent that was paused meanwhile knows that its run says nothing.
-        if (!planned() || !runs(stream.agent)) return;
-        stream.outbox.push([job.probe, outcome]);
-        // A repeated success waits for the round's report.
-        const passed = outcome.ending === 'answered';
-        if (!passed || !job.passed) flush(stream);
-        job.passed = passed;
-      });
-    });
-  }
-
   return {
     states() {
       listed ??= [...states.values()];
@@ -167,21 +183,33 @@ export function createAgents(
       for (const [id, stream] of streams) {
         if (stream.plan === plan || !carries(stream)) continue;
         const held = stream.jobs;
+        const firstRunMs = held.size === 0 ? 1 : random() * FIRST_RUN_WITHIN_MS;
         stream.plan = plan;
         stream.jobs = new Map();
         for (const { probe, everyMs, rotating } of shared.shares.get(id) ?? []) {
           if (isLocal(probe) || isPacedCentrally(probe)) continue;
           const old = held.get(probe.id);
-          const job = old?.everyMs === everyMs && sameTarget(old.probe, probe) ? old : { probe, everyMs, rotating };
+          if (old?.everyMs === everyMs && sameTarget(old.probe, probe)) {
+            stream.jobs.set(probe.id, old);
+            continue;
+          }
+          const job = { probe, everyMs, rotating, dueMs: stream.clockMs + random() * everyMs };
           stream.jobs.set(probe.id, job);
-          if (job !== old) schedule(stream, job, random() * (isSparse(job, settings) ? everyMs : FIRST_RUN_WITHIN_MS));
+          if (isSparse(job, settings)) continue;
+          if (rotating) job.dueMs = 0;
+          else clock.after(firstRunMs, () => runJob(stream, job));
         }
       }
     },
     run(probe, done) {
       const stream = streams.get(agentId(probe));
       const timeoutMs = timeoutOf(probe, settings);
-      if (!stream || !carries(stream)) return clock.after(stream ? timeoutMs + TASK_SLACK_MS : 0, done);
+      if (!stream) return clock.after(0, done);
+      if (!carries(stream)) {
+        const end = (): void => void (stream.lostTasks.delete(end) && done());
+        stream.lostTasks.add(end);
+        return clock.after(timeoutMs + TASK_SLACK_MS, end);
+      }
       // The task's way down.
       clock.after(1, () =>
         finish(network, runProbe(network, probe), timeoutMs, (outcome) => done(flush(stream) ? outcome : undefined)),

@@ -26,6 +26,8 @@ const CONTRAST = 5;
 // Below this share, a control needs two bursts to be known as better.
 const OBVIOUS_LOSS = 0.2;
 const CONTROL_RUNS = 100;
+// Where one path answers nothing, this many runs show that it is dead, and that its controls are not.
+const RUNS_IN_OUTAGE = { own: 20, control: 10 };
 const LAPSES_EXAMINED = 4;
 
 export const rateOf = ({ runs, lost }: Count): number => (runs > 0 ? lost / runs : 0);
@@ -69,14 +71,18 @@ function judgeBursts(all: Count[]): Loss {
   return lossOver(goesOn ? bursts : bursts.slice(bursts.findLastIndex(isNotable) + 1), 'good');
 }
 
-/** Does the path lose packets? This asks for bursts until it is known to be clean, and again once that is out of date. */
-export function loss(scene: Scene, probe: Burstable | undefined, leastRuns = 0): Loss {
+/**
+ * Does the path lose packets? This asks for bursts until it is known to be clean, and again once that is out of date.
+ * They have only `fewRuns` for as long as each has lost all or nothing.
+ */
+export function loss(scene: Scene, probe: Burstable | undefined, leastRuns = 0, fewRuns?: number): Loss {
   const burst = probe && burstOf(probe);
-  if (!burst || !canRun(burst, scene.topology)) return lossOver([], 'untestable');
+  if (!probe || !burst || !canRun(burst, scene.topology)) return lossOver([], 'untestable');
   const samples = (peek(scene, burst)?.samples ?? [])
     .filter(({ at, more }) => more?.burst && roundsSince(scene, at) < COUNTED_FOR_ROUNDS)
     .slice(-BURSTS_COUNTED);
-  const judged = judgeBursts(samples.flatMap(({ more }) => more?.burst ?? []));
+  const counts = samples.flatMap(({ more }) => more?.burst ?? []);
+  const judged = judgeBursts(counts);
   const lastAt = greatest(samples.map(({ at }) => at));
   const age = roundsSince(scene, lastAt);
   const { lastFailedAt = 0, lastOkAt = 0 } = peek(scene, probe) ?? {};
@@ -86,9 +92,14 @@ export function loss(scene: Scene, probe: Burstable | undefined, leastRuns = 0):
     : isDead(judged)
       ? [lastOkAt > lastAt, age < FRESH_FOR_ROUNDS - 1]
       : [age > FRESH_FOR_ROUNDS, false];
-  if (isOutdated || !isSettled) ask(scene, burst);
+  const isPlain = counts.every((count) => count.lost === 0 || lostAll(count));
+  if (isOutdated || !isSettled) ask(scene, isPlain ? burstOf(probe, fewRuns) : burst);
   return isOutdated ? { ...judged, state: 'unknown' } : judged;
 }
+
+/** Whether bursts have been asked for on the failure's path lately. */
+export const isBeingMeasured = (scene: Scene, { probe }: Failure): boolean =>
+  isWatchedForLoss(probe) && peek(scene, burstOf(probe)) !== undefined;
 
 /** Under a fault that comes and goes, a control's bursts can all fall between the episodes. Its single runs do not. */
 function failsBetweenBursts(scene: Scene, probe: Burstable | undefined): boolean {
@@ -99,9 +110,11 @@ function failsBetweenBursts(scene: Scene, probe: Burstable | undefined): boolean
 
 /** Does the path lose packets that its controls do not? Loss that it shares with them is not its own, and reads good. */
 export function ownLoss(scene: Scene, probe: Burstable, others: (Burstable | undefined)[]): Loss & { controls: Loss } {
-  const own = loss(scene, probe);
+  const keepsFailing = (peek(scene, probe)?.failures ?? 0) > 1;
+  const own = loss(scene, probe, 0, keepsFailing ? RUNS_IN_OUTAGE.own : undefined);
+  const fewRuns = isDead(own) ? RUNS_IN_OUTAGE.control : undefined;
   const leastRuns = rateOf(own) >= OBVIOUS_LOSS ? 0 : CONTROL_RUNS;
-  const losses = isGood(own) || own.lost === 0 ? [] : others.map((each) => loss(scene, each, leastRuns));
+  const losses = isGood(own) || own.lost === 0 ? [] : others.map((each) => loss(scene, each, leastRuns, fewRuns));
   const controls = lossOver(losses, 'good');
   const states = [own, ...losses].map(({ state }) => state);
   if (states.includes('untestable') || others.length === 0) return { ...own, controls, state: 'untestable' };

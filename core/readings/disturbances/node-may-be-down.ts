@@ -1,7 +1,8 @@
-import { greatest } from '../../basics/collections.ts';
-import { heartbeatProbe, isLookup, kubeletDialProbe } from '../../kinds/index.ts';
+import { distinct, greatest } from '../../basics/collections.ts';
+import { heartbeatProbe, inspectProbe, isLookup, kubeletDialProbe } from '../../kinds/index.ts';
 import { dialPodOf, memberAt, NETWORKS } from '../../topology/topology.ts';
 import { isLapse, isRepeated } from '../base/failures.ts';
+import { isUnknown } from '../base/reading.ts';
 import { ask, type Failure, inFlightMs, LEDGER, msSince, peek, type Scene } from '../base/scene.ts';
 import { pending } from '../base/verdict.ts';
 import { involvedNodes } from '../network/travel.ts';
@@ -11,6 +12,7 @@ import type { Disturbance } from './disturbance.ts';
 const NOT_READY_WITHIN_MS = 90_000;
 // Bounds the API calls that many silent nodes can cause.
 const MAX_NODES_ASKED_AFTER = 8;
+const MAX_FAILURES_HAILED = 32;
 
 /** Whether it points at one node. A query through the Service may have gone to any replica. */
 const isPointed = (failure: Failure): boolean =>
@@ -29,6 +31,13 @@ function lastSignOfLife(scene: Scene, node: string): number {
   return Math.max(heardAt(scene, node), beforeChange?.at ?? 0, dialledAt);
 }
 
+/** An agent answers a task at once, while its next report may be a round away. */
+function hail(scene: Scene, failures: Failure[]): void {
+  const fresh = failures.filter(isUnknown).slice(0, MAX_FAILURES_HAILED);
+  for (const node of distinct(fresh.flatMap((failure) => involvedNodes(scene, failure))))
+    for (const network of NETWORKS) ask(scene, inspectProbe({ node, network }));
+}
+
 /** A node that dies or reboots stays Ready for most of a minute, and looks like a blocked path. */
 export const nodeMayBeDown: Disturbance = {
   voids(scene) {
@@ -45,6 +54,7 @@ export const nodeMayBeDown: Disturbance = {
     const suspected = new Set<string>();
 
     const pointed = scene.failures.filter(isPointed);
+    hail(scene, pointed);
     for (const failure of pointed) {
       const node = involvedNodes(scene, failure).find((each) => inDoubt(each, failure));
       if (node !== undefined) doubts.add(failure);

@@ -8,8 +8,19 @@ import { failuresOf, isRepeated, tally } from '../base/failures.ts';
 import { control, getsThrough } from '../base/path.ts';
 import { isBad, isGood, isUnknown, type Reading, UNKNOWN, UNTESTABLE } from '../base/reading.ts';
 import type { Failure, Scene, SeriesOf, Size } from '../base/scene.ts';
-import { ask, isExplained, isLeading, isPassing, LEDGER, planned, podEchoes, touchesBlamed } from '../base/scene.ts';
+import {
+  ask,
+  isExplained,
+  isLeading,
+  isPassing,
+  LAST,
+  LEDGER,
+  planned,
+  podEchoes,
+  touchesBlamed,
+} from '../base/scene.ts';
 import { type Blame, blame, type Pair } from './blame.ts';
+import { likelyBroken, pairOf, tryNeighbours } from './foresight.ts';
 import { requestsArrive } from './kernel.ts';
 import { peerKernel, podEcho } from './peers.ts';
 
@@ -35,7 +46,6 @@ const ONSET_ROUNDS = 3;
 
 export const pairKey = (a: string, b: string): string => (a < b ? `${a} ${b}` : `${b} ${a}`);
 const keyOf = memoized(({ node, peer }: EchoProbe) => pairKey(node, peer));
-const pairOf = ({ probe }: { probe: EchoProbe }): Pair => [probe.node, probe.peer];
 const labelsOf = memoized(
   (nodes: Topology['nodes']) => new Map([...nodes].map(([name, { labels }]) => [name, labels])),
 );
@@ -54,8 +64,11 @@ function flickersAtBlamed(scene: Scene, { probe, samples }: SeriesOf<EchoProbe>)
 /** Each pair that touches a broken one must have been seen since, or the first to fail would take the blame. */
 function undecidedAround(scene: Scene, broken: Failure<EchoProbe>[], others: SeriesOf<EchoProbe>[]) {
   const failureAt = new Map<string, Failure>();
-  for (const failure of broken.slice(0, FAILURES_SETTLED))
-    for (const node of pairOf(failure)) failureAt.set(node, failure);
+  const settled = broken.slice(0, FAILURES_SETTLED);
+  // Any broken pair shows that the cut was still there when another pair passed.
+  const [last] = settled.map((failure) => failure[LAST]).sort((a, b) => b.at - a.at);
+  for (const failure of settled)
+    for (const node of pairOf(failure)) failureAt.set(node, { ...failure, [LAST]: last ?? failure[LAST] });
   return others.filter((series) => {
     const failure = failureAt.get(series.probe.node) ?? failureAt.get(series.probe.peer);
     if (!failure || isExplained(scene, series) || flickersAtBlamed(scene, series)) return false;
@@ -106,10 +119,11 @@ function mayHaveHung(scene: Scene, failure: Failure<EchoProbe>, size: Size): Rea
 }
 
 function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | undefined {
-  const checked = echoes
-    .filter(isRepeated)
+  const { isPast, isRehearsal } = scene[LEDGER];
+  if (size === 'small') tryNeighbours(scene, echoes);
+  const checked = (isRehearsal ? likelyBroken(scene, echoes, size) : echoes.filter(isRepeated))
     .map((failure) => ({ failure, kernel: mayHaveHung(scene, failure, size) }))
-    .filter(({ failure, kernel }) => isBad(failure) && !isGood(kernel));
+    .filter(({ failure, kernel }) => (isRehearsal || isBad(failure)) && !isGood(kernel));
   const leading = checked.filter(({ failure }) => isLeading(scene, failure.probe));
   const lane = leading.length > 0 ? leading : checked;
   const broken = lane.map(({ failure }) => failure);
@@ -124,7 +138,6 @@ function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | un
   );
   const undecided = undecidedAround(scene, broken, others);
   // An agent that was cut off during an episode got no follow-ups. Its pairs then count for neither side.
-  const { isPast } = scene[LEDGER];
   const unseen = new Set(isPast ? undecided.filter(({ probe }) => probe.node !== scene.inventory.aggregatorNode) : []);
   const working = others.filter((series) => isPassing(series) && !unseen.has(series));
   const isSettled = undecided.length === unseen.size && !lane.some(({ kernel }) => isUnknown(kernel));
@@ -157,14 +170,14 @@ function lostEchoes(scene: Scene, size: Size): Failure<EchoProbe>[] {
 }
 
 export function cut(scene: Scene, size: Size = 'small'): Cut | undefined {
-  const { shared } = scene[LEDGER];
+  const { shared, isRehearsal } = scene[LEDGER];
   const inputs = shared.one({
     key: `lost echoes ${size} ${scene.failures.length}`,
     inputs: [scene.failures],
     make: () => lostEchoes(scene, size),
   });
   if (inputs.length === 0) return undefined;
-  const key = `cut ${size} ${scene.topology.family} ${inputs.length}`;
+  const key = `cut ${size} ${scene.topology.family} ${inputs.length} ${isRehearsal}`;
   return shared.one({ key, inputs, make: () => cutOf(scene, inputs, size) });
 }
 

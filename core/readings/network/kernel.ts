@@ -107,9 +107,20 @@ export function podsRouted(scene: Scene, node: string): Reading {
   return 'state' in route ? route : goodIf(!route.deviceIsBridge, `pods on ${node} are behind ${route.device}`);
 }
 
+const bridgeSetting = ({ topology }: Scene): 'bridgeNetfilter' | 'bridgeNetfilterIpv6' =>
+  topology.family === 'IPv4' ? 'bridgeNetfilter' : 'bridgeNetfilterIpv6';
+
+/** Do the node's bridged packets of the scene's address family pass through iptables? */
+export function bridgeNetfilter(scene: Scene, node: string, { since }: Since): Reading {
+  const seen = inspect(scene, { node, network: 'host' }, since);
+  if ('state' in seen) return seen;
+  const isOn = seen[bridgeSetting(scene)];
+  return isOn === undefined ? UNTESTABLE : goodIf(isOn, `${node} has bridge netfilter ${isOn ? 'on' : 'off'}`);
+}
+
 /** The reporting nodes on which bridged packets of the scene's address family pass through iptables, or do not. */
 export function nodesWithBridgeNetfilter(scene: Scene, on: boolean): string[] {
-  const setting = scene.topology.family === 'IPv4' ? 'bridgeNetfilter' : 'bridgeNetfilterIpv6';
+  const setting = bridgeSetting(scene);
   return planned(scene, 'inspect')
     .filter((series) => LiveSeries.latestParticulars(series)?.inspection?.[setting] === on)
     .flatMap(({ probe }) => (canRun(probe, scene.topology) ? probe.node : []));

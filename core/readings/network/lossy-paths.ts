@@ -138,10 +138,15 @@ export function lossyPaths(scene: Scene): LossyPaths {
   );
   const examined = examine(scene, lost.length > 0 ? leadsOf(scene, lost) : []);
   // Where several paths are dead, the next one is probably dead too, and the cause of that must not wait.
-  const isOutage = [...examined.values()].filter(isDead).length >= DEAD_PATHS_OF_AN_OUTAGE;
+  const dead = new Set([...examined.values()].filter(isDead).map((path) => endsOf(path).join()));
+  const isOutage = dead.size >= DEAD_PATHS_OF_AN_OUTAGE;
+  const isDeadInReverse = ({ probe }: Failure): boolean =>
+    probe.kind === 'echo' && dead.has([probe.peer, probe.node].join());
   // A short episode may end before a burst has run. Then only a sign of partial loss holds up the other causes.
   const mayBeLoss = !isOutage && (!scene[LEDGER].isPast || [...examined.values()].some(isSuspect));
-  const unmeasured = lost.filter(({ probe }) => mayBeLoss && examined.get(probe.id)?.state === 'unknown');
+  const unmeasured = lost.filter(
+    (each) => mayBeLoss && examined.get(each.probe.id)?.state === 'unknown' && !isDeadInReverse(each),
+  );
   const paths = [...examined.values()].some(isSuspect) ? survey(scene, examined) : [];
   const worst = greatest(paths.filter(isSuspect).map(rateOf));
   // A path that loses about as much as the worst counts with it, though it is not proven by itself.
