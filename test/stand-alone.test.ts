@@ -10,8 +10,20 @@ const recordings = RECORDINGS.map((name) => {
   const { evidence, expect: expected } = readRecording(name);
   const snapshot = loadEvidence(evidence);
   const topology = buildTopology(snapshot.inventory, snapshot.agents);
-  const run = (causes) => diagnose(snapshot, topology, causes).conclusions;
-  return { name, codes: expected.map(({ code }) => code), run };
+  const conclude = (causes) => diagnose(snapshot, topology, causes).conclusions;
+  const speaking = new Set();
+  const overheard = (cause) => ({
+    ...cause,
+    diagnose(scene) {
+      const verdicts = cause.diagnose(scene);
+      if (verdicts.length > 0) speaking.add(cause.code);
+      return verdicts;
+    },
+  });
+  const whole = conclude(CAUSES.map(overheard));
+  // A cause with no verdict claims nothing, so those that yield to it must do as well without it.
+  const run = (causes) => conclude(causes.filter((cause) => cause === causes.at(-1) || speaking.has(cause.code)));
+  return { name, codes: expected.map(({ code }) => code), conclude, whole, run };
 });
 
 /** The recordings of other faults on which the last of these causes gives a finding above info. */
@@ -50,7 +62,7 @@ describe('the derived order', () => {
     const reversed = inOrder(CAUSES.toReversed());
     const gist = (conclusions) => conclusions.map(({ id, summary }) => `${id}: ${summary}`).sort();
     expect(reversed.map(({ code }) => code)).not.toEqual(CAUSES.map(({ code }) => code));
-    for (const { run } of recordings) expect(gist(run(reversed))).toEqual(gist(run(CAUSES)));
+    for (const { conclude, whole } of recordings) expect(gist(conclude(reversed))).toEqual(gist(whole));
   });
 
   const cause = (code, after) => ({ code, after });
