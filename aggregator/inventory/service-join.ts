@@ -1,7 +1,9 @@
 // Joins Services with their slices. Only those that a change touches are made again.
-import { addTo, greatest } from '../../core/basics/collections.ts';
+import { greatest } from '../../core/basics/collections.ts';
 import type { Endpoint, ServiceInfo } from '../../core/cluster/inventory.ts';
-import { difference, isSame, keepIfSame } from './objects/unchanged.ts';
+import { labelOf } from '../../core/services/statement.ts';
+import { isSame, keepIfSame } from './objects/unchanged.ts';
+import { createServiceIndex } from './service-index.ts';
 import { type ServiceRecord, type SliceRecord, servesDns } from './services.ts';
 
 /**
@@ -11,43 +13,22 @@ import { type ServiceRecord, type SliceRecord, servesDns } from './services.ts';
 export type ServiceJoin = (records: ServiceRecord[], slices: SliceRecord[], now: number | undefined) => ServiceInfo[];
 
 export function createServiceJoin(): ServiceJoin {
-  const recordOf = new Map<string, ServiceRecord>();
-  const slicesOf = new Map<string, SliceRecord[]>();
+  const index = createServiceIndex();
   const infoOf = new Map<ServiceRecord, ServiceInfo>();
-  let last = { records: [] as ServiceRecord[], slices: [] as SliceRecord[], infos: [] as ServiceInfo[] };
+  let infos: ServiceInfo[] = [];
 
   return (records, slices, now) => {
-    /** With what each was before. */
-    const touched = new Map<string, ServiceInfo | undefined>();
-    function touch(key: string): string {
-      const record = recordOf.get(key);
-      if (!touched.has(key)) touched.set(key, record && infoOf.get(record));
-      return key;
+    for (const [label, before] of index.update(records, slices)) {
+      const old = before && infoOf.get(before);
+      if (before) infoOf.delete(before);
+      const record = index.recordOf(label);
+      if (record) infoOf.set(record, joinService(record, index.slicesOf(label), old, now));
     }
-
-    const sliceChanges = difference(last.slices, slices);
-    const goneSlices = new Set(sliceChanges.gone);
-    for (const key of new Set(sliceChanges.gone.map((it) => it.service))) {
-      const left = slicesOf.get(touch(key))?.filter((it) => !goneSlices.has(it));
-      if (left?.length) slicesOf.set(key, left);
-      else slicesOf.delete(key);
-    }
-    for (const slice of sliceChanges.come) addTo(slicesOf, touch(slice.service), slice);
-
-    const { gone, come } = difference(last.records, records);
-    for (const record of gone) {
-      recordOf.delete(touch(keyOf(record.spec)));
-      infoOf.delete(record);
-    }
-    for (const record of come) recordOf.set(touch(keyOf(record.spec)), record);
-
-    for (const [key, old] of touched) {
-      const record = recordOf.get(key);
-      if (record) infoOf.set(record, joinService(record, slicesOf.get(key) ?? [], old, now));
-    }
-    const infos = records.map((record) => infoOf.get(record) as ServiceInfo);
-    last = { records, slices, infos: keepIfSame(last.infos, infos) };
-    return last.infos;
+    infos = keepIfSame(
+      infos,
+      records.map((record) => infoOf.get(record) as ServiceInfo),
+    );
+    return infos;
   };
 }
 
@@ -69,7 +50,7 @@ function joinService(
     ports: spec.ports,
     selector: spec.selector,
     endpoints:
-      headless || servesDns(spec) || keyOf(spec) === 'default/kubernetes'
+      headless || servesDns(spec) || labelOf(spec) === 'default/kubernetes'
         ? endpoints.sort((a, b) => (a.address < b.address ? -1 : 1))
         : [],
     readyEndpoints: endpoints.reduce((count, it) => count + Number(it.ready), 0),
@@ -100,8 +81,4 @@ function answersOf(service: ServiceInfo): unknown[] {
 
 function isHeadless(service: ServiceRecord['spec']): boolean {
   return service.clusterIps.length === 0 && service.externalName === undefined;
-}
-
-function keyOf(service: ServiceRecord['spec']): string {
-  return `${service.namespace}/${service.name}`;
 }

@@ -422,6 +422,30 @@ describe('routing', () => {
     expect(set({ slices: [slice('10.0.0.2')] })).toBe(hosts);
   });
 
+  test('follows a backend that breaks, goes and is mended, and leaves the other hosts as they are', () => {
+    const to = (name) => routed(name, [], { rules: [{ host: `${name}.test`, http: { paths: [path('/', name)] } }] });
+    const service = (name, port = 80) => object(name, { clusterIP: '10.96.0.5', ports: [{ port }] });
+    const slice = (name) => ({
+      ...object(name, {}, {}, { labels: { 'kubernetes.io/service-name': name } }),
+      ports: [{ port: 8080 }],
+      endpoints: [{ addresses: ['10.0.0.1'] }],
+    });
+    const sound = { services: [service('a'), service('b')], slices: [slice('a'), slice('b')] };
+    const { hosts, set } = setUp({ ingresses: [to('a'), to('b')], ...sound });
+    for (const [change, expected] of [
+      [{ slices: [slice('b')] }, 'endpoint'],
+      [{ services: [service('a', 81), service('b')] }, 'port'],
+      [{ services: [service('b')] }, 'service'],
+      [{ ingresses: [to('a'), to('b'), to('c')] }, 'service'],
+      [sound, 'fine'],
+    ]) {
+      const [a, b] = set(change);
+      const { state } = a.sources[0].rules[0].backends[0];
+      expect(state.lacks ?? state).toBe(expected);
+      expect(b).toBe(hosts[1]);
+    }
+  });
+
   test('gives the default backend of an Ingress with no rules to its TLS hosts', () => {
     const spec = { defaultBackend: path('/', 'web').backend, tls: [{ hosts: ['a.test'] }] };
     const { hosts } = setUp({ ingresses: [object('web', spec)] });

@@ -6,7 +6,7 @@ import type { CertificateRecord, ChallengeRecord } from './cert-manager.ts';
 import type { CertificateIndex } from './certificates.ts';
 import { type EventFinder, newest } from './events.ts';
 import { keyOf, MAX_HOSTS_PER_OBJECT, type ObjectRecord, oldestFirst } from './objects.ts';
-import { type RoutingBackground, routingOf } from './routing.ts';
+import { isSameRouting, type RoutingBackground, routingOf } from './routing.ts';
 import type { Serving, SourceRecord } from './source-record.ts';
 
 const MAX_HOSTS = 20_000;
@@ -86,7 +86,10 @@ export function joinHosts(
 
   function hostOf(name: string, draft: Draft, old: HostInfo | undefined): HostInfo {
     const made = old && madeFrom.get(old);
-    if (old && made?.background === background && isSameDraft(made.draft, draft)) return old;
+    if (old && made && isSameDraft(made.draft, draft) && isSameFor(draft, made.background, background)) {
+      made.background = background;
+      return old;
+    }
     const { acme, namespace = draft.namespace } = acmeIndex.describe(name, draft.servings);
     const own = draft.servings.map((serving, index) => {
       const source = hostSource(serving, eventsOf);
@@ -119,6 +122,11 @@ export function joinHosts(
     crowded && `${keyOf(crowded.ref)} has more than ${MAX_HOSTS_PER_OBJECT} hosts, so the rest are left out`,
   ];
   return { hosts: same ? previous : hosts, gap: reasons.filter(Boolean).join('; ') || undefined };
+}
+
+/** One broken backend must not cost a new join of every host. The indexes are all made anew together. */
+function isSameFor({ servings }: Draft, a: HostBackground, b: HostBackground): boolean {
+  return a.acmeIndex === b.acmeIndex && servings.every((serving) => isSameRouting(serving, a.routing, b.routing));
 }
 
 function isSameDraft(a: Draft, b: Draft): boolean {

@@ -8,7 +8,7 @@ const MAX_CLASSES_NAMED = 8;
 /** F5's NGINX controller gives a host to one object, and says so in an Event on the others. */
 const ALL_HOSTS_TAKEN = /all hosts are taken by other resources/i;
 
-export type Backends = Record<string, Backend>;
+export type Backends = ReadonlyMap<string, Backend>;
 
 export const backendKey = ({ namespace, service, port }: BackendRef): string => `${namespace}/${service}:${port}`;
 
@@ -62,6 +62,15 @@ function ingressDoubt(
   return pathClash(serving, rivals) ?? (classes && classDoubt(serving, classes)) ?? shared;
 }
 
+/** Whether `routingOf` makes the same of this source in both. */
+export function isSameRouting({ host }: Serving, a: RoutingBackground, b: RoutingBackground): boolean {
+  if (a === b) return true;
+  const isSameBackend = (key: string): boolean => a.backends.get(key) === b.backends.get(key);
+  return (
+    a.classes === b.classes && (host.rules ?? []).every(({ backends }) => backends.map(backendKey).every(isSameBackend))
+  );
+}
+
 /** `older` are the sources of the same host that were made before this one. */
 export function routingOf(
   serving: Serving,
@@ -77,7 +86,7 @@ export function routingOf(
     controller: ingressClass && classes?.find((it) => it.name === ingressClass.name)?.controller,
     rules: host.rules?.map((rule) => ({
       ...rule,
-      backends: rule.backends.map((it) => backends[backendKey(it)] ?? it),
+      backends: rule.backends.map((it) => backends.get(backendKey(it)) ?? it),
     })),
     unresolved,
     router,

@@ -6,10 +6,14 @@ export type Change = (write: Write, index: number) => Promise<void>;
 
 const pathOf = ({ path, object }: Stored): string => `${path}/${object.metadata.name}`;
 const fresh = (): number => 1 + Math.floor(Math.random() * 60_000);
+const HTTP = { name: 'http', port: 80, targetPort: 8080 };
 const endpointCounts = new Map<number, number>();
 
 export const CHANGES = {
-  Service: (write, index) => write('PATCH', pathOf(service(index)), { spec: { ports: [{ port: fresh() }] } }),
+  Service: (write, index) =>
+    write('PATCH', pathOf(service(index)), { spec: { ports: [HTTP, { name: 'other', port: HTTP.port + fresh() }] } }),
+  'Service that breaks its ingress host': (write, index) =>
+    write('PATCH', pathOf(service(index)), { spec: { ports: [{ port: HTTP.port + fresh() }] } }),
   EndpointSlice(write, index) {
     endpointCounts.set(index, endpointCounts.get(index) === 6 ? 7 : 6);
     const changed = slice(index, endpointCounts.get(index));
@@ -32,7 +36,7 @@ const nodeStatus: Change = (write, index) =>
 export const CHURN: [Change, number][] = [
   [nodeStatus, 17],
   [CHANGES.EndpointSlice, 20],
-  [CHANGES.Service, 1],
+  [CHANGES['Service that breaks its ingress host'], 1],
   [CHANGES.Pod, 1],
   [CHANGES.Node, 0.5],
   [CHANGES.Ingress, 0.5],
