@@ -11,6 +11,11 @@ import { createUrlRedactor } from '../../runtime/redact.ts';
 /** More than a piece packs into, as each chunk takes a turn of the event loop. */
 const CHUNK_BYTES = 64 * 1024;
 
+/** Field by field, since an outage troubles tens of thousands, and a spread of the store's series is slow. */
+function copyOf({ probe, everyMs, samples, failures, failingSince, lastOkAt, lastFailedAt }: Series): Series {
+  return { probe, everyMs, samples: [...samples], failures, failingSince, lastOkAt, lastFailedAt };
+}
+
 /**
  * Only the series that tell of trouble are copied at once, since copying all would hold up a large cluster.
  * The others had passed until then, so each is put back as it was when its turn comes.
@@ -18,7 +23,7 @@ const CHUNK_BYTES = 64 * 1024;
 export function seriesAsNow({ series, index, now }: Snapshot): Iterable<Series> {
   const copies = new Map<Series, Series>();
   for (const group of [index.troubled, index.sluggish, index.followUps])
-    for (const each of group) copies.set(each, { ...each, samples: [...each.samples] });
+    for (const each of group) copies.set(each, copyOf(each));
   const all = [...series.values()];
   function asThen({ probe, everyMs, samples: since, lastOkAt, lastFailedAt }: Series): Series {
     const samples = since.filter(({ at, fault }) => at <= now && !fault);

@@ -1,7 +1,6 @@
 // `compare NODES STATE`: prints what each output costs in a cluster in that state.
 import { pino } from 'pino';
 import { createHistory } from '../../../aggregator/history/history.ts';
-import { packEvidence } from '../../../aggregator/history/pack.ts';
 import { restoreState } from '../../../aggregator/history/restore.ts';
 import { json } from '../../../aggregator/http/server.ts';
 import { createMetrics } from '../../../aggregator/outputs/metrics.ts';
@@ -10,6 +9,7 @@ import { viewHosts } from '../../../aggregator/page/hosts.ts';
 import { viewNetwork } from '../../../aggregator/page/network.ts';
 import { inSlices } from '../../../aggregator/scheduling/slices.ts';
 import { median } from '../../../core/basics/collections.ts';
+import type { Changes } from '../../../core/findings/tracker.ts';
 import { buildReport, summarize } from '../../../core/report/report.ts';
 import { type State, stillCluster } from './cluster.ts';
 import { type Cost, costOf } from './cost.ts';
@@ -30,10 +30,13 @@ const runsPerSecond = Math.round(series.reduce((sum, { everyMs }) => sum + (ever
 const runs = series.slice(0, runsPerSecond).map(({ probe }) => probe);
 const passed = { at: 0, rttMs: 1.5 };
 
-function publishAndSave(): Promise<void> {
+/** As after a tick. If a finding opened in it, its evidence is packed. */
+function publish(changes: Changes): Promise<void> {
   const publisher = createPublisher({ saveReport: async () => true, recordEvent: async () => {} }, restored, history);
   const built = buildReport(assessment);
-  publisher.publish({ ...quiet, changes, report: () => built, open: () => [], config: '' });
+  const moment = { ...quiet, changes, report: () => built };
+  history.record(moment);
+  publisher.publish({ ...moment, open: () => [], config: '' });
   return publisher.flush();
 }
 
@@ -47,7 +50,7 @@ const WORKS: Record<string, () => unknown> = {
   'The view of the hosts': () => json(viewHosts(assessment)),
   "The history's share of a tick": () => history.record(quiet),
   'The timeline': () => json(history.timeline()),
-  'Events and a save, with the report': publishAndSave,
+  'Events and a save, with the report': () => publish(quiet.changes),
 };
 
 // What the set-up left behind is none of their doing.
@@ -56,8 +59,13 @@ globalThis.gc?.();
 const rows = Object.entries(WORKS).map(([name, work]) => ({ name, work, costs: [] as Cost[] }));
 for (let repeat = 0; repeat < REPEATS; repeat++) for (const { work, costs } of rows) costs.push(await costOf(work));
 if (state === 'cut') {
-  const work = (): Promise<Buffer> => packEvidence(assessment.snapshot, report, Number.POSITIVE_INFINITY);
-  rows.push({ name: "Packing the finding's evidence, once", work, costs: [await costOf(work)] });
+  const work = (): Promise<void> => publish(changes);
+  rows.push({
+    name: 'The same when the finding opens, and packing its evidence, once',
+    work,
+    costs: [await costOf(work)],
+  });
+  if (history.incidents.replayable().length === 0) throw new Error("The finding's evidence was not kept.");
 }
 
 const cell = (times: number[]): string => `${median(times)?.toFixed(0)} (${Math.max(...times).toFixed(0)})`;
