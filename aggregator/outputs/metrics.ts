@@ -19,6 +19,8 @@ import { registerRunMetrics } from './run-metrics.ts';
 export const MAX_FINDING_SERIES = 1000;
 // So that one wide finding cannot crowd out the rest.
 const MAX_SERIES_PER_FINDING = 100;
+// Twice the usual, since on a busy aggregator each pause makes the scraper wait for all other work.
+const SLICE_MS = 40;
 
 export interface Metrics {
   contentType: string;
@@ -127,7 +129,7 @@ export function createMetrics(): Metrics {
     countDropped: (network, results) => dropped.inc({ network }, results),
     async scrape(assessment, report) {
       // First, so that no other scrape can come between the setting of the gauges and their reading.
-      const ofNodes = await inSlices(renderNodeMetrics(assessment));
+      const ofNodes = await inSlices(renderNodeMetrics(assessment), SLICE_MS);
       const { snapshot, topology } = assessment;
       for (const each of gauges) each.reset();
       const all = report.findings.map((each) => findingLabels(each, snapshot.inventory.hosts));

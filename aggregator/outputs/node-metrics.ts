@@ -5,17 +5,26 @@ import type { Steps } from '../../core/basics/steps.ts';
 import type { Assessment } from '../../core/loop/monitor.ts';
 import { listNodeSeries, NODE_GAUGES, type NodeGauge } from './node-series.ts';
 
-const SPECIAL = /[\\"\n]/;
 const CHUNK_BYTES = 32 * 1024;
 const MAX_BYTES_PER_CHARACTER = 3;
+const [QUOTE, BACKSLASH, NEWLINE, LAST_ASCII] = [0x22, 0x5c, 0x0a, 0x7f];
 
 interface Lines {
   add(node: string, value: number): void;
   chunks(): Buffer[];
 }
 
-function escaped(value: string): string {
-  return SPECIAL.test(value) ? value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n') : value;
+const escaped = (value: string): string => value.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n');
+
+/** Gives where the text ends. To copy so few characters takes less time than a call of `write`. */
+function writeEscaped(text: string, into: Buffer, at: number): number {
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code === QUOTE || code === BACKSLASH || code === NEWLINE || code > LAST_ASCII)
+      return at + into.write(escaped(text), at);
+    into[at + index] = code;
+  }
+  return at + text.length;
 }
 
 /** Straight into bytes, since megabytes of strings would cost more to join and collect than their values to find. */
@@ -27,20 +36,18 @@ function createLines(name: NodeGauge, networkOrCheck: string): Lines {
   let used = 0;
   return {
     add(node, value) {
-      const label = escaped(node);
-      const end = value === 1 ? '1\n' : `${value}\n`;
-      const most = start.length + MAX_BYTES_PER_CHARACTER * label.length + middle.length + end.length;
+      const digits = String(value);
+      const most = start.length + MAX_BYTES_PER_CHARACTER * node.length + middle.length + digits.length + 1;
       if (used + most > chunk.length) {
         full.push(chunk.subarray(0, used));
         chunk = Buffer.allocUnsafe(Math.max(CHUNK_BYTES, most));
         used = 0;
       }
       chunk.set(start, used);
-      used += start.length;
-      used += chunk.write(label, used);
+      used = writeEscaped(node, chunk, used + start.length);
       chunk.set(middle, used);
-      used += middle.length;
-      used += chunk.write(end, used);
+      used = writeEscaped(digits, chunk, used + middle.length);
+      chunk[used++] = NEWLINE;
     },
     chunks: () => [...full, chunk.subarray(0, used)],
   };

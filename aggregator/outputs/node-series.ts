@@ -50,16 +50,24 @@ function farEndOf(probe: Probe): string | undefined {
 function* listCheck(check: string, bySender: Map<string, Series[]>, writerOf: WriterOf): Steps {
   const inbound = new Map<string, Runs>();
   const [addRatio, addLatency] = [writerOf('node_success_ratio', check), writerOf('node_latency_seconds', check)];
+  function runsTo(node: string): Runs {
+    const runs = inbound.get(node) ?? { all: 0, passed: 0 };
+    if (runs.all === 0) inbound.set(node, runs);
+    return runs;
+  }
   const outbound = new RunTally();
   yield* visit(bySender, ([node, sent]) => {
     outbound.reset();
+    // A node's probes of one peer come together.
+    let lastEnd: string | undefined;
+    let received: Runs | undefined;
     for (const series of sent) {
       const { all, passed } = outbound;
       outbound.add(series);
       const farEnd = farEndOf(series.probe);
       if (farEnd === undefined || outbound.all === all) continue;
-      const received = inbound.get(farEnd) ?? { all: 0, passed: 0 };
-      if (received.all === 0) inbound.set(farEnd, received);
+      if (!received || farEnd !== lastEnd) received = runsTo(farEnd);
+      lastEnd = farEnd;
       received.all += outbound.all - all;
       received.passed += outbound.passed - passed;
     }
