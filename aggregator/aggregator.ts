@@ -48,8 +48,8 @@ export interface Aggregator {
 const SILENT_AFTER_ROUNDS = 2.2;
 // However long the round, a new config, agent or follow-up waits no longer than this.
 const MAX_TICK_MS = 500;
-// A tick's work grows with the cluster, so from 2,000 nodes on they come further apart.
-const TICK_MS_PER_NODE = 0.25;
+// A tick's work grows with the cluster, so from 2,500 nodes on they come further apart while nothing is followed up.
+const QUIET_TICK_MS_PER_NODE = 0.2;
 
 /** Wall time that never steps back, so that a corrected clock cannot reorder the evidence. */
 const now = (): number => Math.round(performance.timeOrigin + performance.now());
@@ -159,10 +159,9 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
       open: monitor.tracked,
       config: settings.lastGood(),
     });
-    timer = setTimeout(
-      tick,
-      Math.max(Math.min(MAX_TICK_MS, roundMs / TICKS_PER_ROUND), assessment.topology.nodes.size * TICK_MS_PER_NODE),
-    );
+    const { diagnosis, topology } = assessment;
+    const quietMs = diagnosis.wanted.length === 0 ? topology.nodes.size * QUIET_TICK_MS_PER_NODE : 0;
+    timer = setTimeout(tick, Math.max(Math.min(MAX_TICK_MS, roundMs / TICKS_PER_ROUND), quietMs));
   }
   let timer = setTimeout(tick, 0);
 

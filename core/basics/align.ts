@@ -11,7 +11,8 @@ export function alignWith<T>(before: readonly T[], onGone: (place: number) => vo
     placeOf(item) {
       const end = Math.min(before.length, next + LOOKAHEAD);
       let place = next;
-      while (place < end && before[place] !== item) place++;
+      // Unlike ===, this need not read an item to see that it is the same.
+      while (place < end && !Object.is(before[place], item)) place++;
       if (place === end) return -1;
       while (next < place) onGone(next++);
       return next++;

@@ -11,7 +11,10 @@ export function isDnsName(name: string): boolean {
 }
 
 export function isIpAddress(text: string): boolean {
-  return ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
+  // The library throws and catches to refuse a name, which is slow, and a plan asks this of every node's name.
+  return text.includes(':')
+    ? ipaddr.IPv6.isValid(text)
+    : /^[\d.]+$/.test(text) && ipaddr.IPv4.isValidFourPartDecimal(text);
 }
 
 export function addressType(address: string): 'A' | 'AAAA' {

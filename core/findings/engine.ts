@@ -68,8 +68,9 @@ export function* diagnoseInSteps(
     const { basis = 'probes' } = cause;
     yield;
     const scene = sceneAfter(cause.yieldsTo);
-    if (whole.failures.length > 0) yield;
+    yield;
     if (basis !== 'leftovers') rehearse(scene, (wider) => verdictsOf(cause, wider));
+    yield;
     const own = verdictsOf(cause, scene);
     const verdicts = holdBack(own, basis);
     heldBack.push(...own.filter((verdict) => !verdicts.includes(verdict)));
@@ -84,6 +85,7 @@ export function* diagnoseInSteps(
   const neverPass = all.filter(having('impossible')).flatMap(({ claims }) => claims);
   const impossible = new Set(neverPass.map(({ probe }) => probe.id));
   const unclaimed = sceneAfter({ has: () => true }).failures;
+  yield;
   return {
     conclusions,
     undecided: distinct([...all.filter(isWaiting).flatMap(({ claims }) => claims), ...unclaimed]),

@@ -3,7 +3,7 @@
 import { createMemo } from '../basics/memo.ts';
 import type { Steps } from '../basics/steps.ts';
 import { createEvidenceStore, type EvidenceStore } from '../evidence/store.ts';
-import { type Diagnosis, diagnose } from '../findings/engine.ts';
+import { type Diagnosis, diagnoseInSteps } from '../findings/engine.ts';
 import { onsetOf, toFinding } from '../findings/tracker.ts';
 import { concernsTenant } from '../kinds/traits.ts';
 import { emptyNamespaces, focusPlan, type SweepRequest } from '../plan/focus.ts';
@@ -117,7 +117,7 @@ export async function sweep(
     store.precedents = world.steady?.().precedents ?? {};
     const snapshot = { ...snapshotOf(situation, store, true), sweptSince: startedAt };
     if (!last || isOver || outstanding <= MANY_OUTSTANDING || now - last.at >= gapMs)
-      last = { diagnosis: diagnose(snapshot, topology), at: now };
+      last = { diagnosis: yield* store.holdStill(diagnoseInSteps(snapshot, topology)), at: now };
     const { diagnosis } = last;
     const planned = store.series.size - store.index.followUps.size;
     onProgress?.({ planned, done: Math.max(0, planned - outstanding), undecided: diagnosis.undecided.length });
@@ -142,13 +142,13 @@ export async function sweep(
     // Old failures may be many, so they leave the budget's first burst to what shows how things are now.
     const repeats = diagnosis.wanted.filter(({ id }) => !overdue.has(id)).concat(isLate ? [...overdue.values()] : []);
     // Follow-ups go first, so that a long list of names cannot keep a failure from being confirmed.
-    dispatcher.dispatch(
+    yield* dispatcher.dispatchInSteps(
       repeats.map((probe) => ({ probe, gapMs: gapOf(probe), hurried: true })),
       world.situation().now,
       rates,
     );
     yield;
-    dispatcher.dispatch(
+    yield* dispatcher.dispatchInSteps(
       next.map((probe) => ({ probe, gapMs })),
       world.situation().now,
       rates,

@@ -107,6 +107,10 @@ export function inFamily(dns: ClusterDns, family: Family): ClusterDns {
   };
 }
 
-export function nameserverOf({ nameservers }: ResolverConfig): DnsServer {
-  return { role: 'nameserver', address: nameservers[0] ?? '127.0.0.1', port: DNS_PORT };
-}
+export const nameserverOf = memoized(
+  ({ nameservers }: ResolverConfig): DnsServer => ({
+    role: 'nameserver',
+    address: nameservers[0] ?? '127.0.0.1',
+    port: DNS_PORT,
+  }),
+);

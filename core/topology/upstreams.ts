@@ -1,4 +1,4 @@
-import { distinct } from '../basics/collections.ts';
+import { distinct, memoized } from '../basics/collections.ts';
 import { isIpAddress, isLoopback, isUnder } from '../basics/names.ts';
 import type { Inventory } from '../cluster/inventory.ts';
 import type { Origin } from '../cluster/origin.ts';
@@ -22,8 +22,11 @@ interface Upstream extends DnsServer {
 const NODES_FILE = '/etc/resolv.conf';
 const REPLICAS_READ = 8;
 
+const corefileIn = memoized(({ corefile }: Inventory['dnsPods'][number]) => parseCorefile(corefile ?? ''));
+
 function corefileOf({ inventory }: Known, replica: Replica): Corefile {
-  return parseCorefile(inventory.dnsPods.find(({ name }) => name === replica.pod)?.corefile ?? '');
+  const pod = inventory.dnsPods.find(({ name }) => name === replica.pod);
+  return pod ? corefileIn(pod) : parseCorefile('');
 }
 
 /** The servers that these words of a `forward` line stand for. */

@@ -1,4 +1,4 @@
-import { distinct, greatest } from '../../basics/collections.ts';
+import { distinct, filterBy, greatest } from '../../basics/collections.ts';
 import { heartbeatProbe, inspectProbe, isLookup, kubeletDialProbe } from '../../kinds/index.ts';
 import { dialPodOf, memberAt, NETWORKS } from '../../topology/topology.ts';
 import { isLapse, isRepeated } from '../base/failures.ts';
@@ -43,8 +43,12 @@ export const nodeMayBeDown: Disturbance = {
   voids(scene) {
     const { roundMs } = scene.settings;
     const { shared, startedAt } = scene[LEDGER];
-    const aliveAt = (node: string): number =>
-      shared.one({ key: `alive ${node}`, inputs: [], make: () => lastSignOfLife(scene, node) });
+    const signs = shared.one({ key: 'signs of life', inputs: [], make: () => new Map<string, number>() });
+    function aliveAt(node: string): number {
+      const at = signs.get(node) ?? lastSignOfLife(scene, node);
+      signs.set(node, at);
+      return at;
+    }
     const hasStayedReady = (node: string): boolean =>
       scene.inventory.staleSince === undefined &&
       msSince(scene, Math.max(aliveAt(node), startedAt)) > NOT_READY_WITHIN_MS;
@@ -62,8 +66,9 @@ export const nodeMayBeDown: Disturbance = {
     }
     if (suspected.size === 0) return pending([...doubts]);
     // The other failures point at no one node. They wait only for a node that has failed more than once.
+    const amongSuspected = filterBy((node: string) => suspected.has(node));
     for (const failure of scene.failures)
-      if (!isPointed(failure) && involvedNodes(scene, failure).some((node) => suspected.has(node))) doubts.add(failure);
+      if (!isPointed(failure) && amongSuspected(involvedNodes(scene, failure)).length > 0) doubts.add(failure);
     // A faulty node may be rebooted. Its older failures wait too, or they would be mixed up with those of the reboot.
     const isGone = (node: string): boolean => suspected.has(node) && aliveAt(node) < heardAt(scene, node) + roundMs;
     for (const failure of pointed)

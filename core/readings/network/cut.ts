@@ -1,6 +1,6 @@
 // A cut is where pods on different nodes cannot exchange packets. Several causes start from this reading,
 // and differ in what else they find to work across it.
-import { addTo, least, memoized } from '../../basics/collections.ts';
+import { addTo, groupBy, least, memoized } from '../../basics/collections.ts';
 import { list } from '../../basics/words.ts';
 import { type EchoProbe, isNoReply, type Transport } from '../../kinds/index.ts';
 import { membersOn, poolOf, reportsIn, type Topology } from '../../topology/topology.ts';
@@ -143,8 +143,8 @@ function cutOf(scene: Scene, echoes: Failure<EchoProbe>[], size: Size): Cut | un
   const isSettled = undecided.length === unseen.size && !lane.some(({ kernel }) => isUnknown(kernel));
   const { nodes, ...doubts } = blameWithinPools(scene, broken.map(pairOf), working.map(pairOf));
   const blamed = new Map<string, Failure<EchoProbe>[]>(nodes.toSorted().map((node) => [node, []]));
-  const bothBlamed = ({ probe }: Failure<EchoProbe>): number => +(blamed.has(probe.node) && blamed.has(probe.peer));
-  for (const failure of broken.toSorted((a, b) => bothBlamed(a) - bothBlamed(b)))
+  const byBothBlamed = groupBy(broken, ({ probe }) => blamed.has(probe.node) && blamed.has(probe.peer));
+  for (const failure of [...(byBothBlamed.get(false) ?? []), ...(byBothBlamed.get(true) ?? [])])
     for (const node of pairOf(failure)) if (blamed.has(node)) addTo(blamed, node, failure);
   return {
     ...doubts,

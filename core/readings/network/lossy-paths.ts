@@ -70,7 +70,8 @@ function leadsOf(scene: Scene, failures: Failure[]): Lead[] {
     ends: farEnds(scene, failure),
     leastRuns: losesQueries(failure) ? RUNS_AGAINST_LOST_QUERIES : 0,
   });
-  return [...known, ...failures.toSorted((a, b) => rank(b) - rank(a)).map(leadOf)];
+  const byRank = [...groupBy(failures, rank)].sort(([a], [b]) => b - a);
+  return [...known, ...byRank.flatMap(([, some]) => some.map(leadOf))];
 }
 
 function examine(scene: Scene, leads: Lead[]): Map<string, Path> {
