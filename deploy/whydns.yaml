@@ -364,7 +364,7 @@ spec:
           imagePullPolicy: IfNotPresent
           resources:
             limits:
-              memory: 128Mi
+              memory: 256Mi
             requests:
               cpu: 10m
               memory: 48Mi
@@ -463,7 +463,7 @@ spec:
           imagePullPolicy: IfNotPresent
           resources:
             limits:
-              memory: 128Mi
+              memory: 256Mi
             requests:
               cpu: 10m
               memory: 48Mi

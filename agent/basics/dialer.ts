@@ -36,8 +36,11 @@ export interface AddressMap {
   onListening?(asked: Endpoint, protocol: Protocol, actual: Endpoint): void;
 }
 
-/** A whole cluster may turn to one relay within seconds. The kernel lowers this to its own limit. */
-const ACCEPT_BACKLOG = 4096;
+/**
+ * A whole cluster may turn to one relay within seconds. Behind a longer queue, a relay that is short of CPU would
+ * serve only callers that have already given up.
+ */
+const ACCEPT_BACKLOG = 256;
 
 const UNMAPPED: AddressMap = { remote: (target) => target, local: (asked) => asked };
 

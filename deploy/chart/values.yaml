@@ -90,7 +90,8 @@ agent:
   # No CPU limit: throttling would be measured as network latency.
   resources:
     requests: { cpu: 10m, memory: 48Mi }
-    limits: { memory: 128Mi }
+    # For the one host agent that relays a whole large cluster. The kernel's memory for its sockets counts too.
+    limits: { memory: 256Mi }
   nodeSelector:
     kubernetes.io/os: linux
   affinity: *realNodes

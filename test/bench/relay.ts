@@ -16,6 +16,7 @@ const STREAMS = [5000, 10_000];
 const WATCH_SECONDS = 20;
 /** Agents notice a dead route within one round of each other. */
 const RUSH_MS = 5000;
+const RUSH_LIMIT_MS = 120_000;
 const RUSH_STEPS = 100;
 const AGENTS_IN_FLOOD = 100;
 
@@ -45,7 +46,7 @@ async function measure(rig: Rig): Promise<Row[]> {
     const startMs = performance.now();
     counts.retried = 0;
     await start();
-    await until(`${streams} open streams`, () => counts.open === streams);
+    await until(`${streams} open streams`, () => counts.open === streams, RUSH_LIMIT_MS);
     return (performance.now() - startMs) / 1000;
   }
 

@@ -49,7 +49,7 @@ export async function startFarEnd(rig: Rig, real: Endpoint): Promise<number> {
         socket.pipe(connect({ host: real.address, port: real.port, noDelay: true }).on('error', () => {})).pipe(socket);
     });
   });
-  await once(server.listen(0, LOOPBACK, 4096), 'listening');
+  await once(server.listen(0, LOOPBACK), 'listening');
   rig.defer(() => server.close());
   return (server.address() as AddressInfo).port;
 }

@@ -52,12 +52,12 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-export async function until<Value>(what: string, look: () => Value | Promise<Value>): Promise<NonNullable<Value>> {
-  for (const endMs = performance.now() + START_LIMIT_MS; performance.now() < endMs; await sleep(50)) {
+export async function until<Value>(what: string, look: () => Value | Promise<Value>, limitMs = START_LIMIT_MS): Promise<NonNullable<Value>> {
+  for (const endMs = performance.now() + limitMs; performance.now() < endMs; await sleep(50)) {
     const value = await look();
     if (value) return value;
   }
-  throw new Error(`No ${what} within ${START_LIMIT_MS} ms.`);
+  throw new Error(`No ${what} within ${limitMs} ms.`);
 }
 
 export function listens(port: number): Promise<boolean> {
