@@ -2,13 +2,13 @@
 // a second of the first, and `--days=N` the length of the last. Needs agent/install.sh.
 import { measureCpu, measureLatency } from './agent/per-probe.ts';
 import { type Rig, withRig } from './agent/rig.ts';
-import { measureDay, measureLargePlan } from './agent/steady.ts';
+import { measureDay, measurePlans } from './agent/steady.ts';
 import { option, printTable, type Row } from './agent/table.ts';
 
 const MEASUREMENTS = new Map<string, (rig: Rig, args: string[]) => Promise<Row[]>>([
   ['cpu', measureCpu],
   ['latency', measureLatency],
-  ['plan', measureLargePlan],
+  ['plan', measurePlans],
   ['day', measureDay],
 ]);
 

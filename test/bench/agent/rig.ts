@@ -52,7 +52,11 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-export async function until<Value>(what: string, look: () => Value | Promise<Value>, limitMs = START_LIMIT_MS): Promise<NonNullable<Value>> {
+export async function until<Value>(
+  what: string,
+  look: () => Value | Promise<Value>,
+  limitMs = START_LIMIT_MS,
+): Promise<NonNullable<Value>> {
   for (const endMs = performance.now() + limitMs; performance.now() < endMs; await sleep(50)) {
     const value = await look();
     if (value) return value;

@@ -1,11 +1,14 @@
 // What an agent costs while it follows a real plan.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { nodeFlags } from '../programs.ts';
 import { startRealAgent } from './real-agent.ts';
 import { LOOPBACK, type Rig, startDns } from './rig.ts';
-import { busiestShares, onLoopback } from './share.ts';
-import { option, type Row, steadyRow } from './table.ts';
+import { busiestShares, onLoopback, type Share } from './share.ts';
+import { describeUsage, option, type Row, steadyRow } from './table.ts';
 import { anonymousMiB, median, watchUsage } from './usage.ts';
 
+const FLOOR = fileURLToPath(new URL('floor.cjs', import.meta.url));
 const SETTLE_MS = 30_000;
 const WATCH_SECONDS = 60;
 /** As the manifest's readiness probe. */
@@ -16,9 +19,9 @@ const FAST_ROUND_MS = 20;
 /** Copies of the plan that run side by side, so that a day's runs take two minutes. */
 const COPIES = 3;
 
-export async function measureLargePlan(rig: Rig): Promise<Row[]> {
-  const [port, shares] = [await startDns(rig), await busiestShares(5000)];
-  async function measure(network: 'pod' | 'host'): Promise<Row> {
+export async function measurePlans(rig: Rig): Promise<Row[]> {
+  const [port, small, large] = [await startDns(rig), await busiestShares(3), await busiestShares(5000)];
+  async function measure(network: 'pod' | 'host', shares: typeof small, nodes: string): Promise<Row> {
     const agent = await startRealAgent(rig, network);
     const { probes, ...pace } = shares[network];
     agent.stream.send({ case: 'plan', value: { ...pace, add: onLoopback(probes, port, agent.ports.echo) } });
@@ -30,9 +33,25 @@ export async function measureLargePlan(rig: Rig): Promise<Row[]> {
     const usage = await watchUsage(agent.pid, WATCH_SECONDS);
     const { answeredUs, failed } = agent.takeRuns();
     const runs = `${probes.length} probes, ${(answeredUs.length / WATCH_SECONDS).toFixed(1)} runs a second, ${failed} failed`;
-    return steadyRow(`Busiest ${network} agent of a 5,000-node plan (${runs})`, usage);
+    return steadyRow(`Busiest ${network} agent of a ${nodes}-node plan (${runs})`, usage);
   }
-  return Promise.all([measure('pod'), measure('host')]);
+  async function measureFloor({ probes, roundMs }: Share): Promise<Row> {
+    const perRound = Math.round(probes.reduce((sum, { everyMs }) => sum + roundMs / everyMs, 0));
+    const { pid } = rig.start('conda/bin/node', [
+      ...nodeFlags('agent'),
+      FLOOR,
+      ...[port, perRound, roundMs].map(String),
+    ]);
+    await sleep(SETTLE_MS);
+    const what = `The floor for a pod agent of a 3-node plan: bare Node.js sends ${perRound} UDP queries a round`;
+    return { what, measured: describeUsage(await watchUsage(pid, WATCH_SECONDS)) };
+  }
+  return Promise.all([
+    measure('pod', large, '5,000'),
+    measure('host', large, '5,000'),
+    measure('pod', small, '3'),
+    measureFloor(small.pod),
+  ]);
 }
 
 export async function measureDay(rig: Rig, args: string[]): Promise<Row[]> {
