@@ -1,7 +1,8 @@
 // Both ends of the streams through a relay. A relay reads nothing, so these send bytes of the real sizes in the real
 // rhythm, without TLS. That lets one process make a rush of thousands.
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import type { Endpoint } from '../../../agent/basics/dialer.ts';
 import { DEFAULT_TIMINGS, slowedDown } from '../../../agent/basics/timings.ts';
 import { createGaps } from '../../../agent/schedule/beat.ts';
@@ -14,14 +15,14 @@ const TIMINGS = slowedDown(DEFAULT_TIMINGS, 2);
 /** The bytes up and down of the TLS handshake, the route check, and the Hello with its plan. */
 const OPENING = [1600, 2000, ROUTE_CHECK_BYTES + 1400, ROUTE_CHECK_BYTES + 200, 1500, 3000];
 const REPORT_AND_PING = Buffer.alloc(150);
-const PING = Buffer.alloc(39);
+export const PING = Buffer.alloc(39);
 /** The aggregator's own ping and its answer make one more exchange in this many rounds. */
 const ROUNDS_PER_PING_BACK = 4;
 /** A TLS handshake record of a version that does not exist. */
-const FILL = Buffer.of(0x16, 0xff);
+export const FILL = Buffer.of(0x16, 0xff);
 
 /** Writes its turns of the opening, and calls back when the other end has written its last. */
-function open(socket: Socket, isCaller: boolean, onOpen: () => void): void {
+export function open(socket: Socket, isCaller: boolean, onOpen: () => void): void {
   let turn = isCaller ? 1 : 0;
   let missing = OPENING[turn] ?? 0;
   if (isCaller) socket.write(Buffer.alloc(OPENING[0] ?? 0, FILL));
@@ -38,20 +39,12 @@ function open(socket: Socket, isCaller: boolean, onOpen: () => void): void {
   });
 }
 
-/** Answers simulated agents itself, and passes a real one on. Returns its port. */
+/** In a process of its own, since Node accepts only one connection in each turn of its loop. Returns its port. */
 export async function startFarEnd(rig: Rig, real: Endpoint): Promise<number> {
-  const server = createServer({ noDelay: true }, (socket) => {
-    socket.on('error', () => {});
-    socket.once('data', (first: Buffer) => {
-      socket.pause().unshift(first);
-      if (first[1] === FILL[1]) open(socket.resume(), false, () => socket.on('data', () => socket.write(PING)));
-      else
-        socket.pipe(connect({ host: real.address, port: real.port, noDelay: true }).on('error', () => {})).pipe(socket);
-    });
-  });
-  await once(server.listen(0, LOOPBACK), 'listening');
-  rig.defer(() => server.close());
-  return (server.address() as AddressInfo).port;
+  const child = fork(new URL('far-end.ts', import.meta.url), [String(real.port)]);
+  rig.defer(() => child.kill('SIGKILL'));
+  const [port] = await once(child, 'message');
+  return port;
 }
 
 export interface Callers {
