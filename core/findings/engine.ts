@@ -31,13 +31,16 @@ export interface Diagnosis {
   impossible: Set<string>;
   /** The failures that are listed as not checked, and so are no sign of a fault. */
   expected: Failure[];
-  /** The failures that a disturbance voids or holds back. */
+  /** The failures that a disturbance holds back, or voids beyond their first seconds. */
   disturbed: Failure[];
   notChecked: NotChecked[];
   /** The first `askedFor` are those that readings asked for. The rest are plain repeats of the failures. */
   wanted: Probe[];
   askedFor: number;
 }
+
+// Every cut begins as a node that may be down, until its agents have found another way to report.
+const FIRST_DOUBT_ROUNDS = 2;
 
 function concluded(cause: OrderedCause, verdict: Present, { inventory }: Snapshot, topology: Topology): Conclusion {
   const commands = commandsFor(cause.code, { inventory, topology, statement: verdict });
@@ -84,6 +87,7 @@ export function* diagnoseInSteps(
   const having = (state: Verdict['state']) => (verdict: Verdict) => verdict.state === state;
   const neverPass = all.filter(having('impossible')).flatMap(({ claims }) => claims);
   const impossible = new Set(neverPass.map(({ probe }) => probe.id));
+  const doubtedSince = snapshot.now - FIRST_DOUBT_ROUNDS * snapshot.settings.roundMs;
   const unclaimed = sceneAfter({ has: () => true }).failures;
   yield;
   return {
@@ -93,7 +97,10 @@ export function* diagnoseInSteps(
     withheld: new Set(given.flatMap(({ cause, verdicts }) => (verdicts.some(having('withheld')) ? cause.code : []))),
     impossible,
     expected: all.flatMap((verdict) => ('note' in verdict && verdict.note ? verdict.claims : [])),
-    disturbed: [...setAside, ...heldBack].flatMap(({ claims }) => claims),
+    disturbed: [
+      ...setAside.flatMap(({ claims }) => claims.filter(({ since }) => since < doubtedSince)),
+      ...heldBack.flatMap(({ claims }) => claims),
+    ],
     notChecked: all.flatMap((verdict) => ('note' in verdict && verdict.note) || []),
     ...(yield* followUps(impossible)),
   };
