@@ -6,8 +6,8 @@ import type { Snapshot } from '../evidence/snapshot.ts';
 import type { Probe } from '../kinds/index.ts';
 import { partialLoss } from '../readings/episodes/bursts.ts';
 import { rewind } from '../readings/episodes/rewind.ts';
-import { joinSpans, type Span } from '../readings/episodes/spans.ts';
-import { createSpellLog, type Spell } from '../readings/episodes/spells.ts';
+import { joinSpans, overlaps, type Span } from '../readings/episodes/spans.ts';
+import type { Spell, SpellLog } from '../readings/episodes/spells.ts';
 import { type Failure, read } from '../readings/index.ts';
 import type { Topology } from '../topology/topology.ts';
 import { type Conclusion, diagnoseInSteps } from './engine.ts';
@@ -37,6 +37,7 @@ export interface Hindsight {
   review(
     snapshot: Snapshot,
     topology: Topology,
+    justEnded: Spell[],
     standing: Conclusion[],
     expected: Failure[],
   ): Steps<Review | undefined>;
@@ -57,8 +58,7 @@ const REVIEWS_KEPT = 8;
 const coversMost = ({ claims }: Conclusion, paths: Set<string>): boolean =>
   claims.filter(({ probe }) => paths.has(probe.id)).length * 2 > paths.size;
 
-export function createHindsight(): Hindsight {
-  const log = createSpellLog();
+export function createHindsight(log: SpellLog): Hindsight {
   const lookouts = createLookouts();
   /** The finding that last stood on a path, and when. */
   const owners = new WeakMap<Series, { id: string; at: number }>();
@@ -105,7 +105,7 @@ export function createHindsight(): Hindsight {
       .slice(0, PATHS_READ)
       .flatMap(({ probe }) => series.get(probe.id) ?? []);
     const spells = paths.flatMap(log.of);
-    const latest = spells.filter(({ from, to }) => from <= episode.to && to >= episode.from);
+    const latest = spells.filter((span) => overlaps(span, episode));
     const isMostly = (fits: (spell: Spell) => boolean): boolean => latest.filter(fits).length * 2 > latest.length;
     // An agent that was cut off reports its recovery late.
     const isOver = ({ hasEnded, to }: Spell): boolean => hasEnded || to <= episode.to + settings.timeoutMs / 2;
@@ -124,16 +124,13 @@ export function createHindsight(): Hindsight {
       apartMs,
     );
     // These paths may once have failed as part of a wider fault, which was no episode of this one.
-    const wasAnother = ({ from, to }: Span): boolean =>
-      reviews.some(
-        (each) =>
-          each.episode.from < to + apartMs && each.episode.to > from - apartMs && !coversMost(conclusion, each.paths),
-      );
+    const wasAnother = (span: Span): boolean =>
+      reviews.some((each) => overlaps(each.episode, span, apartMs) && !coversMost(conclusion, each.paths));
     const earlier = unowned.filter(
       (span) => span.failures >= FAILURES_TO_CONFIRM && span.to <= episode.from - apartMs && !wasAnother(span),
     );
     // A lossy path passes now and then within an episode, which so outlasts each of its spells.
-    const whole = isPartial ? unowned.find(({ from, to }) => from <= episode.to && to >= episode.from) : undefined;
+    const whole = isPartial ? unowned.find((span) => overlaps(span, episode)) : undefined;
     return { conclusion, episode: whole ?? episode, earlier, confirmedPaths };
   }
 
@@ -181,7 +178,7 @@ export function createHindsight(): Hindsight {
   return {
     lookouts: lookouts.due,
     suspectsMore: () => isSuspected,
-    *review(snapshot, topology, standing, expected) {
+    *review(snapshot, topology, justEnded, standing, expected) {
       const { now, settings, series } = snapshot;
       isSuspected = now < suspectUntil;
       const addresses = topology.dns.replicas.map(({ address }) => address).join();
@@ -195,7 +192,7 @@ export function createHindsight(): Hindsight {
         const path = series.get(probe.id);
         if (path) expectedAt.set(path, now);
       }
-      ended = ended.concat((yield* log.read(snapshot)).filter((spell) => isWorthALook(spell, snapshot)));
+      ended = ended.concat(justEnded.filter((spell) => isWorthALook(spell, snapshot)));
       if (ended.length > 0) dueAt = Math.min(dueAt, now + GATHER_ROUNDS * settings.roundMs);
       if (now < dueAt) return undefined;
       const spells = ended.filter((spell) => owners.get(spell.series)?.at !== now);

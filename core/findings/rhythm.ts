@@ -2,7 +2,7 @@
 import { greatest, least, median } from '../basics/collections.ts';
 import { duration } from '../basics/words.ts';
 import type { Statement } from '../cluster/statement.ts';
-import type { Span } from '../readings/episodes/spans.ts';
+import { RUN_GAP_ROUNDS, type Span } from '../readings/episodes/spans.ts';
 
 export interface Rhythm {
   episodes: number;
@@ -23,8 +23,6 @@ export const SHORT_ROUNDS = 3;
 const QUIET_ROUNDS = { ordinary: 2, least: 6, unlessFirm: 8 };
 const CLOCKWORK = { steps: 3, withinRounds: 0.6 };
 const GAPS_TO_WAIT = 1.5;
-// The first and the last failed run both lie about half of this inside the episode.
-const RUN_GAP_ROUNDS = 0.2;
 
 export interface Episodes {
   /** The latest ones, oldest first. */

@@ -1,7 +1,6 @@
 // Gathers the failures that ended without a finding, and tells them from lost packets.
 
 import { greatest, least } from '../basics/collections.ts';
-import type { Steps } from '../basics/steps.ts';
 import type { Blip } from '../cluster/happenings.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
@@ -9,9 +8,9 @@ import type { Conclusion, Diagnosis } from '../findings/engine.ts';
 import type { Review } from '../findings/hindsight.ts';
 import type { OpenFinding, Tracked } from '../findings/tracker.ts';
 import { checkOf, concernsTenant, isLocal } from '../kinds/traits.ts';
-import { joinSpans, type Span } from '../readings/episodes/spans.ts';
-import { createSpellLog, type Spell } from '../readings/episodes/spells.ts';
-import { checkIn, failedTogether, isMoreThanLoss, metAgentRestart, overlaps } from './chance.ts';
+import { joinSpans, overlaps, RUN_GAP_ROUNDS, type Span } from '../readings/episodes/spans.ts';
+import type { Spell } from '../readings/episodes/spells.ts';
+import { checkIn, failedTogether, isMoreThanLoss, metAgentRestart } from './chance.ts';
 import { describeBlip } from './describe-blip.ts';
 
 export interface Tick {
@@ -20,10 +19,12 @@ export interface Tick {
   open: Tracked[];
   opened: OpenFinding[];
   review?: Review;
+  /** Those that have ended since the last tick. */
+  spells: Spell[];
 }
 
 export interface BlipLog {
-  update(tick: Tick): Steps;
+  update(tick: Tick): void;
   /** The newest first. It is the same list until it changes. */
   blips(): Blip[];
 }
@@ -37,8 +38,6 @@ const QUIET_ROUNDS = 1.8;
 // The paths of one fault begin and end within this of each other.
 const NEAR_ROUNDS = 1;
 const KEPT_ROUNDS = 12;
-// The first and the last failed run both lie about half of this inside the failure.
-const RUN_GAP_ROUNDS = 0.2;
 // A fault on these paths costs packets on all others.
 const BASIC_CHECKS = ['dns-cluster', 'echo-pod'];
 const BESIDE_A_FAULT = { paths: 10, share: 0.6 };
@@ -48,7 +47,6 @@ const isClusterFault = ({ severity, tenant }: Pick<OpenFinding, 'severity' | 'te
   severity !== 'info' && !tenant;
 
 export function createBlipLog(blips: Blip[] = []): BlipLog {
-  const log = createSpellLog();
   /** When a path's failure was last put down to a finding, or to something that is no fault. */
   const accountedAt = new WeakMap<Series, number>();
   /** When a finding last stood on a path of each check. */
@@ -137,7 +135,7 @@ export function createBlipLog(blips: Blip[] = []): BlipLog {
 
   return {
     blips: () => blips,
-    *update(tick) {
+    update(tick) {
       const { snapshot } = tick;
       const { now, settings } = snapshot;
       const nearMs = NEAR_ROUNDS * settings.roundMs;
@@ -145,7 +143,7 @@ export function createBlipLog(blips: Blip[] = []): BlipLog {
       noteSuspects(tick);
       for (const finding of tick.opened.filter(isClusterFault)) yieldTo(finding, tick);
       ended = ended
-        .concat(yield* log.read(snapshot))
+        .concat(tick.spells)
         .filter((spell) => isUnaccounted(spell, snapshot) && !metAgentRestart(spell, snapshot))
         .filter(({ failures, to }) => failures > 1 || now - to < KEPT_ROUNDS * settings.roundMs)
         .slice(-MAX_SPELLS);

@@ -6,7 +6,7 @@ import { FAILURES_TO_CONFIRM } from '../evidence/series.ts';
 import { shelfOf } from '../evidence/series-index.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import { checkOf } from '../kinds/traits.ts';
-import type { Span } from '../readings/episodes/spans.ts';
+import { overlaps } from '../readings/episodes/spans.ts';
 import type { Spell } from '../readings/episodes/spells.ts';
 
 // Where more paths than this have lost a packet lately, some lose two in a row by chance.
@@ -14,8 +14,6 @@ const FEW_PATHS = 100;
 const PATHS_TOGETHER = 3;
 
 export const checkIn = ({ series }: Spell): string => checkOf(series.probe) ?? '';
-export const overlaps = (a: Span, b: Span, slackMs = 0): boolean =>
-  a.from <= b.to + slackMs && a.to >= b.from - slackMs;
 
 /** One failure on each of many paths of a kind, or of a node, within a round is more than chance. */
 export function failedTogether(spells: Spell[], { index, settings }: Snapshot): Spell[] {

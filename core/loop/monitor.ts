@@ -16,6 +16,7 @@ import { LARGE_CLUSTER_NODES } from '../plan/context.ts';
 import { HOSTS_PER_ROUND } from '../plan/ingress.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Probe } from '../probes/probe.ts';
+import { createSpellLog } from '../readings/episodes/spells.ts';
 import type { Topology } from '../topology/topology.ts';
 import { createBudget, type Rates } from './budget.ts';
 import { createDispatcher, type Wish } from './dispatcher.ts';
@@ -113,7 +114,8 @@ function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): n
 export function createMonitor(world: World, store: EvidenceStore, restored: Tracked[] = [], blips?: Blip[]): Monitor {
   const blipLog = createBlipLog(blips);
   const tracker = createTracker(restored);
-  const hindsight = createHindsight();
+  const spellLog = createSpellLog();
+  const hindsight = createHindsight(spellLog);
   const learn = createLearner();
   let { roundMs } = world.situation().settings;
   const followUps = createDispatcher(world, store, createBudget((BURST_ROUNDS * roundMs) / 1000));
@@ -177,10 +179,11 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
     const diagnosis = yield* diagnoseInSteps(snapshot, topology);
     const openIds = new Set(tracker.tracked().map(({ finding }) => finding.id));
     const standing = diagnosis.conclusions.filter(({ id }) => openIds.has(id));
-    const review = yield* hindsight.review(snapshot, topology, standing, diagnosis.expected);
+    const spells = yield* spellLog.read(snapshot);
+    const review = yield* hindsight.review(snapshot, topology, spells, standing, diagnosis.expected);
     yield;
     const changes = tracker.update(diagnosis, snapshot, review);
-    yield* blipLog.update({ snapshot, diagnosis, review, open: tracker.tracked(), opened: changes.opened });
+    blipLog.update({ snapshot, diagnosis, review, spells, open: tracker.tracked(), opened: changes.opened });
     return { diagnosis, standing, changes };
   }
 

@@ -27,7 +27,7 @@ test.each(
     ['overlay-broken', 8, 16, overlayCut(around('n3')), ['n3']],
     ['overlay-broken', 5, 10, overlayCut(around('n2')), ['n2']],
     ['overlay-broken', 5, 30, overlayCut(around('n2')), ['n2']],
-    ['overlay-broken', 10, 60, overlayCut(around('n3')), ['n3']],
+    ['overlay-broken', 8, 60, overlayCut(around('n3')), ['n3']],
     ['overlay-broken', 25, 50, overlayCut(around('n1')), ['n1']],
     ['overlay-broken', 8, 16, overlayCut(fault.everywhere), ['n1', 'n2', 'n3']],
     ['overlay-broken', 8, 16, overlayCut(around('n7')), ['n7'], { nodes: 20 }],

@@ -4,6 +4,12 @@ export interface Span {
   to: number;
 }
 
+/** The first and the last failed run both lie about half of this inside a failure. */
+export const RUN_GAP_ROUNDS = 0.2;
+
+export const overlaps = (a: Span, b: Span, slackMs = 0): boolean =>
+  a.from <= b.to + slackMs && a.to >= b.from - slackMs;
+
 /** Joins the spans that lie less than `gapMs` apart, and adds up their failures. The oldest comes first. */
 export function joinSpans(spans: (Span & { failures?: number })[], gapMs: number): (Span & { failures: number })[] {
   const joined: (Span & { failures: number })[] = [];
