@@ -3,7 +3,7 @@ import { median } from '../basics/collections.ts';
 import type { Steps } from '../basics/steps.ts';
 import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
-import type { Probe } from '../kinds/index.ts';
+import { leavesCluster, type Probe } from '../kinds/index.ts';
 import { partialLoss } from '../readings/episodes/bursts.ts';
 import { rewind } from '../readings/episodes/rewind.ts';
 import { joinSpans, overlaps, type Span } from '../readings/episodes/spans.ts';
@@ -161,7 +161,10 @@ export function createHindsight(log: SpellLog): Hindsight {
       yield* rewind(snapshot, episode, log),
       topology,
     );
-    if (isShort) lookouts.post(paths, wanted.slice(0, askedFor), snapshot);
+    // Among many paths, a few lose a packet together by chance. That must not load the upstream for minutes.
+    const sparesUpstream = longest[0]?.failures === 1 && paths.filter(leavesCluster).length < 2;
+    const toWatch = (probes: Probe[]): Probe[] => probes.filter((probe) => !(sparesUpstream && leavesCluster(probe)));
+    if (isShort) lookouts.post(toWatch(paths), toWatch(wanted.slice(0, askedFor)), snapshot);
     const isConfirmed = (spell: Spell): boolean => spell.failures >= FAILURES_TO_CONFIRM && !ownerOf(spell);
     const open = new Set(undecided.map(({ probe }) => probe.id));
     const relapsing = typical.flatMap(({ series }) =>
