@@ -76,6 +76,10 @@ export async function run(args: string[]): Promise<void> {
   bundle('cli');
   const dist = bundle('bench');
   const rows: Row[] = [];
+  function add(more: Row[]): void {
+    for (const { what, measured } of more) console.error(`${what}: ${measured}`);
+    rows.push(...more);
+  }
   for (const outage of OUTAGES) {
     const execArgv = ['--max-old-space-size=4096'];
     const aggregator = fork(join(dist, 'bench/outage.mjs'), [outage, String(nodes), API_TOKEN], { execArgv });
@@ -83,13 +87,14 @@ export async function run(args: string[]): Promise<void> {
       const ended = once(aggregator, 'exit').then(() => Promise.reject(new Error('The model has ended.')));
       const answer = async <T>(): Promise<T> => (await Promise.race([once(aggregator, 'message'), ended]))[0];
       const { ports } = await answer<Serving>();
-      rows.push(...(await saveAndDiagnose(dist, ports.current, outage)));
+      add(await saveAndDiagnose(dist, ports.current, outage));
       aggregator.send('longest turn');
       rows.push({
         what: `${outage}: the aggregator's longest turn`,
         measured: `${Math.round(await answer<number>())} ms`,
       });
-      rows.push(...(await saveAndDiagnose(dist, ports.older, `${outage}, untrimmed by the aggregator`)));
+      add(await saveAndDiagnose(dist, ports.older, `${outage}, from an older aggregator`));
+      add(await saveAndDiagnose(dist, ports.tight, `${outage}, trimmed to 16 KB a node`));
     } finally {
       aggregator.kill();
     }

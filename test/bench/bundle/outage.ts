@@ -4,42 +4,21 @@ import { pino } from 'pino';
 import { createRoutes } from '../../../aggregator/api/routes.ts';
 import { type ApiRoute, startHttpServer } from '../../../aggregator/http/server.ts';
 import type { Sources } from '../../../aggregator/http/sources.ts';
-import type { Assessment } from '../../../core/loop/monitor.ts';
 import { buildReport } from '../../../core/report/report.ts';
-import { OUTAGES } from '../../model/load.ts';
-import { createModel } from '../../model/model.ts';
-import { replicaCount } from '../aggregator/layout.ts';
+import { playOutage } from './moment.ts';
 
 export interface Serving {
-  ports: { current: number; older: number };
+  ports: { current: number; older: number; tight: number };
 }
 
-const WARM_UP_SECONDS = 30;
-// By then a probe that fails in every round has all the samples that are kept.
-const OUTAGE_SECONDS = 70;
-// With the tick's own half second, as far apart as the aggregator's ticks are at 5,000 nodes.
-const BETWEEN_TICKS_MS = 750;
+/** About half of the evidence. It stands in for a cluster whose names and answers are much longer than the model's. */
+const TIGHT_BYTES_PER_NODE = 16_000;
 
-const [outage = '', size, token = ''] = process.argv.slice(2);
-const nodes = Number(size);
-const replicas = Array.from({ length: replicaCount(nodes) }, (_, index) => `n${index + 1}`);
-const model = createModel({ nodes, replicas, services: 2 * nodes, hosts: nodes });
-const { clock } = model.cluster;
-
-async function play(seconds: number): Promise<Assessment> {
-  for (const end = clock.now() + seconds * 1000; ; ) {
-    await model.advance(BETWEEN_TICKS_MS);
-    const assessment = await model.tick();
-    if (clock.now() >= end) return assessment;
-  }
-}
-
-await play(WARM_UP_SECONDS);
-model.stage(OUTAGES[outage]?.(model) ?? {});
-const assessment = await play(OUTAGE_SECONDS);
+const [outage = '', nodes, token = ''] = process.argv.slice(2);
+const { world, assessment } = await playOutage(outage, Number(nodes));
 const report = buildReport(assessment);
 const routes = createRoutes({
-  world: model.world,
+  world,
   assessment: () => assessment,
   report: () => report,
   recent: () => [],
@@ -50,14 +29,16 @@ async function serve(served: ApiRoute[]): Promise<number> {
   const options = { apiToken: () => token, trustsLoopback: true, log: pino(), address: '127.0.0.1', port: 0 };
   return (await startHttpServer({ ...options, routes: served })).port;
 }
-// An older aggregator knows no parameter of the download, and so sends everything.
-const older = routes.map(
-  (route): ApiRoute => ({
-    ...route,
-    handle: (call) => route.handle({ ...call, query: new URLSearchParams() }),
-  }),
-);
-const serving: Serving = { ports: { current: await serve(routes), older: await serve(older) } };
+const withQuery = (query: string): ApiRoute[] =>
+  routes.map((route) => ({ ...route, handle: (call) => route.handle({ ...call, query: new URLSearchParams(query) }) }));
+const serving: Serving = {
+  ports: {
+    current: await serve(routes),
+    // An older aggregator knows no parameter of the download, and so sends everything.
+    older: await serve(withQuery('')),
+    tight: await serve(withQuery(`gzip=true&trimTo=${TIGHT_BYTES_PER_NODE * Number(nodes)}`)),
+  },
+};
 
 const delay = monitorEventLoopDelay();
 delay.enable();
