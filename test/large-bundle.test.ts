@@ -19,16 +19,18 @@ async function* inChunks(bytes, size) {
 }
 
 beforeAll(async () => {
-  const model = createModel({ nodes: 40 });
-  async function after(ticks) {
-    for (let tick = 1; tick < ticks; tick++) await model.tick();
-    const assessment = await model.tick();
-    const whole = Buffer.from(JSON.stringify(saveEvidence(assessment.snapshot)));
-    return { assessment, whole, report: buildReport(assessment) };
+  const model = createModel({ nodes: 30 });
+  async function once(isTime) {
+    for (let ticks = 0; ; ticks++) {
+      const assessment = await model.tick();
+      if (!isTime(assessment, ticks)) continue;
+      const whole = Buffer.from(JSON.stringify(saveEvidence(assessment.snapshot)));
+      return { assessment, whole, report: buildReport(assessment) };
+    }
   }
-  moments.healthy = await after(40);
+  moments.healthy = await once((_, ticks) => ticks === 30);
   model.stage(overlayCut(everywhere));
-  moments.cut = await after(50);
+  moments.cut = await once(({ findings }, ticks) => serious(findings).length > 0 || ticks === 100);
 });
 
 /** `body` is what the aggregator sent. */
@@ -46,27 +48,21 @@ test('evidence that fits is saved whole, in the first format', async () => {
 });
 
 test.each([
-  [0.995, ['samples'], 1],
-  [0.9, ['samples', 'passing'], 2],
-  [0.65, ['passing', 'failing'], 2],
-])(
-  'an outage trimmed to %d of its size leaves out %j, says so, and names the same cause',
-  async (share, kinds, version) => {
-    const { whole, report } = moments.cut;
-    // A finding spares the first nodes that it names, which here would be half of all.
-    const narrow = { ...report, findings: report.findings.map((each) => ({ ...each, nodes: each.nodes.slice(0, 3) })) };
-    const bundle = await save({ report: narrow }, whole, Math.floor(share * whole.length));
-    const { leftOut, series } = bundle.evidence;
-    expect([kinds, version]).toEqual([Object.keys(leftOut).filter((kind) => leftOut[kind]), bundle.formatVersion]);
-    expect(series.length + leftOut.passing + leftOut.failing).toBe(JSON.parse(whole).series.length);
+  [0.998, false, 1],
+  [0.6, true, 2],
+])('an outage trimmed to %d of its size says so, and names the same cause', async (share, lacksProbes, version) => {
+  const { whole, report } = moments.cut;
+  const bundle = await save(moments.cut, whole, Math.floor(share * whole.length));
+  const { leftOut, series } = bundle.evidence;
+  expect([leftOut.passing > 0, leftOut.failing > 0, bundle.formatVersion]).toEqual([lacksProbes, lacksProbes, version]);
+  expect(series.length + leftOut.passing + leftOut.failing).toBe(JSON.parse(whole).series.length);
 
-    const replayed = replay({ ...bundle, report });
-    expect(serious(replayed.findings)).toMatchObject([{ id: 'overlay-broken', nodes: report.findings[0].nodes }]);
-    expect(replayed.notChecked.map(({ reason }) => reason)).toContainEqual(
-      expect.stringContaining(`leaves out ${leftOut.samples} older samples`),
-    );
-  },
-);
+  const replayed = replay(bundle);
+  expect(serious(replayed.findings)).toMatchObject([{ id: 'overlay-broken', nodes: report.findings[0].nodes }]);
+  expect(replayed.notChecked.map(({ reason }) => reason)).toContainEqual(
+    expect.stringContaining(lacksProbes ? `${leftOut.failing} failing probes` : `${leftOut.samples} older samples`),
+  );
+});
 
 test('a healthy cluster is called healthy only while the bundle has every probe', async () => {
   const { whole, report } = moments.healthy;
@@ -79,9 +75,9 @@ test('a healthy cluster is called healthy only while the bundle has every probe'
 
 test('what the aggregator has left out is stated too, with what the command adds', async () => {
   const { assessment, whole } = moments.cut;
-  const body = Buffer.concat(await packDownload({ assessment }, Math.floor(0.9 * whole.length)));
+  const body = Buffer.concat(await packDownload({ assessment }, Math.floor(0.97 * whole.length)));
   const first = (await save(moments.cut, body, whole.length)).evidence;
-  expect(JSON.stringify(first).length).toBeLessThan(0.91 * whole.length);
+  expect(JSON.stringify(first).length).toBeLessThan(0.98 * whole.length);
   expect(serious(diagnose(loadEvidence(first)).conclusions).map(({ id }) => id)).toEqual(['overlay-broken']);
   const second = (await save(moments.cut, body, 0.7 * whole.length)).evidence;
   const { passing, failing } = first.leftOut;

@@ -49,6 +49,12 @@ type Cut = [rank: number, left: Series | undefined];
 
 const hasFailed = ({ failures, samples }: Series): boolean => failures > 0 || samples.some(({ fault }) => fault);
 
+/** It passes, and ran well ahead of its turn, as a control does. */
+function wasHurried({ failures, samples, everyMs = 0 }: Series): boolean {
+  const [before, last] = samples.slice(-2);
+  return failures === 0 && before !== undefined && last !== undefined && last.at - before.at < everyMs / 2;
+}
+
 function subjectsOf(probe: Probe): (string | undefined)[] {
   if (probe.kind === 'host') return [probe.node, probe.host.name];
   if (probe.kind === 'dns') return [probe.node, probe.name, probe.owner];
@@ -56,11 +62,11 @@ function subjectsOf(probe: Probe): (string | undefined)[] {
 }
 
 export function createTrimmer({ now, findings, controls, weigh }: Trimming): Trimmer {
-  const blamed = new Set(
-    findings
-      .filter(({ severity }) => severity !== 'info')
-      .flatMap(({ nodes = [], names = [] }) => [nodes, names].flatMap((all) => all.slice(0, SPARED_PER_FINDING))),
-  );
+  const lists = findings
+    .filter(({ severity }) => severity !== 'info')
+    .flatMap(({ nodes = [], names = [] }) => [nodes, names]);
+  const blamed = new Set<string | undefined>(lists.flat());
+  const spared = new Set<string | undefined>(lists.flatMap((all) => all.slice(0, SPARED_PER_FINDING)));
   const savings: number[] = Array(Object.keys(STEPS).length * LOTS).fill(0);
   let total = 0;
 
@@ -68,22 +74,26 @@ export function createTrimmer({ now, findings, controls, weigh }: Trimming): Tri
     const { probe, samples, everyMs } = series;
     const lot = Math.max(hash(probe.node) % LOTS, 'peer' in probe ? hash(probe.peer) % LOTS : 0);
     const at = (step: number): number => step * LOTS + lot;
-    const isNear = subjectsOf(probe).some((subject) => subject !== undefined && blamed.has(subject));
-    if (isNear || lot === LOTS - 1 || FEW.has(shelfOf(probe))) {
+    const subjects = subjectsOf(probe);
+    const isNear = subjects.some((subject) => spared.has(subject));
+    // A failure is judged by what was asked beside it, and by the kernels at both ends of its path.
+    const isControl =
+      everyMs === undefined || probe.kind === 'inspect' || (controls?.has(probe.id) ?? wasHurried(series));
+    if (isNear || isControl || lot === LOTS - 1 || FEW.has(shelfOf(probe))) {
       const order = isNear ? LOTS - 1 : hash(probe.node) % (LOTS - 1);
       return [[STEPS.near * LOTS + order, undefined]];
     }
     const last: Cut = [at(STEPS.failing), undefined];
     if (hasFailed(series)) {
       // Where some runs pass, their share is the evidence.
-      const isAlike = samples.every(({ fault }) => fault === samples[0]?.fault) && everyMs !== undefined;
+      const isAlike = samples.every(({ fault }) => fault === samples[0]?.fault);
       const latest = { ...series, samples: samples.slice(-FAILURES_TO_CONFIRM) };
       return isAlike ? [[at(STEPS.oldFailures), latest], last] : [last];
     }
-    if (everyMs === undefined || controls?.has(probe.id)) return [last];
-    const gone: Cut = [at(STEPS.passing), undefined];
-    // A kernel's counters tell only by how they change, and a slow path by how often it is slow.
-    if (probe.kind === 'inspect' || samples.some(({ rttMs }) => rttMs >= QUICK_MS)) return [gone];
+    // Without what works at a node, its failures would be taken for another fault. So they go together.
+    const gone: Cut = subjects.some((subject) => blamed.has(subject)) ? last : [at(STEPS.passing), undefined];
+    // A slow path shows by how often it is slow.
+    if (samples.some(({ rttMs }) => rttMs >= QUICK_MS)) return [gone];
     const earlier = controls ? undefined : samples.findLast((sample) => sample.at <= now - CONTROL_AGE_MS);
     const kept = samples.filter((sample) => sample === earlier || sample === samples.at(-1));
     return [[at(STEPS.oldPasses), { ...series, samples: kept }], gone];
