@@ -120,6 +120,23 @@ describe('sweep', () => {
   });
 });
 
+test("a sweep's bundle gives its findings offline, and exit 1 for the name asked about", async () => {
+  const { run } = await against({ proxy: 'fails' });
+  const file = join(temporaryFolder(), 'incident.json.gz');
+  const saved = await run('bundle', file, '--name', 'https://absent.example.com/login', '-o', 'json');
+  const offline = await whydns('diagnose', file, '-o', 'json');
+  expect([saved.code, offline.code, offline.json().status]).toEqual([0, 1, 'healthy']);
+  expect(offline.json().findings).toEqual(saved.json().findings);
+  expect(offline.json().findings[0]).toMatchObject({ code: 'host-record-missing', names: ['absent.example.com'] });
+  expect(offline.json().asked).toEqual(saved.json().asked);
+  expect((await whydns('diagnose', file)).stdout).toMatch(/^Failing: absent.example.com\n.*host-record-missing/);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+
+  const before = gunzipSync(readFileSync(file)).toString();
+  expect((await run('bundle', file)).stderr).toContain('--force');
+  expect(gunzipSync(readFileSync(file)).toString()).toBe(before);
+});
+
 describe('sweep --complete', () => {
   test('covers everything over a port-forward, and its bundle reads the same', async () => {
     const file = join(temporaryFolder(), 'complete.json');
@@ -150,23 +167,6 @@ describe('sweep --complete', () => {
     expect(json().findings.map((finding) => finding.code)).toContain('host-record-missing');
     expect((await (await fetch(`${cluster.url}/api/v1/sweeps`)).json()).running).toEqual([]);
   });
-});
-
-test("a sweep's bundle gives its findings offline, and exit 1 for the name asked about", async () => {
-  const { run } = await against({ proxy: 'fails' });
-  const file = join(temporaryFolder(), 'incident.json.gz');
-  const saved = await run('bundle', file, '--name', 'https://absent.example.com/login', '-o', 'json');
-  const offline = await whydns('diagnose', file, '-o', 'json');
-  expect([saved.code, offline.code, offline.json().status]).toEqual([0, 1, 'healthy']);
-  expect(offline.json().findings).toEqual(saved.json().findings);
-  expect(offline.json().findings[0]).toMatchObject({ code: 'host-record-missing', names: ['absent.example.com'] });
-  expect(offline.json().asked).toEqual(saved.json().asked);
-  expect((await whydns('diagnose', file)).stdout).toMatch(/^Failing: absent.example.com\n.*host-record-missing/);
-  expect(statSync(file).mode & 0o777).toBe(0o600);
-
-  const before = gunzipSync(readFileSync(file)).toString();
-  expect((await run('bundle', file)).stderr).toContain('--force');
-  expect(gunzipSync(readFileSync(file)).toString()).toBe(before);
 });
 
 test.each([

@@ -47,7 +47,7 @@ function* neverBlank(frozen: Iterable<Series>, live: Snapshot['series']): Iterab
 }
 
 function* evidenceOf({ snapshot, findings, diagnosis }: Assessment, trimTo: number | undefined): Steps<object> {
-  const series = neverBlank(seriesAsNow(snapshot), snapshot.series);
+  const series = neverBlank(yield* seriesAsNow(snapshot), snapshot.series);
   yield;
   const rest = saveEvidence({ ...snapshot, series: new Map() });
   if (trimTo === undefined) return { ...rest, series };

@@ -3,10 +3,12 @@ import { pipeline } from 'node:stream/promises';
 import { setImmediate as yieldToIo } from 'node:timers/promises';
 import { createGzip } from 'node:zlib';
 import { jsonPieces } from '../../core/basics/json-pieces.ts';
+import { type Steps, visit } from '../../core/basics/steps.ts';
 import type { Series } from '../../core/evidence/series.ts';
 import { type Snapshot, saveEvidence, saveSeries } from '../../core/evidence/snapshot.ts';
 import type { Report } from '../../core/report/report.ts';
 import { createUrlRedactor } from '../../runtime/redact.ts';
+import { inSlices } from '../scheduling/slices.ts';
 
 /** More than a piece packs into, as each chunk takes a turn of the event loop. */
 const CHUNK_BYTES = 64 * 1024;
@@ -17,14 +19,15 @@ function copyOf({ probe, everyMs, samples, failures, failingSince, lastOkAt, las
 }
 
 /**
- * Only the series that tell of trouble are copied at once, since copying all would hold up a large cluster.
+ * Only the series that tell of trouble are copied first, since a copy of all would take much memory.
  * The others had passed until then, so each is put back as it was when its turn comes.
  */
-export function seriesAsNow({ series, index, now }: Snapshot): Iterable<Series> {
+export function* seriesAsNow({ series, index, now }: Snapshot): Steps<Iterable<Series>> {
   const copies = new Map<Series, Series>();
-  for (const group of [index.troubled, index.sluggish, index.followUps])
-    for (const each of group) copies.set(each, copyOf(each));
   const all = [...series.values()];
+  yield* visit([...index.troubled, ...index.sluggish, ...index.followUps], (each) => {
+    copies.set(each, copyOf(each));
+  });
   function asThen({ probe, everyMs, samples: since, lastOkAt, lastFailedAt }: Series): Series {
     const samples = since.filter(({ at, fault }) => at <= now && !fault);
     const ifBefore = (at?: number): number | undefined => (at !== undefined && at <= now ? at : undefined);
@@ -73,7 +76,8 @@ export async function gzipPieces(
 
 /** The evidence with its report, as gzipped JSON. It rejects if that is over `maxBytes`. */
 export async function packEvidence(snapshot: Snapshot, report: Report, maxBytes: number): Promise<Buffer> {
-  const whole = { ...saveEvidence({ ...snapshot, series: new Map() }), series: seriesAsNow(snapshot), report };
+  const rest = saveEvidence({ ...snapshot, series: new Map() });
+  const whole = { ...rest, series: await inSlices(seriesAsNow(snapshot)), report };
   const redact = createUrlRedactor();
   function* redacted(): Iterable<string> {
     for (const piece of jsonPieces(whole)) yield redact(piece);

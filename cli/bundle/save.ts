@@ -65,8 +65,8 @@ async function readHistory(kube: Kube): Promise<Bundle['history']> {
   }
 }
 
-async function fromSweep(kube: Kube, request: SweepRequest, timeout?: number): Promise<Gathered> {
-  const swept = await runSweep(kube, request, { evidence: EVIDENCE, timeout });
+async function fromSweep(kube: Kube, request: SweepRequest, options: SaveOptions): Promise<Gathered> {
+  const swept = await runSweep(kube, request, options, EVIDENCE);
   const gathered = (report: unknown, evidence: SavedEvidence, download: Download<unknown>): Gathered => ({
     bundle: { report: answered(asReport(report), request, swept.unverified), evidence, request },
     download,
@@ -91,7 +91,7 @@ export async function saveBundle(named: string | undefined, options: SaveOptions
   if (named !== undefined && !options.force) requireNewFile(named);
   const kube = await connectToKube(options);
   const gathering = sweeps
-    ? fromSweep(kube, request, options.timeout)
+    ? fromSweep(kube, request, options)
     : finding === undefined
       ? fromContinuous(kube)
       : fromIncident(kube, finding);

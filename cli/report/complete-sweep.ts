@@ -21,6 +21,8 @@ export interface CompleteOptions {
   /** After this long it is stopped. */
   timeout?: number;
   evidence?: boolean;
+  /** Credentials may expire during a long sweep, so they are read anew. */
+  reconnect(): Promise<Kube>;
 }
 
 interface State {
@@ -52,10 +54,9 @@ function createProgress(show: (text: string) => void): (sweep: RunningSweep) => 
 
 /** Gives the report, and the channel that works by then. */
 export async function runCompleteSweep(
-  kube: Kube,
   first: Aggregator,
   { id, request, show }: { id: string; request: SweepRequest; show(text: string): void },
-  { timeout = Number.POSITIVE_INFINITY, evidence }: CompleteOptions,
+  { timeout = Number.POSITIVE_INFINITY, evidence, reconnect }: CompleteOptions,
 ): Promise<{ report: unknown; aggregator: Aggregator }> {
   const interruptions = catchInterruptions();
   const startedAt = performance.now();
@@ -71,7 +72,8 @@ export async function runCompleteSweep(
 
   async function follow(): Promise<{ report: unknown; aggregator: Aggregator }> {
     for (;;) {
-      await sleep(POLL_MS);
+      // The first Ctrl-C cuts the wait short, so that the sweep is stopped before a second one ends the command.
+      await sleep(POLL_MS, undefined, { signal: isStopping ? undefined : interruptions.first }).catch(() => {});
       if (interruptions.second.aborted) return new Promise(() => {});
       if (!isStopping && (interruptions.first.aborted || performance.now() - startedAt >= timeout)) {
         isStopping = true;
@@ -80,7 +82,7 @@ export async function runCompleteSweep(
       }
       let state: State;
       try {
-        aggregator ??= await connectToAggregator(kube);
+        aggregator ??= await connectToAggregator(await reconnect());
         const call = { path: `/api/v1/sweeps?id=${id}`, timeoutMs: POLL_TIMEOUT_MS };
         state = await aggregator.json<State>(call);
         if (isStopping && state.running?.some((each) => each.id === id))

@@ -8,8 +8,9 @@ import { count } from '../../core/basics/words.ts';
 import type { RunningSweep } from '../../core/loop/sweeps.ts';
 import type { SweepRequest } from '../../core/plan/focus.ts';
 import { type Aggregator, connectToAggregator } from '../connect/connection.ts';
-import type { Kube } from '../kube/api.ts';
+import { connectToKube, type Kube } from '../kube/api.ts';
 import type { Call } from '../kube/exchange.ts';
+import type { ClusterOptions } from '../kube/options.ts';
 import { CliError } from '../terminal/exit.ts';
 import { withProgress } from '../terminal/terminal.ts';
 import { runCompleteSweep } from './complete-sweep.ts';
@@ -28,10 +29,8 @@ export interface FocusOptions {
   timeout?: number;
 }
 
-export interface SweepOptions extends Pick<FocusOptions, 'timeout'> {
-  /** How to ask for the sweep's evidence too, and how to read it. */
-  evidence?: Pick<Call, 'read' | 'timeoutMs'> & { query: string };
-}
+/** How to ask for the sweep's evidence too, and how to read it. */
+type EvidenceCall = Pick<Call, 'read' | 'timeoutMs'> & { query: string };
 
 export interface Swept {
   answer: unknown;
@@ -102,15 +101,24 @@ function blameFlag(error: unknown): never {
 }
 
 /** It is never sent again by another channel: the first may have arrived, and a sick cluster needs no double load. */
-export function runSweep(kube: Kube, request: SweepRequest, { evidence, timeout }: SweepOptions = {}): Promise<Swept> {
+export function runSweep(
+  kube: Kube,
+  request: SweepRequest,
+  flags: ClusterOptions & FocusOptions,
+  evidence?: EvidenceCall,
+): Promise<Swept> {
   return withProgress('Reaching the aggregator', async (show) => {
     const aggregator = await connectToAggregator(kube);
     const unverified = await verifyNamespaces(kube, request.namespaces);
     const id = randomUUID();
     show('Sweeping');
     if (request.complete) {
-      const options = { timeout, evidence: evidence !== undefined };
-      const ended = await runCompleteSweep(kube, aggregator, { id, request, show }, options).catch(blameFlag);
+      const options = {
+        timeout: flags.timeout,
+        evidence: evidence !== undefined,
+        reconnect: () => connectToKube(flags),
+      };
+      const ended = await runCompleteSweep(aggregator, { id, request, show }, options).catch(blameFlag);
       show('Reading the evidence');
       const call = evidence && { ...evidence, path: `/api/v1/evidence?sweep=${id}&${evidence.query}` };
       return { answer: ended.report, evidence: call && (await ended.aggregator.json(call)), unverified };

@@ -12,7 +12,7 @@ export async function sweep(options: ClusterOptions & OutputOptions & FocusOptio
   const request = sweepRequestOf(options);
   const kube = await connectToKube(options);
   try {
-    const { answer, unverified } = await runSweep(kube, request, { timeout: options.timeout });
+    const { answer, unverified } = await runSweep(kube, request, options);
     const report = asReport(answer);
     const findings = await refineServiceFindings(kube, report.findings);
     return printReport(answered({ ...report, findings }, request, unverified), options);

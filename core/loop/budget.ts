@@ -50,6 +50,8 @@ export function createBudget(burstSeconds: number): Budget {
       const { tokens, at } = buckets.get(key) ?? { tokens: Number.POSITIVE_INFINITY, at: now };
       return {
         key,
+        // Work that is done in steps brings a time from before that of other work.
+        at: Math.max(at, now),
         tokens: Math.min(Math.max(LEAST_BURST, rate * burstSeconds), tokens + (Math.max(0, now - at) / 1000) * rate),
       };
     });
@@ -57,7 +59,7 @@ export function createBudget(burstSeconds: number): Budget {
     // A burst may overdraw its bucket, and the next one then waits longer.
     const cost = (runsOf(probe) ?? 0) / (kind.bursts?.runsPerQuery ?? 1) || 1;
     if (buckets.size >= MAX_BUCKETS) buckets.clear();
-    for (const { key, tokens } of filled) buckets.set(key, { tokens: tokens - cost, at: now });
+    for (const { key, tokens, at } of filled) buckets.set(key, { tokens: tokens - cost, at });
     return true;
   };
 }

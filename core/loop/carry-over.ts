@@ -54,19 +54,25 @@ export function* carryOver(
   yield* visit(probes.values(), (each) => isOdd(each, then) && suspects.add(each));
   // A node's name and the call to its kubelet are judged together.
   const nodes = new Set(distinct([...suspects].map(({ probe }) => namedNode(probe))));
-  let carried: Series[] = [];
+  const carried = new Map<string, Series>();
 
   function surveyed(probe: Probe): Surveyed | undefined {
     const known = probes.get(probe.id);
     return known && known.tries > 0 && sameTarget(known.probe, probe) ? known : undefined;
   }
-  const isOld = (series: Series | undefined): boolean => (series ? (lastSampledAt(series) ?? endedAt) : 0) < endedAt;
+  const isOld = (series: Series): boolean => (lastSampledAt(series) ?? endedAt) < endedAt;
+  function hasNotFailedSince({ probe }: { probe: Probe }): boolean {
+    const series = carried.get(probe.id);
+    return series !== undefined && (isOld(series) || series.failures === 0);
+  }
   const isUnproven = ({ severity, claims }: Conclusion): boolean =>
-    severity !== 'info' && claims.length > 0 && claims.every(({ probe }) => isOld(store.series.get(probe.id)));
+    severity !== 'info' && claims.length > 0 && claims.every(hasNotFailedSince);
 
   function overdue({ impossible }: Diagnosis, topology: Topology): Series[] {
-    carried = carried.filter((series) => isOld(series) && store.series.get(series.probe.id) === series);
-    return carried.filter(({ probe }) => canRun(probe, topology) && !impossible.has(probe.id));
+    for (const [id, series] of carried) if (store.series.get(id) !== series) carried.delete(id);
+    return [...carried.values()].filter(
+      (series) => isOld(series) && canRun(series.probe, topology) && !impossible.has(series.probe.id),
+    );
   }
 
   return {
@@ -79,7 +85,7 @@ export function* carryOver(
       const isSuspect = suspects.has(known) || nodes.has(namedNode(probe) ?? '');
       if (isSuspect && series && lastSampledAt(series) === undefined && known.outcomes.length > 0) {
         for (const outcome of known.outcomes) store.record(probe, outcome);
-        carried.push(series);
+        carried.set(probe.id, series);
       }
       return 'optional';
     },
@@ -107,7 +113,11 @@ export function* carryOver(
         ...swept,
         findings: swept.findings.filter(({ id }) => standing.has(id)),
         undecided: swept.undecided || left.some(({ probe }) => !concernsTenant(probe)),
-        diagnosis: { ...diagnosis, conclusions, notChecked: [note, ...diagnosis.notChecked] },
+        diagnosis: {
+          ...diagnosis,
+          conclusions,
+          notChecked: [...(left.length > 0 ? [note] : []), ...diagnosis.notChecked],
+        },
       };
     },
 

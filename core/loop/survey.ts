@@ -1,5 +1,4 @@
 // The long part of a complete sweep. It runs each probe that an ordinary sweep may have no time for, and judges nothing.
-import { createMemo } from '../basics/memo.ts';
 import { type Steps, visit } from '../basics/steps.ts';
 import { canRun } from '../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM } from '../evidence/series.ts';
@@ -55,7 +54,6 @@ export async function survey(
   const failing = new Set<Surveyed>();
   const answering = new Set<Shelf>();
   const changesOf = followGroups();
-  const memo = createMemo();
   let read: Pick<Situation, 'plan' | 'settings' | 'now'> | undefined;
   let running = 0;
 
@@ -69,7 +67,7 @@ export async function survey(
     const { plan, settings, now } = situation;
     if (read?.settings === settings && (read.plan === plan || now - read.now < REPLAN * settings.timeoutMs)) return;
     read = { plan, settings, now };
-    const groups = settings.paused ? [] : focusPlan(situation, request, memo);
+    const groups = settings.paused ? [] : focusPlan(situation, request);
     yield;
     // What was asked about is the first group.
     const isFocused = asksAnything(request);

@@ -1,7 +1,7 @@
 // A sweep runs the plan once, now, on evidence of its own, and follows up until nothing is undecided.
 
-import { createMemo } from '../basics/memo.ts';
 import type { Steps } from '../basics/steps.ts';
+import type { Snapshot } from '../evidence/snapshot.ts';
 import { createEvidenceStore, type EvidenceStore } from '../evidence/store.ts';
 import { type Diagnosis, diagnoseInSteps } from '../findings/engine.ts';
 import { onsetOf, toFinding } from '../findings/tracker.ts';
@@ -61,6 +61,12 @@ export interface Earlier {
   isPatient(): boolean;
 }
 
+interface Examined {
+  at: number;
+  diagnosis: Diagnosis;
+  overdue: Map<string, Probe>;
+}
+
 export const createSweepStore = (world: World): EvidenceStore =>
   createEvidenceStore(undefined, world.steady?.().series);
 
@@ -83,10 +89,9 @@ export async function sweep(
   const gapMs = REPEAT_GAP * timeoutMs;
   let currentPlan: Plan | undefined;
   const queue = createSweepQueue(store, dispatcher, request, createLender(world, store, startedAt), earlier?.admit);
-  const memo = createMemo();
   let standing = { ids: '', since: startedAt };
   let furthest = { backlog: Number.POSITIVE_INFINITY, at: startedAt };
-  let last: { diagnosis: Diagnosis; at: number } | undefined;
+  let last: Examined | undefined;
 
   function isOutOfTime(situation: Situation): boolean {
     const deadlineMs = usualDeadline(situation, deadlineInTimeouts) * timeoutMs;
@@ -100,12 +105,18 @@ export async function sweep(
     return gapMs * (isSlow ? (UNEVEN_GAPS[series.samples.length % UNEVEN_GAPS.length] ?? 1) : 1);
   }
 
+  function* examine(snapshot: Snapshot, topology: Topology): Steps<Examined> {
+    const diagnosis = yield* diagnoseInSteps(snapshot, topology);
+    const overdue = new Map(earlier?.overdue(diagnosis, topology).map((probe) => [probe.id, probe]));
+    return { at: snapshot.now, diagnosis, overdue };
+  }
+
   /** Gives the result, once there is one. */
   function* turn(): Steps<Swept | undefined> {
     const planning = world.situation();
     if (planning.plan !== currentPlan) {
       currentPlan = planning.plan;
-      queue.setPlan(focusPlan(planning, request, memo));
+      queue.setPlan(focusPlan(planning, request));
       yield;
     }
     const isLate = planning.now - startedAt > ROTATION_DEADLINE * timeoutMs;
@@ -117,8 +128,8 @@ export async function sweep(
     store.precedents = world.steady?.().precedents ?? {};
     const snapshot = { ...snapshotOf(situation, store, true), sweptSince: startedAt };
     if (!last || isOver || outstanding <= MANY_OUTSTANDING || now - last.at >= gapMs)
-      last = { diagnosis: yield* store.holdStill(diagnoseInSteps(snapshot, topology)), at: now };
-    const { diagnosis } = last;
+      last = yield* store.holdStill(examine(snapshot, topology));
+    const { diagnosis, overdue } = last;
     const planned = store.series.size - store.index.followUps.size;
     onProgress?.({ planned, done: Math.max(0, planned - outstanding), undecided: diagnosis.undecided.length });
     const ids = diagnosis.conclusions
@@ -130,7 +141,6 @@ export async function sweep(
       diagnosis.conclusions.some(({ cause }) => cause.basis === 'leftovers') &&
       now - standing.since < LAST_WORD * timeoutMs;
     const settled = outstanding + diagnosis.undecided.length === 0 && !diagnosis.awaiting && !lastWordDue;
-    const overdue = new Map(earlier?.overdue(diagnosis, topology).map((probe) => [probe.id, probe]));
     if ((settled && overdue.size === 0) || isOver)
       return { ...verdictOf({ snapshot, topology, diagnosis }, startedAt, request), startedAt, isFinished: settled };
 
@@ -147,7 +157,6 @@ export async function sweep(
       world.situation().now,
       rates,
     );
-    yield;
     yield* dispatcher.dispatchInSteps(
       next.map((probe) => ({ probe, gapMs })),
       world.situation().now,

@@ -1,7 +1,6 @@
 // Narrows the plan to what a sweep was asked about.
 
 import { addTo, distinct, groupBy, memoized } from '../basics/collections.ts';
-import { createMemo, type Memo } from '../basics/memo.ts';
 import { isUnder } from '../basics/names.ts';
 import { type HostInfo, hostsByName } from '../cluster/host-info.ts';
 import type { Inventory, NodeInfo, ServiceInfo } from '../cluster/inventory.ts';
@@ -11,7 +10,7 @@ import { isSparse, type Probe } from '../probes/probe.ts';
 import { dialNameOf, serviceName } from '../topology/questions.ts';
 import { isStandalone } from '../topology/standalone.ts';
 import type { Topology } from '../topology/topology.ts';
-import { type HostPlanning, nextGraceEnd, planHosts } from './ingress.ts';
+import { type HostPlanning, planHosts } from './ingress.ts';
 import type { Plan } from './plan.ts';
 
 /** With all three empty, everything. */
@@ -89,21 +88,19 @@ function byNode(groups: Group[]): Group[] {
   return [...groupBy(groups, (group) => group[0]?.probe.node).values()].flat();
 }
 
-/** The memo only saves work, for a sweep that outlasts many plans. */
-export function focusPlan(
-  known: HostPlanning & { plan: Plan },
-  request: SweepRequest,
-  memo: Memo = createMemo(),
-): readonly Group[] {
+/** A sweep need not wait until the authority knows a new host. Otherwise its probe is that of the plan. */
+const forSweep = memoized((group: Group): Group => {
+  const [each] = group;
+  if (each?.probe.kind !== 'host' || each.probe.cachePolicy !== 'if-known') return group;
+  return [{ ...each, probe: { ...each.probe, cachePolicy: 'unless-denied' } }];
+});
+
+export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): readonly Group[] {
   // That plan holds only what was asked about.
   if (isStandalone(known.topology)) return known.plan.groups;
-  const groups = known.plan.groups.filter((group) => group[0]?.probe.kind !== 'host');
-  if (!asksAnything(request)) {
-    const { inventory, topology, settings } = known;
-    const inputs = [inventory.hosts, inventory.dnsPods, topology, settings, nextGraceEnd(known)];
-    const hosts = memo.one({ key: 'hosts', inputs, make: () => planHosts(inventory.hosts, known, true, memo) });
-    return hosts.concat(byNode(groups));
-  }
+  const isHost = (group: Group): boolean => group[0]?.probe.kind === 'host';
+  const groups = known.plan.groups.filter((group) => !isHost(group));
+  if (!asksAnything(request)) return known.plan.groups.filter(isHost).map(forSweep).concat(byNode(groups));
 
   const meanings = request.names.map((name) => meaningsOf(name, known));
   const nodes = new Set([...request.nodes, ...meanings.flatMap((each) => each.nodes)]);

@@ -43,7 +43,7 @@ function isInCorefile(corefiles: string[], name: string): boolean {
 
 /**
  * A group for each host, new and changed ones first. A sweep need not wait for the authority, but plants no denial
- * either. The memo only saves work, and serves either sweeps or steady probing.
+ * either. The memo only saves work.
  */
 export function* planHostsInSteps(
   hosts: HostInfo[],

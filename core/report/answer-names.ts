@@ -62,7 +62,7 @@ export function createNameAnswers(answering: Answering): NameAnswers {
   function adviceOnBudget(): string {
     const reached = index.planned('host').filter(hasRun).length;
     const size = reached > 1 && reached < index.planned('host').length ? `at most ${reached}` : 'fewer';
-    return `Sweep the rest by name, ${size} at a time; the JSON report lists them under "asked". Or read "whydns status", since continuous probing takes every name in turn.`;
+    return `Add --complete, or sweep the rest by name, ${size} at a time; the JSON report lists them under "asked". Or read "whydns status", since continuous probing takes every name in turn.`;
   }
   const budgetAdvice = adviceOnBudget();
 

@@ -61,7 +61,7 @@ function at(share, act) {
 }
 
 slowTest('at 1,000 nodes it names what an ordinary sweep misses, covers all, and keeps to the budgets', async () => {
-  const { model, clock, runs, ordinary, complete } = await setUp({ nodes: 1000, hosts: 1000, services: 2000 });
+  const { model, clock, runs, ordinary, complete } = await setUp({ nodes: 1000, hosts: 1000 });
   model.stage(hostsGone('h700.example.com'));
   model.stage(nodeRecord('nxdomain', 'n999'));
   const partial = await ordinary();
