@@ -10,6 +10,8 @@ import { describeNodes } from './cause.ts';
 // However many nodes are cut off, follow-ups go to this many, and to this many pairs of each.
 const NODES_EXAMINED = 12;
 const PAIRS_EXAMINED = 3;
+// The lines on the paths between the hosts count no more pairs than this.
+const PAIRS_COMPARED = 1000;
 
 export type Pairs = Failure<EchoProbe>[];
 
@@ -123,7 +125,7 @@ export function cutEvidence(scene: Scene, { cut, nodes, where, pairs }: Side): s
   const inbound = pairs.some(({ probe }) => blamed.has(probe.peer));
   const outbound = pairs.some(({ probe }) => blamed.has(probe.node));
   const direction = inbound && outbound ? 'to and from' : inbound ? 'to' : 'from';
-  const probes = pairs.map(({ probe }) => read.hostProbes(scene, probe));
+  const probes = pairs.slice(0, PAIRS_COMPARED).map(({ probe }) => read.hostProbes(scene, probe));
   const echoes = probes.map(({ echo }) => read.latest(scene, echo));
   const kubelets = probes.map(({ kubelet }) => read.latest(scene, kubelet)).filter(read.wasTried);
   return distinct([

@@ -2,6 +2,7 @@
 import { distinct, least } from '../../basics/collections.ts';
 import { type Steps, visit } from '../../basics/steps.ts';
 import { list } from '../../basics/words.ts';
+import { LiveSeries } from '../../evidence/live-series.ts';
 import { canRun } from '../../evidence/runnable.ts';
 import { FAILURES_TO_CONFIRM, type Sample, type Series } from '../../evidence/series.ts';
 import type { Snapshot } from '../../evidence/snapshot.ts';
@@ -16,11 +17,13 @@ const LAPSE_ROUNDS = 3;
 /** Gives "3 of 24 answered", over the runs since the first of these began, or since `from` did. */
 export function tally(paths: { since: number; [SERIES]?: Series }[], from?: { since: number }): string {
   const since = from?.since ?? least(paths.map((path) => path.since));
-  const samples = distinct(paths.map((path) => path[SERIES])).flatMap((series) =>
-    series.samples.filter(({ at }) => at >= since),
-  );
-  if (samples.length === 0) return 'not checked';
-  return `${samples.filter(({ fault }) => fault === undefined).length} of ${samples.length} answered`;
+  let [runs, answered] = [0, 0];
+  function count(_: number, fault: Sample['fault'], at: number): void {
+    if (at >= since) runs++;
+    if (at >= since && fault === undefined) answered++;
+  }
+  for (const series of distinct(paths.map((path) => path[SERIES]))) LiveSeries.eachRun(series, count);
+  return runs === 0 ? 'not checked' : `${answered} of ${runs} answered`;
 }
 
 export const faults = (failures: Failure[]): string => list(failures.map(({ fault }) => faultWords(fault)));
