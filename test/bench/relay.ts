@@ -24,10 +24,7 @@ async function measure(rig: Rig): Promise<Row[]> {
   const [dnsPort, { host }] = [await startDns(rig), await busiestShares(3)];
   const agent = await startRealAgent(rig, 'host', (standIn) => startFarEnd(rig, standIn));
   const { probes, ...pace } = host;
-  // The DNS server stands in for every far end, and it speaks no HTTP.
-  const add = onLoopback(probes, dnsPort, agent.ports.echo).filter(
-    ({ kind }) => kind.case === 'dns' || kind.case === 'echo',
-  );
+  const add = onLoopback(probes, dnsPort, agent.ports);
   agent.stream.send({ case: 'plan', value: { ...pace, add } });
   const descriptors = descriptorLimit(() => readFileSync(`/proc/${agent.pid}/limits`, 'utf8'));
   const capacity = relayCapacity(descriptors);

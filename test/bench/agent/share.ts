@@ -42,11 +42,12 @@ export async function busiestShares(nodes: number): Promise<Record<'pod' | 'host
   return { pod: busiest('pod'), host: busiest('host') };
 }
 
-/** Echoes go to the agent itself, which so pays for answering as many as it sends. */
-export function onLoopback(probes: Probe[], dnsPort: number, echoPort: number): Probe[] {
+/** Echoes and HTTP requests go to the agent itself, which so pays for answering as many as it sends. */
+export function onLoopback(probes: Probe[], dnsPort: number, own: { echo: number; health: number }): Probe[] {
   return probes.map((probe) => {
     if (probe.kind.case === 'host' || probe.kind.case === 'target') throw new Error('That probe would leave loopback.');
-    const port = probe.kind.case === 'echo' ? echoPort : dnsPort;
+    const speaksHttp = probe.kind.case === 'health' || probe.kind.case === 'reload';
+    const port = probe.kind.case === 'echo' ? own.echo : speaksHttp ? own.health : dnsPort;
     return { ...probe, address: probe.address && LOOPBACK, port };
   });
 }

@@ -24,7 +24,7 @@ export async function measurePlans(rig: Rig): Promise<Row[]> {
   async function measure(network: 'pod' | 'host', shares: typeof small, nodes: string): Promise<Row> {
     const agent = await startRealAgent(rig, network);
     const { probes, ...pace } = shares[network];
-    agent.stream.send({ case: 'plan', value: { ...pace, add: onLoopback(probes, port, agent.ports.echo) } });
+    agent.stream.send({ case: 'plan', value: { ...pace, add: onLoopback(probes, port, agent.ports) } });
     const ask = (): unknown => fetch(`http://${LOOPBACK}:${agent.ports.health}/readyz`).catch(() => {});
     const kubelet = setInterval(ask, READINESS_MS);
     rig.defer(() => clearInterval(kubelet));
@@ -60,7 +60,7 @@ export async function measureDay(rig: Rig, args: string[]): Promise<Row[]> {
   const [port, { pod }] = [await startDns(rig), await busiestShares(3)];
   const agent = await startRealAgent(rig, 'pod');
   const faster = (ms: number): number => Math.ceil((ms * FAST_ROUND_MS) / pod.roundMs);
-  const add = Array.from({ length: COPIES }, () => onLoopback(pod.probes, port, agent.ports.echo))
+  const add = Array.from({ length: COPIES }, () => onLoopback(pod.probes, port, agent.ports))
     .flat()
     .map((probe, index) => ({ ...probe, id: index + 1, everyMs: faster(probe.everyMs), firstRunWithinMs: 0 }));
   agent.stream.send({ case: 'plan', value: { add, roundMs: FAST_ROUND_MS, rotationGapMs: 1 } });
