@@ -8,6 +8,7 @@ import {
   judgeSecretLost,
   judgeTokenRotation,
 } from '../own-faults/keys.ts';
+import { judgeSharing } from '../own-faults/sharing.ts';
 import { chooseOtherRevision, judgeMixedVersions } from '../own-faults/versions.ts';
 import type { Scenario } from '../scenario.ts';
 import { EVERY_NODE, FAULTY } from './common.ts';
@@ -21,6 +22,14 @@ const mixedVersions = (name: string): Scenario => ({
   expect: [{ code: 'overlay-broken', nodes: FAULTY }],
   whySkipped: chooseOtherRevision,
   judge: judgeMixedVersions,
+});
+
+const sharing = (name: string, aggregatorOnFaultyNode: boolean): Scenario => ({
+  name,
+  fault: 'shared-connections',
+  aggregatorOnFaultyNode,
+  expect: [{ code: 'overlay-broken', nodes: FAULTY }],
+  judge: judgeSharing,
 });
 
 export const OWN_FAULTS: Scenario[] = [
@@ -39,6 +48,8 @@ export const OWN_FAULTS: Scenario[] = [
   quiet('ca-ending', judgeCaRenewal),
   quiet('secret-deleted', judgeSecretDeleted),
   quiet('secret-lost', judgeSecretLost),
+  sharing('shared-connections', false),
+  sharing('shared-connections-cut-at-aggregator', true),
   mixedVersions('other-agents'),
   mixedVersions('other-aggregator'),
 ];
