@@ -6,6 +6,7 @@ import type { Snapshot } from '../evidence/snapshot.ts';
 import { mayOverlap, type Probe } from '../kinds/index.ts';
 import { failedAt } from '../readings/base/healing.ts';
 import { type Failure, isBad, read } from '../readings/index.ts';
+import { isPluginStarting } from '../topology/network.ts';
 import type { Conclusion, Diagnosis } from './engine.ts';
 
 export interface Witnesses {
@@ -29,6 +30,8 @@ const WITNESSES = { least: 2, most: 6 };
 const CLAIMS_READ = 1000;
 // In a wide outage, a few more nodes join the verdict at every diagnosis.
 const SETTLED_GROWTH = 1.1;
+// Some network plugins carry no traffic while their pod restarts.
+const PLUGIN_START_ROUNDS = 3;
 const DISTURBANCE = Symbol('disturbance');
 
 function hasSettled(before: string[], nodes: string[]): boolean {
@@ -86,7 +89,8 @@ export function createWitnesses(): Witnesses {
       }
       const witnesses = witnessesOf(conclusion, snapshot);
       if (witnesses.length < WITNESSES.least) return undefined;
-      const oldEnough = snapshot.now - cause.outageRounds * snapshot.settings.roundMs;
+      const leastRounds = isPluginStarting(snapshot.inventory, nodes) ? PLUGIN_START_ROUNDS : 0;
+      const oldEnough = snapshot.now - Math.max(cause.outageRounds, leastRounds) * snapshot.settings.roundMs;
       if (least(witnesses.map(({ since }) => since)) < oldEnough) calls.set(id, { nodes, witnesses });
       // Under heavy loss some paths always seem dead, though none for long.
       return firstSeenAt < oldEnough ? undefined : false;

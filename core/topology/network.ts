@@ -122,6 +122,14 @@ export const networkOf = memoized((inventory: Inventory): ClusterNetwork => {
   };
 });
 
+/** Whether the plugin's pod on one of these nodes is on its way up. Where its pods cannot be read, any one counts. */
+export function isPluginStarting(inventory: Inventory, nodes: string[]): boolean {
+  const { pods, ready = 0, desired = 0 } = networkOf(inventory).pluginWorkload ?? {};
+  if (!pods) return ready < desired;
+  const settled = new Set(pods.filter((pod) => pod.ready || pod.problem).map(({ node }) => node));
+  return nodes.some((node) => !settled.has(node));
+}
+
 export function profileOf(inventory: Inventory): NetworkProfile {
   const { plugin, tunnel, needs, proxy, proxyMode } = networkOf(inventory);
   return { plugin, tunnel, needs, proxy, proxyMode };

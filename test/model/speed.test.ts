@@ -77,3 +77,13 @@ test.each([
   model.cluster.clock.after(30_000, model.stage(overlayCut(around('n2'))));
   await watch(model, code ? [{ code }] : []).hold('recovering', 45);
 });
+
+test("a cut of 14 s gives no finding while the network plugin's pod there starts", async () => {
+  const model = await healthyModel({ nodes: 3 });
+  const pods = ['n1', 'n2', 'n3'].map((node) => ({ name: node, node, ready: node !== 'n2', restarts: 0 }));
+  const plugin = { role: 'plugin', product: 'Calico', namespace: 'kube-system', name: 'calico-node', images: [], pods };
+  const inventory = { ...model.cluster.inventory(), network: { workloads: [plugin], settings: [] } };
+  model.cluster.inventory = () => inventory;
+  model.cluster.clock.after(14_000, model.stage(overlayCut(around('n2'))));
+  await watch(model, []).hold('quiet', 25);
+});
