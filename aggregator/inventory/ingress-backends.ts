@@ -1,22 +1,27 @@
 // The state of the Services that hosts lead to. It changes only when one of them breaks or is mended.
-import { addTo } from '../../core/basics/collections.ts';
+import { addTo, memoized } from '../../core/basics/collections.ts';
 import type { Backend, BackendRef } from '../../core/cluster/host-routing.ts';
 import { backendFault, portMeant } from '../../core/services/backend-fault.ts';
 import { hasPort } from '../../core/services/backends.ts';
 import { type Backends, backendKey } from './ingress/routing.ts';
 import type { SourceRecord } from './ingress/source-record.ts';
 import type { Collection } from './objects/collection.ts';
-import { derive, keepIfSame } from './objects/unchanged.ts';
+import { derive, isSame } from './objects/unchanged.ts';
 import { factsOf } from './service-directory.ts';
 import { createServiceIndex } from './service-index.ts';
 import type { ServiceRecord, SliceRecord } from './services.ts';
+
+// All at once, the first join of thousands would make every host anew in one turn of the event loop.
+const NEW_SERVICES_PER_JOIN = 400;
+
+const serviceOf = memoized(({ namespace, service }: BackendRef) => `${namespace}/${service}`);
 
 /** By the `namespace/name` of their Service. */
 function backendRefsOf(sources: SourceRecord[]): Map<string, BackendRef[]> {
   const refs = new Map<string, BackendRef[]>();
   for (const { hosts } of sources)
     for (const { rules = [] } of hosts)
-      for (const { backends } of rules) for (const ref of backends) addTo(refs, `${ref.namespace}/${ref.service}`, ref);
+      for (const { backends } of rules) for (const ref of backends) addTo(refs, serviceOf(ref), ref);
   return refs;
 }
 
@@ -38,29 +43,37 @@ export function createBackendJoin(
 ): (sources: SourceRecord[]) => Backends {
   const refsOf = derive(backendRefsOf);
   const index = createServiceIndex();
-  let joinedRefs: Map<string, BackendRef[]> | undefined;
+  let refs = new Map<string, BackendRef[]>();
   let backends: Backends = new Map();
+  let waiting: string[] = [];
 
-  const join = derive(
-    (refs: Map<string, BackendRef[]>, records: ServiceRecord[], sliceRecords: SliceRecord[], bothListed: boolean) => {
-      const touched = index.update(records, sliceRecords);
-      if (!bothListed) return backends;
-      const isWhole = refs !== joinedRefs;
-      joinedRefs = refs;
-      const found = new Map<string, Backend>();
-      for (const label of (isWhole ? refs : touched).keys()) {
-        for (const ref of refs.get(label) ?? []) {
-          const key = backendKey(ref);
-          if (found.has(key)) continue;
-          found.set(key, keepIfSame(backends.get(key), backendOf(ref, index.recordOf(label), index.slicesOf(label))));
-        }
+  function follow(next: Map<string, BackendRef[]>): void {
+    refs = next;
+    const kept = new Map<string, Backend>();
+    const unjoined = new Set<string>();
+    for (const [label, all] of refs) {
+      for (const key of all.map(backendKey)) {
+        const backend = backends.get(key);
+        if (backend) kept.set(key, backend);
+        else unjoined.add(label);
       }
-      const hasChanged = [...found].some(([key, backend]) => backends.get(key) !== backend);
-      if (isWhole && (hasChanged || found.size !== backends.size)) backends = found;
-      else if (hasChanged) backends = new Map([...backends, ...found]);
-      return backends;
-    },
-  );
-  return (sources) =>
-    join(refsOf(sources), services.items(), slices.items(), services.state().listed && slices.state().listed);
+    }
+    if (kept.size < backends.size) backends = kept;
+    waiting = [...unjoined];
+  }
+
+  return (sources) => {
+    const touched = index.update(services.items(), slices.items());
+    if (!services.state().listed || !slices.state().listed) return backends;
+    if (refsOf(sources) !== refs) follow(refsOf(sources));
+    const changed = new Map<string, Backend>();
+    for (const label of [...touched.keys(), ...waiting.splice(0, NEW_SERVICES_PER_JOIN)]) {
+      for (const ref of refs.get(label) ?? []) {
+        const backend = backendOf(ref, index.recordOf(label), index.slicesOf(label));
+        if (!isSame(backends.get(backendKey(ref)), backend)) changed.set(backendKey(ref), backend);
+      }
+    }
+    if (changed.size > 0) backends = new Map([...backends, ...changed]);
+    return backends;
+  };
 }

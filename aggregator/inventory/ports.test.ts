@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { joinServicePorts } from './service-ports.ts';
+import { createServicePortJoin, joinServicePorts } from './service-ports.ts';
 import { slimService, slimSlice } from './services.ts';
 import { joinWebhooks } from './webhook-join.ts';
 import { slimApiService, slimWebhooks } from './webhooks.ts';
@@ -92,4 +92,20 @@ test("the Services' ports are the TCP ports of other people's pods on the pod ne
     { port: 8080, ...used },
     { port: 9443, ...used },
   ]);
+});
+
+test('the ports follow each change of a slice or a node as a join from scratch does', () => {
+  const join = createServicePortJoin('whydns');
+  const endpoint = { address: '10.9.9.9', pod: 'p', node: 'n1', ports: [{ port: 8000, protocol: 'TCP' }] };
+  const slices = (change) => [{ service: 'a/b', endpoints: [{ ...endpoint, ...change }] }];
+  const nodes = (address) => [{ addresses: [{ address }] }];
+  for (const [change, address] of [
+    [{}, '192.0.2.1'],
+    [{ address: '10.9.9.8' }, '192.0.2.1'],
+    [{ node: 'n2' }, '192.0.2.1'],
+    [{ node: 'n2', address: '192.0.2.1' }, '192.0.2.1'],
+    [{ node: 'n2', address: '192.0.2.1' }, '192.0.2.2'],
+    [{ node: 'n2', ports: [{ port: 8001, protocol: 'TCP' }] }, '192.0.2.2'],
+  ])
+    expect(join(slices(change), nodes(address))).toEqual(joinServicePorts(slices(change), nodes(address), 'whydns'));
 });

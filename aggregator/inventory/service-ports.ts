@@ -3,6 +3,7 @@ import { distinct, memoized } from '../../core/basics/collections.ts';
 import type { NodeInfo } from '../../core/cluster/inventory.ts';
 import type { ServicePort } from '../../core/cluster/ports.ts';
 import { PREFLIGHT_PREFIX } from '../../core/cluster/preflight.ts';
+import { difference, isSame, keepIfSame } from './objects/unchanged.ts';
 import type { SliceRecord } from './services.ts';
 
 const SERVICES_NAMED = 4;
@@ -51,4 +52,31 @@ export function joinServicePorts(slices: SliceRecord[], nodes: NodeInfo[], ownNa
       serviceCount: use.services.size,
       nodes: [...use.nodes],
     }));
+}
+
+function isSameBy<T>(before: T[], after: T[], gistOf: (item: T) => unknown): boolean {
+  if (before === after) return true;
+  const { gone, come } = difference(before, after);
+  return gone.length === come.length && isSame(gone.map(gistOf), come.map(gistOf));
+}
+
+/** Most changes to a slice or a node leave alone all that the ports are made from, and then cost no join. */
+export function createServicePortJoin(
+  ownNamespace: string,
+): (slices: SliceRecord[], nodes: NodeInfo[]) => ServicePort[] {
+  let last = { slices: [] as SliceRecord[], nodes: [] as NodeInfo[] };
+  let onHosts = new Set<string>();
+  let ports: ServicePort[] = [];
+  function gistOf(slice: SliceRecord): unknown {
+    const { address, ...rest } = summaryOf(slice);
+    return [slice.service, onHosts.has(address), rest];
+  }
+  return (slices, nodes) => {
+    if (!isSameBy(last.nodes, nodes, ({ addresses }) => addresses) || !isSameBy(last.slices, slices, gistOf)) {
+      onHosts = nodeAddresses(nodes);
+      ports = keepIfSame(ports, joinServicePorts(slices, nodes, ownNamespace));
+    }
+    last = { slices, nodes };
+    return ports;
+  };
 }

@@ -9,7 +9,7 @@ import { createNetworkJoin, type NetworkSources } from './network/join.ts';
 import { type Collection, type CollectionState, NOT_INSTALLED } from './objects/collection.ts';
 import { derive, keepIfSame, keepPods } from './objects/unchanged.ts';
 import { createServiceJoin } from './service-join.ts';
-import { joinServicePorts } from './service-ports.ts';
+import { createServicePortJoin } from './service-ports.ts';
 import type { ServiceRecord, SliceRecord } from './services.ts';
 import { joinSetupFailures, type SetupEvent } from './setup-failures.ts';
 import { joinWebhooks, MAX_WEBHOOKS } from './webhook-join.ts';
@@ -87,7 +87,7 @@ export function createStore(
     dnsPods: derive(joinDnsPods, keepPods),
     network: sources.network && createNetworkJoin(sources.network),
     solvers: derive(solverServices, keepIfSame),
-    servicePorts: derive(joinServicePorts, keepIfSame),
+    servicePorts: createServicePortJoin(place.namespace),
     registered: derive((...kinds: WebhookRecord[][][]) => kinds.flat(2)),
     webhooks: derive(joinWebhooks, keepIfSame),
     hosts: createHostStore(sources, now, createBackendJoin(services, slices)),
@@ -128,7 +128,7 @@ export function createStore(
       hosts,
       network: joined.network?.(),
       setupFailures: joined.setupFailures(sources.setupEvents.items()),
-      servicePorts: joined.servicePorts(slices.items(), nodes.items(), place.namespace),
+      servicePorts: joined.servicePorts(slices.items(), nodes.items()),
       webhooks: joined.webhooks(registered, services.items(), slices.items(), nodes.items()),
       policies: policies.state().listed && policies.state().gap === undefined ? policies.items() : undefined,
     };

@@ -446,6 +446,13 @@ describe('routing', () => {
     }
   });
 
+  test('takes in the backends of many Services a share at a time, with no further change', () => {
+    const to = (name) => routed(name, [], { rules: [{ host: `${name}.test`, http: { paths: [path('/', name)] } }] });
+    const { inventory, hosts } = setUp({ ingresses: Array.from({ length: 500 }, (_, index) => to(`s${index}`)) });
+    const judged = (all) => all.filter(({ sources }) => sources[0].rules[0].backends[0].state).length;
+    expect([judged(hosts), judged(inventory().hosts)]).toEqual([400, 500]);
+  });
+
   test('gives the default backend of an Ingress with no rules to its TLS hosts', () => {
     const spec = { defaultBackend: path('/', 'web').backend, tls: [{ hosts: ['a.test'] }] };
     const { hosts } = setUp({ ingresses: [object('web', spec)] });

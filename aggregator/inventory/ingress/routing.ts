@@ -1,4 +1,5 @@
 // What the objects say of whether a controller takes a source, and of where it leads.
+import { memoized } from '../../../core/basics/collections.ts';
 import type { Backend, BackendRef, HostRouting, Unadmitted } from '../../../core/cluster/host-routing.ts';
 import { nameObject } from '../../../core/ingress/describe.ts';
 import type { IngressClassRecord } from './ingress-classes.ts';
@@ -10,7 +11,7 @@ const ALL_HOSTS_TAKEN = /all hosts are taken by other resources/i;
 
 export type Backends = ReadonlyMap<string, Backend>;
 
-export const backendKey = ({ namespace, service, port }: BackendRef): string => `${namespace}/${service}:${port}`;
+export const backendKey = memoized(({ namespace, service, port }: BackendRef) => `${namespace}/${service}:${port}`);
 
 export interface RoutingBackground {
   /** Unset where they cannot be read. */
