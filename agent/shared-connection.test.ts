@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls, createServer as createTlsServer } from 'node:tls';
 import { expect, test } from 'vitest';
 import { Route } from '../proto/gen/whydns/v1/agent_pb.ts';
@@ -11,11 +12,15 @@ const timings = { keepaliveMs: 100, keepaliveTimeoutMs: 500, routeCheckMs: 1000,
 const helloOf = (stream) => said(stream, 'hello')[0];
 
 /** A node's two agents, each with a path of its own to the aggregator, and the hop between them. */
-async function node() {
+async function node(hostTimings = {}) {
   const aggregator = await fakeAggregator();
   const [hostPath, podPath] = [await link(aggregator.endpoint), await link(aggregator.endpoint)];
   const hostReach = { [POD]: hostPath.endpoint };
-  const host = await start(aggregator, hostReach, { network: 'host', readToken: () => 'host', timings });
+  const host = await start(aggregator, hostReach, {
+    network: 'host',
+    readToken: () => 'host',
+    timings: { ...timings, ...hostTimings },
+  });
   const relay = host.bound[`tcp :: ${RELAY}`];
   const hop = await link(relay);
   const podReach = { [POD]: podPath.endpoint, [OWN_NODE]: hop.endpoint };
@@ -38,7 +43,7 @@ async function node() {
     await eventually(() => expect(podPath.open).toBe(0));
     return stream;
   }
-  return { aggregator, host, pod, hostPath, podPath, hop, relay, hostReach, podReach, streamOf, offer, share };
+  return { aggregator, host, pod, hostPath, podPath, hop, relay, key, hostReach, podReach, streamOf, offer, share };
 }
 
 test("a pod agent moves onto its host agent's connection, under its own token, and its goodbye gets through", async () => {
@@ -52,6 +57,15 @@ test("a pod agent moves onto its host agent's connection, under its own token, a
   await Promise.all([host.agent.stop(), pod.agent.stop()]);
   expect(stream.received.at(-1).case).toBe('goodbye');
   expect(hostPath.accepted).toBe(1);
+});
+
+test('a hop in use outlasts the idle time, and a silent one does not', async () => {
+  const { relay, key, share } = await node({ relayIdleMs: 1000 });
+  const stream = await share();
+  const { socket, closed } = await call(relay);
+  (await secureHop(socket, key)).on('error', () => {}).resume();
+  await Promise.all([closed, sleep(2500)]);
+  expect(stream.ended).toBe(false);
 });
 
 test('it follows its carrier to another route, with no connection of its own', async () => {

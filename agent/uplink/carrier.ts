@@ -41,6 +41,16 @@ export interface Carrier {
   letFinish(): Promise<void>;
 }
 
+/** HTTP/2 reads the socket in native code, so the socket's own timeout would see no traffic and close a busy one. */
+function closeWhenSilent(socket: Socket, silentMs: number): void {
+  let { bytesRead } = socket;
+  const timer = setInterval(() => {
+    if (socket.bytesRead === bytesRead) socket.destroy();
+    bytesRead = socket.bytesRead;
+  }, silentMs);
+  socket.on('close', () => clearInterval(timer));
+}
+
 export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleMs' | 'goodbyeMs'>): Carrier {
   const key = randomBytes(CARRIER_KEY_BYTES);
   const events = new EventEmitter();
@@ -87,7 +97,7 @@ export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleM
     return createHopServer(key, timings.relayWaitMs).on('secureConnection', (secured) => {
       for (const socket of shaking) if (socket.remotePort === secured.remotePort) shaking.delete(socket);
       // The pod agent's pings cross a live hop every few seconds.
-      secured.setTimeout(timings.relayIdleMs, () => secured.destroy());
+      closeWhenSilent(secured, timings.relayIdleMs);
       injector.injectConnection(secured);
     });
   }
