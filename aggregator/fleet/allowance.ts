@@ -14,8 +14,10 @@ export const RATES = {
   streams: { burst: 40, perSecond: 0.2 },
   // So does each change of facts.
   facts: { burst: 5, perSecond: 1 / 30 },
-  // These three count only connections that open no stream. One address can be a relay's, with thousands behind it.
+  // These four count only connections that open no stream. One address can be a relay's, with thousands behind it.
   handshakes: { burst: 128, perSecond: 1 },
+  // Shared by the known addresses that have used up their own. A few agents that keep failing do that to a relay's.
+  spareHandshakes: { burst: 64, perSecond: 50 },
   strangerHandshakes: { burst: 16, perSecond: 1 },
   // About a tenth of a core.
   allStrangersHandshakes: { burst: 256, perSecond: 50 },

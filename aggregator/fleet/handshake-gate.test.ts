@@ -56,7 +56,24 @@ test('agents are never limited, from addresses of their own or through one relay
 });
 
 test("a node's address is limited too, as pods may be masqueraded behind it", () => {
-  expect(rig().flood(1000, () => NODE)).toBe(RATES.handshakes.burst);
+  expect(rig().flood(1000, () => NODE)).toBe(RATES.handshakes.burst + RATES.spareHandshakes.burst);
+});
+
+test('agents that are always refused do not use up the relay for the others', () => {
+  const { connect, join, flood } = rig();
+  join(TUNNEL);
+  // The agents of ten deleted nodes, which try the relay in each of their attempts.
+  for (let second = 0; second < 600; second++) {
+    vi.advanceTimersByTime(1000);
+    flood(14, () => TUNNEL);
+  }
+  expect(Array.from({ length: 20 }, () => connect(TUNNEL)).filter((it) => it.shookHands)).toHaveLength(20);
+});
+
+test('a flood from a known address leaves the others their own allowance', () => {
+  const { flood } = rig();
+  flood(1000, () => NODE);
+  expect(flood(1000, () => POD)).toBe(RATES.handshakes.burst);
 });
 
 test('a connection is closed if it opens no stream in time, or keeps calling after refusals', () => {

@@ -15,6 +15,7 @@ const REFUND = 2;
 // Twice the largest fleet.
 const MAX_PROVEN = 20_000;
 const LOG_GAP_MS = 10_000;
+const ALL_KNOWN = 'all known addresses';
 const ALL_STRANGERS = 'all strangers';
 
 export interface HandshakeGateOptions {
@@ -58,7 +59,7 @@ export function createHandshakeGate({ inventory, log, now }: HandshakeGateOption
   }
 
   function charge(source: string, wasStranger: boolean): boolean {
-    if (!wasStranger) return allowances.take(source, 'handshakes');
+    if (!wasStranger) return allowances.take(source, 'handshakes') || allowances.take(ALL_KNOWN, 'spareHandshakes');
     return allowances.take(source, 'strangerHandshakes') && allowances.take(ALL_STRANGERS, 'allStrangersHandshakes');
   }
 
