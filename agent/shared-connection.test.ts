@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect as connectTls, createServer as createTlsServer } from 'node:tls';
 import { expect, test } from 'vitest';
@@ -79,6 +80,22 @@ test('it follows its carrier to another route, with no connection of its own', a
   expect(podPath.accepted).toBe(1);
 });
 
+test('it waits for a carrier whose old stream has ended before the new one has its plan', async () => {
+  const { aggregator, hostPath, podPath, hostReach, streamOf, share } = await node();
+  await share();
+  hostReach[AGGREGATOR_NODE] = aggregator.endpoint;
+  hostPath.cut = true;
+  await streamOf('pod', { carried: true, route: Route.AGGREGATOR_HOST });
+  const old = await streamOf('host');
+  await sleep(200);
+  aggregator.holdsPlans = true;
+  hostPath.cut = false;
+  await streamOf('host', { route: Route.POD });
+  old.end();
+  expect(helloOf(await streamOf('pod', { route: Route.POD })).carried).toBe(true);
+  expect(podPath.accepted).toBe(1);
+});
+
 test.each([
   ['the host agent stops', ({ host }) => host.agent.stop()],
   ['the hop goes silent, as when the host agent freezes', ({ hop }) => Object.assign(hop, { cut: true })],
@@ -131,4 +148,10 @@ test('a server with a certificate and no key cannot pass for a carrier', async (
     socket.once('readable', () => socket.read(1) && impostor.emit('connection', socket)),
   );
   await expect(secureHop(dialer.connectTcp(endpoint), new Uint8Array(32))).rejects.toThrow(/handshake failure/);
+});
+
+test('a hop that is reset before its first byte fails, and does not crash the agent', async () => {
+  // As grpc-js hands it over: connected, and with no listener for errors.
+  const socket = new Duplex({ read() {}, write: (_bytes, _encoding, done) => done(new Error('write ECONNRESET')) });
+  await expect(secureHop(socket, new Uint8Array(32))).rejects.toThrow('write ECONNRESET');
 });

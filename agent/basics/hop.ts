@@ -16,7 +16,11 @@ const KEY_ONLY = {
 };
 
 export async function secureHop(socket: Socket, key: Uint8Array): Promise<TLSSocket> {
-  await new Promise((resolve) => socket.write(Uint8Array.of(HOP_PREFACE), resolve));
+  await new Promise<void>((resolve, reject) => {
+    // Until TLS takes the socket over, nothing else listens for its errors.
+    socket.on('error', reject);
+    socket.write(Uint8Array.of(HOP_PREFACE), (error) => (error ? reject(error) : resolve()));
+  });
   const secured = connect({
     ...KEY_ONLY,
     socket,

@@ -42,6 +42,8 @@ export interface StandIn {
   endpoint: Endpoint;
   caPem: string;
   streams: AgentStream[];
+  /** While true, a Hello gets no plan. The real aggregator sends none until its next tick. */
+  holdsPlans: boolean;
   close(): void;
 }
 
@@ -64,7 +66,7 @@ export async function startStandIn(roundMs: number): Promise<StandIn> {
       stream.received.push(message);
       if (message.case !== 'hello') return;
       streams.push(stream);
-      stream.send({ case: 'plan', value: { roundMs } });
+      if (!standIn.holdsPlans) stream.send({ case: 'plan', value: { roundMs } });
     });
     call.on('end', () => call.end());
     call.on('close', () => {
@@ -76,5 +78,12 @@ export async function startStandIn(roundMs: number): Promise<StandIn> {
   server.addService(agentService, { checkRoute, exchange });
   const pair = { cert_chain: Buffer.from(certificate), private_key: Buffer.from(key) };
   const port = await promisify(server.bindAsync.bind(server))('127.0.0.1:0', ServerCredentials.createSsl(null, [pair]));
-  return { endpoint: { address: '127.0.0.1', port }, caPem: certificate, streams, close: () => server.forceShutdown() };
+  const standIn: StandIn = {
+    endpoint: { address: '127.0.0.1', port },
+    caPem: certificate,
+    streams,
+    holdsPlans: false,
+    close: () => server.forceShutdown(),
+  };
+  return standIn;
 }

@@ -35,7 +35,7 @@ export interface Carrier {
   /** Takes a connection whose preface has been read. */
   serve(socket: Socket): void;
   routeUp(connection: Connection): void;
-  routeDown(): void;
+  routeDown(connection: Connection): void;
   foundNoRoute(): void;
   /** Waits a moment for the carried stream to end. When a node shuts down, its goodbye is on the way. */
   letFinish(): Promise<void>;
@@ -116,8 +116,8 @@ export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleM
       hasUntoldFailure = false;
       events.emit('outcome');
     },
-    routeDown() {
-      live = undefined;
+    routeDown(connection) {
+      if (live === connection) live = undefined;
     },
     foundNoRoute() {
       hasUntoldFailure = true;

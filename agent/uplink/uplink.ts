@@ -148,6 +148,8 @@ export function startUplink(options: UplinkOptions): Uplink {
     state = { kind: 'connected', session };
     options.onRouteUp(connection.endpoint);
     carrier?.routeUp(connection);
+    // The aggregator ends this stream at a successor's Hello, which is a while before the successor is held.
+    session.ended.then(() => carrier?.routeDown(connection));
     session.accepted.then(() => {
       loggedProblem = undefined;
       log.info({ route, ...(connection.carried && { carried: true }) }, 'connected to the aggregator');
@@ -160,7 +162,6 @@ export function startUplink(options: UplinkOptions): Uplink {
     }
     const reason = await session.ended;
     options.onRouteDown(connection.endpoint);
-    carrier?.routeDown();
     logProblem({ kind: reason, details: [`${route}: ${reason}`] }, 'the stream to the aggregator ended');
   }
 
