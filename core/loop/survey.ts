@@ -67,7 +67,7 @@ export async function survey(
     const { plan, settings, now } = situation;
     if (read?.settings === settings && (read.plan === plan || now - read.now < REPLAN * settings.timeoutMs)) return;
     read = { plan, settings, now };
-    const groups = settings.paused ? [] : focusPlan(situation, request);
+    const groups = settings.paused ? [] : yield* focusPlan(situation, request);
     yield;
     // What was asked about is the first group.
     const isFocused = asksAnything(request);

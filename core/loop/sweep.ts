@@ -116,7 +116,7 @@ export async function sweep(
     const planning = world.situation();
     if (planning.plan !== currentPlan) {
       currentPlan = planning.plan;
-      queue.setPlan(focusPlan(planning, request));
+      queue.setPlan(yield* focusPlan(planning, request));
       yield;
     }
     const isLate = planning.now - startedAt > ROTATION_DEADLINE * timeoutMs;

@@ -1,7 +1,8 @@
 // Narrows the plan to what a sweep was asked about.
 
-import { addTo, distinct, groupBy, memoized } from '../basics/collections.ts';
+import { addTo, distinct, memoized } from '../basics/collections.ts';
 import { isUnder } from '../basics/names.ts';
+import { type Steps, visit } from '../basics/steps.ts';
 import { type HostInfo, hostsByName } from '../cluster/host-info.ts';
 import type { Inventory, NodeInfo, ServiceInfo } from '../cluster/inventory.ts';
 import { bareHost } from '../ingress/targets.ts';
@@ -84,8 +85,10 @@ function hostsAskedAbout(known: HostPlanning, { names, namespaces }: SweepReques
 }
 
 /** Node by node, so that an agent gets its share of a sweep in one message. */
-function byNode(groups: Group[]): Group[] {
-  return [...groupBy(groups, (group) => group[0]?.probe.node).values()].flat();
+function* byNode(groups: Group[]): Steps<Group[]> {
+  const ofNodes = new Map<string | undefined, Group[]>();
+  yield* visit(groups, (group) => addTo(ofNodes, group[0]?.probe.node, group));
+  return [...ofNodes.values()].flat();
 }
 
 /** A sweep need not wait until the authority knows a new host. Otherwise its probe is that of the plan. */
@@ -95,12 +98,13 @@ const forSweep = memoized((group: Group): Group => {
   return [{ ...each, probe: { ...each.probe, cachePolicy: 'unless-denied' } }];
 });
 
-export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): readonly Group[] {
+export function* focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRequest): Steps<readonly Group[]> {
   // That plan holds only what was asked about.
   if (isStandalone(known.topology)) return known.plan.groups;
-  const isHost = (group: Group): boolean => group[0]?.probe.kind === 'host';
-  const groups = known.plan.groups.filter((group) => !isHost(group));
-  if (!asksAnything(request)) return known.plan.groups.filter(isHost).map(forSweep).concat(byNode(groups));
+  const hosts: Group[] = [];
+  const groups: Group[] = [];
+  yield* visit(known.plan.groups, (group) => (group[0]?.probe.kind === 'host' ? hosts : groups).push(group));
+  if (!asksAnything(request)) return hosts.map(forSweep).concat(yield* byNode(groups));
 
   const meanings = request.names.map((name) => meaningsOf(name, known));
   const nodes = new Set([...request.nodes, ...meanings.flatMap((each) => each.nodes)]);
@@ -113,16 +117,15 @@ export function focusPlan(known: HostPlanning & { plan: Plan }, request: SweepRe
 
   // Paths and cluster DNS are always swept, as a cause shows only by contrast with what works.
   // What was asked about goes first, and no longer waits its turn.
-  const first = [
-    ...planHosts(hostsAskedAbout(known, request), known, true).flat(),
-    ...groups.flatMap((group) =>
-      group.filter((each) => (each.rotating || isSparse(each, known.settings)) && asked(each.probe)),
-    ),
-  ];
+  const first = planHosts(hostsAskedAbout(known, request), known, true).flat();
+  yield* visit(groups, (group) => {
+    for (const each of group)
+      if ((each.rotating || isSparse(each, known.settings)) && asked(each.probe)) first.push(each);
+  });
   const { roundMs } = known.settings;
   return [
     first.map(({ probe }) => ({ probe, everyMs: roundMs, rotating: false })),
-    ...byNode(groups.filter((group) => !group[0]?.rotating)),
+    ...(yield* byNode(groups.filter((group) => !group[0]?.rotating))),
   ];
 }
 
