@@ -6,11 +6,12 @@ import type { Logger } from 'pino';
 import { agentId } from '../../core/cluster/origin.ts';
 import { agentService, MAX_MESSAGE_BYTES } from '../../proto/binding.ts';
 import * as pb from '../../proto/gen/whydns/v1/agent_pb.ts';
-import type { AgentIdentity, Cluster, Credentials } from '../contracts/cluster.ts';
+import type { AgentIdentity, Cluster } from '../contracts/cluster.ts';
 import type { Fleet, Link } from './fleet.ts';
 import { createFloodGuard } from './flood-guard.ts';
 import { createHandshakeGate } from './handshake-gate.ts';
 import { createPairing, SHARE_FROM_NODES } from './pairing.ts';
+import { RenewableCredentials } from './renewable-credentials.ts';
 
 export interface FleetServerOptions {
   cluster: Pick<Cluster, 'admit' | 'credentials' | 'inventory'>;
@@ -43,31 +44,6 @@ const ACCEPT_BACKLOG = 64;
 const REFUSAL_LOG_GAP_MS = 10_000;
 
 const exhausted = (details: string): Partial<grpc.StatusObject> => ({ code: grpc.status.RESOURCE_EXHAUSTED, details });
-
-/** grpc-js takes a changing certificate only through a provider. */
-function renewableCredentials(): { credentials: grpc.ServerCredentials; use(credentials: Credentials): void } {
-  type Listener = (update: { certificate: Buffer; privateKey: Buffer } | null) => void;
-  const listeners = new Set<Listener>();
-  let current: Parameters<Listener>[0] = null;
-  const provider = {
-    addIdentityCertificateListener(listener: Listener): void {
-      listeners.add(listener);
-      process.nextTick(() => listener(current));
-    },
-    removeIdentityCertificateListener: (listener: Listener): void => void listeners.delete(listener),
-    // Agents prove themselves by token, so no client CA is ever given.
-    addCaCertificateListener: (): void => undefined,
-    removeCaCertificateListener: (): void => undefined,
-  };
-  return {
-    credentials: grpc.experimental.createCertificateProviderServerCredentials(provider, null, false),
-    use({ serverCertificate, serverKey }) {
-      if (current?.certificate.toString() === serverCertificate) return;
-      current = { certificate: Buffer.from(serverCertificate), privateKey: Buffer.from(serverKey) };
-      for (const listener of listeners) listener(current);
-    },
-  };
-}
 
 export async function startFleetServer({
   cluster,
@@ -170,13 +146,13 @@ export async function startFleetServer({
   // A stream's messages are decoded only once the guard has let them pass.
   const undecoded = { ...agentService.exchange, requestDeserialize: (bytes: Buffer): Buffer => bytes };
   server.addService({ ...agentService, exchange: undecoded }, { checkRoute, exchange });
-  const tls = renewableCredentials();
+  const tls = new RenewableCredentials();
   function refresh(): void {
     tls.use(cluster.credentials());
     pairing.setWanted(cluster.inventory().nodes.length >= shareFromNodes);
   }
   refresh();
-  const injector = server.createConnectionInjector(tls.credentials);
+  const injector = server.createConnectionInjector(tls);
   const listener = createServer({ noDelay: true }, (socket) => gate.accept(socket, injector.injectConnection));
   await once(listener.listen({ host: address, port, backlog: ACCEPT_BACKLOG }), 'listening');
   listener.on('error', (error) => log.warn({ err: error }, 'could not accept a connection'));
