@@ -16,6 +16,7 @@ export async function judgeSharing(trial: Trial): Promise<void> {
   await withNewAggregator(trial.act('stage'));
   await awaitAllWell();
   await awaitSharing();
+  await quietly.during(trial.act('keep_streams'));
 
   await trial.act('cut_overlay');
   await nameAndClear(trial, 'undrop');
