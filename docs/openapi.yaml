@@ -141,7 +141,7 @@ paths:
   /api/v1/sweeps/stop:
     post:
       operationId: stopSweep
-      summary: Have a complete sweep go on to its verdict, with what it has so far
+      summary: Stop a complete sweep early, so that it reports what it has found
       parameters:
         - { name: id, in: query, required: true, schema: { type: string } }
       responses:

@@ -8,8 +8,8 @@ import type { EvidenceStore } from '../evidence/store.ts';
 import type { Conclusion, Diagnosis } from '../findings/engine.ts';
 import { inspect } from '../ingress/links/inspect.ts';
 import { recordsOf } from '../kinds/index.ts';
-import { concernsTenant, sameTarget } from '../kinds/traits.ts';
-import type { Probe } from '../probes/probe.ts';
+import { concernsTenant, isLocal, sameTarget } from '../kinds/traits.ts';
+import { isSparse, type Probe } from '../probes/probe.ts';
 import { ownsAddress, type Topology } from '../topology/topology.ts';
 import { NOT_TRIED_AGAIN } from './out-of-time.ts';
 import type { Survey, Surveyed } from './survey.ts';
@@ -18,8 +18,8 @@ import type { Earlier, Swept } from './sweep.ts';
 export interface CarryOver extends Earlier {
   /** Takes back what rests only on old failures, and says which those are. */
   withoutUnproven(swept: Swept): Swept;
-  /** Adds the survey's results where the sweep has none. Gives how many probes could have run, and never did. */
-  fillIn(topology: Topology): Steps<number>;
+  /** Adds the survey's passes where the sweep has no result. Gives how many probes could have had one, and have none. */
+  fillIn(swept: Swept): Steps<number>;
 }
 
 /** The node whose name or kubelet it tests. */
@@ -43,12 +43,12 @@ function isOdd({ probe, outcomes }: Surveyed, topology: Topology): boolean {
   return addresses.length === 0 || !addresses.every((address) => ownsAddress(node, address));
 }
 
-/** `isThorough` says whether what the survey has not seen must still run. */
+/** `isThorough` says whether what the survey has not seen must still run. `isFocused` is for a sweep of some names. */
 export function* carryOver(
   { probes, failing }: Survey,
   store: EvidenceStore,
   { now: endedAt, topology: then }: { now: number; topology: Topology },
-  { isThorough, isPatient }: { isThorough: boolean; isPatient(): boolean },
+  { isThorough, isFocused, isPatient }: { isThorough: boolean; isFocused: boolean; isPatient(): boolean },
 ): Steps<CarryOver> {
   const suspects = new Set(failing);
   yield* visit(probes.values(), (each) => isOdd(each, then) && suspects.add(each));
@@ -121,17 +121,23 @@ export function* carryOver(
       };
     },
 
-    *fillIn(topology) {
-      let missed = 0;
+    *fillIn({ topology, snapshot: { settings } }) {
+      const lacking: Probe[] = [];
+      const answering = new Set<Probe['kind']>();
       yield* visit(store.series.values(), (series) => {
         const { probe, everyMs } = series;
-        if (everyMs === undefined || lastSampledAt(series) !== undefined) return;
+        if (everyMs === undefined) return;
         const known = surveyed(probe);
-        const last = known?.outcomes.at(-1);
-        if (known && last && !failing.has(known)) store.record(probe, last);
-        else if ((!known || last) && canRun(probe, topology) && (isThorough || probes.has(probe.id))) missed++;
+        const last = known && !failing.has(known) ? known.outcomes.at(-1) : undefined;
+        if (last && lastSampledAt(series) === undefined) store.record(probe, last);
+        // What was asked about is planned for every round.
+        const isOwed = !isFocused || !isSparse({ probe, everyMs, rotating: false }, settings);
+        if (lastSampledAt(series) !== undefined) answering.add(probe.kind);
+        else if (isOwed && canRun(probe, topology)) lacking.push(probe);
       });
-      return missed;
+      // Where the API server lets no call of a kind through, no sweep can do better.
+      const isDenied = (probe: Probe): boolean => isLocal(probe) && !answering.has(probe.kind) && !!surveyed(probe);
+      return lacking.filter((probe) => !isDenied(probe)).length;
     },
   };
 }

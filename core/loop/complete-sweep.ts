@@ -5,6 +5,7 @@ import { count, duration } from '../basics/words.ts';
 import type { NotChecked } from '../cluster/statement.ts';
 import { canRun } from '../evidence/runnable.ts';
 import { lastSampledAt } from '../evidence/series.ts';
+import { diagnoseInSteps } from '../findings/engine.ts';
 import { SHELVES } from '../kinds/table.ts';
 import { asksAnything, type SweepRequest } from '../plan/focus.ts';
 import type { Budget } from './budget.ts';
@@ -68,7 +69,8 @@ export async function sweepCompletely(
   const store = createSweepStore(world);
   const ended = world.situation();
   const wasCutShort = isStopped();
-  const manner = { isThorough: !wasCutShort && !asksAnything(request), isPatient: () => !isStopped() };
+  const isFocused = asksAnything(request);
+  const manner = { isThorough: !wasCutShort && !isFocused, isFocused, isPatient: () => !isStopped() };
   const earlier = await inTurns(world, carryOver(surveyed, store, ended, manner));
   const confirming = ({ undecided }: Progress): void => {
     const secondsLeft = Math.max(1, Math.ceil(verdictSeconds - (world.situation().now - ended.now) / 1000));
@@ -76,16 +78,43 @@ export async function sweepCompletely(
   };
   const budget = either(whole, share(VERDICT_SHARE_IN_COMPANY));
   const swept = earlier.withoutUnproven(await sweep(world, request, budget, confirming, undefined, { store, earlier }));
-  const missed = await inTurns(world, earlier.fillIn(swept.topology));
+  const missed = await inTurns(world, earlier.fillIn(swept));
+  const notChecked = await inTurns(world, store.holdStill(notesOnEveryHost(swept)));
 
-  const { snapshot, diagnosis } = swept;
-  const isUnsure = diagnosis.notChecked.some(({ check }) => check === NOT_TRIED_AGAIN);
-  if (missed === 0 && !isUnsure && !snapshot.settings.paused) return swept;
-  const how = snapshot.settings.paused ? 'was ended by a pause' : isStopped() ? 'was stopped' : 'ended';
-  const left = missed > 0 ? `, with ${count(missed, 'probe')} still to run` : ', before it had finished';
-  const reason = `The complete sweep ${how} after ${duration(snapshot.now - began.now)}${left}.`;
-  const note = { check: REST_OF_COMPLETE_SWEEP, reason, nodes: [], names: [] };
-  return { ...swept, diagnosis: { ...diagnosis, notChecked: [note, ...diagnosis.notChecked] } };
+  const rest = shortfall(swept, missed, isStopped(), began.now);
+  return {
+    ...swept,
+    snapshot: { ...swept.snapshot, sweptSince: began.now },
+    diagnosis: { ...swept.diagnosis, notChecked: rest ? [rest, ...notChecked] : notChecked },
+  };
+}
+
+/** A host that passes may still have a part that its probe could not show. The verdict saw only the hosts that it ran. */
+function* notesOnEveryHost({ snapshot, topology, diagnosis }: Swept): Steps<NotChecked[]> {
+  const { notChecked } = yield* diagnoseInSteps(snapshot, topology, []);
+  const notes = notChecked.filter(({ check }) => check === 'ingress hosts');
+  const isRenewed = (old: NotChecked): boolean =>
+    notes.some(({ check, reason }) => check === old.check && reason === old.reason);
+  return [...diagnosis.notChecked.filter((each) => !isRenewed(each)), ...notes];
+}
+
+/** Says why the sweep is not complete, if it is not. `missed` counts the probes that have no result. */
+function shortfall(
+  { snapshot: { settings, inventory, now }, diagnosis, isFinished }: Swept,
+  missed: number,
+  wasStopped: boolean,
+  beganAt: number,
+): NotChecked | undefined {
+  const isUnsure =
+    (!isFinished && diagnosis.undecided.length > 0) ||
+    diagnosis.notChecked.some(({ check }) => check === NOT_TRIED_AGAIN);
+  if (missed === 0 && !isUnsure && !settings.paused && inventory.loaded) return undefined;
+  const how = settings.paused ? 'was ended by a pause' : wasStopped ? 'was stopped' : 'ended';
+  const probes = count(missed, 'probe');
+  const lacking = wasStopped ? `with ${probes} still to run` : `with no result for ${probes}`;
+  const left = missed > 0 ? lacking : 'before it had finished';
+  const reason = `The complete sweep ${how} after ${duration(now - beganAt)}, ${left}.`;
+  return { check: REST_OF_COMPLETE_SWEEP, reason, nodes: [], names: [] };
 }
 
 /** Tells of the complete sweep, if this ordinary one left out what that would reach. */

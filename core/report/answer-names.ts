@@ -7,6 +7,7 @@ import { isJudgedByObjects } from '../cluster/host-info.ts';
 import { canRun } from '../evidence/runnable.ts';
 import type { Series } from '../evidence/series.ts';
 import { LOOPBACK_REASON } from '../ingress/loopback.ts';
+import { REST_OF_COMPLETE_SWEEP } from '../loop/out-of-time.ts';
 import { recordsOf } from '../probes/answer.ts';
 import { serviceName, serviceQuestions } from '../topology/questions.ts';
 import { fine, type Outcome, unsure, worstOf } from './answer.ts';
@@ -60,6 +61,8 @@ export function createNameAnswers(answering: Answering): NameAnswers {
 
   /** The same sweep would start with the same names again, so repeating it is no help. */
   function adviceOnBudget(): string {
+    if (diagnosis.notChecked.some(({ check }) => check === REST_OF_COMPLETE_SWEEP))
+      return 'Sweep again, and let it finish. Or sweep the rest by name; the JSON report lists them under "asked".';
     const reached = index.planned('host').filter(hasRun).length;
     const size = reached > 1 && reached < index.planned('host').length ? `at most ${reached}` : 'fewer';
     return `Add --complete, or sweep the rest by name, ${size} at a time; the JSON report lists them under "asked". Or read "whydns status", since continuous probing takes every name in turn.`;

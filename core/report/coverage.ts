@@ -9,6 +9,7 @@ import type { Area } from '../kinds/kind.ts';
 import { SHELVES } from '../kinds/table.ts';
 import { isLocal } from '../kinds/traits.ts';
 import type { Assessment } from '../loop/monitor.ts';
+import { REST_OF_COMPLETE_SWEEP } from '../loop/out-of-time.ts';
 import type { Probe } from '../probes/probe.ts';
 import { isStandalone } from '../topology/standalone.ts';
 import { isActive, type Member, reportsIn } from '../topology/topology.ts';
@@ -101,8 +102,11 @@ export function notCheckedOf(assessment: Assessment, coverage: Record<Area, Cove
   const { snapshot, topology, diagnosis, undecided } = assessment;
   const { inventory, settings, now } = snapshot;
   if (isStandalone(topology)) return standaloneGaps(assessment);
-  if (!inventory.loaded) return [note('the cluster', 'The Kubernetes API has not been read yet.')];
-  if (settings.paused) return [note('everything', 'All probing is paused by the config. Findings stand as they were.')];
+  // A report is called complete unless it has this note.
+  const rest = diagnosis.notChecked.filter(({ check }) => check === REST_OF_COMPLETE_SWEEP);
+  if (!inventory.loaded) return [note('the cluster', 'The Kubernetes API has not been read yet.'), ...rest];
+  if (settings.paused)
+    return [note('everything', 'All probing is paused by the config. Findings stand as they were.'), ...rest];
 
   const notes = inventory.gaps.map(({ resource, reason }) => note(resource, reason));
   if (inventory.staleSince !== undefined) {

@@ -17,7 +17,8 @@ const found = ({ findings }) =>
 const hostsGone = (...names) => ({ upstream: (_, name) => (names.includes(name) ? 'nxdomain' : undefined) });
 const gapsOf = ({ coverage }) => Object.values(coverage).filter(({ planned, checked }) => checked < planned);
 
-async function setUp(layout) {
+/** `alter` may change what a run gives, or make it give nothing. `seen` may change the situation. */
+async function setUp(layout, { alter, seen = (situation) => situation } = {}) {
   const model = createModel(layout);
   await model.advance(0);
   const { clock } = model.cluster;
@@ -25,19 +26,24 @@ async function setUp(layout) {
   let sleepers = [];
   const world = {
     ...model.world,
-    run: (probe) => runs.push({ at: clock.now(), probe }) && model.world.run(probe),
+    situation: () => seen(model.world.situation()),
+    run(probe) {
+      runs.push({ at: clock.now(), probe });
+      const running = model.world.run(probe);
+      return alter ? running.then((outcome) => alter(probe, outcome)) : running;
+    },
     sleep: (ms) => new Promise((wake) => sleepers.push({ at: clock.now() + ms, wake })),
   };
   const sweeps = createSweeps(world);
 
   /** Lets time pass until the sweep has ended. Several sweeps may be asleep at once. */
-  async function until(sweeping, each = () => {}) {
+  async function until(sweeping, each = () => {}, request = undefined) {
     let swept = null;
     let isOver = false;
     const over = sweeping.then((result) => (swept = result)).finally(() => (isOver = true));
     for (;;) {
       await new Promise(setImmediate);
-      if (isOver) return over.then(() => buildReport(swept));
+      if (isOver) return over.then(() => buildReport(swept, request));
       each(sweeps.running()[0]);
       await model.advance(Math.min(...sleepers.map(({ at }) => at)) - clock.now());
       for (const { at, wake } of sleepers) if (at <= clock.now()) wake();
@@ -46,7 +52,7 @@ async function setUp(layout) {
   }
   const ordinary = () => until(sweeps.start(EVERYTHING, ''));
   const complete = async (each, request = EVERYTHING) =>
-    withCompleteness(await until(sweeps.start({ ...request, complete: true }, 'ours'), each));
+    withCompleteness(await until(sweeps.start({ ...request, complete: true }, 'ours'), each, request));
   return { model, clock, runs, sweeps, until, ordinary, complete };
 }
 
@@ -198,4 +204,86 @@ slowTest('where no node has a name and none needs one, the cluster is healthy', 
   model.stage(nodeRecord('nxdomain', ...model.cluster.machines.keys()));
   const report = await complete();
   expect([report.status, report.complete, gapsOf(report)]).toEqual(['healthy', true, []]);
+});
+
+const SMALL = { nodes: 3, hosts: 120 };
+const SHOP = { ...EVERYTHING, namespaces: ['shop'] };
+const isHost = (probe, name) => probe.kind === 'host' && probe.host.name === name;
+
+test('it says of every host what its probe could not show', async () => {
+  const unsure = (outcome) => ({
+    ...outcome,
+    host: { ...outcome.host, authority: { ...outcome.host.authority, ending: 'timeout' } },
+  });
+  const { complete } = await setUp(SMALL, {
+    alter: (probe, outcome) => (probe.kind === 'host' ? unsure(outcome) : outcome),
+  });
+  const { status, notChecked } = await complete();
+  const notes = notChecked.filter(({ reason }) => reason.startsWith('Their authoritative servers are out of reach'));
+  expect([status, notes.map(({ names }) => names.length)]).toEqual(['healthy', [SMALL.hosts]]);
+});
+
+slowTest.each([
+  ['a host', EVERYTHING, (probe) => isHost(probe, 'h7.example.com')],
+  ['a host that was asked about', SHOP, (probe) => isHost(probe, 'h7.example.com')],
+  ['any host', EVERYTHING, ({ kind }) => kind === 'host'],
+  ['one of the kubelets', EVERYTHING, ({ kind, node }) => kind === 'kubelet-dial' && node === 'n2'],
+  ['a path', SHOP, ({ kind, node, peer }) => kind === 'echo' && node === 'n2' && peer === 'n3'],
+])('it is not complete where %s never gives a result', async (_, request, isLost) => {
+  const { complete } = await setUp(SMALL, { alter: (probe, outcome) => (isLost(probe) ? undefined : outcome) });
+  const report = await complete(undefined, request);
+  expect([report.status, report.complete]).toEqual(['unknown', false]);
+  expect(report.doubts[0]).toMatch(/^The complete sweep ended after .*, with no result for \d+ probes?\.$/);
+});
+
+slowTest('it is complete where the API server denies every call to a kubelet', async () => {
+  const { complete } = await setUp(SMALL, {
+    alter: ({ kind }, outcome) => (kind === 'kubelet-dial' ? undefined : outcome),
+  });
+  expect(await complete()).toMatchObject({ status: 'healthy', complete: true });
+});
+
+slowTest('it is not complete where time runs out before the verdict on a failing host', async () => {
+  let stage = 'probing';
+  let hasFailed = false;
+  function alter(probe, outcome) {
+    if (stage === 'probing' || !isHost(probe, 'h1.example.com')) return outcome;
+    if (hasFailed) return undefined;
+    hasFailed = true;
+    return { at: outcome.at, rttMs: 2000, ending: 'timeout' };
+  }
+  const { complete } = await setUp({ nodes: 3, hosts: 2 }, { alter });
+  const report = await complete((progress) => (stage = progress.stage));
+  expect([hasFailed, report.status, report.complete]).toEqual([true, 'unknown', false]);
+});
+
+test('a pause leaves it incomplete', async () => {
+  const { model, complete } = await setUp(SMALL);
+  const report = await complete(at(0.3, () => model.configure({ paused: true })));
+  expect([report.complete, report.doubts[0]]).toEqual([false, expect.stringContaining('was ended by a pause')]);
+});
+
+test('it is not complete before the cluster has been read', async () => {
+  const seen = (situation) => ({ ...situation, inventory: { ...situation.inventory, loaded: false } });
+  const { complete } = await setUp({ nodes: 3 }, { seen });
+  expect(await complete()).toMatchObject({ status: 'unknown', complete: false });
+});
+
+test('it tells of results that were dropped in its first stage', async () => {
+  let droppedAt = 0;
+  const seen = (situation) => ({ ...situation, agents: situation.agents.map((each) => ({ ...each, droppedAt })) });
+  const { clock, complete } = await setUp(SMALL, { seen });
+  const { notChecked } = await complete(at(0.3, () => (droppedAt = clock.now())));
+  expect(notChecked.map(({ check }) => check)).toContain('some results from the pod network');
+});
+
+slowTest('once stopped, it does not advise the flag that it was given', async () => {
+  const { sweeps, complete } = await setUp({ nodes: 3, hosts: 400 });
+  const { asked } = await complete(
+    at(0.1, () => sweeps.stop('ours')),
+    SHOP,
+  );
+  expect(asked).toMatchObject([
+    { status: 'unknown', advice: expect.stringMatching(/^Sweep again, and let it finish/) },
+  ]);
 });
