@@ -40,6 +40,25 @@ test('an open finding that the evidence does not confirm stays, and is marked', 
   expect(report.notChecked.map(({ check }) => check)).toContain('overlay-broken');
 });
 
+test('trimmed evidence opens no finding on a Service that the saved report lacks', () => {
+  const { evidence, report } = recorded('install');
+  const service = { namespace: 'shop', name: 'db', externalName: 'gone.test', ports: [], loadBalancer: [] };
+  const request = { nodes: [], names: [], namespaces: ['shop'] };
+  const swept = { ...evidence, sweep: true, suspectServices: [{ service, target: 'absent' }] };
+  const added = (leftOut) =>
+    replay({ evidence: { ...swept, leftOut }, report, request }).findings.length - report.findings.length;
+  expect([added(undefined), added({ samples: 0, passing: 1, failing: 0 })]).toEqual([1, 0]);
+});
+
+test('the bundle of a complete sweep confirms its finding on a name that may be a misspelt Service', () => {
+  const text = JSON.stringify(recorded('record-missing-no-object').evidence);
+  const evidence = JSON.parse(text.replaceAll('planned.example.com', 'wbe.lab'));
+  const request = { nodes: [], names: ['wbe.lab'], namespaces: [] };
+  const saved = replay({ evidence, request, report: { findings: [], notChecked: [] } });
+  expect(saved.asked[0].findings).toEqual(['service-not-found/wbe.lab']);
+  expect(replay({ evidence, request, report: { ...saved, complete: true } })).toEqual({ ...saved, complete: true });
+});
+
 test('mutes apply', () => {
   const settings = { ...CUT.evidence.settings, mutes: [{ code: 'overlay-broken', reason: 'known' }] };
   const { findings } = replay({ ...CUT, evidence: { ...CUT.evidence, settings } });

@@ -8,6 +8,7 @@ import { type OpenFinding, onsetOf, toFinding } from '../../core/findings/tracke
 import type { Area } from '../../core/kinds/kind.ts';
 import { concernsTenant } from '../../core/kinds/traits.ts';
 import { withServiceFindings } from '../../core/loop/asked-services.ts';
+import type { Assessment } from '../../core/loop/monitor.ts';
 import { SWEEPS_OWN_NOTES } from '../../core/loop/out-of-time.ts';
 import type { Answer } from '../../core/report/answer.ts';
 import { withCompleteness, withDoubt } from '../../core/report/partial.ts';
@@ -41,6 +42,14 @@ function withGaps(replayed: Report, saved: Report): Report {
   return withDoubt({ ...replayed, coverage: Object.fromEntries(areas) }, doubt);
 }
 
+/** Drops the findings that the saved report lacks. One on the cluster still keeps it from being called healthy. */
+function withNothingNew(assessment: Assessment, saved: Report): Assessment {
+  const ids = new Set(saved.findings.map(({ id }) => id));
+  const isSaved = ({ id }: OpenFinding): boolean => ids.has(plain(id));
+  const isInDoubt = assessment.findings.some((each) => !isSaved(each) && each.severity !== 'info' && !each.tenant);
+  return { ...assessment, findings: assessment.findings.filter(isSaved), undecided: assessment.undecided || isInDoubt };
+}
+
 export function replay({ evidence, report, request }: Bundle): Report {
   const snapshot = loadEvidence(evidence);
   const { now, sweep, settings } = snapshot;
@@ -55,10 +64,8 @@ export function replay({ evidence, report, request }: Bundle): Report {
       ? !(undecided && conclusion.cause.basis === 'leftovers')
       : now - onsetOf(conclusion, now) >= conclusion.cause.holdRounds * settings.roundMs;
 
-  // The saved report was made from more than this, or from the fresh part of it. A gap must not make a new finding.
   const omission = describeLeftOut(evidence.leftOut);
   const isPartial = lacksProbes(evidence.leftOut);
-  const addsNothing = omission !== undefined || report.complete !== undefined;
 
   const findings: OpenFinding[] = [];
   for (const conclusion of settings.paused ? [] : diagnosis.conclusions) {
@@ -67,11 +74,13 @@ export function replay({ evidence, report, request }: Bundle): Report {
     saved.delete(id);
     if (known)
       findings.push(isPartial || isNarrower(known, conclusion) ? known : toFinding(conclusion, known.since, now));
-    else if (mayOpen(conclusion) && !addsNothing) findings.push(toFinding(conclusion, onsetOf(conclusion, now), now));
+    else if (mayOpen(conclusion)) findings.push(toFinding(conclusion, onsetOf(conclusion, now), now));
     else undecided ||= conclusion.severity !== 'info' && !conclusion.tenant;
   }
   const asked = request && normalized(request);
-  const judged = withServiceFindings({ snapshot, topology, diagnosis, findings, undecided }, asked);
+  const found = withServiceFindings({ snapshot, topology, diagnosis, findings, undecided }, asked);
+  // A gap could look like a fault. So could a complete sweep's early failures, which its own verdict had set aside.
+  const judged = omission === undefined && report.complete === undefined ? found : withNothingNew(found, report);
   for (const { id } of judged.findings) saved.delete(plain(id));
   const { notChecked } = judged.diagnosis;
   // Only fresh success clears a finding, and one moment's evidence cannot show that.
