@@ -28,6 +28,16 @@ export interface Aggregator {
 /** The Kubernetes API answers, and no answer came from the aggregator. `details` has a line for each channel. */
 export class UnreachableError extends CliError {}
 
+/** The aggregator itself answered, with this HTTP status. */
+export class RefusedError extends CliError {
+  readonly status: number;
+
+  constructor({ message, code }: Refusal) {
+    super(message);
+    this.status = code;
+  }
+}
+
 function describe({ entrant: { name }, error }: Failure<Channel>): string {
   const wrongToken = error instanceof Refusal && error.code === 401;
   return `By ${name}: ${wrongToken ? 'the aggregator rejects the API token' : reasonOf(error)}`;
@@ -50,7 +60,7 @@ function over(kube: Kube, channel: Channel): Aggregator {
     json: <T>(call: Call) =>
       channel.send<T>({ timeoutMs: CALL_TIMEOUT_MS, ...call }).catch(async (error) => {
         if (error instanceof CliError) throw error;
-        if (error instanceof Refusal && error.code !== 401) throw new CliError(error.message);
+        if (error instanceof Refusal && error.code !== 401) throw new RefusedError(error);
         const how = describe({ entrant: channel, error });
         await requireApi(kube, [how], call.signal);
         throw new UnreachableError(blame(kube, error), how);

@@ -4,8 +4,9 @@ import { messageOf } from '../../core/api/api-error.ts';
 import { count, duration, list } from '../../core/basics/words.ts';
 import type { RunningSweep } from '../../core/loop/sweeps.ts';
 import type { SweepRequest } from '../../core/plan/focus.ts';
-import { type Aggregator, connectToAggregator } from '../connect/connection.ts';
+import { type Aggregator, connectToAggregator, RefusedError } from '../connect/connection.ts';
 import type { Kube } from '../kube/api.ts';
+import type { Call } from '../kube/exchange.ts';
 import { CliError } from '../terminal/exit.ts';
 import { catchInterruptions } from '../terminal/interruptions.ts';
 import { showsProgress, warn } from '../terminal/terminal.ts';
@@ -88,6 +89,7 @@ export async function runCompleteSweep(
         if (isStopping && state.running?.some((each) => each.id === id))
           state = await aggregator.json<State>({ ...call, path: `/api/v1/sweeps/stop?id=${id}`, body: {} });
       } catch (error) {
+        if (error instanceof RefusedError && error.status === 500) throw lost(`The sweep failed. ${error.message}`);
         if (performance.now() - heardAt > OUT_OF_TOUCH_MS)
           throw lost(`Lost touch with the sweep for ${duration(OUT_OF_TOUCH_MS)}.`, messageOf(error));
         if (aggregator) warn(`${messageOf(error)} The sweep goes on, so trying again.`);
@@ -103,20 +105,42 @@ export async function runCompleteSweep(
     }
   }
 
-  try {
+  async function start(): Promise<void> {
     const path = `/api/v1/sweeps?id=${id}&wait=false${evidence ? '&evidence=true' : ''}`;
     const started = await first.json<State>({ path, body: request }).catch((error) => {
       throw error instanceof CliError && error.message.startsWith('complete:') ? new CliError(TOO_OLD) : error;
     });
     // One that ignored the field would answer with the report of an ordinary sweep.
     if (!started.running) throw new CliError(TOO_OLD);
-    const abandoned = new Promise<never>((_, reject) => {
-      const leave = (): void => reject(lost('Interrupted. The aggregator ends the sweep by itself.'));
-      if (interruptions.second.aborted) leave();
-      interruptions.second.addEventListener('abort', leave);
-    });
-    return await Promise.race([follow(), abandoned]);
-  } finally {
-    interruptions.release();
+  }
+
+  const abandoned = new Promise<never>((_, reject) => {
+    const leave = (): void => reject(lost('Interrupted. The aggregator ends the sweep by itself.'));
+    interruptions.second.addEventListener('abort', leave);
+  });
+  return Promise.race([start().then(follow), abandoned]).finally(interruptions.release);
+}
+
+/** The sweep has taken minutes, so a busy aggregator or a broken connection must not cost its evidence. */
+export async function readSweptEvidence(
+  first: Aggregator,
+  call: Call,
+  { reconnect }: Pick<CompleteOptions, 'reconnect'>,
+): Promise<unknown> {
+  const startedAt = performance.now();
+  let aggregator: Aggregator | undefined = first;
+  for (let tries = 1; ; tries++) {
+    try {
+      aggregator ??= await connectToAggregator(await reconnect());
+      return await aggregator.json(call);
+    } catch (error) {
+      const status = error instanceof RefusedError ? error.status : undefined;
+      if (status === 404) throw new CliError('The aggregator no longer has the evidence of this sweep. Sweep again.');
+      const mayPass = status === undefined || status === 429;
+      if (!mayPass || performance.now() - startedAt > OUT_OF_TOUCH_MS) throw error;
+      if (tries === 1) warn(`${messageOf(error)} Trying again for up to ${duration(OUT_OF_TOUCH_MS)}.`);
+      if (status === undefined) aggregator = undefined;
+      await sleep(POLL_MS);
+    }
   }
 }

@@ -13,7 +13,7 @@ import type { Call } from '../kube/exchange.ts';
 import type { ClusterOptions } from '../kube/options.ts';
 import { CliError } from '../terminal/exit.ts';
 import { withProgress } from '../terminal/terminal.ts';
-import { runCompleteSweep } from './complete-sweep.ts';
+import { readSweptEvidence, runCompleteSweep } from './complete-sweep.ts';
 
 const POLL_MS = 600;
 const NAMESPACES_AT_ONCE = 16;
@@ -121,7 +121,11 @@ export function runSweep(
       const ended = await runCompleteSweep(aggregator, { id, request, show }, options).catch(blameFlag);
       show('Reading the evidence');
       const call = evidence && { ...evidence, path: `/api/v1/evidence?sweep=${id}&${evidence.query}` };
-      return { answer: ended.report, evidence: call && (await ended.aggregator.json(call)), unverified };
+      return {
+        answer: ended.report,
+        evidence: call && (await readSweptEvidence(ended.aggregator, call, options)),
+        unverified,
+      };
     }
     const done = new AbortController();
     // Progress is a courtesy, and its failure is none of the sweep's.
