@@ -77,7 +77,12 @@ export async function sweepCompletely(
     onProgress({ stage: 'confirming', undecided, secondsLeft });
   };
   const budget = either(whole, share(VERDICT_SHARE_IN_COMPANY));
-  const swept = earlier.withoutUnproven(await sweep(world, request, budget, confirming, undefined, { store, earlier }));
+  // The evidence is fetched later, and must then still be what the verdict rests on.
+  let isJudged = false;
+  const run: World['run'] = (probe) => world.run(probe).then((outcome) => (isJudged ? undefined : outcome));
+  const judged = await sweep({ ...world, run }, request, budget, confirming, undefined, { store, earlier });
+  isJudged = true;
+  const swept = earlier.withoutUnproven(judged);
   const missed = await inTurns(world, earlier.fillIn(swept));
   const notChecked = await inTurns(world, store.holdStill(notesOnEveryHost(swept)));
 
@@ -105,9 +110,7 @@ function shortfall(
   wasStopped: boolean,
   beganAt: number,
 ): NotChecked | undefined {
-  const isUnsure =
-    (!isFinished && diagnosis.undecided.length > 0) ||
-    diagnosis.notChecked.some(({ check }) => check === NOT_TRIED_AGAIN);
+  const isUnsure = !isFinished || diagnosis.notChecked.some(({ check }) => check === NOT_TRIED_AGAIN);
   if (missed === 0 && !isUnsure && !settings.paused && inventory.loaded) return undefined;
   const how = settings.paused ? 'was ended by a pause' : wasStopped ? 'was stopped' : 'ended';
   const probes = count(missed, 'probe');

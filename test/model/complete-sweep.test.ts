@@ -287,3 +287,17 @@ slowTest('once stopped, it does not advise the flag that it was given', async ()
     { status: 'unknown', advice: expect.stringMatching(/^Sweep again, and let it finish/) },
   ]);
 });
+
+slowTest('a result that comes after the verdict stays out of its evidence', async () => {
+  const held = [];
+  const alter = (probe, outcome) =>
+    probe.kind === 'inspect' ? new Promise((give) => held.push(() => give(outcome))) : outcome;
+  const { sweeps, until } = await setUp({ nodes: 3 }, { alter });
+  const sweeping = sweeps.start({ ...EVERYTHING, complete: true }, '');
+  const report = await until(sweeping);
+  for (const give of held) give();
+  await new Promise(setImmediate);
+  const { snapshot } = await sweeping;
+  expect([held.length > 0, withCompleteness(report).complete]).toEqual([true, false]);
+  expect(snapshot.index.planned('inspect').flatMap(({ samples }) => samples)).toEqual([]);
+});
