@@ -92,7 +92,7 @@ export async function runCompleteSweep(
         if (error instanceof RefusedError && error.status === 500) throw lost(`The sweep failed. ${error.message}`);
         if (performance.now() - heardAt > OUT_OF_TOUCH_MS)
           throw lost(`Lost touch with the sweep for ${duration(OUT_OF_TOUCH_MS)}.`, messageOf(error));
-        if (aggregator) warn(`${messageOf(error)} The sweep goes on, so trying again.`);
+        if (aggregator) warn(`${messageOf(error)} The sweep may still be running, so whydns is trying again.`);
         aggregator = undefined;
         continue;
       }
