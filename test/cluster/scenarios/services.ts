@@ -7,6 +7,12 @@ function atOneNode(name: string, code: string): Scenario[] {
 
 export const SERVICES: Scenario[] = [
   ...atOneNode('service-rules-gone', 'service-proxy-broken'),
+  {
+    name: 'service-rules-gone-everywhere',
+    fault: 'service-rules-gone-everywhere',
+    expect: [{ code: 'service-proxy-broken', nodes: EVERY_NODE }],
+    allAgentsReport: true,
+  },
   ...atOneNode('service-backend-stale', 'service-proxy-broken'),
   ...atOneNode('bridge-netfilter-off', 'bridge-netfilter-off'),
   ...atOneNode('host-to-service-dropped', 'host-to-service-broken'),
