@@ -18,7 +18,8 @@ const MAX_QUOTED = 80;
 const MAX_EDITS = 300;
 // It is too short to tell what the words were.
 const MARKS = 0x10000;
-const MARK = /…\d+$/;
+// One raw character beyond Latin-1 in a pattern makes Node keep the whole bundle at two bytes a character.
+const MARK = /\u2026\d+$/;
 
 // Diagnosis does not read these, but people edit them, and they hold no credentials.
 const ALSO_SHOWN =
