@@ -80,6 +80,21 @@ test('it follows its carrier to another route, with no connection of its own', a
   expect(podPath.accepted).toBe(1);
 });
 
+test('when its carrier moves to a better route, its old stream lasts until the new one is open', async () => {
+  const { aggregator, hostPath, hostReach, pod, streamOf, share } = await node();
+  await share();
+  const detour = await link(aggregator.endpoint);
+  hostReach[AGGREGATOR_NODE] = detour.endpoint;
+  hostPath.cut = true;
+  await streamOf('pod', { carried: true, route: Route.AGGREGATOR_HOST });
+  const losses = () => pod.logs.filter((line) => line.includes('stream to the aggregator ended')).length;
+  const before = losses();
+  hostPath.cut = false;
+  await streamOf('pod', { carried: true, route: Route.POD });
+  await eventually(() => expect(detour.open).toBe(0));
+  expect(losses()).toBe(before);
+});
+
 test('it waits for a carrier whose old stream has ended before the new one has its plan', async () => {
   const { aggregator, hostPath, podPath, hostReach, streamOf, share } = await node();
   await share();

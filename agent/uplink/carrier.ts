@@ -16,6 +16,7 @@ import {
   type CheckRouteRequest,
   type CheckRouteResponse,
   CheckRouteResponseSchema,
+  ExchangeResponseSchema,
 } from '../../proto/gen/whydns/v1/agent_pb.ts';
 import { createHopServer } from '../basics/hop.ts';
 import type { Timings } from '../basics/timings.ts';
@@ -58,7 +59,7 @@ export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleM
   let live: Connection | undefined;
   // The pod agent tries its own routes once for each failure here, so the two keep one pace after a restart.
   let hasUntoldFailure = false;
-  let carrying = 0;
+  const carried = new Set<grpc.ServerDuplexStream<Unread, Unread>>();
   let hops: TlsServer | undefined;
 
   const waitFor = (event: 'outcome' | 'idle', waitMs: number): Promise<unknown> =>
@@ -76,7 +77,7 @@ export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleM
     // In grpc-js, an error event is how a handler ends its stream with a status.
     if (!live) return void call.emit('error', CARRIER_SAYS.goAlone);
     const onward = live.passOn(String(call.metadata.get('authorization')[0] ?? ''));
-    carrying++;
+    carried.add(call);
     call.on('cancelled', () => onward.cancel());
     // Every error also comes as a status.
     onward.on('error', () => {});
@@ -84,7 +85,8 @@ export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleM
       onward.unpipe(call);
       if (code === grpc.status.OK) call.end();
       else call.emit('error', { code, details });
-      if (--carrying === 0) events.emit('idle');
+      carried.delete(call);
+      if (carried.size === 0) events.emit('idle');
     });
     call.pipe(onward).pipe(call, { end: false });
   }
@@ -115,6 +117,9 @@ export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleM
       live = connection;
       hasUntoldFailure = false;
       events.emit('outcome');
+      // These are still on the old connection. A new offer has the pod agent board again before that one closes.
+      const offer = create(ExchangeResponseSchema, { message: { case: 'carrier', value: { key } } });
+      for (const call of carried) call.write(agentService.exchange.responseSerialize(offer));
     },
     routeDown(connection) {
       if (live === connection) live = undefined;
@@ -124,7 +129,7 @@ export function createCarrier(timings: Pick<Timings, 'relayWaitMs' | 'relayIdleM
       events.emit('outcome');
     },
     async letFinish() {
-      if (carrying > 0) await waitFor('idle', timings.goodbyeMs / 2);
+      if (carried.size > 0) await waitFor('idle', timings.goodbyeMs / 2);
     },
   };
 }

@@ -35,6 +35,7 @@ export interface Connection extends Candidate {
   passOn(authorization: string): ClientDuplexStream<Unread, Unread>;
   /** Leaves in one packet with what is written in the same turn. If no answer comes, the connection is dropped. */
   ping(): void;
+  /** Streams that were passed on get the time of one route check to end first, so that their agent can move. */
   close(): void;
 }
 
@@ -165,23 +166,30 @@ export async function connect(candidate: Candidate, options: ConnectOptions, sig
     if (session && !session.destroyed) session.ping((error) => error || onAnswer());
   };
   const pinger = createPinger(timings, sendPing, destroySocket);
+  let passedOn = 0;
+  let lingering: NodeJS.Timeout | undefined;
+  function closeNow(): void {
+    clearTimeout(lingering);
+    pinger.stop();
+    close();
+  }
   return {
     ...candidate,
     ...(carried && { route: carriersRoute }),
     carried,
-    passOn: (authorization) =>
-      client.makeBidiStreamRequest(
-        exchange.path,
-        unreadExchange.requestSerialize,
-        unreadExchange.responseDeserialize,
-        metadataWith(authorization),
-      ),
+    passOn(authorization) {
+      const { requestSerialize, responseDeserialize } = unreadExchange;
+      passedOn++;
+      return client
+        .makeBidiStreamRequest(exchange.path, requestSerialize, responseDeserialize, metadataWith(authorization))
+        .on('status', () => --passedOn === 0 && lingering && closeNow());
+    },
     openExchange: () =>
       client.makeBidiStreamRequest(exchange.path, exchange.requestSerialize, exchange.responseDeserialize, metadata),
     ping: pinger.ping,
     close() {
-      pinger.stop();
-      close();
+      if (passedOn === 0) closeNow();
+      else lingering ??= setTimeout(closeNow, timings.routeCheckMs);
     },
   };
 }

@@ -98,9 +98,11 @@ export function startUplink(options: UplinkOptions): Uplink {
     }
   }
 
+  const board = (signal: AbortSignal): Promise<Session | Problem> => open((to) => rider.board(to, signal));
+
   /** Through the carrier, or else by a route of its own. */
   async function attempt(signal: AbortSignal, mayRide: boolean, betterThan?: Route): Promise<Session | Problem> {
-    const carried = mayRide ? await open((to) => rider.board(to, signal)) : undefined;
+    const carried = mayRide ? await board(signal) : undefined;
     if (carried && !('details' in carried)) return carried;
     if (carried) log.debug({ details: carried.details }, 'the host agent does not carry this agent');
     // A carrier that has no route has none for its relay either.
@@ -122,11 +124,13 @@ export function startUplink(options: UplinkOptions): Uplink {
     // A worse route often wins by luck, as when the aggregator has just come up, so the first retry is early.
     for (let waitMs = timings.backoffMaxMs; ; waitMs = timings.betterRouteMs) {
       await pause(jitter(waitMs, 0.8, 1.2), signal, offered.signal);
+      const wasOffered = offered.signal.aborted;
       offered = new AbortController();
       if (!session.isOpen()) return undefined;
-      const { route } = session.connection;
-      if (route === Route.POD && !rider.hasOffer()) continue;
-      const successor = await attempt(signal, rider.hasOffer(), route);
+      const { route, carried } = session.connection;
+      // A carrier looks for better routes itself, and makes a new offer when it has moved.
+      if (carried ? !wasOffered : route === Route.POD && !rider.hasOffer()) continue;
+      const successor = await (carried ? board(signal) : attempt(signal, rider.hasOffer(), route));
       if ('details' in successor) continue;
       if (stopping.signal.aborted) {
         await sayGoodbye(successor);
@@ -134,7 +138,7 @@ export function startUplink(options: UplinkOptions): Uplink {
       }
       state = { kind: 'switching', session, successor };
       const settled = new AbortController();
-      Promise.race([successor.accepted, successor.ended]).then(() => settled.abort());
+      Promise.race([successor.accepted, successor.ended, session.ended]).then(() => settled.abort());
       await pause(timings.routeCheckMs, settled.signal);
       if (successor.isOpen()) return successor;
       if (state.kind === 'switching') state = { kind: 'connected', session };
@@ -148,14 +152,12 @@ export function startUplink(options: UplinkOptions): Uplink {
     state = { kind: 'connected', session };
     options.onRouteUp(connection.endpoint);
     carrier?.routeUp(connection);
-    // The aggregator ends this stream at a successor's Hello, which is a while before the successor is held.
     session.ended.then(() => carrier?.routeDown(connection));
     session.accepted.then(() => {
       loggedProblem = undefined;
       log.info({ route, ...(connection.carried && { carried: true }) }, 'connected to the aggregator');
     });
-    // A carrier looks for better routes itself.
-    const successor = connection.carried ? undefined : await findSuccessor(session);
+    const successor = await findSuccessor(session);
     if (successor) {
       session.close();
       return hold(successor);
