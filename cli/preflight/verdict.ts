@@ -1,5 +1,6 @@
 // What the command knows of a run, and its aggregator does not.
 import { count, list } from '../../core/basics/words.ts';
+import { BEYOND_ONE_SWEEP } from '../../core/loop/out-of-time.ts';
 import type { Finding, Report } from '../../core/report/report.ts';
 import type { Choice } from './nodes.ts';
 import { type Trouble, troubleLines } from './troubles.ts';
@@ -33,7 +34,9 @@ function withCaution(finding: Finding, { names, peers }: Choice): Finding {
 /** An installed whydns gives a late agent time. A preflight has no later, so it vouches for no node that it missed. */
 export function completed(report: Report, choice: Choice, troubles: Trouble[]): Report {
   const { expected, reporting } = report.agents;
-  const notChecked = [...report.notChecked, ...selectionGaps(choice, report)];
+  // The offer of a complete sweep needs an installed whydns.
+  const ownGaps = report.notChecked.filter(({ check }) => check !== BEYOND_ONE_SWEEP);
+  const notChecked = [...ownGaps, ...selectionGaps(choice, report)];
   const findings = report.findings.map((finding) => withCaution(finding, choice));
   const doubts = [
     ...(reporting < expected ? [`Only ${reporting} of ${count(expected, 'agent')} reported.`] : []),
