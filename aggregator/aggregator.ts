@@ -147,6 +147,8 @@ export async function startAggregator(options: AggregatorOptions): Promise<Aggre
     assessment = ticked.assessment;
     built = undefined;
     for (const _ of distribute(plan, assessment.snapshot, cluster.credentials().directory)) await yieldToIo();
+    // A finding's report and evidence take a turn of their own.
+    await yieldToIo();
     if (stopped) return;
     grpc.refresh();
     notifier?.update(assessment);

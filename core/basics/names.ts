@@ -33,8 +33,10 @@ export function isLinkLocal(address: string): boolean {
 
 /** False also where either is not valid. */
 export function isInRange(address: string, cidr: string): boolean {
-  if (!isIpAddress(address) || !ipaddr.isValidCIDR(cidr) || familyOf(address) !== familyOf(cidr)) return false;
-  return ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
+  if (!isIpAddress(address) || familyOf(address) !== familyOf(cidr)) return false;
+  // Left to guess the family, the library first throws an error for each IPv4 range, which is slow.
+  const family = ipaddr[familyOf(cidr)];
+  return family.isValidCIDR(cidr) && family.parse(address).match(family.parseCIDR(cidr));
 }
 
 export function isLoopback(address: string): boolean {
