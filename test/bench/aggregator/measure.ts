@@ -20,7 +20,7 @@ export interface MeasureOptions extends RigOptions {
 export interface Figures {
   nodes: number;
   usage: Partial<Record<Phase | 'start', Usage & { machineLoad: number }>>;
-  steady?: { scrapeSeconds: number; series: number; networkSeconds: number; hostsSeconds: number };
+  steady?: { scrapeSeconds: number[]; series: number; networkSeconds: number; hostsSeconds: number };
   change?: { planUpdates: number };
   sweep?: Pick<Report, 'status' | 'coverage'> & { seconds: number };
   restart?: { seconds?: number };
@@ -36,6 +36,7 @@ const CHURN_EVERY_MS: Record<Change['kind'], number> = { service: 1000, host: 20
 const SETTLE_MS = 12_000;
 // Long enough for a full collection.
 const STEADY_MS = 60_000;
+const SCRAPES = 4;
 const DOWN_MS = 5000;
 const FLOOD_PER_SECOND = 500;
 const PATIENCE_MS = 240_000;
@@ -61,16 +62,23 @@ function startChurn(rig: Rig, nodes: number): () => void {
   return () => timers.forEach(clearInterval);
 }
 
-/** With one scrape, and one look at the page. */
+/** With regular scrapes, and one look at the page. */
 async function steady(rig: Rig): Promise<Figures['steady']> {
   const over = sleep(STEADY_MS);
-  const later = (path: string): ReturnType<Rig['request']> => sleep(STEADY_MS / 5).then(() => rig.request(path));
-  const scrape = await later('/metrics');
-  const network = await later('/api/v1/network');
-  const hosts = await later('/api/v1/hosts');
+  const after = (gaps: number, path: string): ReturnType<Rig['request']> =>
+    sleep((gaps * STEADY_MS) / SCRAPES).then(() => rig.request(path));
+  const [network, hosts, ...scrapes] = await Promise.all([
+    after(1, '/api/v1/network'),
+    after(2, '/api/v1/hosts'),
+    ...Array.from({ length: SCRAPES }, (_, index) => after(index + 0.5, '/metrics')),
+  ]);
   await over;
-  const series = scrape.text.split('\n').filter((line) => line.startsWith('whydns_')).length;
-  return { scrapeSeconds: scrape.seconds, series, networkSeconds: network.seconds, hostsSeconds: hosts.seconds };
+  return {
+    scrapeSeconds: scrapes.map(({ seconds }) => seconds),
+    series: scrapes[0]?.text.split('\n').filter((line) => line.startsWith('whydns_')).length ?? 0,
+    networkSeconds: network.seconds,
+    hostsSeconds: hosts.seconds,
+  };
 }
 
 async function replaceNode(rig: Rig): Promise<Figures['change']> {

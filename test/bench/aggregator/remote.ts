@@ -21,8 +21,13 @@ export function serve(methods: Methods): void {
   process.on('disconnect', () => process.exit(0));
 }
 
-export function startRemote<Api>(file: string, execPath: string, execArgv: string[]): Remote<Api> {
-  const child = fork(file, { execPath, execArgv, stdio: ['ignore', 'pipe', 'inherit', 'ipc'] });
+export function startRemote<Api>(
+  file: string,
+  execPath: string,
+  execArgv: string[],
+  env?: NodeJS.ProcessEnv,
+): Remote<Api> {
+  const child = fork(file, { execPath, execArgv, env, stdio: ['ignore', 'pipe', 'inherit', 'ipc'] });
   const exited = once(child, 'exit');
   const waiting = new Map<number, { resolve(result: never): void; reject(error: Error): void }>();
   let lastId = 0;

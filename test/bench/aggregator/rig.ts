@@ -6,7 +6,7 @@ import { exportJWK, generateKeyPair } from 'jose';
 import { SERVER_NAME } from '../../../aggregator/trust/certificates.ts';
 import { createKeys } from '../../../aggregator/trust/keys.ts';
 import type { Finding } from '../../../core/report/report.ts';
-import { nodeFlags } from '../programs.ts';
+import { imageEnvironment, nodeFlags } from '../programs.ts';
 import type { Change } from './layout.ts';
 import type { Load } from './load.ts';
 import { type Remote, startRemote } from './remote.ts';
@@ -49,7 +49,12 @@ export async function startRig(
   let up: Promise<unknown>;
 
   async function startSubject(): Promise<void> {
-    subject = startRemote<Subject>(join(directory, `${program}.mjs`), execPath, nodeFlags('aggregator'));
+    subject = startRemote<Subject>(
+      join(directory, `${program}.mjs`),
+      execPath,
+      nodeFlags('aggregator'),
+      imageEnvironment('aggregator'),
+    );
     if (subject.child.stdout)
       createInterface(subject.child.stdout).on('line', (line) => {
         const { msg, finding, id } = line.startsWith('{') ? JSON.parse(line) : ({} as Record<string, never>);

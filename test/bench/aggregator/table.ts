@@ -102,7 +102,11 @@ function rowsFor(all: Figures[]): Row[] {
       cell: ({ steady, nodes }) =>
         steady && { text: (steady.series / nodes).toFixed(1), met: steady.series <= 20 * nodes + CONSTANT_SERIES },
     },
-    { what: 'Scrape', target: '0.25 s', cell: ({ steady }) => atMost(steady?.scrapeSeconds, 0.25, ' s', 2) },
+    {
+      what: 'The slowest scrape',
+      target: '0.25 s',
+      cell: ({ steady }) => atMost(steady && Math.max(...steady.scrapeSeconds), 0.25, ' s', 2),
+    },
     {
       what: '/api/v1/network, /api/v1/hosts',
       target: '',
