@@ -99,6 +99,16 @@ export function createHistory(
     return rhythmOf(entry, roundMs);
   }
 
+  /** When another intermittent finding last had an episode where this one lies. What failed before was its doing. */
+  function lastOtherEpisode(own: Entry): number {
+    const blamed = new Set(own.nodes);
+    const isThere = ({ nodes }: Entry): boolean => nodes.some((node) => blamed.size === 0 || blamed.has(node));
+    const others = [...entries.values()].filter(
+      (other) => other !== own && other.hasOpened && other.spans.length > 1 && isThere(other),
+    );
+    return greatest([0, ...others.map(({ spans }) => spans.at(-1)?.to ?? 0)]);
+  }
+
   return {
     glimpse(conclusion, snapshot) {
       const { claims, cause, severity } = conclusion;
@@ -134,7 +144,8 @@ export function createHistory(
       if (isNew) entry.verdicts++;
       entry.endsByItself ||= isNew;
       entry.hasEnded = true;
-      const rhythm = add(entry, [...earlier, episode], snapshot);
+      const ownSince = lastOtherEpisode(entry);
+      const rhythm = add(entry, [...earlier.filter(({ from }) => from > ownSince), episode], snapshot);
       // What no cause explains may be a cause that lacked its controls.
       const isVague = conclusion.cause.basis === 'leftovers';
       // Waiting for a second verdict could take too long, so one will do if it stands on several paths.

@@ -119,3 +119,21 @@ slowTest.each([6, 8])(
     }
   },
 );
+
+slowTest.each([3, 4, 10])(
+  'the episodes of an earlier fault on the same paths do not keep a finding open (seed %i)',
+  async (seed) => {
+    const cut = { code: 'overlay-broken', nodes: ['n2'] };
+    const deaf = { code: 'dns-replica-down', nodes: ['n2'] };
+    const { model, watching, heal } = await opened(comesAndGoes(overlayCut(around('n2')), 8, 16), cut, { seed });
+    await watching.hold('the cut', 30);
+    heal();
+    await watching.until('clearing', 60, exactly([]));
+    const mend = model.stage(comesAndGoes(fault.replicaDeaf('n2'), 5, 20));
+    const next = watch(model, [deaf]);
+    await next.until('opening', OPEN_SECONDS, exactly([deaf]));
+    await next.hold('the deaf replica', 25);
+    mend();
+    await next.until('clearing', 60, exactly([]));
+  },
+);
