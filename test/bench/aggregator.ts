@@ -6,7 +6,7 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { TOOLS } from './agent/rig.ts';
 import { option } from './agent/table.ts';
-import { type Figures, measure, PHASES } from './aggregator/measure.ts';
+import { type Figures, measure, PHASES, USUAL_PHASES } from './aggregator/measure.ts';
 import { tableOf } from './aggregator/table.ts';
 import { bundle } from './programs.ts';
 
@@ -16,7 +16,7 @@ export async function run(args: string[]): Promise<void> {
   const sizes = (option(args, 'nodes') ?? '500,1000,5000').split(',').map(Number);
   if (!sizes.every((size) => Number.isInteger(size) && size >= LEAST_NODES && size <= MOST_NODES))
     throw new Error(`--nodes takes whole numbers from ${LEAST_NODES} to ${MOST_NODES}.`);
-  const phases = option(args, 'phases')?.split(',') ?? PHASES;
+  const phases = option(args, 'phases')?.split(',') ?? USUAL_PHASES;
   if (!phases.every((phase) => PHASES.some((known) => known === phase)))
     throw new Error(`--phases takes some of ${PHASES.join(', ')}.`);
   const profiles = option(args, 'profiles');

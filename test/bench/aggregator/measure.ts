@@ -7,7 +7,9 @@ import { type Change, nodeName } from './layout.ts';
 import type { Usage } from './meter.ts';
 import { type Rig, type RigOptions, startRig } from './rig.ts';
 
-export const PHASES = ['steady', 'change', 'sweep', 'restart', 'overlay', 'replica', 'flood', 'floor'] as const;
+export const USUAL_PHASES = ['steady', 'change', 'sweep', 'restart', 'overlay', 'replica', 'flood', 'floor'] as const;
+/** A complete sweep takes minutes, so it runs only when it is named. */
+export const PHASES = [...USUAL_PHASES, 'complete'] as const;
 export type Phase = (typeof PHASES)[number];
 
 export interface MeasureOptions extends RigOptions {
@@ -23,6 +25,7 @@ export interface Figures {
   steady?: { scrapeSeconds: number[]; series: number; networkSeconds: number; hostsSeconds: number };
   change?: { planUpdates: number };
   sweep?: Pick<Report, 'status' | 'coverage'> & { seconds: number };
+  complete?: Pick<Report, 'status' | 'complete'> & { seconds: number };
   restart?: { seconds?: number };
   overlay?: { seconds?: number };
   replica?: { seconds?: number };
@@ -89,11 +92,26 @@ async function replaceNode(rig: Rig): Promise<Figures['change']> {
   return { planUpdates: (await rig.load.call('counts')).planUpdates - before.planUpdates };
 }
 
+const alarmsOf = ({ findings }: Report): string[] =>
+  findings.filter(({ severity }) => severity !== 'info').map(({ id }) => `${id} in a sweep`);
+
 async function sweep(rig: Rig, falseFindings: string[]): Promise<Figures['sweep']> {
   const { text, seconds } = await rig.request('/api/v1/sweeps', '{}');
-  const { status, coverage, findings }: Report = JSON.parse(text);
-  falseFindings.push(...findings.filter(({ severity }) => severity !== 'info').map(({ id }) => `${id} in the sweep`));
-  return { seconds, status, coverage };
+  const report: Report = JSON.parse(text);
+  falseFindings.push(...alarmsOf(report));
+  return { seconds, status: report.status, coverage: report.coverage };
+}
+
+async function sweepCompletely(rig: Rig, falseFindings: string[]): Promise<Figures['complete']> {
+  const startedAt = performance.now();
+  await rig.request('/api/v1/sweeps?id=bench&wait=false', '{"complete": true}');
+  for (;;) {
+    await sleep(1000);
+    const { report }: { report?: Report } = JSON.parse((await rig.request('/api/v1/sweeps?id=bench')).text);
+    if (!report) continue;
+    falseFindings.push(...alarmsOf(report));
+    return { seconds: (performance.now() - startedAt) / 1000, status: report.status, complete: report.complete };
+  }
 }
 
 /** Takes the finding that it expects off the rig's list, so that only false ones stay there. */
@@ -170,6 +188,7 @@ async function measureAggregator({ phases, profiles, ...options }: MeasureOption
     await sleep(figures.change ? SETTLE_MS / 4 : SETTLE_MS);
     figures.steady = await ifAsked('steady', () => steady(rig));
     figures.sweep = await ifAsked('sweep', () => sweep(rig, figures.falseFindings));
+    figures.complete = await ifAsked('complete', () => sweepCompletely(rig, figures.falseFindings));
     figures.overlay = await ifAsked('overlay', () => cutOverlay(rig, nodes >> 1));
     figures.replica = await ifAsked('replica', () => cutOverlay(rig, 1));
     if (phases.includes('restart')) {

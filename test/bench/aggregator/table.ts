@@ -84,6 +84,12 @@ function rowsFor(all: Figures[]): Row[] {
           met: [sweep.coverage.paths, sweep.coverage.clusterDns].every(({ checked, planned }) => checked === planned),
         },
     },
+    {
+      what: 'Complete sweep',
+      target: 'complete and healthy',
+      cell: ({ complete: swept }) =>
+        swept && { text: `${swept.seconds.toFixed(0)} s`, met: swept.complete === true && swept.status === 'healthy' },
+    },
     { what: 'Whole after a restart', target: '60 s', cell: ({ restart }) => within(restart, 60) },
     {
       what: 'The same, in a flood of handshakes',
