@@ -88,6 +88,8 @@ export const dnsSlow: Cause = {
 
     const own = read.paces(scene, 'cluster', (probe) => probe.transport === 'udp' && !isDirect(probe));
     if (hasAny(own.unknown) || (hasAny(own.bad) && read.someReplicaIsUntimed(scene))) return awaited();
+    // The paths through the Service still hold the slow replies of a replica that has just recovered.
+    if (hasAny(own.bad) && !read.isSlowSinceRecovery(scene, own.bad, direct.good)) return awaited();
     if (hasAny(own.bad)) return present([], slowNameservers(scene, own.bad, direct.good));
 
     const outside = read.paces(scene, 'outside', () => true);

@@ -1,8 +1,8 @@
 // Judges latency on several samples, so that one slow reply proves nothing.
-import { distinct, least, median } from '../../basics/collections.ts';
+import { distinct, greatest, least, median } from '../../basics/collections.ts';
 import { duration } from '../../basics/words.ts';
 import { canRun } from '../../evidence/runnable.ts';
-import type { Series } from '../../evidence/series.ts';
+import type { Sample, Series } from '../../evidence/series.ts';
 import { SAMPLES_KEPT } from '../../evidence/store.ts';
 import { type DnsProbe, leavesCluster } from '../../kinds/index.ts';
 import { memberAt } from '../../topology/topology.ts';
@@ -141,6 +141,21 @@ export function networkPace(scene: Scene, { probes }: Paced): Reading & { pairs?
   for (const { probe } of unproven) ask(scene, probe);
   if (unproven.length > 0) return UNKNOWN;
   return { state: 'bad', line, pairs: [...pairs, ...slowEchoes.map(({ probe }): Pair => [probe.node, probe.peer])] };
+}
+
+/** Whether one of the slow queries has been slow since the last of the quick ones recovered from being slow itself. */
+export function isSlowSinceRecovery(scene: Scene, slow: Paced, quick: Paced): boolean {
+  const seriesOf = ({ probes }: Paced): Series[] => probes.flatMap((probe) => peek(scene, probe) ?? []);
+  const isSlow = ({ fault, rttMs }: Sample): boolean => !fault && rttMs > LIMITS_MS.cluster[0];
+  function recoveredAt({ samples }: Series): number {
+    return samples.filter(isSlow).length > 1 ? (samples[samples.findLastIndex(isSlow) + 1]?.at ?? 0) : 0;
+  }
+  const since = greatest(
+    seriesOf(quick)
+      .filter((series) => scene[LEDGER].index.sluggish.has(series))
+      .map(recoveredAt),
+  );
+  return seriesOf(slow).some(({ samples }) => samples.some((sample) => isSlow(sample) && sample.at > since));
 }
 
 /** The Service may already use a replica that no agent has asked, and that one may be the slow one. */
