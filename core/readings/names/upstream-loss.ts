@@ -19,6 +19,8 @@ const LEAST_STRETCHES = 4;
 const LEAST_SHARE = 0.05;
 /** So many quick replies in a row show that loss has ended. At 10% loss, fewer than one stretch in 100 is so long. */
 const CLEAN_RUNS = 48;
+/** A large cluster loses a lone query about once a minute. Any further loss brings back the full count. */
+const CLEAN_RUNS_AFTER_ONE = 24;
 const RUNS_TO_DECIDE = 120;
 /** A sweep has no past to go by, so it asks each slot of two replicas this often. */
 const SCREENING_RUNS = 2;
@@ -31,11 +33,11 @@ export type UpstreamLoss = Loss & {
 
 const wasLost = ({ fault, rttMs }: Sample): boolean => isUnresolved(fault) || rttMs >= RETRIED_MS;
 
-function judgeRuns(runs: Sample[], suspectedAt: number): State {
+function judgeRuns(runs: Sample[], suspectedAt: number, isLone: boolean): State {
   const lost = runs.filter(wasLost).length;
   const stretches = runs.filter((run, index) => wasLost(run) && !runs.slice(index + 1, index + 2).some(wasLost)).length;
   const cleanRuns = runs.filter(({ at }) => at > suspectedAt).length;
-  if (cleanRuns >= CLEAN_RUNS) return 'good';
+  if (cleanRuns >= (isLone ? CLEAN_RUNS_AFTER_ONE : CLEAN_RUNS)) return 'good';
   // Where the latest were all lost, it has become an outage.
   const isOutage = runs.slice(-2 * SLOTS).every(wasLost);
   if (stretches >= LEAST_STRETCHES && lost >= runs.length * LEAST_SHARE && !isOutage) return 'bad';
@@ -75,7 +77,9 @@ function measure(scene: Scene, direct: SeriesOf<DnsProbe>[], hintedAt: number, s
     .sort((a, b) => a.at - b.at);
   const unscreened = slots.filter((probe) => screens && (peek(scene, probe)?.samples.length ?? 0) < SCREENING_RUNS);
   const isSuspect = Number.isFinite(suspectedAt);
-  const state = isSuspect ? judgeRuns(runs, suspectedAt) : unscreened.length > 0 ? 'unknown' : 'good';
+  const lost = [...direct, ...sampled].flatMap(({ samples }) => samples.filter(wasLost));
+  const isLone = lost.length === 1 && !Number.isFinite(hintedAt) && !scene[LEDGER].sweep;
+  const state = isSuspect ? judgeRuns(runs, suspectedAt, isLone) : unscreened.length > 0 ? 'unknown' : 'good';
   if (state === 'good') return [];
   for (const probe of isSuspect ? slots : unscreened) ask(scene, probe);
   const count = { runs: runs.length, lost: runs.filter(wasLost).length };
