@@ -13,6 +13,8 @@ const NOT_READY_WITHIN_MS = 90_000;
 // Bounds the API calls that many silent nodes can cause.
 const MAX_NODES_ASKED_AFTER = 8;
 const MAX_FAILURES_HAILED = 32;
+// The agents of a running node can be unheard for this long: a round until the cut, and the search for another route.
+const UNHEARD_ROUNDS = 2.2;
 
 /** Whether it points at one node. A query through the Service may have gone to any replica. */
 const isPointed = (failure: Failure): boolean =>
@@ -70,9 +72,10 @@ export const nodeMayBeDown: Disturbance = {
     for (const failure of scene.failures)
       if (!isPointed(failure) && amongSuspected(involvedNodes(scene, failure)).length > 0) doubts.add(failure);
     // A faulty node may be rebooted. Its older failures wait too, or they would be mixed up with those of the reboot.
-    const isGone = (node: string): boolean => suspected.has(node) && aliveAt(node) < heardAt(scene, node) + roundMs;
+    const isGone = (node: string): boolean =>
+      suspected.has(node) && aliveAt(node) < heardAt(scene, node) + UNHEARD_ROUNDS * roundMs;
     for (const failure of pointed)
-      if (involvedNodes(scene, failure).some((node) => isGone(node) && failure.since < heardAt(scene, node)))
+      if (involvedNodes(scene, failure).some((node) => isGone(node) && failure.since < aliveAt(node)))
         doubts.add(failure);
     for (const node of [...suspected].slice(0, MAX_NODES_ASKED_AFTER)) {
       const pod = dialPodOf(scene.topology, node);
