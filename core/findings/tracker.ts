@@ -11,6 +11,7 @@ import type { Conclusion, Diagnosis } from './engine.ts';
 import type { Review } from './hindsight.ts';
 import { createHistory } from './history.ts';
 import { APART_ROUNDS, type Rhythm, SHORT_ROUNDS, withRhythm } from './rhythm.ts';
+import { createUpheavals } from './upheavals.ts';
 import { createWitnesses } from './witnesses.ts';
 
 export interface OpenFinding extends Statement {
@@ -56,6 +57,8 @@ const CLEAR_AFTER_ROUNDS = 2;
 const RESTART_ROUNDS = 4;
 // The edges of an episode can look like another fault, which must therefore hold for this much longer.
 const EDGE_ROUNDS = 2;
+// An outage that may be part of an ordinary event has no witnesses, and must hold for this much longer.
+const UPHEAVAL_ROUNDS = 1;
 // Enough to show that a fault has healed, however wide it was.
 const CLAIMS_KEPT = 200;
 // A cached answer that expires this soon is waited out, and a finding can still open within 30 s.
@@ -78,6 +81,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
   let awaited: Probe[] = [];
   const history = createHistory(restored.map(({ finding }) => finding));
   const witnesses = createWitnesses();
+  const upheavals = createUpheavals();
 
   function confirm(conclusion: Conclusion, since: number, now: number, rhythm: Rhythm | undefined): OpenFinding {
     const known = open.get(conclusion.id)?.finding;
@@ -110,6 +114,13 @@ export function createTracker(restored: Tracked[] = []): Tracker {
     return paths.size > 0 && claims.filter(({ probe }) => paths.has(probe.id)).length * 2 > claims.length;
   }
 
+  function extraRoundsFor(conclusion: Conclusion, snapshot: Snapshot): number {
+    if (mayBeAnEdge(conclusion)) return EDGE_ROUNDS;
+    return conclusion.cause.outageRounds !== undefined && upheavals.mayExplain(conclusion, snapshot)
+      ? UPHEAVAL_ROUNDS
+      : 0;
+  }
+
   return {
     tracked: () => [...open.values()],
     awaited: () => awaited,
@@ -132,6 +143,7 @@ export function createTracker(restored: Tracked[] = []): Tracker {
       if (incomplete) unreadUntil = now;
 
       witnesses.follow({ conclusions, disturbed }, snapshot);
+      upheavals.follow(snapshot);
       for (const conclusion of conclusions) {
         if (isFrozen(conclusion.cause.code)) continue;
         const { id, claims, cause, cachedForMs = 0 } = conclusion;
@@ -141,10 +153,10 @@ export function createTracker(restored: Tracked[] = []): Tracker {
         const leftoversEndAt =
           earlier.get(id)?.leftoversEndAt ?? now + (cachedForMs <= OUTWAIT_CACHE_MS ? cachedForMs : 0);
         const failedAgain = claims.length === 0 || claims.some((failure) => failedAt(failure) >= leftoversEndAt);
-        const edgeRounds = !known && mayBeAnEdge(conclusion) ? EDGE_ROUNDS : 0;
-        const vouched = known || edgeRounds > 0 ? undefined : witnesses.vouchFor(conclusion, firstSeenAt, snapshot);
+        const extraRounds = known ? 0 : extraRoundsFor(conclusion, snapshot);
+        const vouched = known || extraRounds > 0 ? undefined : witnesses.vouchFor(conclusion, firstSeenAt, snapshot);
         const hasHeld =
-          vouched ?? (now - firstSeenAt >= (cause.holdRounds + edgeRounds) * settings.roundMs && failedAgain);
+          vouched ?? (now - firstSeenAt >= (cause.holdRounds + extraRounds) * settings.roundMs && failedAgain);
         if (!known && !hasHeld && !history.glimpse(conclusion, snapshot)) {
           candidates.set(id, { conclusion, firstSeenAt, leftoversEndAt, seenAt: now });
           continue;

@@ -1,12 +1,11 @@
 // A hold shows that a fault lasts, and that its verdict is not the edge of another event. Where several paths have
 // gone dead and nothing else has accounted for them, their own age shows the same, and sooner.
 import { least } from '../basics/collections.ts';
-import type { Series } from '../evidence/series.ts';
+import { lastSampledAt, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
-import { mayOverlap, type Probe } from '../kinds/index.ts';
+import { inspectProbe, isLocal, levelOf, mayOverlap, type Probe } from '../kinds/index.ts';
 import { failedAt } from '../readings/base/healing.ts';
 import { type Failure, isBad, read } from '../readings/index.ts';
-import { isPluginStarting } from '../topology/network.ts';
 import type { Conclusion, Diagnosis } from './engine.ts';
 
 export interface Witnesses {
@@ -24,19 +23,33 @@ export interface Witnesses {
 interface Call {
   nodes: string[];
   witnesses: Failure[];
+  /** When each was first called, by the id of its probe. */
+  calledAt: Map<string, number>;
 }
 
 const WITNESSES = { least: 2, most: 6 };
 const CLAIMS_READ = 1000;
 // In a wide outage, a few more nodes join the verdict at every diagnosis.
 const SETTLED_GROWTH = 1.1;
-// Some network plugins carry no traffic while their pod restarts.
-const PLUGIN_START_ROUNDS = 3;
 const DISTURBANCE = Symbol('disturbance');
 
 function hasSettled(before: string[], nodes: string[]): boolean {
   const blamed = new Set(nodes);
   return before.every((node) => blamed.has(node)) && nodes.length <= before.length * SETTLED_GROWTH;
+}
+
+/** It goes out with a witness. Without its answer, the witness's own may be lost or waiting to be read. */
+const escortOf = ({ node, network }: Probe): Probe => inspectProbe({ node, network });
+
+function canEscort({ probe }: Failure, { agents }: Snapshot): boolean {
+  const agent = agents.find(({ node, network }) => node === probe.node && network === probe.network);
+  return (agent?.facts.probeLevel ?? 0) >= levelOf(escortOf(probe));
+}
+
+function hasStayedDead({ probe, since }: Failure, { calledAt }: Call, { series, now }: Snapshot): boolean {
+  const escort = series.get(escortOf(probe).id);
+  const answeredAt = (escort && lastSampledAt(escort)) ?? 0;
+  return answeredAt >= (calledAt.get(probe.id) ?? now) && series.get(probe.id)?.failingSince === since;
 }
 
 export function createWitnesses(): Witnesses {
@@ -63,7 +76,7 @@ export function createWitnesses(): Witnesses {
     if (own.length * 2 <= confirmed.length) return [];
     // An agent that was cut off reports late, and what it sees may yet point to another cause.
     const blamed = new Set(nodes);
-    if (!own.some(({ probe }) => blamed.has(probe.node))) return [];
+    if (!own.some(({ probe }) => blamed.has(probe.node) && !isLocal(probe))) return [];
     const isFresh = (failure: Failure): boolean => now - failedAt(failure) <= settings.roundMs + settings.timeoutMs;
     return own
       .filter((failure) => read.gotNoReply(failure) && mayOverlap(failure.probe) && isFresh(failure))
@@ -72,7 +85,8 @@ export function createWitnesses(): Witnesses {
   }
 
   return {
-    called: () => [...calls.values()].flatMap(({ witnesses }) => witnesses.map(({ probe }) => probe)),
+    called: () =>
+      [...calls.values()].flatMap(({ witnesses }) => witnesses.flatMap(({ probe }) => [probe, escortOf(probe)])),
     follow({ conclusions, disturbed }, snapshot) {
       [earlier, calls] = [calls, new Map()];
       note(disturbed, DISTURBANCE, snapshot);
@@ -84,14 +98,14 @@ export function createWitnesses(): Witnesses {
       if (cause.outageRounds === undefined) return undefined;
       const call = earlier.get(id);
       if (call && hasSettled(call.nodes, nodes)) {
-        const dead = call.witnesses.filter(({ probe, since }) => snapshot.series.get(probe.id)?.failingSince === since);
+        const dead = call.witnesses.filter((witness) => hasStayedDead(witness, call, snapshot));
         if (dead.length * 2 > call.witnesses.length) return true;
       }
-      const witnesses = witnessesOf(conclusion, snapshot);
+      const witnesses = witnessesOf(conclusion, snapshot).filter((each) => canEscort(each, snapshot));
       if (witnesses.length < WITNESSES.least) return undefined;
-      const leastRounds = isPluginStarting(snapshot.inventory, nodes) ? PLUGIN_START_ROUNDS : 0;
-      const oldEnough = snapshot.now - Math.max(cause.outageRounds, leastRounds) * snapshot.settings.roundMs;
-      if (least(witnesses.map(({ since }) => since)) < oldEnough) calls.set(id, { nodes, witnesses });
+      const oldEnough = snapshot.now - cause.outageRounds * snapshot.settings.roundMs;
+      const calledAt = new Map(witnesses.map(({ probe }) => [probe.id, call?.calledAt.get(probe.id) ?? snapshot.now]));
+      if (least(witnesses.map(({ since }) => since)) < oldEnough) calls.set(id, { nodes, witnesses, calledAt });
       // Under heavy loss some paths always seem dead, though none for long.
       return firstSeenAt < oldEnough ? undefined : false;
     },

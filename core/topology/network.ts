@@ -1,7 +1,7 @@
 // Which network plugin and Service proxy this cluster has, worked out once. Fixes read it, and never guess.
 import { distinct, majority, memoized } from '../basics/collections.ts';
 import type { Inventory } from '../cluster/inventory.ts';
-import type { Carriage, NetworkWorkload, Plugin } from '../cluster/network-facts.ts';
+import type { Carriage, NetworkPod, NetworkWorkload, Plugin } from '../cluster/network-facts.ts';
 
 /** As a report shows it. What is not known is left out. */
 export interface NetworkProfile {
@@ -122,12 +122,13 @@ export const networkOf = memoized((inventory: Inventory): ClusterNetwork => {
   };
 });
 
-/** Whether the plugin's pod on one of these nodes is on its way up. Where its pods cannot be read, any one counts. */
-export function isPluginStarting(inventory: Inventory, nodes: string[]): boolean {
-  const { pods, ready = 0, desired = 0 } = networkOf(inventory).pluginWorkload ?? {};
-  if (!pods) return ready < desired;
-  const settled = new Set(pods.filter((pod) => pod.ready || pod.problem).map(({ node }) => node));
-  return nodes.some((node) => !settled.has(node));
+const settledNodes = memoized(
+  (pods: NetworkPod[]) => new Set(pods.filter((pod) => pod.ready || pod.problem).map(({ node }) => node)),
+);
+
+/** Whether the workload's pod on the node is on its way up. Where its pods cannot be read, any one counts. */
+export function isStartingOn({ pods, ready = 0, desired = 0 }: NetworkWorkload, node: string): boolean {
+  return pods ? !settledNodes(pods).has(node) : ready < desired;
 }
 
 export function profileOf(inventory: Inventory): NetworkProfile {

@@ -56,6 +56,16 @@ export const nodeGoesDown = (node: string, downMs?: number): Fault =>
     });
   });
 
+/** As in a live migration, nothing on it restarts. */
+export const nodeFreezes = (node: string, ms: number): Fault =>
+  event((cluster, at) => {
+    const machine = cluster.machine(node);
+    machine.downSince = cluster.clock.now();
+    at(ms, () => {
+      machine.downSince = undefined;
+    });
+  });
+
 /** Its overlay comes up well after it is Ready. */
 export function nodeJoins(node: string, overlayAfterMs: number): Fault {
   let up = false;

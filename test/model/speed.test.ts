@@ -1,6 +1,7 @@
 // How soon an outage is named, and which outages are too short to be.
 import { expect, test } from 'vitest';
-import { nodeGoesDown } from './events.ts';
+import { PORTS } from './cluster.ts';
+import { agentPauses, nodeFreezes, nodeGoesDown, nodeJoins } from './events.ts';
 import { around, everywhere, overlayCut, underlayCut } from './faults.ts';
 import { OUTAGES } from './load.ts';
 import { sample, slowTest } from './sample.ts';
@@ -78,12 +79,103 @@ test.each([
   await watch(model, code ? [{ code }] : []).hold('recovering', 45);
 });
 
-test("a cut of 14 s gives no finding while the network plugin's pod there starts", async () => {
-  const model = await healthyModel({ nodes: 3 });
-  const pods = ['n1', 'n2', 'n3'].map((node) => ({ name: node, node, ready: node !== 'n2', restarts: 0 }));
-  const plugin = { role: 'plugin', product: 'Calico', namespace: 'kube-system', name: 'calico-node', images: [], pods };
-  const inventory = { ...model.cluster.inventory(), network: { workloads: [plugin], settings: [] } };
-  model.cluster.inventory = () => inventory;
-  model.cluster.clock.after(14_000, model.stage(overlayCut(around('n2'))));
-  await watch(model, []).hold('quiet', 25);
+const at = ({ cluster }, seconds, action) => cluster.clock.after(seconds * 1000, action);
+const during = (model, from, seconds, fault) => at(model, from, () => at(model, seconds, model.stage(fault)));
+const cutAt = (node) => overlayCut(around(node));
+const isPodAgent = ({ network, role }) => network === 'pod' && role === 'agent';
+const isPodAgentOfN3 = ({ from, to }) => [from, to].some((end) => isPodAgent(end) && end.node === 'n3');
+
+/** Each pod agent can report only through its own host agent. */
+const CARRIED = {
+  filter: ({ from, to, port }) =>
+    [from, to].some(isPodAgent) && (port === PORTS.grpc || (port === PORTS.relay && from.node !== to.node)),
+};
+
+/** Its pod on n3 is not Ready for that long. */
+function restartOnN3(model, role, product, seconds) {
+  const before = model.cluster.inventory();
+  function list(isStarting) {
+    const pods = before.nodes.map(({ name }) => ({
+      name,
+      node: name,
+      ready: !isStarting || name !== 'n3',
+      restarts: 0,
+    }));
+    const workload = { role, product, namespace: 'kube-system', name: product, images: [], pods };
+    const inventory = { ...before, network: { workloads: [workload], settings: [] } };
+    model.cluster.inventory = () => inventory;
+  }
+  list(true);
+  at(model, seconds, () => list(false));
+}
+
+const ORDINARY = {
+  "a cut of 16 s while the network plugin's pod starts"(model) {
+    restartOnN3(model, 'plugin', 'Calico', 16);
+    during(model, 0, 16, cutAt('n3'));
+  },
+  "a cut of 14 s, half of it after the network plugin's pod is Ready again"(model) {
+    restartOnN3(model, 'plugin', 'Calico', 7);
+    during(model, 0, 14, cutAt('n3'));
+  },
+  'Service rules that are gone for 18 s while kube-proxy restarts'(model) {
+    restartOnN3(model, 'proxy', 'kube-proxy', 12);
+    during(model, 0, 18, { proxy: ({ node }) => (node === 'n3' ? 'dropped' : undefined) });
+  },
+  'a node that freezes for 12 s': (model) => model.stage(nodeFreezes('n2', 12_000)),
+  'an overlay that is back 9 s after a freeze of 5 s'(model) {
+    model.stage(nodeFreezes('n2', 5000));
+    during(model, 5, 9, cutAt('n2'));
+  },
+  'a node that loses its overlay 3 s before it is switched off'(model) {
+    model.stage(cutAt('n2'));
+    at(model, 3, () => model.stage(nodeGoesDown('n2')));
+  },
+  'a cut of 14 s at a node that has just joined'(model) {
+    model.stage(nodeJoins('n4', 0));
+    during(model, 15, 14, cutAt('n4'));
+  },
+  'a pod agent that is replaced 16 s after it has lost its sandbox'(model) {
+    during(model, 0, 16, { filter: isPodAgentOfN3 });
+    at(model, 16, () => model.cluster.startAgent('n3', 'pod'));
+  },
+  'a new pod agent that the other nodes reach only after 16 s'(model) {
+    model.cluster.startAgent('n3', 'pod');
+    during(model, 0, 16, { overlay: isPodAgentOfN3 });
+  },
+};
+
+test.each(sample(Object.entries(ORDINARY)))('%s gives no finding', async (_, stage) => {
+  for (const seed of SEEDS) {
+    const model = await healthyModel({ nodes: 3, seed });
+    stage(model);
+    await watch(model, []).hold('quiet', 40);
+  }
+});
+
+test.each(
+  sample([
+    ['a cut of 8 s', (model) => during(model, 0, 8, cutAt('n3'))],
+    ['a paused host agent', (model) => model.stage(agentPauses('n2', 'host', 15_000))],
+    ['a frozen node', (model) => model.stage(nodeFreezes('n2', 15_000))],
+  ]),
+)('where host agents carry the pod agents, %s gives no finding', async (_, stage) => {
+  for (const seed of SEEDS) {
+    const model = await healthyModel({ nodes: 3, seed, given: [CARRIED] });
+    stage(model);
+    await watch(model, []).hold('quiet', 25);
+  }
+});
+
+test('a witness counts only once its agent has been heard, which a stalled aggregator has yet to do', async () => {
+  for (const seed of SEEDS) {
+    const model = await healthyModel({ nodes: 3, seed });
+    const heal = model.stage(cutAt('n3'));
+    const isCut = ({ id }) => id === 'overlay-broken';
+    while (!(await model.tick()).diagnosis.conclusions.some(isCut));
+    heal();
+    during(model, 0, 2.5, { filter: ({ port }) => port === PORTS.grpc });
+    await model.advance(1500);
+    await watch(model, []).hold('quiet', 15);
+  }
 });
