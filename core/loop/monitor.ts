@@ -157,11 +157,14 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
         hurried: true,
       };
     });
+    const witnesses = tracker.witnesses();
+    for (const { id } of [...lookouts, ...witnesses])
+      wanted.set(id, { firstAt: wanted.get(id)?.firstAt ?? now, lastAt: now });
     for (const probe of lookouts) {
-      wanted.set(probe.id, { firstAt: wanted.get(probe.id)?.firstAt ?? now, lastAt: now });
       const gapMs = (roundMs / FOLLOW_UPS_PER_ROUND) * (callsApi(probe) ? 1.5 : 1);
       wishes.push({ probe, gapMs, rank: LOOKOUT_RANK, hurried: true, isLookout: true });
     }
+    for (const probe of witnesses) wishes.push({ probe, gapMs: 0, rank: WITNESS_RANK, isWitness: true });
     for (const [id, { lastAt }] of wanted) {
       if (now - lastAt < FORGET_AFTER_ROUNDS * roundMs) continue;
       wanted.delete(id);
@@ -229,7 +232,6 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
             hindsight.lookouts(snapshot, topology),
             now,
           )),
-          ...tracker.witnesses().map((probe) => ({ probe, gapMs: 0, rank: WITNESS_RANK, isWitness: true })),
           ...proofs.map((probe) => ({ probe, gapMs: roundMs, rank: CLEARING_RANK })),
         ],
         now,
