@@ -128,6 +128,20 @@ forms(
   PARTIAL,
 );
 
+slowTest('one lost query does not bring back loss that has just ended', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  const wanted = [{ code: 'dns-upstream-loss' }];
+  const heal = model.stage(lossy(0.3, 'n2'));
+  await watch(model, wanted).until('opening', 90, exactly(wanted));
+  heal();
+  const hasNoVerdict = ({ diagnosis }) => diagnosis.conclusions.flatMap(({ id }) => (id === wanted[0].code ? id : []));
+  await watch(model, wanted).until('healing', 60, hasNoVerdict);
+  let toLose = 1;
+  model.stage({ losesUpstream: ({ node, role }) => node === 'n2' && role !== 'agent' && toLose-- > 0 });
+  await watch(model, wanted).hold('after the lost query', 30, hasNoVerdict);
+  expect(toLose).toBeLessThan(1);
+});
+
 describe('a sweep, which has no past to go by,', () => {
   test.each(
     sample([

@@ -33,6 +33,16 @@ export type UpstreamLoss = Loss & {
 
 const wasLost = ({ fault, rttMs }: Sample): boolean => isUnresolved(fault) || rttMs >= RETRIED_MS;
 
+/** Loss that a clean stretch has ended is over, and must not make the next lost query look like more of it. */
+function sinceLossEnded(runs: Sample[]): Sample[] {
+  let [from, clean] = [0, 0];
+  for (const [index, run] of runs.entries()) {
+    clean = wasLost(run) ? 0 : clean + 1;
+    if (clean === CLEAN_RUNS) from = index + 1 - clean;
+  }
+  return runs.slice(from);
+}
+
 function judgeRuns(runs: Sample[], suspectedAt: number, isLone: boolean): State {
   const lost = runs.filter(wasLost).length;
   const stretches = runs.filter((run, index) => wasLost(run) && !runs.slice(index + 1, index + 2).some(wasLost)).length;
@@ -72,9 +82,10 @@ function measure(scene: Scene, direct: SeriesOf<DnsProbe>[], hintedAt: number, s
   const slots = nearest ? slotsOf(nearest.probe) : [];
   const sampled = slots.flatMap((probe) => peek(scene, probe) ?? []);
   const suspectedAt = Math.max(hintedAt, lastLossAt(scene, [...direct, ...sampled]));
-  const runs = sampled
-    .flatMap(({ samples }) => samples.filter(({ at }) => roundsSince(scene, at) < COUNTED_FOR_ROUNDS))
-    .sort((a, b) => a.at - b.at);
+  const recent = sampled.flatMap(({ samples }) =>
+    samples.filter(({ at }) => roundsSince(scene, at) < COUNTED_FOR_ROUNDS),
+  );
+  const runs = sinceLossEnded(recent.sort((a, b) => a.at - b.at));
   const unscreened = slots.filter((probe) => screens && (peek(scene, probe)?.samples.length ?? 0) < SCREENING_RUNS);
   const isSuspect = Number.isFinite(suspectedAt);
   const lost = [...direct, ...sampled].flatMap(({ samples }) => samples.filter(wasLost));
