@@ -63,9 +63,10 @@ interface Reach {
   cacheNodes: Set<string>;
 }
 
-function reachOf(scene: Scene, direct: DnsProbe[], outside: Failure<DnsProbe>[]): Reach {
+function reachOf(scene: Scene, direct: DnsProbe[], outside: Failure<DnsProbe>[], first: Failure): Reach {
+  // Many replicas take turns, so most of them last passed before the fault began.
   const sound = new Set(
-    direct.filter((probe) => isGood(read.latest(scene, probe))).map(({ server }) => server.address),
+    direct.filter((probe) => read.hasPassedSince(scene, probe, first)).map(({ server }) => server.address),
   );
   const failing = outside.filter(({ probe }) => probe.server.role === 'replica' && !sound.has(probe.server.address));
   const replicas = [...new Map(failing.map(({ probe }) => [probe.server.address, probe.server])).values()];
@@ -149,7 +150,7 @@ export const dnsUpstreamTimeout: Cause = {
     // Where each node answers DNS itself, the other nodes show how far the fault reaches, and when it ends.
     const peers = direct.length > 0 ? direct : read.queries(scene, 'outside', () => true);
     const eachReplica = peers.slice(0, PATHS_EXAMINED).map((probe) => read.control(scene, probe, first));
-    const reach = reachOf(scene, direct, outside);
+    const reach = reachOf(scene, direct, outside, first);
     const { replicas, cacheNodes } = reach;
     const claims = claimsOf(scene, reach);
     const askedDirectly = askUpstreams(scene, replicas[0], first);

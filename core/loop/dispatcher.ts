@@ -16,6 +16,8 @@ export interface Wish {
   overlapMs?: number;
   /** Higher goes first. By default 0. */
   rank?: number;
+  /** Within a rank, the earliest goes first. By default now. */
+  queuedAt?: number;
   /** While it may yet be confirmed as failing, a run need not wait for the timeout of the one before. */
   hurried?: boolean;
   /** It keeps its pace however often it has failed, so that the end of a short fault is seen to the second. */
@@ -26,7 +28,7 @@ export interface Wish {
 
 /** Runs probes on the aggregator's initiative, within a budget. */
 export interface Dispatcher {
-  /** Starts those that are due: by rank, then the ones still in doubt, then the longest waiting. */
+  /** Starts those that are due: by rank and place in the queue, then the ones still in doubt, then the longest waiting. */
   dispatch(wishes: Wish[], now: number, rates: Rates): void;
   dispatchInSteps(wishes: Wish[], now: number, rates: Rates): Steps;
   /** Starts the planned probes that are due, the most overdue for its period first. They must share a budget. */
@@ -73,16 +75,16 @@ export function createDispatcher(world: World, store: EvidenceStore, budget: Bud
   }
 
   function* dispatchInSteps(wishes: Wish[], now: number, rates: Rates): Steps {
-    const due: { probe: Probe; series: Series; lastAt: number; rank: number; doubt: number }[] = [];
+    const due: { probe: Probe; series: Series; lastAt: number; rank: number; queuedAt: number; doubt: number }[] = [];
     yield* visit(wishes, (wish) => {
       if (!mayStart(wish)) return;
-      const { probe, overlapMs = wish.gapMs, rank = 0 } = wish;
+      const { probe, overlapMs = wish.gapMs, rank = 0, queuedAt = now } = wish;
       const gapMs = running.has(probe.id) ? overlapMs : wish.gapMs;
       const series = store.admit(probe);
       const lastAt = lastRunAt(series);
-      if (now - lastAt >= gapMs) due.push({ probe, series, lastAt, rank, doubt: +inDoubt(series) });
+      if (now - lastAt >= gapMs) due.push({ probe, series, lastAt, rank, queuedAt, doubt: +inDoubt(series) });
     });
-    due.sort((a, b) => b.rank - a.rank || b.doubt - a.doubt || a.lastAt - b.lastAt);
+    due.sort((a, b) => b.rank - a.rank || a.queuedAt - b.queuedAt || b.doubt - a.doubt || a.lastAt - b.lastAt);
     yield* visit(due, ({ probe, series }) => {
       if (startedAt.get(series) !== now) start(probe, series, now, rates);
     });

@@ -3,7 +3,7 @@
 import { atOnce, mapInSteps, type Steps } from '../basics/steps.ts';
 import type { Blip } from '../cluster/happenings.ts';
 import { canRun } from '../evidence/runnable.ts';
-import { FAILURES_TO_CONFIRM, type Series } from '../evidence/series.ts';
+import { FAILURES_TO_CONFIRM, lastSampledAt, type Series } from '../evidence/series.ts';
 import type { Snapshot } from '../evidence/snapshot.ts';
 import type { EvidenceStore } from '../evidence/store.ts';
 import { type Conclusion, type Diagnosis, diagnoseInSteps } from '../findings/engine.ts';
@@ -69,6 +69,7 @@ const FORGET_AFTER_ROUNDS = 4;
 const BURST_ROUNDS = 0.6;
 // It is the first to show that a fault has ended, so it goes before plain repeats.
 const FAILING_CONTROL_RANK = 0.5;
+const OPEN_CONTROL_RANK = FAILURES_TO_CONFIRM;
 // Only a cause's new controls go before the one run that a finding needs to clear.
 const CLEARING_RANK = FAILURES_TO_CONFIRM - 0.5;
 const WITNESS_RANK = FAILURES_TO_CONFIRM + 1;
@@ -98,13 +99,15 @@ function followUpRates(nodes: number, roundMs: number): Rates {
 /**
  * Failures can turn up faster than they are repeated, so what is nearest to a finding is finished first: a cause's
  * controls, then the failures that lack one run. A host takes the node's view, and one more failure after those.
+ * A control whose last run was before `staleBefore` is as urgent as one that has none.
  */
-function rankOf(probe: Probe, series: Series | undefined, isControl: boolean): number {
+function rankOf(probe: Probe, series: Series | undefined, isControl: boolean, staleBefore: number): number {
   if (!concernsTenant(probe)) {
     const failures = series?.failures ?? 0;
     if (failures >= FAILURES_TO_CONFIRM) return isControl ? FAILING_CONTROL_RANK : 0;
-    return isControl && (failures > 0 || !series?.samples.length)
-      ? FAILURES_TO_CONFIRM
+    const lastAt = series && lastSampledAt(series);
+    return isControl && (failures > 0 || lastAt === undefined || lastAt < staleBefore)
+      ? OPEN_CONTROL_RANK
       : Math.max(failures, +isControl * 2);
   }
   if (!series?.samples.length) return FAILURES_TO_CONFIRM + 1;
@@ -149,11 +152,14 @@ export function createMonitor(world: World, store: EvidenceStore, restored: Trac
       const ageMs = now - Math.max(firstAt, failedAt);
       const slowestMs = roundMs * (concernsTenant(probe) ? TENANT_REPEAT_ROUNDS : 1);
       const gapMs = Math.min(slowestMs, Math.max(roundMs, ageMs / 2) / FOLLOW_UPS_PER_ROUND);
+      const rank = ranks.get(probe.id) ?? rankOf(probe, series, index < askedFor, firstAt - roundMs);
       return {
         probe,
         gapMs: callsApi(probe) ? gapMs * 1.5 : gapMs,
         overlapMs: now - firstAt < roundMs ? OVERLAP_ROUNDS * roundMs : undefined,
-        rank: ranks.get(probe.id) ?? rankOf(probe, series, index < askedFor),
+        rank,
+        // In a wide outage new controls keep coming, and would starve those that a verdict waits for.
+        queuedAt: rank === OPEN_CONTROL_RANK ? firstAt : undefined,
         hurried: true,
       };
     });

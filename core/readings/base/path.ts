@@ -67,8 +67,8 @@ export function mayFailToo(scene: Scene, probe: Probe | undefined, failure: Fail
   const series = probe && peek(scene, probe);
   if (series?.everyMs === undefined) return false;
   const reading = getsThrough(scene, probe, failure);
-  const hasPassedSince = isPassing(series) && runsSince(series, failure).length > 0;
-  return !isGood(reading) && (scene[LEDGER].isPast ? series.failures > 0 : !hasPassedSince);
+  const passesNow = isPassing(series) && runsSince(series, failure).length > 0;
+  return !isGood(reading) && (scene[LEDGER].isPast ? series.failures > 0 : !passesNow);
 }
 
 /** A control that must not be lossy itself. Where every other query is dropped, any one can fail often by chance. */
@@ -83,6 +83,12 @@ export function latest(scene: Scene, probe: Probe | undefined, from = { since: 0
   const series = probe && peek(scene, probe);
   if (!probe || !canRun(probe, scene.topology)) return pathReading('untestable', series, from.since);
   return pathReading(!series?.samples.length ? 'unknown' : isPassing(series) ? 'good' : 'bad', series, from.since);
+}
+
+/** Did its latest run pass, and begin after the failure did? This asks for nothing. */
+export function hasPassedSince(scene: Scene, probe: Probe, failure: Failure): boolean {
+  const reading = latest(scene, probe);
+  return isGood(reading) && runsSince(reading[SERIES], failure).length > 0;
 }
 
 /** The same as `latest`, and the probe is asked to run again. */
