@@ -151,7 +151,11 @@ export function serversThatHaveWorked(scene: Scene): Set<string> {
   return scene[LEDGER].shared.one({ key: `servers ${scene.topology.family}`, inputs: [all], make });
 }
 
-const wasDown = ({ samples }: Series): boolean => samples.filter(({ fault }) => fault).length >= FAILURES_TO_CONFIRM;
+/** A path that runs often soon loses its failures from its samples. It may then have been down too. */
+function mayHaveBeenDown({ samples, lastFailedAt }: Series): boolean {
+  const faults = samples.filter(({ fault }) => fault).length;
+  return faults >= FAILURES_TO_CONFIRM || (lastFailedAt !== undefined && faults === 0);
+}
 
 function recoveredAt({ samples, lastFailedAt }: Series): number {
   return lastFailedAt === undefined ? 0 : (samples.find(({ at }) => at > lastFailedAt)?.at ?? lastFailedAt);
@@ -164,7 +168,7 @@ function recoveredAt({ samples, lastFailedAt }: Series): number {
 export function afterRecovery(scene: Scene, failure: Failure, others: Probe[], from: 'outage' | 'any loss'): Reading {
   const recovered = others
     .flatMap((probe) => peek(scene, probe) ?? [])
-    .filter((series) => series.failures === 0 && (from === 'any loss' || wasDown(series)));
+    .filter((series) => series.failures === 0 && (from === 'any loss' || mayHaveBeenDown(series)));
   return (failure[SERIES].samples.at(-2)?.at ?? 0) >= greatest(recovered.map(recoveredAt)) ? failure : UNKNOWN;
 }
 
