@@ -109,6 +109,11 @@ function rowsFor(all: Figures[]): Row[] {
         steady && { text: (steady.series / nodes).toFixed(1), met: steady.series <= 20 * nodes + CONSTANT_SERIES },
     },
     {
+      what: 'Each scrape',
+      target: '',
+      cell: ({ steady }) => steady && { text: `${steady.scrapeSeconds.map((each) => each.toFixed(2)).join(', ')} s` },
+    },
+    {
       what: 'The slowest scrape',
       target: '0.25 s',
       cell: ({ steady }) => atMost(steady && Math.max(...steady.scrapeSeconds), 0.25, ' s', 2),
