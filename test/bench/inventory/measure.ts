@@ -72,6 +72,8 @@ while (!inventory().loaded || inventory().hosts.length < nodes) {
   if (performance.now() - empty.at > LOAD_DEADLINE_MS) throw new Error('The inventory did not load.');
   await sleep(TICK_MS);
 }
+// The hosts' backends are joined a share at a time.
+for (let last: unknown; last !== inventory(); await sleep(0)) last = inventory();
 const seconds = (ms: number): string => `${(ms / 1000).toFixed(1)} s`;
 row('Objects', '', LISTS.map((list) => `${inventory()[list].length} ${list}`).join(', '));
 row('First whole inventory', '', `${seconds(performance.now() - empty.at)}; ${seconds(cpuMs() - empty.cpu)} of CPU`);
