@@ -69,7 +69,7 @@ export function createHindsight(log: SpellLog): Hindsight {
   let reviewedTo = 0;
   let suspectUntil = 0;
   let isSuspected = false;
-  let replicas = { addresses: '', changedAt: 0 };
+  let replicas = { addresses: '', changedAt: 0, hadOthers: false };
 
   const ownerOf = ({ series, from }: Spell): string | undefined => {
     const owner = owners.get(series);
@@ -126,9 +126,12 @@ export function createHindsight(log: SpellLog): Hindsight {
     // These paths may once have failed as part of a wider fault, which was no episode of this one.
     const wasAnother = (span: Span): boolean =>
       reviews.some((each) => overlaps(each.episode, span, apartMs) && !coversMost(conclusion, each.paths));
-    const earlier = unowned.filter(
-      (span) => span.failures >= FAILURES_TO_CONFIRM && span.to <= episode.from - apartMs && !wasAnother(span),
-    );
+    const wasInRollout = (span: Span): boolean =>
+      replicas.hadOthers &&
+      overlaps(span, { from: replicas.changedAt, to: replicas.changedAt }, SHORT_ROUNDS * settings.roundMs);
+    const earlier = unowned
+      .filter((span) => span.failures >= FAILURES_TO_CONFIRM && span.to <= episode.from - apartMs)
+      .filter((span) => !wasAnother(span) && !wasInRollout(span));
     // A lossy path passes now and then within an episode, which so outlasts each of its spells.
     const whole = isPartial ? unowned.find((span) => overlaps(span, episode)) : undefined;
     return { conclusion, episode: whole ?? episode, earlier, confirmedPaths };
@@ -185,7 +188,7 @@ export function createHindsight(log: SpellLog): Hindsight {
       const { now, settings, series } = snapshot;
       isSuspected = now < suspectUntil;
       const addresses = topology.dns.replicas.map(({ address }) => address).join();
-      if (addresses !== replicas.addresses) replicas = { addresses, changedAt: now };
+      if (addresses !== replicas.addresses) replicas = { addresses, changedAt: now, hadOthers: replicas.changedAt > 0 };
       for (const { id, claims } of standing)
         for (const { probe } of claims.slice(0, CLAIMS_MARKED)) {
           const path = series.get(probe.id);

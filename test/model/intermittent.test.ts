@@ -137,3 +137,16 @@ slowTest.each([3, 4, 10])(
     await next.until('clearing', 60, exactly([]));
   },
 );
+
+slowTest('lookups that failed during a rollout of cluster DNS are no earlier episode of a short fault', async () => {
+  const model = await healthyModel({ nodes: 3 });
+  const quiet = watch(model, []);
+  for (const isRollout of [true, false]) {
+    const heal = model.stage(fault.replicaDeaf('n1', 'n2'));
+    await quiet.hold('the fault', 4);
+    if (isRollout) model.cluster.addReplica('n1');
+    await quiet.hold('the fault', 4);
+    heal();
+    await quiet.hold('after it', 70);
+  }
+});
