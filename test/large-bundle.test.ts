@@ -48,7 +48,7 @@ test('evidence that fits is saved whole, in the first format', async () => {
 });
 
 test.each([
-  [0.998, false, 1],
+  [0.999, false, 1],
   [0.6, true, 2],
 ])('an outage trimmed to %d of its size says so, and names the same cause', async (share, lacksProbes, version) => {
   const { whole, report } = moments.cut;

@@ -38,8 +38,10 @@ function changingAgents(snapshot: Snapshot): string[] {
   ].map(({ node }) => node);
 }
 
-function newNodes({ inventory, now, settings }: Snapshot): string[] {
-  return inventory.nodes.filter(({ readySince }) => now - readySince < settings.nodeGraceMs).map(({ name }) => name);
+/** Those that have joined while whydns watched. In a new cluster every node is young, which explains nothing. */
+function newNodes({ inventory, now, startedAt, settings }: Snapshot): string[] {
+  const from = Math.max(startedAt, now - settings.nodeGraceMs);
+  return inventory.nodes.filter(({ readySince }) => readySince > from).map(({ name }) => name);
 }
 
 export function createUpheavals(): Upheavals {
