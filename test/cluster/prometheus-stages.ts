@@ -56,6 +56,7 @@ export function stages({ faulty, peer }: Roles): Stage[] {
         'findings/Oldest result': shows({ area: 'paths' }),
         'findings/Kubernetes API': shows({}, is(0)),
         'findings/Config': shows({}, is(0)),
+        'findings/Dropped results': shows({ network: 'pod' }, is(0)),
         'dns/Cluster names: lookup time': shows({ node }, some),
         'dns/Ready DNS replicas': shows({}, is(2)),
         'dns/Queries a second': shows({}, some),
