@@ -1,6 +1,7 @@
 // The constructed cluster. Everything follows from an index, so that separate processes agree without talking.
 import type { HostInfo } from '../../../core/cluster/host-info.ts';
 import type { AgentPod, Inventory, Network, NodeInfo, ServiceInfo } from '../../../core/cluster/inventory.ts';
+import type { NetworkFacts, NetworkWorkload } from '../../../core/cluster/network-facts.ts';
 
 export const NAMESPACE = 'whydns';
 export const DOMAIN = 'cluster.local';
@@ -13,6 +14,13 @@ export const ECHO_PORT = 9053;
 
 const NAMESPACES = 200;
 const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+const SERVICE_PORTS = 40;
+const WEBHOOKS = 10;
+
+/** Of every host's certificate. It goes by the day, so that the processes agree. */
+const today = Math.floor(Date.now() / DAY_MS) * DAY_MS;
+export const VALIDITY = { notBefore: today - 10 * DAY_MS, notAfter: today + 80 * DAY_MS };
 
 /** As cluster-proportional-autoscaler does by default. They run on the first nodes. */
 export const replicaCount = (nodes: number): number => Math.max(2, Math.ceil(nodes / 16));
@@ -80,10 +88,31 @@ function hostAt(index: number, changedAt: number): HostInfo {
   const namespace = `team-${index % NAMESPACES}`;
   const object = { kind: 'Ingress', apiVersion: 'networking.k8s.io/v1', namespace, name: `site-${index}` };
   const source = { ...object, uid: `site-${index}`, addresses: [INGRESS], targets: [], warnings: [] };
-  return { name: `site-${index}.example.com`, namespace, sources: [source], changedAt };
+  const secretName = `site-${index}-tls`;
+  return {
+    name: `site-${index}.example.com`,
+    namespace,
+    sources: [{ ...source, tls: 'terminated', tlsSecret: secretName }],
+    certificate: {
+      ...{ ...object, kind: 'Certificate', apiVersion: 'cert-manager.io/v1', uid: secretName, secretName },
+      ...{ ...VALIDITY, createdAt: VALIDITY.notBefore, coversHost: true, failedAttempts: 0, steps: [] },
+      ready: { holds: true, text: 'Ready: Certificate is up to date and has not expired' },
+      issuer: { kind: 'ClusterIssuer', name: 'issuer', state: 'ready', type: 'ca' },
+    },
+    changedAt,
+  };
 }
 
-/** Two Services and one host a node. */
+function networkOn(nodes: NodeInfo[]): NetworkFacts {
+  const workload = (role: NetworkWorkload['role'], product: NetworkWorkload['product']): NetworkWorkload => ({
+    ...{ role, product, namespace: 'kube-system', name: product, images: [] },
+    ...{ desired: nodes.length, ready: nodes.length, updated: nodes.length },
+    pods: nodes.map(({ name: node }) => ({ name: `${product}-${node}`, node, ready: true, restarts: 0 })),
+  });
+  return { workloads: [workload('plugin', 'flannel'), workload('proxy', 'kube-proxy')], settings: [] };
+}
+
+/** Two Services and one host with a certificate for each node, and all else that whydns has checks for. */
 export function createInventory(nodes: number, now: number): Inventory {
   const longAgo = now - HOUR_MS;
   const times = <T>(length: number, make: (index: number, at: number) => T): T[] =>
@@ -98,12 +127,28 @@ export function createInventory(nodes: number, now: number): Inventory {
     ports,
   }));
   const system = serviceAt(0, longAgo);
+  const allNodes = times(nodes, nodeAt);
   return {
     loaded: true,
     gaps: [],
     namespace: NAMESPACE,
     aggregatorNode: nodeName(0),
-    nodes: times(nodes, nodeAt),
+    nodes: allNodes,
+    network: networkOn(allNodes),
+    servicePorts: times(SERVICE_PORTS, (index) => ({
+      port: 8000 + index,
+      services: [`team-${index}/service-${index}`],
+      serviceCount: 1,
+      nodes: [nodeName(index % nodes)],
+    })),
+    webhooks: times(WEBHOOKS, (index) => ({
+      kind: 'ValidatingWebhookConfiguration',
+      object: `webhook-${index}`,
+      name: `webhook-${index}.example.com`,
+      failurePolicy: 'Fail',
+      calledAt: `team-${index}/service-${index}:443`,
+      backends: [{ node: nodeName(index), port: 9443 }],
+    })),
     services: [
       { ...system, namespace: 'default', name: 'kubernetes', clusterIps: [API_SERVICE] },
       { ...system, namespace: 'kube-system', name: 'kube-dns', clusterIps: [DNS_SERVICE], ports, endpoints: replicas },
@@ -135,9 +180,11 @@ export function withChange(inventory: Inventory, { kind, removed, added, at }: C
     return { ...inventory, services: [...without(services, serviceAt(removed, 0)), serviceAt(added, at)] };
   if (kind === 'host') return { ...inventory, hosts: [...without(hosts, hostAt(removed, 0)), hostAt(added, at)] };
   const gone = nodeAt(removed, 0);
+  const allNodes = [...without(nodes, gone), nodeAt(added, at)];
   return {
     ...inventory,
-    nodes: [...without(nodes, gone), nodeAt(added, at)],
+    nodes: allNodes,
+    network: networkOn(allNodes),
     agentPods: [...agentPods.filter(({ node }) => node !== gone.name), ...agentPodsAt(added, at)],
   };
 }

@@ -52,12 +52,17 @@ function answerTo({ name, type, randomLabel }: pb.DnsProbe): Result['dns'] {
   };
 }
 
-function hostResult({ name, path }: pb.HostProbe, server: string, lost: boolean): Result['host'] {
+function hostResult({ name, path, visitsHttps }: pb.HostProbe, server: string, lost: boolean): Result['host'] {
   if (lost) return { pod: { server, name, reason: pb.Reason.TIMEOUT }, authority: { reason: pb.Reason.TIMEOUT } };
   const address = layout.INGRESS;
   const lookup = { server, name, reason: pb.Reason.ANSWERED, addresses: [address], ttl: 300 };
   const hop = { url: `http://${name}${path}`, address, reason: pb.Reason.ANSWERED, connected: true, status: 404 };
+  const { notBefore: notBeforeMs, notAfter: notAfterMs } = layout.VALIDITY;
+  const names = { subject: name, names: [name], nameCount: 1, coversName: true };
+  const certificate = { ...names, issuer: 'An issuer', notBeforeMs, notAfterMs, serial: '01', fromPublicCa: true };
+  const { reason } = lookup;
   return {
+    https: visitsHttps ? [{ address, reason, tls: { reason, certificate }, http: { reason, status: 200 } }] : [],
     pod: lookup,
     authority: lookup,
     ownAddresses: [address],

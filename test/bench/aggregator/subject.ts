@@ -48,6 +48,7 @@ const methods = {
         credentials: () => credentials,
         admit: createAdmission({ signingKeys: createLocalJWKSet({ keys: [signingKey] }), inventory: () => inventory }),
         dialKubelet: async () => ({ outcome: 'answered' }),
+        dialPod: async () => ({ outcome: 'open' }),
         readHeartbeat: async () => String(Math.floor(Date.now() / LEASE_RENEWAL_MS)),
         saveReport: async () => true,
         recordEvent: async () => undefined,
